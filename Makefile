@@ -29,7 +29,7 @@ $(BIN)/python:
 	@touch $@
 
 .venv/installed-dev: pyproject.toml constraints.txt | $(BIN)/python
-	$(INSTALL) '.[dev,postgresql]'
+	$(INSTALL) '.[dev,cluster,postgresql]'
 	@touch $@ .venv/installed
 
 node_modules/.package-lock.json: package.json

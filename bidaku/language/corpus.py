@@ -1,7 +1,7 @@
 """Utterances as flat integer arrays, the form that learners and scores work on."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -22,6 +22,8 @@ class Corpus:
     alphabet: Units
     probes: NDArray[np.bool_]
     """For each utterance: true if a learner is only asked about it, and must not learn from it."""
+    gold: WordEnds | None = None
+    """The true word ends, where they are known. Only a supervised learner is shown them."""
 
     @classmethod
     def of(cls, utterances: Sequence[Units], probes: Sequence[bool] | None = None) -> Self:
@@ -34,6 +36,32 @@ class Corpus:
             np.cumsum([0, *map(len, utterances)], dtype=np.int64),
             tuple(ids),
             np.array([False] * len(utterances) if probes is None else probes, np.bool_),
+        )
+
+    @classmethod
+    def of_segmented(
+        cls, utterances: Sequence[Segmentation], probes: Sequence[bool] | None = None
+    ) -> Self:
+        corpus = cls.of([each.units for each in utterances], probes)
+        return replace(corpus, gold=word_ends(utterances))
+
+    def select(self, utterances: NDArray[np.int64], probes: NDArray[np.bool_]) -> Self:
+        """Those utterances, in that order, with only the units that they have in the alphabet."""
+        lengths = np.diff(self.offsets)[utterances]
+        offsets = np.concatenate(([0], np.cumsum(lengths)))
+        places = np.repeat(self.offsets[utterances] - offsets[:-1], lengths) + np.arange(
+            offsets[-1]
+        )
+        found, first = np.unique(self.units[places], return_index=True)
+        kept = found[np.argsort(first)]
+        renumbered = np.zeros(len(self.alphabet), np.int32)
+        renumbered[kept] = np.arange(len(kept))
+        return type(self)(
+            renumbered[self.units[places]],
+            offsets,
+            tuple(self.alphabet[unit] for unit in kept),
+            probes,
+            None if self.gold is None else self.gold[places],
         )
 
     def __len__(self) -> int:

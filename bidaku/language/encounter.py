@@ -7,11 +7,18 @@ from bidaku.language.segmentation import Segmentation, Units
 
 @dataclass(frozen=True)
 class Encounter:
-    """The speech in one trial, with no word boundaries."""
+    """The speech in one trial."""
 
     utterances: tuple[Units, ...] = ()
     probe: bool = False
     """True for test items, which a learner judges without learning from them."""
+    cuts: tuple[tuple[int, ...], ...] | None = None
+    """Each utterance's true word boundaries, for a supervised learner. By default it has none."""
+
+    @property
+    def truths(self) -> tuple[Segmentation, ...]:
+        cuts = ((),) * len(self.utterances) if self.cuts is None else self.cuts
+        return tuple(map(Segmentation, self.utterances, cuts))
 
 
 @dataclass(frozen=True)

@@ -1,13 +1,14 @@
 """Learner models, by name. A compiled kernel is loaded only when its learner is run."""
 
 from bidaku.models.learner import Learner
-from bidaku.models.phonotactics.ngram import NGRAM
-from bidaku.models.segmentation.parser import PARSER
-from bidaku.models.segmentation.particle_filter import PARTICLE_FILTER
-from bidaku.models.segmentation.tp import TP
+from bidaku.models.morphophonology import MORPHOPHONOLOGY
+from bidaku.models.phonotactics import PHONOTACTICS
+from bidaku.models.segmentation import SEGMENTATION
 from bidaku.options import look_up
 
-LEARNERS: dict[str, Learner] = {each.name: each for each in (TP, PARSER, PARTICLE_FILTER, NGRAM)}
+LEARNERS: dict[str, Learner] = {
+    each.name: each for each in (*SEGMENTATION, *PHONOTACTICS, *MORPHOPHONOLOGY)
+}
 
 
 def learner_named(name: str) -> Learner:

@@ -1,5 +1,6 @@
 """How kernels are compiled. They allocate nothing: their callers pass in every array."""
 
+import re
 from collections.abc import Callable
 from functools import cache
 from hashlib import sha256
@@ -11,6 +12,7 @@ from numba import njit
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+_ROOT = Path(__file__).parents[2]
 # With numba's runtime (`_nrt`) off, passing a tuple of arrays costs no reference counting.
 _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 _STEP_OPTIONS: dict[str, Any] = _OPTIONS | {"no_cpython_wrapper": True, "forceinline": True}
@@ -23,7 +25,7 @@ leaves them so, and turns a mix of signed and unsigned into a float."""
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls. It is cached on disk and releases the GIL."""
     # numba would miss a change to a step in another file, so the cache's name has to show it.
-    function.__qualname__ += f"_{_source_digest()}"
+    function.__qualname__ += f"_{_source_digest(function.__module__)}"
     return cast(Function, njit(cache=True, nogil=True, **_OPTIONS)(function))
 
 
@@ -33,6 +35,14 @@ def step(function: Function) -> Function:
 
 
 @cache
-def _source_digest() -> str:
-    sources = (path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py")))
-    return sha256(b"".join(text for text in sources if b"models.compiled" in text)).hexdigest()[:8]
+def _source_digest(module: str) -> str:
+    """Of the module and of all the compiled modules that it imports, directly or not."""
+    sources: dict[str, bytes] = {}
+    waiting = [module]
+    while waiting:
+        name = waiting.pop()
+        path = _ROOT / f"{name.replace('.', '/')}.py"
+        if name not in sources and path.exists() and b"compiled" in (text := path.read_bytes()):
+            sources[name] = text
+            waiting += map(bytes.decode, re.findall(rb"^from (bidaku[\w.]+) import", text, re.M))
+    return sha256(b"".join(sources.values())).hexdigest()[:8]

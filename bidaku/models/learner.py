@@ -1,34 +1,23 @@
 """The one interface that every learner has."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pkgutil import resolve_name
-from typing import Any, Literal, NamedTuple, Self, get_args, get_origin
+from typing import Any, Literal, get_args, get_origin
 
 import numpy as np
-from numpy.typing import NDArray
 
-from bidaku.language.corpus import Corpus, WordEnds
+from bidaku.errors import UserError
+from bidaku.language.corpus import Corpus
 from bidaku.language.encounter import Encounter, Impression
+from bidaku.models.reading import Reading
+from bidaku.models.retraining import read_in_order
 from bidaku.options import Options
 
 Value = float | bool | str
 """What a setting can be searched over."""
-
-
-class Reading(NamedTuple):
-    """A learner's one pass through a corpus. Nothing in it depends on a later utterance."""
-
-    ends: WordEnds
-    familiarity: NDArray[np.float64]
-    """For each utterance: from 0 to 1 if it is a probe, NaN if not."""
-
-    @classmethod
-    def blank(cls, corpus: Corpus) -> Self:
-        """For a learner to fill in: each utterance is one word, and none is judged."""
-        ends = np.zeros(len(corpus.units), np.bool_)
-        ends[corpus.offsets[1:] - 1] = True
-        return cls(ends, np.full(len(corpus), np.nan))
+Kernel = Callable[[Corpus, Any, np.random.Generator], Reading]
+Settings = Options | Mapping[str, Any] | None
 
 
 @dataclass(frozen=True)
@@ -37,10 +26,10 @@ class Learner:
     title: str
     """Its name in tables and figures."""
     settings: type[Options]
-    kernel: str
-    """`module:function`, called as `function(corpus, settings, rng)` for a `Reading`.
+    kernel: Kernel | str
+    """Called as `kernel(corpus, settings, rng)` for a `Reading`.
 
-    It is named, not imported, so that listing the learners never loads numba.
+    A compiled one is named as `module:function`, so that listing the learners never loads numba.
     """
     free: str
     """The setting that a fit searches, unless it is told which."""
@@ -50,6 +39,13 @@ class Learner:
     """Whether its output depends on the seed."""
     other_grids: Mapping[str, tuple[float, ...]] = field(default_factory=dict, hash=False)
     """The values to try for its other numeric settings, when a fit is asked to search them."""
+    batch: bool = False
+    """Whether the kernel learns from all training utterances at once, wherever they stand.
+
+    If not, it goes through them in order, and nothing that it gives depends on a later one.
+    """
+    supervised: Callable[[Any], bool] = lambda settings: False
+    """Whether, with these settings, it reads the true boundaries of what it is trained on."""
 
     @property
     def grids(self) -> dict[str, tuple[Value, ...]]:
@@ -62,25 +58,44 @@ class Learner:
                 grids[name] = get_args(declared.annotation)
         return grids
 
-    def read(
-        self,
-        corpus: Corpus,
-        settings: Options | Mapping[str, Any] | None = None,
-        seed: int | np.random.Generator = 0,
+    def learn(
+        self, corpus: Corpus, settings: Settings = None, seed: int | np.random.Generator = 0
     ) -> Reading:
+        """Learn from the corpus as the model is defined to. A batch learner sees all of it."""
+        run, shown = self._prepared(corpus, settings)
+        return run(shown, np.random.default_rng(seed))
+
+    def read(
+        self, corpus: Corpus, settings: Settings = None, seed: int | np.random.Generator = 0
+    ) -> Reading:
+        """Go through the corpus as a participant would, never seeing a later utterance."""
+        run, shown = self._prepared(corpus, settings)
+        rng = np.random.default_rng(seed)
+        return read_in_order(run, shown, rng, self.segments) if self.batch else run(shown, rng)
+
+    def _prepared(
+        self, corpus: Corpus, settings: Settings
+    ) -> tuple[Callable[[Corpus, np.random.Generator], Reading], Corpus]:
         checked = self.settings.read({} if settings is None else settings)
-        reading: Reading = resolve_name(self.kernel)(corpus, checked, np.random.default_rng(seed))
-        return reading
+        kernel: Kernel = resolve_name(self.kernel) if isinstance(self.kernel, str) else self.kernel
+        if not self.supervised(checked):
+            corpus = replace(corpus, gold=None)
+        elif corpus.gold is None:
+            raise UserError(
+                f"With these settings `{self.name}` is supervised: it needs a text with its "
+                "word boundaries marked."
+            )
+        return lambda shown, rng: kernel(shown, checked, rng), corpus
 
     def meet(
         self,
         encounters: Sequence[Encounter],
-        settings: Options | Mapping[str, Any] | None = None,
+        settings: Settings = None,
         seed: int | np.random.Generator = 0,
     ) -> list[tuple[Impression, ...]]:
         """Go through trials in order, and give an impression of each utterance in each."""
-        corpus = Corpus.of(
-            [utterance for encounter in encounters for utterance in encounter.utterances],
+        corpus = Corpus.of_segmented(
+            [truth for encounter in encounters for truth in encounter.truths],
             [encounter.probe for encounter in encounters for _ in encounter.utterances],
         )
         ends, familiarity = self.read(corpus, settings, seed)

@@ -22,7 +22,7 @@ from bidaku.analysis.trials import TrialTable, parse_sentence
 from bidaku.errors import UserError
 from bidaku.language.corpus import Corpus, word_ends
 from bidaku.language.scores import token_tally
-from bidaku.models.learner import Reading
+from bidaku.models.reading import Reading
 from bidaku.options import look_up
 
 
@@ -89,7 +89,7 @@ class Clicks(Sitting):
         scored = trials["scored"].to_numpy()
         asked = [sentence for sentence, counts in zip(heard, scored, strict=True) if counts]
         lengths = np.array([len(sentence.units) for sentence in asked])
-        self.corpus = Corpus.of([sentence.units for sentence in heard])
+        self.corpus = Corpus.of_segmented(heard)
         self._gold = word_ends(asked)
         self._offsets = np.concatenate(([0], np.cumsum(lengths)))
         self._gaps = np.delete(np.arange(len(self._gold)), self._offsets[1:] - 1)

@@ -1,1 +1,5 @@
 """Learners that judge how well formed a word is."""
+
+from bidaku.models.phonotactics.ngram import NGRAM
+
+PHONOTACTICS = (NGRAM,)

@@ -10,7 +10,8 @@ from pydantic import Field
 from bidaku.language.corpus import Corpus
 from bidaku.language.phones import is_vowel, phones
 from bidaku.models.alphabet import check_alphabet
-from bidaku.models.learner import Learner, Reading
+from bidaku.models.learner import Learner
+from bidaku.models.reading import Reading
 from bidaku.options import Options
 
 EDGE = ""

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from bidaku.language.corpus import Corpus
 from bidaku.models.compiled import kernel, signed, step
-from bidaku.models.learner import Reading
+from bidaku.models.reading import Reading
 from bidaku.models.segmentation.pair_table import ABSENT, find_pair, new_pair_table
 from bidaku.models.segmentation.parser import ParserSettings
 from bidaku.models.segmentation.word_table import EMPTY_WORD, WordTable, find_word, intern_word

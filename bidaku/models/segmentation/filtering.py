@@ -13,8 +13,8 @@ from bidaku.errors import UserError
 from bidaku.language.corpus import Corpus
 from bidaku.models.alphabet import alphabet_sizes
 from bidaku.models.compiled import kernel, signed, step
-from bidaku.models.learner import Reading
 from bidaku.models.random_stream import Stream, new_stream
+from bidaku.models.reading import Reading
 from bidaku.models.segmentation.base_distribution import check_longest_word, fill_base
 from bidaku.models.segmentation.forward_table import (
     ForwardTable,

@@ -6,7 +6,8 @@ from pydantic import Field
 
 from bidaku.language.corpus import Corpus
 from bidaku.models.alphabet import utterance_of_each_unit
-from bidaku.models.learner import Learner, Reading
+from bidaku.models.learner import Learner
+from bidaku.models.reading import Reading
 from bidaku.options import Options
 
 

@@ -152,7 +152,8 @@ class ItemPhase(Phase):
     @classmethod
     def encounter(cls, trial: Trial) -> Encounter:
         forms = trial.sounds if trial.forms is None else trial.forms
-        return Encounter(tuple(Segmentation.parse(form).units for form in forms), cls.is_test)
+        heard = [Segmentation.parse(form) for form in forms]
+        return Encounter(tuple(x.units for x in heard), cls.is_test, tuple(x.cuts for x in heard))
 
 
 class KeyedPhase(ItemPhase):

@@ -1,0 +1,5 @@
+"""Comparing learners across corpora."""
+
+import click
+
+ALL: list[click.Command] = []

@@ -1,0 +1,5 @@
+"""Inducing a lexicon and rules from words."""
+
+import click
+
+ALL: list[click.Command] = []

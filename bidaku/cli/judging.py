@@ -1,0 +1,5 @@
+"""Judging words with a phonotactic learner."""
+
+import click
+
+ALL: list[click.Command] = []

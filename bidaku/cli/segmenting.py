@@ -1,0 +1,5 @@
+"""Segmenting a corpus, and scoring the result."""
+
+import click
+
+ALL: list[click.Command] = []

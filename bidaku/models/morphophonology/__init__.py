@@ -1,0 +1,5 @@
+"""Learners of morphemes and phonological rules."""
+
+from bidaku.models.learner import Learner
+
+MORPHOPHONOLOGY: tuple[Learner, ...] = ()

@@ -1,0 +1,49 @@
+"""How a batch learner takes a study: it is trained again and again, on past utterances only."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bidaku.language.corpus import Corpus
+from bidaku.models.progress import watching
+from bidaku.models.reading import Reading
+
+GROWTH = 1.05
+"""Training utterances are segmented by a model that is retrained whenever what has been heard
+has grown by this factor. That keeps a long study's cost linear in its length."""
+
+
+def read_in_order(
+    learn: Callable[[Corpus, np.random.Generator], Reading],
+    corpus: Corpus,
+    rng: np.random.Generator,
+    segments: bool,
+) -> Reading:
+    """Each utterance is shown as a probe. A real probe is judged on all the training before it."""
+    reading, entropy = Reading.blank(corpus), rng.bit_generator.random_raw()
+    training = np.flatnonzero(~corpus.probes)
+    for heard, asked in _rounds(corpus.probes, segments):
+        shown = np.concatenate((training[:heard], asked))
+        part = corpus.select(shown, np.arange(len(shown)) >= heard)
+        # Seeded by what was heard, so that asking questions changes no later answer.
+        with watching(None):
+            ends, familiarity = learn(part, np.random.default_rng([entropy, heard]))
+        for place, utterance in enumerate(asked, heard):
+            start, stop = corpus.offsets[utterance : utterance + 2]
+            reading.ends[start:stop] = ends[part.offsets[place] : part.offsets[place + 1]]
+            if corpus.probes[utterance]:
+                reading.familiarity[utterance] = familiarity[place]
+    return reading
+
+
+def _rounds(probes: NDArray[np.bool_], segments: bool) -> Iterator[tuple[int, NDArray[np.int64]]]:
+    """How many training utterances to learn from, and the utterances to ask about then."""
+    heard = np.cumsum(~probes)
+    for count in np.unique(heard[probes]).tolist():
+        yield count, np.flatnonzero(probes & (heard == count))
+    training, count = np.flatnonzero(~probes), 0
+    while segments and count < len(training):
+        following = max(count + 1, int(count * GROWTH))
+        yield count, training[count:following]
+        count = following
