@@ -8,6 +8,7 @@ import click
 
 from bidaku.cli.finding import any_study
 from bidaku.cli.glmm import text_table
+from bidaku.cli.parallel import parallel_options
 from bidaku.cli.terminal import name_value_pairs, progress_bar, seed_option, simulated_option, tell
 from bidaku.cli.trial_source import Reading, load_trials, reading_options
 
@@ -38,7 +39,7 @@ def _assignments(flag: str, name: str, metavar: str, meaning: str) -> Any:
 @click.option("--test", type=click.Choice(["wald", "sequential", "drop"]), help="Wald by default.")
 @click.option("--alpha", metavar="P", help="The significance level; 0.05 by default.")
 @seed_option
-@click.option("--workers", type=click.IntRange(1, 256), metavar="N", help="By default, every core.")
+@parallel_options
 @click.option("--out", type=click.Path(file_okay=False, path_type=Path), metavar="DIR",
               help="Write the table and the plot to this folder.")  # fmt: skip
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
@@ -48,6 +49,7 @@ def power(
     source: str,
     pilot: str | None,
     workers: int | None,
+    cluster: str | None,
     out: Path | None,
     as_json: bool,
     include_simulated: bool,
@@ -68,7 +70,9 @@ def power(
     if out:
         out.mkdir(parents=True, exist_ok=True)
     with progress_bar("Simulating experiments") as progress:
-        result = estimate_power(study, settings, trials, workers=workers, progress=progress)
+        result = estimate_power(
+            study, settings, trials, workers=workers, cluster=cluster, progress=progress
+        )
     click.echo(
         json.dumps(result.to_dict(), indent=2, ensure_ascii=False) if as_json else _summary(result)
     )

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from joblib import Parallel, delayed
 
 from bidaku.analysis.mixed import MixedModel
 from bidaku.analysis.mixed.estimation import Problem
@@ -17,6 +16,7 @@ from bidaku.analysis.power.result import Power, Tally
 from bidaku.analysis.power.settings import PowerSettings
 from bidaku.analysis.power.truth import Truth, truth_for
 from bidaku.analysis.trials import TrialTable
+from bidaku.analysis.workers import Workers
 from bidaku.errors import UserError
 from bidaku.study import Study
 from bidaku.study.analyses import Analysis
@@ -32,22 +32,23 @@ def estimate_power(
     pilot: TrialTable | None = None,
     *,
     workers: int | None = None,
+    cluster: str | None = None,
     progress: Callable[[int, int], None] | None = None,
 ) -> Power:
     """Simulate and test `settings.experiments` experiments at each sample size.
 
-    `workers` is the number of processes, by default one for each core; it never changes the
-    result. `progress` is told how many experiments are done, and out of how many.
+    `workers` is the number of processes, by default one for each core, and `cluster` is a
+    Dask scheduler's address; neither changes the result. `progress` is told how many experiments
+    are done, and out of how many.
     """
     planned = Planned.of(study, settings)
     sizes = _sizes(planned, settings)
     truth = truth_for(planned, settings, pilot)
     tallies = {size: Tally() for size in sizes}
-    parallel = Parallel(n_jobs=workers or -1, return_as="generator")
+    pool = Workers(workers, cluster=cluster, processes=True)
+    jobs = ([batch] for batch in _batches(planned, truth, settings, sizes))
     done = 0
-    for size, tally in parallel(
-        delayed(_Batch.run)(batch) for batch in _batches(planned, truth, settings, sizes)
-    ):
+    for size, tally in pool.each(_Batch.run, jobs):
         tallies[size] += tally
         done += tally.experiments
         if progress:
