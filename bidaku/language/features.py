@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache, cached_property
+from pathlib import Path
 from typing import Self
 
 from bidaku.errors import UserError
 from bidaku.language.phones import STRESS, normalise, phones
 from bidaku.options import suggest
-from bidaku.tables import Table, column_name
+from bidaku.tables import Table, column_name, read_table
 
 Bundle = Mapping[str, str]
 """Feature values, such as `{"back": "+"}`."""
@@ -115,6 +116,17 @@ class Features:
         self.require(segments, form)
         return segments
 
+    def split_spaced(self, form: str) -> list[str]:
+        """The segments of a form that has a space between each and the next."""
+        pieces = (p if p in self.rows else p.strip(f".{STRESS}") for p in normalise(form).split())
+        segments = [piece for piece in pieces if piece]
+        if unknown := next((each for each in segments if each not in self.rows), None):
+            raise UserError(
+                f"“{unknown:.60}” in “{form:.60}” is not in the feature table. Put a space after "
+                "every segment or after none, or give a table of your own that has it."
+            )
+        return segments
+
     def require(self, segments: Iterable[str], form: str) -> None:
         for segment in segments:
             if segment not in self.rows:
@@ -129,6 +141,10 @@ class Features:
         return re.compile(
             "|".join([*map(re.escape, sorted(self.rows, key=len, reverse=True)), "."])
         )
+
+
+def read_features(path: str | Path) -> Features:
+    return Features.from_table(read_table(path), str(path))
 
 
 def _signs(column: list[str]) -> list[str]:
