@@ -7,6 +7,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
@@ -125,10 +126,14 @@ def read_text(path: str | Path, max_megabytes: float) -> str:
 
 def decode_text(content: bytes, path: str | Path) -> str:
     """A user's text file, in NFC and with its line endings as they are."""
-    from charset_normalizer import from_bytes
-
     if content.startswith(_WORKBOOK_SIGNATURES):
         raise UserError(f"{path} is a workbook or an archive, not plain text. {_SAVE_AS}")
+    if b"\0" not in content:
+        with suppress(UnicodeDecodeError):
+            return unicodedata.normalize("NFC", content.decode("utf-8-sig"))
+
+    from charset_normalizer import from_bytes
+
     # Left to itself the library takes IPA for noise, or for a rare code page.
     matches = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10)
     # Any bytes pass for Windows-1252, so its score must not beat valid UTF-8.

@@ -49,9 +49,7 @@ class Corpus:
         """Those utterances, in that order, with only the units that they have in the alphabet."""
         lengths = np.diff(self.offsets)[utterances]
         offsets = np.concatenate(([0], np.cumsum(lengths)))
-        places = np.repeat(self.offsets[utterances] - offsets[:-1], lengths) + np.arange(
-            offsets[-1]
-        )
+        places = ranges(self.offsets[utterances], lengths)
         found, first = np.unique(self.units[places], return_index=True)
         kept = found[np.argsort(first)]
         renumbered = np.zeros(len(self.alphabet), np.int32)
@@ -64,6 +62,21 @@ class Corpus:
             None if self.gold is None else self.gold[places],
         )
 
+    def tested_on(self, test: "Corpus") -> Self:
+        """These utterances, then those of `test` as probes, with their boundaries hidden."""
+        alphabet = tuple(dict.fromkeys((*self.alphabet, *test.alphabet)))
+        ids = {unit: index for index, unit in enumerate(alphabet)}
+        renumbered = np.array([ids[unit] for unit in test.alphabet], np.int32)
+        hidden = np.zeros(len(test.units), np.bool_)
+        hidden[test.offsets[1:] - 1] = True
+        return type(self)(
+            np.concatenate((self.units, renumbered[test.units])),
+            np.concatenate((self.offsets, test.offsets[1:] + len(self.units))),
+            alphabet,
+            np.concatenate((self.probes, np.ones(len(test), np.bool_))),
+            None if self.gold is None else np.concatenate((self.gold, hidden)),
+        )
+
     def __len__(self) -> int:
         return len(self.probes)
 
@@ -73,6 +86,19 @@ class Corpus:
             tuple(self.alphabet[unit] for unit in self.units[start:stop].tolist()),
             tuple((np.flatnonzero(ends[start : stop - 1]) + 1).tolist()),
         )
+
+
+def ranges(starts: NDArray[np.int64], lengths: NDArray[np.int64]) -> NDArray[np.int64]:
+    """The indices of several slices, one after another."""
+    places = np.repeat(starts - np.cumsum(lengths) + lengths, lengths)
+    places += np.arange(len(places))
+    return places
+
+
+def word_keys(corpus: Corpus, ends: WordEnds) -> list[str]:
+    """Each word as a hashable string, in which unit u is the character `chr(u + 1)`."""
+    codes = np.insert(corpus.units + 1, np.flatnonzero(ends) + 1, 0).astype("<u4")
+    return codes.tobytes().decode("utf-32-le", "surrogatepass").split("\0")[:-1]
 
 
 def word_ends(segmentations: Iterable[Segmentation]) -> WordEnds:

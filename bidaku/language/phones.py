@@ -6,10 +6,12 @@ from functools import lru_cache
 
 STRESS = "ˈ"
 VOWEL_LETTERS = frozenset("iyɨʉɯuɪʏʊeøɘɵɤoəɚɛœɜɝɞʌɔæɐaɶɑɒ")
+AFFRICATES = ("dʒ", "tʃ")
+DIPHTHONGS = ("aɪ", "aʊ", "ɔɪ", "eɪ", "oʊ")
 
 # Symbols that people type interchangeably; tie bars only say that two letters are one phone.
 _SPELLINGS = str.maketrans({"ɡ": "g", "ʤ": "dʒ", "ʧ": "tʃ", "\u0361": None, "\u035c": None})
-_PHONE = re.compile(r"(?:dʒ|tʃ|aɪ|aʊ|ɔɪ|eɪ|oʊ|.)[\u0300-\u036fʰʲʷˠˤʼːˑ]*", re.DOTALL)
+_PHONE = re.compile(rf"(?:{'|'.join(AFFRICATES + DIPHTHONGS)}|.)[\u0300-\u036fʰʲʷˠˤʼːˑ]*", re.S)
 
 
 def normalise(text: str) -> str:
