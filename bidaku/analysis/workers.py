@@ -1,15 +1,19 @@
 """The one place that runs jobs side by side: on this machine's cores, or on a Dask cluster."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Generator, Iterable, Sequence
+from concurrent.futures import CancelledError
+from contextlib import closing, suppress
 from dataclasses import KW_ONLY, dataclass
+from functools import partial
 from typing import Any, TypeVar
-
-from joblib import Parallel, delayed, parallel_config
 
 from bidaku.errors import UserError
 
 Result = TypeVar("Result")
+Jobs = Iterable[Sequence[Any]]
+Numbered = Generator[tuple[int, Result], None, None]
+"""Each job's place among the jobs, and its result."""
+
 PATIENCE_SECONDS = 10.0
 """How long a scheduler has to answer, and then to find a worker."""
 
@@ -30,35 +34,80 @@ class Workers:
     processes: bool = False
     """For jobs that hold the GIL. The kernels release it, so threads share one copy of them."""
 
-    def map(self, work: Callable[..., Result], jobs: Iterable[Sequence[Any]]) -> list[Result]:
+    def map(self, work: Callable[..., Result], jobs: Jobs) -> list[Result]:
         """`work(*job)` for each job, in order."""
         return list(self.each(work, jobs))
 
-    def each(
-        self, work: Callable[..., Result], jobs: Iterable[Sequence[Any]], *, ordered: bool = True
-    ) -> Iterator[Result]:
-        """The results as they come: in the order of the jobs, or else as each one finishes."""
-        with self._parallel("generator" if ordered else "generator_unordered") as parallel:
-            for result in parallel(delayed(work)(*job) for job in jobs):
-                yield result
+    def each(self, work: Callable[..., Result], jobs: Jobs) -> Generator[Result, None, None]:
+        """The results in order, each as soon as it and those before it are ready."""
+        early, due = {}, 0
+        with closing(self.as_finished(work, jobs)) as results:
+            for number, result in results:
+                early[number] = result
+                while due in early:
+                    yield early.pop(due)
+                    due += 1
+
+    def as_finished(self, work: Callable[..., Result], jobs: Jobs) -> Numbered[Result]:
+        run = self._here(work, jobs) if self.cluster is None else _away(self.cluster, work, jobs)
+        with closing(run):
+            for numbered in run:
+                yield numbered
                 self.done += 1
                 if self.progress:
                     self.progress(self.done, self.total)
 
-    @contextmanager
-    def _parallel(self, return_as: str) -> Iterator[Parallel]:
-        if self.cluster is None:
-            prefer = "processes" if self.processes else "threads"
-            yield Parallel(n_jobs=self.count or -1, prefer=prefer, return_as=return_as)
-            return
-        with _connected(self.cluster) as client:
-            with parallel_config(backend="dask", client=client):
-                parallel = Parallel(n_jobs=-1, return_as=return_as)
-            yield parallel
+    def _here(self, work: Callable[..., Result], jobs: Jobs) -> Numbered[Result]:
+        from joblib import Parallel, delayed
+
+        prefer = "processes" if self.processes else "threads"
+        parallel = Parallel(self.count or -1, prefer=prefer, return_as="generator_unordered")
+        results = parallel(delayed(_numbered)(work, *each) for each in enumerate(jobs))
+        try:
+            while numbered := next(results, None):
+                yield numbered
+        finally:
+            # joblib warns of unused results if it is closed early, but not if it is interrupted.
+            with suppress(CancelledError):
+                results.throw(CancelledError())
 
 
-@contextmanager
-def _connected(address: str) -> Iterator[Any]:
+def _numbered(work: Callable[..., Result], number: int, job: Sequence[Any]) -> tuple[int, Result]:
+    return number, work(*job)
+
+
+def _away(address: str, work: Callable[..., Result], jobs: Jobs) -> Numbered[Result]:
+    """Through Dask's own client, since joblib's backend waits for ever if a job kills a worker."""
+    with _client(address) as client:
+        from distributed import KilledWorker, as_completed
+
+        running = as_completed(loop=client.loop)
+        try:
+            client.wait_for_workers(1, timeout=PATIENCE_SECONDS)
+        except TimeoutError:
+            raise UserError(
+                f"The scheduler at {address} has no workers. Start some: dask worker {address}"
+            ) from None
+        try:
+            for number, job in enumerate(jobs):
+                # Dask would search bare arguments for tasks of its own, and rebuild them.
+                task = partial(_numbered, work, number, job)
+                running.add(client.submit(task, pure=False))
+                # Enough to keep every thread busy, without holding all the jobs in memory.
+                if running.count() > 4 * sum(client.nthreads().values()):
+                    yield next(running).result()
+            for future in running:
+                yield future.result()
+        except KilledWorker:
+            raise UserError(
+                f"A job ended every worker at {address} that tried it, most likely by running "
+                "out of memory. Give the workers more, and the same version of bidaku."
+            ) from None
+        except (CancelledError, OSError):
+            raise UserError(f"The scheduler at {address} stopped answering. Run again.") from None
+
+
+def _client(address: str) -> Any:
     try:
         from distributed import Client
     except ImportError:
@@ -66,17 +115,9 @@ def _connected(address: str) -> Iterator[Any]:
             "A cluster needs Dask, which is not installed. Run: pip install 'bidaku[cluster]'"
         ) from None
     try:
-        client = Client(address, timeout=PATIENCE_SECONDS, set_as_default=False)
+        return Client(address, timeout=PATIENCE_SECONDS, set_as_default=False)
     except (OSError, ValueError):
         raise UserError(
             f"No Dask scheduler answers at “{address}”. Give the address that `dask scheduler` "
             "printed, which looks like tcp://HOST:8786."
         ) from None
-    with client:
-        try:
-            client.wait_for_workers(1, timeout=PATIENCE_SECONDS)
-        except TimeoutError:
-            raise UserError(
-                f"The scheduler at {address} has no workers. Start some: dask worker {address}"
-            ) from None
-        yield client
