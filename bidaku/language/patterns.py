@@ -3,13 +3,16 @@
 import re
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple, Self
 
 from bidaku.errors import UserError
 from bidaku.language.features import Features
+from bidaku.language.rewriting import WHOLE, advance, at_start, context_row
 
 WORD_EDGE = "#"
 MORPHEME_EDGE = "+"
+NO_SEGMENT = "not in the table"
 Classes = Mapping[str, Collection[str]]
 """Names, such as `C`, that stand for lists of segments."""
 _TOKEN = re.compile(r"(\[[^\]]*\]|\.\.\.|…|[^\s\[\]*]+)(\*?)\s*")
@@ -19,6 +22,8 @@ class Position(NamedTuple):
     symbols: frozenset[str]
     is_starred: bool = False
     """Any number of them, or none."""
+    named_features: int = 0
+    """How many features it was written with, if it was written as a bundle."""
 
 
 @dataclass(frozen=True)
@@ -26,7 +31,13 @@ class Pattern:
     positions: tuple[Position, ...]
 
     @classmethod
-    def parse(cls, text: str, features: Features, classes: Classes | None = None) -> Self:
+    def parse(
+        cls,
+        text: str,
+        features: Features,
+        classes: Classes | None = None,
+        may_be_empty: bool = False,
+    ) -> Self:
         if _TOKEN.sub("", text := text.strip()):
             raise UserError(f"“{text}” has a stray bracket or star.")
         positions = []
@@ -34,52 +45,65 @@ class Pattern:
             if token in ("...", "…"):
                 positions.append(Position(frozenset([*features.rows, MORPHEME_EDGE]), True))
             else:
-                positions += [Position(each) for each in _classes(token, features, classes or {})]
+                positions += _positions(token, features, classes or {})
+                if not (positions[-1].symbols or may_be_empty):
+                    raise UserError(f"no segment is {token}.")
                 positions[-1] = positions[-1]._replace(is_starred=bool(star))
         return cls(tuple(positions))
 
-    def starts(self, symbols: Iterable[str]) -> bool:
-        """Whether the symbols begin with a match. Every way to match is followed at once."""
-        reached = self._past_stars({0})
-        for symbol in symbols:
-            if not reached or len(self.positions) in reached:
-                break
-            matched = (at for at in reached if symbol in self.positions[at].symbols)
-            reached = self._past_stars({at + (not self.positions[at].is_starred) for at in matched})
-        return len(self.positions) in reached
-
     def occurs_in(self, segments: Collection[str]) -> bool:
-        word = [WORD_EDGE, *segments, WORD_EDGE]
-        return any(self.starts(word[start:]) for start in range(len(word)))
+        numbers, row = self._automaton
+        reached = at_start(row)
+        for symbol in (WORD_EDGE, *segments, WORD_EDGE):
+            reached = advance(row, reached, numbers.get(symbol, len(numbers)))
+            if reached & row[WHOLE]:
+                return True
+        return False
 
     def reversed(self) -> "Pattern":
         return Pattern(self.positions[::-1])
 
-    def _past_stars(self, reached: set[int]) -> set[int]:
-        for at, position in enumerate(self.positions):
-            if position.is_starred and at in reached:
-                reached.add(at + 1)
-        return reached
+    def row(self, numbers: Mapping[str, int]) -> list[int]:
+        """As a row of a rule's table, with a last column for any symbol that has no number."""
+        positions = (([numbers[s] for s in p.symbols], p.is_starred) for p in self.positions)
+        return context_row(positions, len(numbers) + 1)
+
+    @cached_property
+    def _automaton(self) -> tuple[dict[str, int], list[int]]:
+        numbers = numbered(symbol for position in self.positions for symbol in position.symbols)
+        return numbers, self.row(numbers)
+
+
+def numbered(segments: Iterable[str]) -> dict[str, int]:
+    """Each symbol's column in a rule's table. The empty string is nothing."""
+    symbols = dict.fromkeys(["", NO_SEGMENT, WORD_EDGE, MORPHEME_EDGE, *segments])
+    return {symbol: number for number, symbol in enumerate(symbols)}
 
 
 def natural_class(text: str, features: Features, classes: Classes | None = None) -> frozenset[str]:
     """One class: a name, a segment, or features with or without their brackets."""
+    return one_position(text, features, classes).symbols
+
+
+def one_position(
+    text: str, features: Features, classes: Classes | None = None, may_be_empty: bool = False
+) -> Position:
     is_bare_bundle = re.match(r"[+-]\w|\w+=", text)
-    pattern = Pattern.parse(f"[{text}]" if is_bare_bundle else text, features, classes)
-    if len(pattern.positions) != 1 or pattern.positions[0].is_starred:
+    bracketed = f"[{text}]" if is_bare_bundle else text
+    positions = Pattern.parse(bracketed, features, classes, may_be_empty).positions
+    if len(positions) != 1 or positions[0].is_starred:
         raise UserError(f"“{text}” should be one class of sounds, such as [+nasal].")
-    return pattern.positions[0].symbols
+    return positions[0]
 
 
-def _classes(token: str, features: Features, classes: Classes) -> list[frozenset[str]]:
+def _positions(token: str, features: Features, classes: Classes) -> list[Position]:
     if token in classes:
-        return [frozenset(classes[token])]
+        return [Position(frozenset(classes[token]))]
     if token in (WORD_EDGE, MORPHEME_EDGE):
-        return [frozenset([token])]
-    if not token.startswith("["):
-        if not (segments := features.split(token)):
-            raise UserError(f"“{token}” names no sound. For any distance, write three dots.")
-        return [frozenset([segment]) for segment in segments]
-    if not (members := features.matching(features.bundle(token))):
-        raise UserError(f"no segment is {token}.")
-    return [members]
+        return [Position(frozenset([token]))]
+    if token.startswith("["):
+        bundle = features.bundle(token)
+        return [Position(features.matching(bundle), named_features=len(bundle))]
+    if not (segments := features.split(token)):
+        raise UserError(f"“{token}” names no sound. For any distance, write three dots.")
+    return [Position(frozenset([segment])) for segment in segments]

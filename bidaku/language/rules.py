@@ -2,13 +2,34 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Self
 
 from bidaku.errors import UserError
 from bidaku.language.features import Features
-from bidaku.language.patterns import MORPHEME_EDGE, WORD_EDGE, Classes, Pattern, natural_class
+from bidaku.language.patterns import (
+    MORPHEME_EDGE,
+    NO_SEGMENT,
+    WORD_EDGE,
+    Classes,
+    Pattern,
+    Position,
+    numbered,
+    one_position,
+)
 from bidaku.language.phones import STRESS
+from bidaku.language.rewriting import (
+    LEFT,
+    NOTHING,
+    WORD_END,
+    RuleTable,
+    at_edge,
+    look_ahead,
+    outcome_rows,
+    outcomes_at,
+    write,
+)
 
 Choose = Callable[[Sequence[str]], str]
 """Picks one outcome where a rule allows several."""
@@ -20,59 +41,84 @@ _NOTHING = ("0", "∅")
 
 @dataclass(frozen=True)
 class Rule:
+    """Two rules are equal if they are written alike."""
+
     text: str
-    outcomes: Mapping[str, tuple[str, ...]]
+    source: Position | None = field(compare=False)
+    """None in an insertion."""
+    target: Position | None = field(compare=False)
+    """None in a deletion."""
+    outcomes: Mapping[str, tuple[str, ...]] = field(compare=False, repr=False)
     """What each affected segment can become. The empty string is nothing, on either side."""
-    left: Pattern
-    right: Pattern
-    is_optional: bool
+    left: Pattern = field(compare=False)
+    right: Pattern = field(compare=False)
+    is_optional: bool = field(compare=False)
+    numbers: Mapping[str, int] = field(compare=False, repr=False)
+    """Each symbol's column in `table`."""
 
     @classmethod
-    def parse(cls, text: str, features: Features, classes: Classes | None = None) -> Self:
+    def parse(
+        cls,
+        text: str,
+        features: Features,
+        classes: Classes | None = None,
+        may_be_empty: bool = False,
+    ) -> Self:
+        """A bundle that no segment has is refused, unless it `may_be_empty`."""
         parts = _RULE.fullmatch(text.strip())
-        source, target, left, right, kind = (
-            (p.strip() for p in parts.groups("")) if parts else [""] * 5
-        )
-        if not parts or "/" in target or (source in _NOTHING and target in _NOTHING):
+        old, new, left, right, kind = (p.strip() for p in parts.groups("")) if parts else [""] * 5
+        if not parts or "/" in new or (old in _NOTHING and new in _NOTHING):
             raise UserError(
                 f"“{text}” is not a rule. Write A -> B / LEFT _ RIGHT, with 0 for nothing."
             )
-        sources = [""] if source in _NOTHING else sorted(natural_class(source, features, classes))
+        overwrites = new.startswith("[") and old not in _NOTHING
+        source, target = (
+            None if side in _NOTHING else one_position(side, features, classes, is_lenient)
+            for side, is_lenient in ((old, may_be_empty), (new, may_be_empty or overwrites))
+        )
+        sources = sorted(source.symbols) if source else [""]
+        if any(side and side.symbols & {WORD_EDGE, MORPHEME_EDGE} for side in (source, target)):
+            raise UserError(f"“{text}” rewrites a boundary. Use # and + only in the context.")
         outcomes: dict[str, tuple[str, ...]]
-        if target in _NOTHING:
-            outcomes = dict.fromkeys(sources, ("",))
-        elif target.startswith("[") and sources != [""]:
-            changed = {each: features.changed(each, features.bundle(target)) for each in sources}
-            outcomes = {old: (new,) if new else () for old, new in changed.items() if new != old}
+        if overwrites:
+            bundle = features.bundle(new)
+            outcomes = {each: (features.changed(each, bundle) or NO_SEGMENT,) for each in sources}
         else:
-            targets = tuple(sorted(natural_class(target, features, classes)))
-            outcomes = dict.fromkeys(sources, targets)
-        contexts = (Pattern.parse(side, features, classes) for side in (left, right))
-        return cls(text, outcomes, next(contexts), next(contexts), kind == "optional")
+            outcomes = dict.fromkeys(sources, tuple(sorted(target.symbols)) if target else ("",))
+        altered = {each: results for each, results in outcomes.items() if results != (each,)}
+        before, after = (Pattern.parse(s, features, classes, may_be_empty) for s in (left, right))
+        is_optional, numbers = kind == "optional", numbered(features.rows)
+        return cls(text, source, target, altered, before, after, is_optional, numbers)
+
+    @cached_property
+    def table(self) -> RuleTable:
+        """The rule as `rewriting` reads it."""
+        numbers = self.numbers
+        outcomes = {numbers[s]: [numbers[n] for n in news] for s, news in self.outcomes.items()}
+        contexts = self.left.row(numbers), self.right.reversed().row(numbers)
+        return [*contexts, *outcome_rows(outcomes, self.is_optional, len(numbers) + 1)]
 
     def apply(self, symbols: Sequence[str], choose: Choose) -> list[list[str]]:
-        """What each symbol becomes, after one pass from left to right; then anything added last.
-
-        The left context is read from the output, so a rule feeds itself rightwards.
-        """
-        written, results, left = [WORD_EDGE], [], self.left.reversed()
-        for at, symbol in enumerate([*symbols, WORD_EDGE]):
-            result = []
-            for old, following in (("", at), (symbol, at + 1)):
-                new = old
-                is_site = old in self.outcomes and left.starts(reversed(written))
-                if is_site and self.right.starts([*symbols[following:], WORD_EDGE]):
-                    if not self.outcomes[old]:
-                        raise UserError(
-                            f"“{self.text}” turns “{old}” into a sound that is not in the feature "
-                            "table. Change more of its features, or narrow the rule."
-                        )
-                    new = choose([*self.outcomes[old], *[old] * self.is_optional])
-                if new not in ("", WORD_EDGE):
-                    written.append(new)
-                    result.append(new)
-            results.append(result)
+        """What each symbol becomes, after one pass from left to right; then anything added last."""
+        table, names, symbols = self.table, [*self.numbers], [*symbols, WORD_EDGE]
+        form, rights = [self.numbers[symbol] for symbol in symbols], [0] * len(symbols)
+        look_ahead(table, form, len(form), rights)
+        left, results = at_edge(table[LEFT]), []
+        for symbol, right in zip(form, rights, strict=True):
+            is_site = outcomes_at(table, left, symbol, right)
+            pick = self._pick(names[symbol] if self.source else "", choose) if is_site else -1
+            *written, left = write(table, left, symbol, pick)
+            results.append([names[each] for each in written if each not in (NOTHING, WORD_END)])
         return results
+
+    def _pick(self, old: str, choose: Choose) -> int:
+        outcomes = [*self.outcomes[old], *[old] * self.is_optional]
+        if NO_SEGMENT in outcomes:
+            raise UserError(
+                f"“{self.text}” turns “{old}” into a sound that is not in the feature table. "
+                "Change more of its features, or narrow the rule."
+            )
+        return outcomes.index(choose(outcomes))
 
 
 def derive(form: str, rules: Sequence[Rule], features: Features, choose: Choose) -> str:
