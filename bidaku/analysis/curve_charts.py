@@ -1,10 +1,12 @@
 """Pictures of learning curves, and of models over the participants' curves or accuracy."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from textwrap import fill
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from bidaku.analysis.charts import INK, PAGE_WIDTH, Look, category_axis, key, look, proportion_axis
 from bidaku.analysis.curves import smooth
@@ -15,7 +17,8 @@ if TYPE_CHECKING:
 
 Panels = Mapping[str, Sequence[str]]
 
-_SUBTITLE_ROOM = 30
+_TITLE_ROOM = 26
+_MOST_COLUMNS = 3
 _MEAN = {"linewidth": 1.9}
 _BASELINE: dict[str, Any] = {"linewidth": 1.0, "linestyle": ":"}
 _LOGGED = {"linewidth": 1.0, "linestyle": (0, (4, 2))}
@@ -60,19 +63,46 @@ def draw_fit(
     models: Sequence[FittedCurves],
     panels: Panels,
     logged_label: str,
+    factors: str,
 ) -> None:
     """A column for each model and a row for each panel: Figure 4 of Meylan et al. (2012)."""
     height = max(2.2, 0.2 * max(map(len, panels.values())))
-    width = max(PAGE_WIDTH, 0.5 + 1.7 * len(models) + _legend_width(curves))
-    subtitles = [f"{x.setting}, RMSE {x.rmse:.3f}" for x in models]
-    subtitles = [x.replace(", ", "\n") if len(x) > _SUBTITLE_ROOM else x for x in subtitles]
-    extra_lines = max(subtitle.count("\n") for subtitle in subtitles)
-    figure.set_size_inches(width, 1.2 + 0.14 * extra_lines + height * len(panels))
+    columns = min(len(models), _MOST_COLUMNS)
+    blocks = [models[start : start + columns] for start in range(0, len(models), columns)]
+    width = max(PAGE_WIDTH, 0.5 + 1.7 * columns + _legend_width(curves))
+    figure.set_size_inches(width, 0.7 + (0.6 + height * len(panels)) * len(blocks))
     grid = figure.subplots(
-        len(panels), len(models) + 1, squeeze=False, width_ratios=[*[1] * len(models), 0.001]
+        len(blocks) * len(panels), columns + 1, squeeze=False, width_ratios=[*[1] * columns, 0.001]
     )
+    for block, rows in zip(blocks, np.split(grid, len(blocks)), strict=True):
+        _draw_block(rows, curves, block, panels, factors)
+    _line_legend(figure, {"Model": _MEAN, logged_label: _LOGGED})
+
+
+def model_heading(
+    axes: "Axes", model: FittedCurves, room: int, beside: Sequence[FittedCurves]
+) -> None:
+    """Its title over its setting, wrapped to `room` letters and level with those `beside` it."""
+
+    def subtitle(of: FittedCurves) -> str:
+        return fill(f"{of.setting}, RMSE\N{NO-BREAK SPACE}{of.rmse:.3f}", room + 4)
+
+    extra_lines = max(subtitle(each).count("\n") for each in beside)
+    axes.set_title(fill(model.title, room), pad=17 + 10 * extra_lines, size=8.5)
+    axes.annotate(subtitle(model), (0, 1), (0, 5), "axes fraction", "offset points", size=8)
+
+
+def _draw_block(
+    grid: NDArray[Any],
+    curves: pd.DataFrame,
+    models: Sequence[FittedCurves],
+    panels: Panels,
+    factors: str,
+) -> None:
     for row, (title, names) in zip(grid, panels.items(), strict=True):
-        for axes, model in zip(row[:-1], models, strict=True):
+        for unused in row[len(models) : -1]:
+            unused.set_axis_off()
+        for axes, model in zip(row, models, strict=False):
             for style, x, points in _series(curves, names):
                 # A line through a single trial would not show.
                 mark = style.marker if len(x) == 1 else ""
@@ -85,13 +115,11 @@ def draw_fit(
             _frame(axes, curves)
             axes.tick_params(labelleft=axes is row[0])
         row[0].set_ylabel("Mean token F")
-        heading = {"title": title, "title_fontproperties": {"weight": "bold"}}
+        heading = {"title": title or factors, "title_fontproperties": {"weight": "bold"}}
         _legend(row[-1], curves, names, loc="center left", alignment="left", **heading)
-    for top, bottom, model, subtitle in zip(grid[0], grid[-1], models, subtitles, strict=False):
-        top.set_title(model.title, pad=17 + 10 * extra_lines, size=8.5)
-        top.annotate(subtitle, (0, 1), (0, 5), "axes fraction", "offset points", size=8)
+    for top, bottom, model in zip(grid[0], grid[-1], models, strict=False):
+        model_heading(top, model, _TITLE_ROOM, models)
         bottom.set_xlabel("Trial")
-    _line_legend(figure, {"Model": _MEAN, logged_label: _LOGGED})
 
 
 def draw_accuracy_fit(
@@ -100,6 +128,7 @@ def draw_accuracy_fit(
     models: Sequence[FittedCurves],
     panels: Panels,
     logged_label: str,
+    factors: str,
 ) -> None:
     """A bar for the participants in each condition, and a pair of marks for each model."""
     axes = figure.subplots()
@@ -121,7 +150,7 @@ def draw_accuracy_fit(
         for phase, condition, n in curves[["phase", "condition", "n"]].to_numpy()
     ]
     proportion_axis(axes)
-    category_axis(axes, labels, "")
+    category_axis(axes, labels, factors)
     axes.set_ylabel("Proportion correct")
     figure.legend(keys.values(), list(keys), loc="outside lower center", ncols=3)
 

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from bidaku.analysis.trials import TrialTable
+from bidaku.options import look_up
 
 RESAMPLES = 2000
 _MOST_LEVELS = 3
@@ -39,7 +40,7 @@ def item_means(table: TrialTable, values: pd.Series) -> pd.DataFrame:
     frame = table.frame
     trials = pd.DataFrame(
         {
-            "kind": _kinds(table),
+            "kind": kinds(table),
             "condition": table.conditions,
             "participant": frame["participant"],
             "rate": values,
@@ -64,8 +65,16 @@ def _interval(rates: pd.Series) -> tuple[float, float]:
     return low, high
 
 
-def _kinds(table: TrialTable) -> pd.Series:
-    """Name each item by those of its properties that have few levels."""
+def kinds(table: TrialTable, by: Sequence[str] = ()) -> pd.Series:
+    """Name each item by these properties; by default, by those that have few levels."""
+    known = {name: name for name in (*table.properties, "stimulus")}
+    names = [look_up("item column", name, known) for name in dict.fromkeys(by)]
+    return table.cells(
+        names or _with_few_levels(table), lambda name, level: f"{name}: {level or '(none)'}", ", "
+    )
+
+
+def _with_few_levels(table: TrialTable) -> list[str]:
     frame = table.frame
     levels = {name: frame[name].nunique() for name in table.properties}
     names = [
@@ -75,4 +84,4 @@ def _kinds(table: TrialTable) -> pd.Series:
     ]
     while names and len(frame[names].drop_duplicates()) > _MOST_KINDS:
         names.remove(max(reversed(names), key=levels.__getitem__))
-    return table.cells(names, lambda name, level: f"{name}: {level or '(none)'}", ", ")
+    return names

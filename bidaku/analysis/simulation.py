@@ -1,13 +1,14 @@
 """Model learners as participants."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import cycle, islice
 from typing import Any
 
 from bidaku.errors import UserError
 from bidaku.models import LEARNERS, learner_named
 from bidaku.models.learner import Learner
+from bidaku.models.phonotactics import PHONOTACTICS
 from bidaku.options import SettingError, suggest
 from bidaku.study import Cell, Materials, Plan, Study, draw_materials, draw_plan
 from bidaku.study.columns import Columns, trial_values
@@ -16,6 +17,10 @@ from bidaku.study.plan import measures, next_checkpoint
 from bidaku.study.study import located
 from bidaku.study.tasks import TASKS
 from bidaku.study.trial import Marked, Trial
+
+_USUAL_SEGMENTERS = ("tp", "parser", "particle-filter")
+"""They learn as they go. The others are retrained again and again, which is slow."""
+_TASKS_WITH_SEGMENTATIONS = ("boundaries", "detect")
 
 
 @dataclass(frozen=True)
@@ -32,14 +37,19 @@ class Simulator:
 
     def __str__(self) -> str:
         settings = {**self.settings, "lapse": self.lapse, "seed": self.seed}
-        return " ".join([self.learner.name, *(f"{k}={v}" for k, v in settings.items())])
+        label = self.learner.name + supervision(self.learner, self.settings)
+        return " ".join([label, *(f"{k}={v}" for k, v in settings.items())])
 
     def answers(self, trials: Sequence[Trial], cell: Cell, participant: object) -> list[Any]:
         """What a browser would send for each trial. More trials never change earlier answers."""
         rng = seeded(self.seed, "simulated", cell.label, participant)
         settings = {**cell.design.learners.get(self.learner.name, {}), **self.settings}
         encounters = [TASKS[trial.task].encounter(trial) for trial in trials]
-        impressions = self.learner.meet(encounters, settings, rng.getrandbits(64))
+        learner = self.learner
+        if all(trial.task not in _TASKS_WITH_SEGMENTATIONS for trial in trials):
+            # A batch learner is then spared segmenting each training utterance in turn.
+            learner = replace(learner, segments=False)
+        impressions = learner.meet(encounters, settings, rng.getrandbits(64))
         return [
             TASKS[trial.task].guess(trial, rng)
             if rng.random() < self.lapse
@@ -48,24 +58,52 @@ class Simulator:
         ]
 
 
+def supervision(learner: Learner, settings: Mapping[str, Any], study: Study | None = None) -> str:
+    """What to add to its name, if these settings or the study's let it read true boundaries."""
+    declared = [cell.design.learners.get(learner.name, {}) for cell in study.cells] if study else []
+    checked = (learner.settings.read({**own, **settings}) for own in declared or [{}])
+    return " (supervised)" * any(map(learner.supervised, checked))
+
+
 def able_learners(study: Study) -> list[Learner]:
-    marks_boundaries = any(phase.task == "boundaries" for phase in study.phases)
-    return [each for each in LEARNERS.values() if each.segments or not marks_boundaries]
+    return [each for each in LEARNERS.values() if each.segments or not _marks_boundaries(study)]
 
 
-def learner_for(study: Study, name: str | None = None) -> Learner:
-    """The named learner if it can take the study; by default, one that suits it."""
+def usual_learners(has_sentences: bool) -> list[Learner]:
+    """Those that are fitted unless others are named: for running speech, or for single words."""
+    return [LEARNERS[name] for name in _USUAL_SEGMENTERS] if has_sentences else list(PHONOTACTICS)
+
+
+def usual_learners_for(study: Study) -> list[Learner]:
+    """A learner for single words joins those for running speech if the study names it."""
+    segmenters = usual_learners(has_sentences=True)
+    if not _has_sentences(study) and learner_for(study) not in segmenters:
+        return usual_learners(has_sentences=False)
+    able, named = able_learners(study), study.shared.learners
+    return segmenters + [each for each in PHONOTACTICS if each.name in named and each in able]
+
+
+def learner_for(study: Study, wanted: str | Learner | None = None) -> Learner:
+    """That learner, or the one so named, if it can take the study. By default, one that suits."""
     able = [each.name for each in able_learners(study)]
-    has_sentences = any(
-        phase.item_set and (phase.item_set.sentences or phase.item_set.stream)
-        for phase in study.phases
-    )
-    default = "ngram" if "ngram" in able and not has_sentences else "particle-filter"
+    default = "particle-filter" if _has_sentences(study) else "ngram"
     declared = next((each for each in study.shared.learners if each in able), None)
-    learner = learner_named(name or declared or default)
-    if learner.name not in able:
-        raise UserError(f"`{name}` cannot mark word boundaries. Choose from: {', '.join(able)}.")
+    chosen = wanted or declared or default
+    learner = learner_named(chosen) if isinstance(chosen, str) else chosen
+    if _marks_boundaries(study) and not learner.segments:
+        raise UserError(
+            f"`{learner.name}` cannot mark word boundaries. Choose from: {', '.join(able)}."
+        )
     return learner
+
+
+def _marks_boundaries(study: Study) -> bool:
+    return any(phase.task == "boundaries" for phase in study.phases)
+
+
+def _has_sentences(study: Study) -> bool:
+    sets = (phase.item_set for phase in study.phases if phase.item_set)
+    return _marks_boundaries(study) or any(each.sentences or each.stream for each in sets)
 
 
 def check_learner_settings(study: Study) -> None:
@@ -84,7 +122,7 @@ def check_learner_settings(study: Study) -> None:
 def simulated_rows(
     study: Study,
     participants: int,
-    learner: str | None = None,
+    learner: str | Learner | None = None,
     settings: Mapping[str, Any] | None = None,
     lapse: float = 0,
     seed: int = 0,

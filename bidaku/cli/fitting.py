@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from bidaku.cli.parallel import parallel_options
 from bidaku.cli.terminal import (
     folder_option,
     progress_bar,
@@ -14,7 +15,8 @@ from bidaku.cli.terminal import (
     simulated_option,
     tell,
 )
-from bidaku.cli.trial_source import Reading, load_trials, reading_options
+from bidaku.cli.training import Training, training_options
+from bidaku.cli.trial_source import Reading, comma_separated, reading_options
 from bidaku.errors import UserError
 
 if TYPE_CHECKING:
@@ -30,7 +32,13 @@ def _count(name: str, least: int, most: int, meaning: str) -> Callable[[Any], An
 @click.argument("source", metavar="STUDY|FILE")
 @folder_option
 @simulated_option
-@click.option("--learner", "learners", multiple=True, metavar="NAME", help="By default, all.")
+@click.option(
+    "--learner",
+    "learners",
+    multiple=True,
+    metavar="NAME",
+    help="By default, those that suit the study.",
+)
 @click.option(
     "--free",
     multiple=True,
@@ -39,12 +47,17 @@ def _count(name: str, least: int, most: int, meaning: str) -> Callable[[Any], An
 )
 @set_option
 @seed_option
-@click.option("--fit-to", metavar="TASK", help="boundaries or choice, if the study has both.")
+@click.option(
+    "--fit-to", metavar="TASK", help="boundaries, choice or yes-no, if there are several."
+)
+@click.option("--by", metavar="COLUMN,…", help="The kinds of item whose yes-rates are fitted.")
+@click.option("--bias-by-condition", is_flag=True, help="Let conditions differ in saying yes.")
 @_count("--recovery", 0, 10_000, "Simulate N experiments from each learner, and refit them.")
 @_count("--resamples", 0, 100_000, "For the intervals. With 0, learners are not compared.")
 @_count("--repeats", 1, 1000, "The fewest runs of a random learner for each participant.")
 @_count("--most-settings", 1, 10_000, "The most combinations to try for one learner.")
-@_count("--workers", 1, 1024, "By default, one for each core.")
+@parallel_options
+@training_options
 @reading_options
 def fit(
     source: str,
@@ -55,14 +68,17 @@ def fit(
     settings: dict[str, str],
     seed: int,
     fit_to: str | None,
+    by: str | None,
+    training: Training,
     reading: Reading,
-    **counts: Any,
+    **passed_on: Any,
 ) -> None:
     """Fit learners to a launched study or a table of trials, and compare them.
 
     A setting is written learner.name, as in --set parser.gain=0.005 or --free parser.gain.
     """
     from bidaku.analysis import fitting
+    from bidaku.analysis.simulation import usual_learners_for
     from bidaku.models import learner_named
 
     chosen = [learner_named(name) for name in learners]
@@ -73,9 +89,11 @@ def fit(
     if both := sorted(searched.keys() & settings.keys()):
         raise UserError(f"{both[0]} has both --set and --free. Fix it or search it, not both.")
     overrides, searches = _by_learner(settings), _by_learner(searched)
-    table, design = load_trials(source, include_simulated, reading)
+    table, design = training.load_trials(source, include_simulated, reading)
     if design is None:
         tell("Learners have their default settings. For a study's own, add --study.")
+    elif not chosen:
+        chosen = usual_learners_for(design)
 
     def fixed(learner: str, levels: Mapping[str, str]) -> dict[str, Any]:
         declared = design.learner_settings(learner, levels) if design else {}
@@ -88,9 +106,10 @@ def fit(
             settings=fixed,
             free=searches,
             task=fit_to,
+            by=comma_separated(by) if by else (),
             seed=seed,
             progress=progress,
-            **{name: count for name, count in counts.items() if count is not None},
+            **{name: value for name, value in passed_on.items() if value is not None},
         )
         files = fitted.files()
     out.mkdir(parents=True, exist_ok=True)
@@ -131,28 +150,39 @@ def _print_summary(fitted: "Fit") -> None:
 def _print_comparison(fitted: "Fit", comparison: "Comparison") -> None:
     titles = fitted.titles
     for measure, heading in fitted.measures.items():
-        scores, differences, parameters = (
-            [row for row in table if row["measure"] == measure]
-            for table in (comparison.scores, comparison.differences, comparison.parameters)
+        tables = (
+            comparison.scores,
+            comparison.differences,
+            comparison.parameters,
+            comparison.identity,
+        )
+        scores, differences, parameters, identity = (
+            [row for row in table if row["measure"] == measure] for table in tables
         )
         rows = []
         for row in scores:
             own = (x for x in parameters if x["learner"] == row["learner"])
+            own = (x for x in own if not x["parameter"].startswith("bias in "))
             chosen = ", ".join("{parameter} {value} [{low}, {high}]".format(**x) for x in own)
             rows.append([titles[row["learner"]], _with_interval(row, "held_out"), chosen])
         if (ceiling := scores[0]["ceiling"]) is not None:
             rows.append(["Noise ceiling", f"{ceiling:.3f}", ""])
+        if fitted.task.needs_link and (baseline := scores[0]["baseline"]) is not None:
+            rows.append(["No learning", f"{baseline:.3f}", ""])
         for lead in differences[:1]:
             over = f"{titles[lead['better']]} over {titles[lead['worse']]}"
             rows.append(["Lead", _with_interval(lead, "advantage"), over])
+        rows += [
+            ["Gain from identity", _with_interval(x, "advantage"), x["learner"]] for x in identity
+        ]
         _print_table(f"\n{heading}, held out, with 95% intervals{fitted.sample.warning}", rows)
 
 
 def _print_recovery(fitted: "Fit") -> None:
-    rows = [["", *fitted.titles.values()]]
-    for measure, heading in fitted.measures.items():
-        own = (x for x in fitted.recovery if x["measure"] == measure)
-        rows.append([heading, *(f"{x['share']:.0%}" for x in own if x["generator"] == x["winner"])])
+    rows = [["", *fitted.measures.values()]]
+    for name, title in fitted.titles.items():
+        own = (x for x in fitted.recovery if x["generator"] == x["winner"] == name)
+        rows.append([title, *(f"{x['share']:.0%}" for x in own)])
     _print_table("\nSimulated experiments won by the model that gave the answers", rows)
 
 

@@ -32,7 +32,7 @@ def simulate(
     key: str | None,
 ) -> None:
     """Let model learners take a launched study."""
-    from bidaku.analysis.simulation import Simulator, learner_for
+    from bidaku.analysis.simulation import Simulator, learner_for, supervision
     from bidaku.app import pilot, runs
 
     if (url or key) and not (url or "").startswith(("http://", "https://")):
@@ -53,7 +53,8 @@ def simulate(
         simulator = Simulator(learner_for(design, learner), settings, lapse, seed)
         if replace:
             runs.clear_simulated(lab, launched)
-        with progress_bar(f"Simulating with {simulator.learner.name}") as progress:
+        name = simulator.learner.name + supervision(simulator.learner, settings, design)
+        with progress_bar(f"Simulating with {name}") as progress:
             endings = pilot.simulate(route, design, simulator, participants, progress)
     counts = ", ".join(f"{count} {status}" for status, count in endings.items())
     click.echo(f"Simulated participants ({simulator}): {counts}.")

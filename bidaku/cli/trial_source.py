@@ -40,12 +40,9 @@ class Reading:
 
         recode: dict[str, dict[str, str]] = {}
         for given in self.recode:
-            names, pairs = _split(given, ":", "--recode y:1=yes,0=no")
+            names, values = _split(given, ":", "--recode y:1=yes,0=no")
             for name in comma_separated(names):
-                values = (
-                    _split(pair, "=", "--recode y:1=yes,0=no") for pair in comma_separated(pairs)
-                )
-                recode.setdefault(name, {}).update(values)
+                recode.setdefault(name, {}).update(pairs(values, "--recode y:1=yes,0=no"))
         only = dict(_split(given, "=", "--only block=test") for given in self.only)
         return Layout(
             dict(_split(given, "=", "--column participant=subject") for given in self.column),
@@ -65,6 +62,18 @@ def _split(given: str, mark: str, example: str) -> tuple[str, str]:
 
 def comma_separated(given: str) -> list[str]:
     return [part.strip() for part in given.split(",")]
+
+
+def pairs(given: str, example: str) -> dict[str, str]:
+    return dict(_split(pair, "=", example) for pair in comma_separated(given))
+
+
+def is_table(source: str) -> bool:
+    """Whether a STUDY|FILE argument is a FILE."""
+    from bidaku.study.source import is_study
+
+    is_file = Path(source).is_file() or source.lower().endswith(_TABLE_SUFFIXES)
+    return is_file and not is_study(source)
 
 
 def _repeated(name: str, metavar: str, meaning: str) -> Callable[[Any], Any]:
@@ -107,7 +116,6 @@ def load_dataset(source: str, include_simulated: bool, reading: Reading | None =
     from bidaku.analysis.exclusions import Inclusion
     from bidaku.analysis.layout import Layout
     from bidaku.analysis.trial_files import read_dataset
-    from bidaku.study.source import is_study
 
     reading = reading or Reading()
     layout, borrowed = reading.layout(), any_study(reading.study) if reading.study else None
@@ -117,8 +125,7 @@ def load_dataset(source: str, include_simulated: bool, reading: Reading | None =
         flagged=reading.include_flagged,
         version=reading.study_version,
     )
-    is_table = Path(source).is_file() or source.lower().endswith(_TABLE_SUFFIXES)
-    if is_table and not is_study(source):
+    if is_table(source):
         data = read_dataset(source, layout, inclusion, borrowed)
     elif layout != Layout(factors=[]):
         raise UserError(f"{source} is not a table, so it has no columns to describe. Name a FILE.")

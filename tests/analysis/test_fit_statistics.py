@@ -11,7 +11,7 @@ from bidaku.analysis.fitting.evidence import (
     LIKELIHOOD,
     MEASURES,
     RMSE,
-    Evidence,
+    LapseEvidence,
     People,
     R,
     best,
@@ -42,7 +42,7 @@ def people_with(observed, sizes, present=None):
 def evidence_of(people, curves):
     """Candidates that predict the same curve for everyone."""
     predicted = np.array(curves)[None] * people.present[:, None]
-    return Evidence(people, predicted, np.zeros((*predicted.shape[:2], len(LAPSES))))
+    return LapseEvidence(people, predicted, np.zeros((*predicted.shape[:2], len(LAPSES))))
 
 
 def plainly_held_out(evidence, members, splits, measure):
@@ -81,7 +81,7 @@ def test_a_resample_is_cross_validated_as_if_its_participants_were_copied(measur
     present = (np.arange(3) < rng.integers(1, 4, (11, 1))).astype(float)
     people = people_with(rng.random((11, 3)), [5, 6], present)
     predicted = rng.random((11, 3, 3)) * present[:, None]
-    evidence = Evidence(people, predicted, -rng.random((11, 3, len(LAPSES))))
+    evidence = LapseEvidence(people, predicted, -rng.random((11, 3, len(LAPSES))))
     splits, copies = halves(people.sizes, 2, rng), rng.integers(0, 3, 11)
     (found,) = evidence.held_out(copies[None].astype(float), splits)[measure]
     members = np.repeat(np.arange(11), copies)

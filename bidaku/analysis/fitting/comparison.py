@@ -8,8 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from bidaku.analysis.fitting.evidence import MEASURES, Array, Evidence, Measure, best, merit
-from bidaku.analysis.fitting.predictions import Workers, stream
+from bidaku.analysis.fitting.evidence import Array, Evidence, Measure, best, merit
 from bidaku.analysis.fitting.resampling import (
     SPLITS,
     TAILS,
@@ -20,7 +19,9 @@ from bidaku.analysis.fitting.resampling import (
     noise_ceilings,
     recentred,
 )
+from bidaku.analysis.fitting.runs import stream
 from bidaku.analysis.fitting.search import Search
+from bidaku.analysis.workers import Workers
 from bidaku.models.learner import Value, spelled
 
 Row = dict[str, Any]
@@ -31,15 +32,19 @@ BATCH = 50
 
 @dataclass(frozen=True)
 class Comparison:
-    """Three tables of plain values, in which None stands for undefined. Intervals are 95%."""
+    """Tables of plain values, in which None stands for undefined. Intervals are 95%."""
 
     scores: list[Row]
-    """For each `measure` and `learner`: `held_out`, `low`, `high` and the `ceiling` for a half;
-    then `in_sample`, which is on everyone at everyone's best settings, and `in_sample_ceiling`."""
+    """For each `measure` and `learner`: `held_out`, `low`, `high`, the `ceiling` for a half and
+    the `baseline` of learning nothing; then `in_sample`, which is on everyone at everyone's best
+    settings, and `in_sample_ceiling`."""
     differences: list[Row]
     """For each `measure`: the `advantage` of a `better` learner over a `worse`, `low`, `high`."""
     parameters: list[Row]
     """For each `measure`, `learner` and `parameter`: its `value`, `low`, `high` and a `note`."""
+    identity: list[Row]
+    """For each `measure` and `learner` that was fitted both ways: the `advantage` of having the
+    identity variable, `low`, `high`."""
     resamples: int
 
 
@@ -53,6 +58,8 @@ class _Draws(NamedTuple):
     lowest: NDArray[np.int64]
     highest: NDArray[np.int64]
     """The same, over all that tie for best: a setting with no effect is not pinned down."""
+    link: Array
+    """The link's parameters, at the chosen settings."""
 
 
 def splits_of(sizes: Sequence[int], seed: int) -> Array:
@@ -75,21 +82,27 @@ def compare(
     splits = splits_of(people.sizes, seed)
     drawn = bootstrap(people.sizes, resamples, stream(seed, "resamples"))
     batches = [people.everyone, *np.split(drawn, range(BATCH, resamples, BATCH))]
-    draws = []
-    for search, own in zip(searches, evidence, strict=True):
-        parts = workers.map(_draw, [(search, own, weights, splits) for weights in batches])
-        draws.append({measure: _joined([x[measure] for x in parts]) for measure in MEASURES})
+    pairs = list(zip(searches, evidence, strict=True))
+    jobs = ((x.places, own, weights, splits) for x, own in pairs for weights in batches)
+    parts = iter(workers.map(_draw, jobs))
+    draws = {search: [next(parts) for _ in batches] for search in searches}
     ceilings = noise_ceilings(people, stream(seed, "ceiling"))
-    comparison = Comparison([], [], [], resamples)
-    for measure, ceiling in ceilings.items():
-        held_out = {}
-        for search, by_measure in zip(searches, draws, strict=True):
-            name, found = search.learner.name, by_measure[measure]
-            held_out[name] = recentred(measure, found.held_out, ceiling)
-            names = {"measure": measure.name, "learner": name}
-            comparison.scores.append(names | _score(measure, held_out[name], found, ceiling))
-            comparison.parameters.extend(names | x for x in _parameters(measure, search, found))
-        comparison.differences.extend(_differences(measure, held_out))
+    baselines = evidence[0].baseline(splits)
+    comparison = Comparison([], [], [], [], resamples)
+    for measure in evidence[0].measures:
+        held_out, ceiling, baseline = {}, ceilings[measure], baselines.get(measure, np.nan)
+        for search, own in pairs:
+            found = _joined([batch[measure] for batch in draws[search]])
+            held_out[search] = recentred(measure, found.held_out, ceiling)
+            names = {"measure": measure.name, "learner": search.name}
+            comparison.scores.append(
+                names | _score(measure, held_out[search], found, ceiling, baseline)
+            )
+            parameters = _parameters(measure, search, own.link_names, found)
+            comparison.parameters.extend(names | each for each in parameters)
+        merits = {search: measure.sign * scores for search, scores in held_out.items()}
+        comparison.differences.extend({"measure": measure.name} | x for x in _differences(merits))
+        comparison.identity.extend({"measure": measure.name} | x for x in _identity(merits))
     return comparison
 
 
@@ -98,23 +111,24 @@ def defined(number: float) -> float | None:
 
 
 def _draw(
-    search: Search, evidence: Evidence, weights: Array, splits: Array
+    grid: NDArray[np.int64], evidence: Evidence, weights: Array, splits: Array
 ) -> dict[Measure, _Draws]:
     held_out, rows = evidence.held_out(weights, splits), np.arange(len(weights))
-    draws = {}
-    for measure, scores in evidence.sums(weights).scores().items():
+    draws, sums = {}, evidence.sums(weights)
+    for measure, scores in sums.scores(evidence.measures).items():
         candidate, rate = best(measure, scores)
         merits = merit(measure, scores)
         ties = merits == merits[rows, candidate, rate][:, None, None]
         candidates, rates = ties.any(axis=2), ties.any(axis=1)
-        places = [np.where(candidates, axis, np.nan) for axis in search.places.T]
+        places = [np.where(candidates, axis, np.nan) for axis in grid.T]
         places.append(np.where(rates, np.arange(rates.shape[1]), np.nan))
         draws[measure] = _Draws(
             scores[rows, candidate, rate],
             held_out[measure],
-            np.column_stack([search.places[candidate], rate]),
+            np.column_stack([grid[candidate], rate]),
             np.column_stack([np.nanmin(each, axis=1) for each in places]).astype(int),
             np.column_stack([np.nanmax(each, axis=1) for each in places]).astype(int),
+            sums.link[rows, candidate],
         )
     return draws
 
@@ -123,35 +137,42 @@ def _joined(parts: Sequence[_Draws]) -> _Draws:
     return _Draws(*(np.concatenate(field) for field in zip(*parts, strict=True)))
 
 
-def _score(measure: Measure, held_out: Array, draws: _Draws, ceiling: Ceiling) -> Row:
+def _score(
+    measure: Measure, held_out: Array, draws: _Draws, ceiling: Ceiling, baseline: float
+) -> Row:
     low, high = np.clip(interval(held_out[1:]), *measure.limits)
     return {
         "held_out": defined(held_out[0]),
         "low": defined(low),
         "high": defined(high),
         "ceiling": defined(ceiling.half),
+        "baseline": defined(baseline),
         "in_sample": defined(draws.in_sample[0]),
         "in_sample_ceiling": defined(ceiling.whole),
     }
 
 
-def _differences(measure: Measure, held_out: Mapping[str, Array]) -> Iterator[Row]:
-    merits = {name: measure.sign * scores for name, scores in held_out.items()}
+def _differences(merits: Mapping[Search, Array]) -> Iterator[Row]:
     ranked = sorted((x for x in merits if not np.isnan(merits[x][0])), key=lambda x: -merits[x][0])
     for better, worse in combinations(ranked, 2):
-        advantage = np.round(merits[better] - merits[worse], 9)
-        low, high = interval(advantage[1:])
-        yield {
-            "measure": measure.name,
-            "better": better,
-            "worse": worse,
-            "advantage": float(advantage[0]),
-            "low": defined(low),
-            "high": defined(high),
-        }
+        yield {"better": better.name, "worse": worse.name} | _lead(merits[better], merits[worse])
 
 
-def _parameters(measure: Measure, search: Search, draws: _Draws) -> Iterator[Row]:
+def _identity(merits: Mapping[Search, Array]) -> Iterator[Row]:
+    for on, off in combinations(merits, 2):
+        if on.learner is off.learner:
+            yield {"learner": on.name} | _lead(merits[on], merits[off])
+
+
+def _lead(ahead: Array, behind: Array) -> Row:
+    advantage = np.round(ahead - behind, 9)
+    low, high = interval(advantage[1:])
+    return {"advantage": defined(advantage[0]), "low": defined(low), "high": defined(high)}
+
+
+def _parameters(
+    measure: Measure, search: Search, link_names: Sequence[str], draws: _Draws
+) -> Iterator[Row]:
     if np.isnan(draws.in_sample[0]):
         return
     axes: list[tuple[str, Sequence[Value]]] = [*search.axes.items(), ("lapse", measure.lapses)]
@@ -166,4 +187,8 @@ def _parameters(measure: Measure, search: Search, draws: _Draws) -> Iterator[Row
         if (lows[index], highs[index]) == (0, last):
             note = "not pinned down"
         value, low, high = (spelled(values[x]) for x in (place, lows[index], highs[index]))
+        yield {"parameter": name, "value": value, "low": low, "high": high, "note": note}
+    for name, drawn in zip(link_names, draws.link.T, strict=True):
+        value, low, high = (f"{x:.3g}" for x in (drawn[0], *interval(drawn[1:])))
+        note = "its scores do not predict the answers" if name == "slope" and not drawn[0] else ""
         yield {"parameter": name, "value": value, "low": low, "high": high, "note": note}

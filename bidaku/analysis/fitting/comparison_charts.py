@@ -2,14 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 from functools import partial
-from math import log
-from typing import TYPE_CHECKING
+from textwrap import fill
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from bidaku.analysis.charts import INK, PAGE_WIDTH, Chart, Look, key, look
 from bidaku.analysis.fitting.comparison import Comparison, Row
-from bidaku.analysis.fitting.evidence import LIKELIHOOD, MEASURES
+from bidaku.analysis.fitting.evidence import MEASURES
 from bidaku.analysis.fitting.resampling import SPLITS
 from bidaku.analysis.trials import Sample
 
@@ -21,20 +22,29 @@ Titles = Mapping[str, str]
 
 _CEILING = {"linewidth": 1.0, "linestyle": (0, (4, 2))}
 _CHANCE = {"linewidth": 1.0, "linestyle": ":"}
+_MOST_NAMED_COLUMNS = 3
 
 
 def comparison_chart(
-    comparison: Comparison, learners: Titles, measures: Titles, sample: Sample
+    comparison: Comparison, learners: Titles, measures: Titles, sample: Sample, has_link: bool
 ) -> Chart:
+    chosen = "Settings and the link" if has_link else "Settings"
+    baseline = "No learning" if has_link else "Guessing"
     return Chart(
         "comparison",
         f"Models compared on held-out participants{sample.warning}",
-        f"{sample}. Settings are chosen on half of the participants and scored on the other half, "
+        f"{sample}. {chosen} are chosen on half of the participants and scored on the other half, "
         f"both ways round in {SPLITS} splits. Bars are 95% intervals from {comparison.resamples:,} "
         "resamples of participants. The noise ceiling is what the population's true means would "
         "score on a half. To tell two models apart, read the interval of their difference.",
         sample,
-        partial(_draw_scores, scores=comparison.scores, learners=learners, measures=measures),
+        partial(
+            _draw_scores,
+            scores=comparison.scores,
+            learners=learners,
+            measures=measures,
+            baseline=baseline,
+        ),
     )
 
 
@@ -42,7 +52,8 @@ def recovery_chart(
     recovery: Sequence[Row], learners: Titles, measures: Titles, sample: Sample
 ) -> Chart:
     generators = {
-        f"{learners[row['generator']]} at {row['setting']}, lapse {row['lapse']:g}": None
+        f"{learners[row['generator']]} at {row['setting']}"
+        + (f", lapse {row['lapse']:g}" if row["lapse"] else ""): None
         for row in recovery
     }
     return Chart(
@@ -57,29 +68,34 @@ def recovery_chart(
     )
 
 
+def _panels(figure: "Figure", count: int, **shared: Any) -> NDArray[Any]:
+    """Four measures make a square, and three a row."""
+    rows = 1 + (count > 3)
+    return np.asarray(figure.subplots(rows, count // rows, squeeze=False, sharey=True, **shared))
+
+
 def _draw_scores(
-    figure: "Figure", scores: Sequence[Row], learners: Titles, measures: Titles
+    figure: "Figure", scores: Sequence[Row], learners: Titles, measures: Titles, baseline: str
 ) -> None:
-    figure.set_size_inches(PAGE_WIDTH, 2.3 + 0.55 * len(learners))
-    grid = figure.subplots(2, 2, sharey=True, gridspec_kw={"wspace": 0.06})
-    for axes, measure in zip(grid.flat, MEASURES, strict=True):
+    grid = _panels(figure, len(measures), gridspec_kw={"wspace": 0.06})
+    figure.set_size_inches(PAGE_WIDTH, 0.7 + len(grid) * (0.8 + 0.3 * len(learners)))
+    for axes, measure in zip(grid.flat, (x for x in MEASURES if x.name in measures), strict=True):
         rows = [row for row in scores if row["measure"] == measure.name]
         for y, row in enumerate(rows):
             _draw_score(axes, y, row)
-        if measure is LIKELIHOOD:
-            axes.axvline(-log(2), color=INK, **_CHANCE)
-        elif rows[0]["ceiling"] is not None and any(x["held_out"] is not None for x in rows):
-            axes.axvline(rows[0]["ceiling"], color=INK, **_CEILING)
-        axes.set_title(measures[measure.name])
+        for name, style in (("ceiling", _CEILING), ("baseline", _CHANCE)):
+            if rows[0][name] is not None and any(x["held_out"] is not None for x in rows):
+                axes.axvline(rows[0][name], color=INK, **style)
+        axes.set_title(fill(measures[measure.name], 50 // grid.shape[1]))
         axes.set_xlabel("better →" if measure.sign > 0 else "← better", size=8)
-        axes.set_yticks(range(len(learners)), list(learners.values()))
+        axes.set_yticks(range(len(learners)), [fill(x, 24) for x in learners.values()])
         axes.set_ylim(len(learners) - 0.4, -0.6)
         axes.margins(x=0.08)
-        axes.locator_params(axis="x", nbins=5)
+        axes.locator_params(axis="x", nbins=10 // grid.shape[1])
     keys = {
         "Held out, with 95% interval": key(Look(INK, "o"), linewidth=1.6),
         "Noise ceiling": key(Look(INK, ""), **_CEILING),
-        "Guessing": key(Look(INK, ""), **_CHANCE),
+        baseline: key(Look(INK, ""), **_CHANCE),
     }
     figure.legend(keys.values(), list(keys), loc="outside lower center", ncols=len(keys))
 
@@ -100,8 +116,16 @@ def _draw_recovery(
     from matplotlib.colors import to_rgba
 
     size = len(learners)
-    figure.set_size_inches(max(PAGE_WIDTH, 1.6 + 1.7 * size), 2.0 + 0.75 * size)
-    grid = figure.subplots(2, 2, sharex=True, sharey=True)
+    grid = _panels(figure, len(measures), sharex=True)
+    rows, columns = grid.shape
+    figure.set_size_inches(
+        max(PAGE_WIDTH, 2.2 + 0.3 * size * columns), 1.2 + rows * (0.4 + 0.36 * size)
+    )
+    down = [fill(title, 24) for title in learners.values()]
+    across = [fill(title, 12) for title in learners.values()]
+    if size * columns > 2 * _MOST_NAMED_COLUMNS:
+        across = [str(number) for number in range(1, size + 1)]
+        down = [fill(f"{n}. {title}", 26) for n, title in enumerate(learners.values(), 1)]
     for axes, (name, title) in zip(grid.flat, measures.items(), strict=True):
         shares = np.reshape([x["share"] for x in recovery if x["measure"] == name], (size, size))
         for (y, x), share in np.ndenumerate(shares):
@@ -109,11 +133,16 @@ def _draw_recovery(
             tint = to_rgba(look(0).colour, 0.05 + 0.5 * share)
             axes.bar(x, 0.94, 0.97, y - 0.47, color=tint)
             weight = "bold" if x == y else "normal"
-            axes.text(x, y, f"{share:.0%}", ha="center", va="center", weight=weight)
-        axes.set(title=title, xlim=(-0.5, size - 0.5), ylim=(size - 0.5, -0.5), frame_on=False)
-        axes.set_xticks(range(size), [x.replace(" ", "\n", 1) for x in learners.values()])
-        axes.set_yticks(range(size), list(learners.values()))
+            axes.text(x, y, f"{100 * share:.0f}", ha="center", va="center", weight=weight, size=8)
+        axes.set(
+            title=fill(title, 60 // columns),
+            xlim=(-0.5, size - 0.5),
+            ylim=(size - 0.5, -0.5),
+            frame_on=False,
+        )
+        axes.set_xticks(range(size), across)
+        axes.set_yticks(range(size), down)
         axes.tick_params(length=0)
         axes.grid(visible=False)
-    figure.supxlabel("Model that won")
+    figure.supxlabel("Model that won (% of experiments)")
     figure.supylabel("Model that gave the simulated answers")

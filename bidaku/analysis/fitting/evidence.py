@@ -4,10 +4,11 @@ A half of the sample and a bootstrap resample are both rows of weights. Everythi
 needs is a weighted sum over participants, so none of them runs a model again.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 from itertools import pairwise, permutations, product
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,7 +27,7 @@ class Measure:
     title: str
     sign: int
     """1 if more is better, and -1 if less is."""
-    lapses: tuple[float, ...]
+    lapses: tuple[float, ...] = field(compare=False)
     """The lapse rates that are searched along with a learner's settings."""
     limits: tuple[float, float]
 
@@ -36,6 +37,8 @@ RMSE = Measure("rmse", "RMSE", -1, (0,), (0, 1))
 LAPSE_RMSE = Measure("lapse_rmse", "RMSE with lapses", -1, (0, *LAPSES.tolist()), (0, 1))
 LIKELIHOOD = Measure("log_likelihood", "Log-likelihood", 1, tuple(LAPSES.tolist()), (-np.inf, 0))
 MEASURES = (R, RMSE, LAPSE_RMSE, LIKELIHOOD)
+Scores = dict[Measure, Array]
+"""Each measure by row of weights, candidate and lapse rate."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +52,8 @@ class People:
     guessing: Array
     decisions: Array
     """How many each made."""
+    trials: Array | None = None
+    """How many each made at each point, if a score is the share of them that were yes."""
 
     @property
     def everyone(self) -> Array:
@@ -72,9 +77,11 @@ class Sums(NamedTuple):
     log_likelihood: Array
     """By candidate and lapse rate."""
     decisions: Array
+    link: Array
+    """By candidate and parameter of the link, if there is one."""
 
-    def scores(self) -> dict[Measure, Array]:
-        """Each measure by row, candidate and lapse rate. Points that nobody reached are left out.
+    def scores(self, measures: Sequence[Measure] = MEASURES) -> Scores:
+        """Points that nobody reached are left out.
 
         With lapse rate λ a curve is (1 − λ) model + λ guess, so its error is (1 − λ) e + λ g.
         """
@@ -94,22 +101,68 @@ class Sums(NamedTuple):
         model_variance = (ee - e_mean**2) + 2 * covariance + y_variance
         varies = (np.minimum(model_variance, y_variance) > _TINY) & (points >= _FEWEST_POINTS_FOR_R)
         spread = np.sqrt(np.where(varies, model_variance * y_variance, 0))
-        lapse = np.array(LAPSE_RMSE.lapses)
-        mixture = np.array([(1 - lapse) ** 2, 2 * lapse * (1 - lapse), lapse**2])
-        squared = np.stack(np.broadcast_arrays(ee, eg, gg), axis=-1) @ mixture
-        return {
+        scores = {
             R: ratio(covariance + y_variance, spread).clip(-1, 1)[..., None],
             RMSE: np.sqrt(ee)[..., None],
-            LAPSE_RMSE: np.sqrt(squared.clip(0)),
             LIKELIHOOD: ratio(self.log_likelihood, self.decisions[:, None, None]),
+        }
+        if LAPSE_RMSE in measures:
+            lapse = np.array(LAPSE_RMSE.lapses)
+            mixture = np.array([(1 - lapse) ** 2, 2 * lapse * (1 - lapse), lapse**2])
+            squared = np.stack(np.broadcast_arrays(ee, eg, gg), axis=-1) @ mixture
+            scores[LAPSE_RMSE] = np.sqrt(squared.clip(0))
+        return {measure: scores[measure] for measure in measures}
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence(ABC):
+    """One learner's predictions for each participant, beside what they did."""
+
+    measures: ClassVar[tuple[Measure, ...]]
+    people: People
+
+    @abstractmethod
+    def sums(self, weights: Array) -> Sums: ...
+
+    @abstractmethod
+    def folds(self, first: Array, second: Array) -> Iterable[Sequence[Scores]]:
+        """Both ways round: the scores of a half that chooses, and of the half that is held out."""
+
+    @abstractmethod
+    def baseline(self, splits: Array) -> dict[Measure, float]:
+        """The held-out scores of learning nothing, for the measures that have one."""
+
+    @property
+    def link_names(self) -> Sequence[str]:
+        return ()
+
+    def held_out(self, weights: Array, splits: Array) -> dict[Measure, Array]:
+        """Each measure for each row of weights: a half's mean score at the other half's settings.
+
+        `splits` has a row for each way of halving, with 1 for one half and 0 for the other.
+        Halves are scored apart. Pooled into one curve, each half's predictions would be set
+        against the answers that chose them.
+        """
+        rows = np.arange(len(weights))
+        found: dict[Measure, list[Array]] = {measure: [] for measure in self.measures}
+        for first in splits:
+            folds = self.folds(weights * first, weights * (1 - first))
+            for (training, test), measure in product(folds, self.measures):
+                candidate, rate = best(measure, training[measure])
+                was_chosen = ~np.isnan(training[measure][rows, candidate, rate])
+                score = test[measure][rows, candidate, rate]
+                found[measure].append(np.where(was_chosen, score, np.nan))
+        return {
+            measure: ratio(np.nansum(scores, axis=0), np.isfinite(scores).sum(axis=0))
+            for measure, scores in found.items()
         }
 
 
 @dataclass(frozen=True, eq=False)
-class Evidence:
-    """One learner's predictions for each participant, beside what they did."""
+class LapseEvidence(Evidence):
+    """Of a learner that makes the decisions itself, except that it may lapse."""
 
-    people: People
+    measures: ClassVar[tuple[Measure, ...]] = MEASURES
     predicted: Array
     """By participant, candidate and point."""
     log_likelihood: Array
@@ -120,28 +173,14 @@ class Evidence:
         by_point = (people.present, people.observed, people.guessing, self.predicted)
         n, observed, guessing, predicted = (people.total(weights, each) for each in by_point)
         likelihood = np.tensordot(weights, self.log_likelihood, 1)
-        return Sums(n, observed, guessing, predicted, likelihood, weights @ people.decisions)
+        decisions, no_link = weights @ people.decisions, likelihood[..., :0]
+        return Sums(n, observed, guessing, predicted, likelihood, decisions, no_link)
 
-    def held_out(self, weights: Array, splits: Array) -> dict[Measure, Array]:
-        """Each measure for each row of weights: a half's mean score at the other half's settings.
+    def folds(self, first: Array, second: Array) -> Iterable[Sequence[Scores]]:
+        return permutations(self.sums(half).scores() for half in (first, second))
 
-        `splits` has a row for each way of halving, with 1 for one half and 0 for the other.
-        Halves are scored apart. Pooled into one curve, each half's predictions would be set
-        against the answers that chose them.
-        """
-        rows = np.arange(len(weights))
-        found: dict[Measure, list[Array]] = {measure: [] for measure in MEASURES}
-        for first in splits:
-            halves = [self.sums(weights * half).scores() for half in (first, 1 - first)]
-            for (training, test), measure in product(permutations(halves), MEASURES):
-                candidate, rate = best(measure, training[measure])
-                was_chosen = ~np.isnan(training[measure][rows, candidate, rate])
-                score = test[measure][rows, candidate, rate]
-                found[measure].append(np.where(was_chosen, score, np.nan))
-        return {
-            measure: ratio(np.nansum(scores, axis=0), np.isfinite(scores).sum(axis=0))
-            for measure, scores in found.items()
-        }
+    def baseline(self, splits: Array) -> dict[Measure, float]:
+        return {LIKELIHOOD: -np.log(2)}
 
 
 def merit(measure: Measure, scores: Array) -> Array:

@@ -10,6 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from bidaku.analysis.fitting.tasks import Sitting
+from bidaku.analysis.rates import mean_rates
 from bidaku.analysis.trials import INPUT_TASKS, TrialTable, is_speech
 from bidaku.errors import UserError
 
@@ -22,6 +23,11 @@ class Participant(NamedTuple):
     slots: NDArray[np.int64]
     """For each scored trial, which of their condition's points it counts towards."""
 
+    def by_point(self, scores: NDArray[Any], width: int) -> NDArray[np.float64]:
+        """The mean of their trial scores at each point, or 0 where they have none."""
+        trials = np.bincount(self.slots, minlength=width)
+        return np.asarray(np.bincount(self.slots, scores, width) / np.maximum(trials, 1))
+
 
 @dataclass(frozen=True, eq=False)
 class Cohort:
@@ -33,12 +39,15 @@ class Cohort:
     """A row for each point, with its mean score, its `baseline` and its `n` participants."""
 
     @classmethod
-    def of(cls, table: TrialTable, task: type[Sitting]) -> Self:
-        frame, scores = table.frame, task.scores(table)
+    def of(cls, table: TrialTable, task: type[Sitting], by: Sequence[str] = ()) -> Self:
+        frame, scores = table.frame, task.scores(table, by)
         columns = [task.score_name, "baseline"]
         own = scores.groupby([*task.point, "participant"], observed=True)[columns].mean()
         points = own.groupby(task.point, observed=True)
         observed = points.mean().assign(n=points.size()).reset_index()
+        if task.needs_link:
+            rates = own[task.score_name].rename("rate").reset_index()
+            observed[["low", "high"]] = mean_rates(rates, task.point)[["low", "high"]]
         slots = _slots(observed)[scores.groupby(task.point, observed=True).ngroup()]
 
         last_scored = frame["trial"][scores.index].groupby(frame["participant"]).max()
@@ -48,6 +57,11 @@ class Cohort:
             slot=pd.Series(slots, scores.index).reindex(frame.index, fill_value=-1),
         )
         trials = trials[in_time & (frame["task"].isin(INPUT_TASKS) | trials["scored"])]
+        if task.task not in INPUT_TASKS and trials["scored"].all():
+            raise UserError(
+                "The trials do not say what anybody heard before the test, so a learner has "
+                "nothing to learn from. Add `listen` rows, or give the words with --training."
+            )
         trials = _as_utterances(trials)
         conditions = scores.groupby("participant")["condition"].first()
         people, levels = [], {}
@@ -78,14 +92,11 @@ class Cohort:
         conditions = self.observed.groupby("condition", observed=True).ngroup().to_numpy(np.int64)
         return conditions * self.width + _slots(self.observed)
 
-    def by_point(self, person: Participant, scores: NDArray[Any]) -> NDArray[np.float64]:
-        """The mean of a person's trial scores at each point, or 0 where they have none."""
-        trials = np.bincount(person.slots, minlength=self.width)
-        return np.asarray(np.bincount(person.slots, scores, self.width) / np.maximum(trials, 1))
-
 
 def _as_utterances(trials: pd.DataFrame) -> pd.DataFrame:
     """A row for each sound that was only listened to, where a trial played several."""
+    if (trials["stimulus"][trials["scored"]] == "").all():
+        raise UserError("The trials have no words. Name their column with --column stimulus=NAME.")
     if (odd := trials["stimulus"][~trials["stimulus"].map(is_speech).astype(bool)]).size:
         raise UserError(
             f"Learners are fitted only to speech that is written out, and “{odd.iloc[0]:.60}” is "

@@ -1,50 +1,21 @@
 """What a learner answers on the very trials that each participant got, in their order."""
 
-import zlib
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from math import ceil
-from typing import Any, NamedTuple, Self
+from typing import Self
 
 import numpy as np
-from joblib import Parallel, delayed
 from numpy.typing import NDArray
 
-from bidaku.analysis.fitting.evidence import Evidence, People
+from bidaku.analysis.fitting.evidence import Array, Evidence, LapseEvidence, People
 from bidaku.analysis.fitting.likelihood import log_likelihoods
-from bidaku.analysis.fitting.participants import Cohort, Participant
+from bidaku.analysis.fitting.link import Ladder, LinkEvidence
+from bidaku.analysis.fitting.participants import Cohort
+from bidaku.analysis.fitting.runs import Group, Prediction, groups, predict
 from bidaku.analysis.fitting.search import Search
-
-
-class Prediction(NamedTuple):
-    """One learner in one participant's place, with a row for each candidate."""
-
-    scores: NDArray[np.float64]
-    """The mean score at each point."""
-    votes: NDArray[Any]
-    runs: int | None
-    """As `log_likelihoods` takes them."""
-
-
-@dataclass
-class Workers:
-    """Runs jobs and counts them. Each job seeds itself, so who runs it makes no difference."""
-
-    count: int | None
-    progress: Callable[[int, int], None] | None
-    total: int
-    done: int = 0
-
-    def map(self, work: Callable[..., Any], jobs: Iterable[Sequence[Any]]) -> list[Any]:
-        # The kernels release the GIL, so threads share one compiled copy of them.
-        parallel = Parallel(n_jobs=self.count or -1, prefer="threads", return_as="generator")
-        results = []
-        for result in parallel(delayed(work)(*job) for job in jobs):
-            results.append(result)
-            self.done += 1
-            if self.progress:
-                self.progress(self.done, self.total)
-        return results
+from bidaku.analysis.workers import Workers
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,12 +25,15 @@ class Predictions:
     cohort: Cohort
     searches: Sequence[Search]
     by_learner: Sequence[Sequence[Prediction]]
+    biases: Sequence[str]
+    """The names of the link's biases. With none, there is no link."""
 
     @classmethod
     def run(
         cls,
         cohort: Cohort,
         searches: Sequence[Search],
+        biases: Sequence[str],
         *,
         runs: int,
         repeats: int,
@@ -68,31 +42,52 @@ class Predictions:
     ) -> Self:
         """A random learner runs at least `repeats` times a participant, and `runs` a condition."""
         times = {name: max(repeats, ceil(runs / size)) for name, size in cohort.sizes.items()}
-        jobs = [
-            (cohort, search, person, times[person.condition], seed)
-            for person in cohort.people
+        alone, together = [Group([person]) for person in cohort.people], groups(cohort.people)
+        wanted = [
+            (search, group, group.people[0].condition)
             for search in searches
+            for group in (alone if search.learner.random else together)
         ]
-        made = workers.map(_predict, jobs)
-        return cls(cohort, searches, [made[x :: len(searches)] for x in range(len(searches))])
+        # Learners take turns, so that one that cannot take the trials says so at once.
+        wanted.sort(key=lambda job: job[1].people[0].number)
+        workers.total += len(wanted)
+        made = workers.map(
+            predict,
+            (
+                (group, search.learner, search.settings[condition], times[condition], seed)
+                for search, group, condition in wanted
+            ),
+        )
+        found = {
+            (search, person.number): prediction
+            for (search, group, _), predictions in zip(wanted, made, strict=True)
+            for person, prediction in zip(group.people, predictions, strict=True)
+        }
+        by_learner = [[found[search, x.number] for x in cohort.people] for search in searches]
+        return cls(cohort, searches, by_learner, biases)
 
     def against(self, decisions: Sequence[NDArray[np.bool_]]) -> list[Evidence]:
         """Each learner's evidence, if these were the participants' decisions."""
-        cohort = self.cohort
-        answered = list(zip(cohort.people, decisions, strict=True))
+        everyone, width = self.cohort.people, self.cohort.width
+        answered = list(zip(everyone, decisions, strict=True))
+        trials = np.array([np.bincount(x.slots, minlength=width) for x in everyone], float)
         people = People(
-            sizes=list(cohort.sizes.values()),
-            present=np.array([cohort.by_point(x, np.ones(len(x.slots))) for x in cohort.people]),
+            sizes=list(self.cohort.sizes.values()),
+            present=np.sign(trials),
             observed=np.array(
-                [cohort.by_point(x, x.sitting.score(own[None])[0]) for x, own in answered]
+                [x.by_point(x.sitting.score(own[None])[0], width) for x, own in answered]
             ),
-            guessing=np.array([cohort.by_point(x, x.sitting.guessing) for x in cohort.people]),
+            guessing=np.array([x.by_point(x.sitting.guessing, width) for x in everyone]),
             decisions=np.array([len(own) for own in decisions], float),
+            trials=trials if self.biases else None,
         )
+        if self.biases:
+            said_yes = np.concatenate(decisions)
+            return [LinkEvidence.of(people, x, said_yes, self.biases) for x in self._ladders]
         return [
-            Evidence(
+            LapseEvidence(
                 people,
-                np.array([each.scores for each in predictions]),
+                curves,
                 np.array(
                     [
                         log_likelihoods(each.votes, each.runs, own)
@@ -100,28 +95,26 @@ class Predictions:
                     ]
                 ),
             )
+            for predictions, curves in zip(self.by_learner, self._curves, strict=True)
+        ]
+
+    @cached_property
+    def _curves(self) -> list[Array]:
+        """Each learner's, by participant, candidate and point."""
+        people, width = self.cohort.people, self.cohort.width
+        return [
+            np.array(
+                [
+                    [person.by_point(scores, width) for scores in own.scores]
+                    for person, own in zip(people, predictions, strict=True)
+                ]
+            )
             for predictions in self.by_learner
         ]
 
-
-def stream(seed: int, purpose: str, number: int = 0) -> np.random.Generator:
-    """Random numbers that no other purpose or number shares."""
-    key = (zlib.crc32(purpose.encode()), number)
-    return np.random.default_rng(np.random.SeedSequence(seed, spawn_key=key))
-
-
-def _predict(
-    cohort: Cohort, search: Search, person: Participant, repeats: int, seed: int
-) -> Prediction:
-    learner, sitting = search.learner, person.sitting
-    runs = repeats if learner.random else None
-    scores, votes = [], []
-    for settings in search.settings[person.condition]:
-        # The stream ignores the settings, so that neighbours on a grid differ less by luck.
-        rng = stream(seed, learner.name, person.number)
-        readings = (learner.read(sitting.corpus, settings, rng) for _ in range(runs or 1))
-        decided = np.array([sitting.decide(reading) for reading in readings])
-        scores.append(cohort.by_point(person, sitting.score(decided).mean(axis=0)))
-        votes.append((rng.random(decided.shape) < decided).sum(axis=0) if runs else decided[0])
-    compact = np.min_scalar_type(runs) if runs else np.float32
-    return Prediction(np.array(scores), np.array(votes, compact), runs)
+    @cached_property
+    def _ladders(self) -> list[Ladder]:
+        return [
+            Ladder.of(self.cohort, np.hstack([own.scores for own in predictions]))
+            for predictions in self.by_learner
+        ]

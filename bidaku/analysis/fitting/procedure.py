@@ -5,14 +5,15 @@ from math import ceil
 
 from bidaku.analysis.fitting.comparison import BATCH, compare
 from bidaku.analysis.fitting.participants import Cohort
-from bidaku.analysis.fitting.predictions import Predictions, Workers
-from bidaku.analysis.fitting.recovery import recover
+from bidaku.analysis.fitting.predictions import Predictions
+from bidaku.analysis.fitting.recovery import EXPERIMENTS_IN_A_JOB, recover
 from bidaku.analysis.fitting.result import Fit
-from bidaku.analysis.fitting.search import CellSettings, Free, plan_search
+from bidaku.analysis.fitting.search import CellSettings, Free, plan_searches
 from bidaku.analysis.fitting.tasks import Sitting, task_to_fit
-from bidaku.analysis.trials import INPUT_TASKS, TrialTable, parse_sentence
+from bidaku.analysis.simulation import usual_learners
+from bidaku.analysis.trials import INPUT_TASKS, TrialTable
+from bidaku.analysis.workers import Workers
 from bidaku.errors import UserError
-from bidaku.models import LEARNERS
 from bidaku.models.learner import Learner
 
 _FEW = 10
@@ -25,8 +26,11 @@ def fit(
     settings: CellSettings | None = None,
     free: Mapping[str, Free] | None = None,
     task: str | None = None,
+    by: Sequence[str] = (),
+    bias_by_condition: bool = False,
     seed: int = 0,
     workers: int | None = None,
+    cluster: str | None = None,
     progress: Callable[[int, int], None] | None = None,
     runs: int = 90,
     repeats: int = 8,
@@ -38,14 +42,18 @@ def fit(
 
     `free` says, by learner, which settings to search together, and overrides `settings` for those.
     A learner that it leaves out has its usual one searched, unless `settings` gives that a value.
-    Of more than `most_settings` combinations, that many are drawn at random.
+    Of more than `most_settings` combinations, that many are drawn at random. One with an `identity`
+    switch is fitted with it and without it, unless `free` or `settings` names the switch.
+
+    For yes/no answers, `by` names the item columns whose yes-rates make the curves, and
+    `bias_by_condition` gives each condition its own readiness to say yes.
 
     A random learner takes each participant's place at least `repeats` times, and runs at least
     `runs` times in each condition. With no `resamples` there is no comparison. `recovery` is the
     number of experiments to simulate from each learner.
 
-    By default there is a worker for each core. `progress` is told how many jobs are done, and out
-    of how many.
+    By default there is a worker for each core. `cluster` is a Dask scheduler's address. Neither
+    changes the result. `progress` is told how many jobs are done, and out of how many.
     """
     if min(seed, resamples, recovery) < 0 or min(runs, repeats, most_settings) < 1:
         raise UserError(
@@ -56,16 +64,22 @@ def fit(
     chosen = _able(learners or _usual_learners(table, kind), kind)
     if absent := sorted(free.keys() - {learner.name for learner in chosen}):
         raise UserError(f"`{absent[0]}` has settings to search, but is not among those fitted.")
-    cohort = Cohort.of(table, kind)
+    if (by or bias_by_condition) and not kind.needs_link:
+        raise UserError(
+            "Kinds of item and a bias for each condition apply only to yes/no answers, and "
+            f"these are `{kind.task}` trials. Leave them out."
+        )
+    cohort = Cohort.of(table, kind, by)
+    biases = [f"bias in {name}" for name in cohort.sizes] if bias_by_condition else ["bias"]
     searches = []
     for learner in chosen:
         fixed = {
             condition: settings(learner.name, levels) if settings else {}
             for condition, levels in cohort.levels.items()
         }
-        searches.append(plan_search(learner, free.get(learner.name), fixed, most_settings, seed))
+        searches += plan_searches(learner, free.get(learner.name), fixed, most_settings, seed)
     notes = [
-        f"{search.learner.title}: {len(search)} of its {search.combinations:,} combinations of "
+        f"{search.title}: {len(search)} of its {search.combinations:,} combinations of "
         "settings were tried, drawn at random."
         for search in searches
         if len(search) < search.combinations
@@ -83,9 +97,16 @@ def fit(
         )
 
     batches = 1 + ceil(resamples / BATCH) if resamples else 0
-    pool = Workers(workers, progress, len(searches) * (len(cohort.people) + batches + recovery))
+    later_jobs = len(searches) * (batches + ceil(recovery / EXPERIMENTS_IN_A_JOB))
+    pool = Workers(workers, progress, later_jobs, cluster=cluster)
     predictions = Predictions.run(
-        cohort, searches, runs=runs, repeats=repeats, seed=seed, workers=pool
+        cohort,
+        searches,
+        biases if kind.needs_link else [],
+        runs=runs,
+        repeats=repeats,
+        seed=seed,
+        workers=pool,
     )
     evidence = predictions.against([person.sitting.decisions for person in cohort.people])
     return Fit(
@@ -101,10 +122,9 @@ def fit(
 
 
 def _usual_learners(table: TrialTable, task: type[Sitting]) -> list[Learner]:
-    """Those that segment, unless all that was heard was single words."""
     heard = table.frame.loc[table.frame["task"].isin(INPUT_TASKS), "stimulus"].unique()
-    segments = task.needs_segmenter or any(parse_sentence(text).cuts for text in heard)
-    return [learner for learner in LEARNERS.values() if learner.segments == segments]
+    has_sentences = any(" " in sound for text in heard for sound in text.split(" | "))
+    return usual_learners(task.needs_segmenter or has_sentences)
 
 
 def _able(learners: Sequence[Learner], task: type[Sitting]) -> list[Learner]:

@@ -1,15 +1,30 @@
 """Whether these participants' trials can tell the learners apart."""
 
 from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from bidaku.analysis.fitting.comparison import Row, splits_of
-from bidaku.analysis.fitting.evidence import LIKELIHOOD, MEASURES, Array, Evidence, best, merit
-from bidaku.analysis.fitting.participants import Participant
-from bidaku.analysis.fitting.predictions import Predictions, Workers, stream
+from bidaku.analysis.fitting.evidence import LIKELIHOOD, Array, Evidence, best, merit
+from bidaku.analysis.fitting.link import LinkEvidence
+from bidaku.analysis.fitting.predictions import Predictions
+from bidaku.analysis.fitting.runs import Group, stream
 from bidaku.analysis.fitting.search import Search
+from bidaku.analysis.workers import Workers
+
+EXPERIMENTS_IN_A_JOB = 10
+"""A job needs every prediction, so on a cluster it should do more than one experiment."""
+
+
+class _Generator(NamedTuple):
+    search: Search
+    candidate: int
+    lapse: float
+    yes_rates: Array | None
+    """For every decision, if the learner answers through a link."""
 
 
 def recover(
@@ -21,49 +36,66 @@ def recover(
 ) -> list[Row]:
     """For each `measure` and `generator`, the `share` of its experiments that each `winner` won.
 
-    A generator takes every participant's place, at the settings and lapse rate of its highest
-    likelihood, in runs that are not among the predictions. The winner has the best held-out
-    score, with its settings chosen afresh. Learners that tie share the win.
+    A generator takes every participant's place, at the settings and the lapse rate or link of its
+    highest likelihood. The winner has the best held-out score, with its settings chosen afresh.
+    Learners that tie share the win.
     """
-    rows = []
-    for search, own in zip(predictions.searches, evidence, strict=True):
-        (candidate,), (rate,) = best(LIKELIHOOD, own.sums(own.people.everyone).scores()[LIKELIHOOD])
-        lapse = LIKELIHOOD.lapses[rate]
-        jobs = [(predictions, search, candidate, lapse, seed, x) for x in range(experiments)]
-        shares = np.mean(workers.map(_wins, jobs), axis=0)
-        rows += [
-            {
-                "measure": measure.name,
-                "generator": search.learner.name,
-                "setting": search.describe(candidate),
-                "lapse": lapse,
-                "winner": winner.learner.name,
-                "share": float(share),
-                "simulated_experiments": experiments,
-            }
-            for measure, won in zip(MEASURES, shares, strict=True)
-            for winner, share in zip(predictions.searches, won, strict=True)
-        ]
-    return rows
+    searches = predictions.searches
+    generators = list(map(_generator, searches, evidence))
+    edges = [*range(0, experiments, EXPERIMENTS_IN_A_JOB), experiments]
+    jobs = ((predictions, x, seed, range(*some)) for x in generators for some in pairwise(edges))
+    measures = evidence[0].measures
+    wins = np.reshape(workers.map(_wins, jobs), (len(searches), -1, len(measures), len(searches)))
+    return [
+        {
+            "measure": measure.name,
+            "generator": generator.search.name,
+            "setting": generator.search.describe(generator.candidate),
+            "lapse": generator.lapse,
+            "winner": winner.name,
+            "share": float(share),
+            "simulated_experiments": experiments,
+        }
+        for generator, shares in zip(generators, wins.sum(axis=1) / experiments, strict=True)
+        for measure, won in zip(measures, shares, strict=True)
+        for winner, share in zip(searches, won, strict=True)
+    ]
 
 
-def _wins(
-    predictions: Predictions, search: Search, candidate: int, lapse: float, seed: int, number: int
-) -> Array:
-    rng = stream(seed, f"recovery of {search.learner.name}", number)
-    people = predictions.cohort.people
-    evidence = predictions.against([_answer(x, search, candidate, lapse, rng) for x in people])
-    everyone, splits = evidence[0].people.everyone, splits_of(evidence[0].people.sizes, seed)
-    scores = [own.held_out(everyone, splits) for own in evidence]
-    merits = np.array([merit(x, np.concatenate([own[x] for own in scores])) for x in MEASURES])
-    winners = merits == merits.max(axis=1, keepdims=True)
-    return np.asarray(winners / winners.sum(axis=1, keepdims=True))
+def _generator(search: Search, evidence: Evidence) -> _Generator:
+    likelihood = next(each for each in evidence.measures if each == LIKELIHOOD)
+    scores = evidence.sums(evidence.people.everyone).scores([likelihood])[likelihood]
+    (candidate,), (rate,) = best(likelihood, scores)
+    yes_rates = evidence.yes_rates(candidate) if isinstance(evidence, LinkEvidence) else None
+    return _Generator(search, candidate, likelihood.lapses[rate], yes_rates)
 
 
-def _answer(
-    person: Participant, search: Search, candidate: int, lapse: float, rng: np.random.Generator
-) -> NDArray[np.bool_]:
-    sitting, settings = person.sitting, search.settings[person.condition][candidate]
-    chances = sitting.decide(search.learner.read(sitting.corpus, settings, rng))
-    lapsed = rng.random(len(person.slots)) < lapse
-    return rng.random(len(chances)) < np.where(lapsed[sitting.trial_of], 0.5, chances)
+def _wins(predictions: Predictions, generator: _Generator, seed: int, numbers: range) -> Array:
+    """How many of these experiments each learner won, on each measure."""
+    wins = []
+    for number in numbers:
+        rng = stream(seed, f"recovery of {generator.search.name}", number)
+        evidence = predictions.against(_answers(predictions, generator, rng))
+        people, measures = evidence[0].people, evidence[0].measures
+        scores = [own.held_out(people.everyone, splits_of(people.sizes, seed)) for own in evidence]
+        merits = np.array([merit(x, np.concatenate([own[x] for own in scores])) for x in measures])
+        winners = merits == merits.max(axis=1, keepdims=True)
+        wins.append(winners / winners.sum(axis=1, keepdims=True))
+    return np.asarray(np.sum(wins, axis=0))
+
+
+def _answers(
+    predictions: Predictions, generator: _Generator, rng: np.random.Generator
+) -> list[NDArray[np.bool_]]:
+    """Without a link, they come from runs that are not among the predictions."""
+    people, (search, candidate, lapse, yes_rates) = predictions.cohort.people, generator
+    if yes_rates is not None:
+        ends = np.cumsum([len(person.slots) for person in people])
+        return np.split(rng.random(len(yes_rates)) < yes_rates, ends[:-1])
+    answers = []
+    for person in people:
+        settings = search.settings[person.condition][candidate]
+        (chances,) = Group([person]).decide(search.learner, settings, rng)
+        lapsed = (rng.random(len(person.slots)) < lapse)[person.sitting.trial_of]
+        answers.append(rng.random(len(chances)) < np.where(lapsed, 0.5, chances))
+    return answers

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import entr
 
 from bidaku.analysis.fitting.evidence import (
     LAPSE_RMSE,
@@ -64,7 +65,7 @@ def recentred(measure: Measure, scores: Array, ceiling: Ceiling) -> Array:
     if measure in (RMSE, LAPSE_RMSE):
         moved = np.sqrt((estimate**2 + resampled**2 - np.nanmedian(resampled**2)).clip(0))
     else:
-        stretch = 1 if np.isnan(ceiling.half) else np.sqrt(2 - ceiling.half**2)
+        stretch = np.sqrt(2 - ceiling.half**2) if measure == R and ceiling.half >= 0 else 1
         moved = estimate + stretch * (resampled - np.nanmedian(resampled))
     return np.append(estimate, moved)
 
@@ -100,4 +101,19 @@ def noise_ceilings(people: People, rng: np.random.Generator) -> dict[Measure, Ce
     signal, scale = max(variance - noise, 0), np.array([1.0, 2.0])
     highest = Ceiling(*np.sqrt(ratio(np.array(signal), signal + scale * noise)))
     floor = Ceiling(*np.sqrt(scale * np.mean(error[shared] ** 2)))
-    return {R: highest, RMSE: floor, LAPSE_RMSE: floor, LIKELIHOOD: Ceiling()}
+    likeliest = Ceiling() if people.trials is None else _likeliest(people, people.trials, error)
+    return {R: highest, RMSE: floor, LAPSE_RMSE: floor, LIKELIHOOD: likeliest}
+
+
+def _likeliest(people: People, trials: Array, error: Array) -> Ceiling:
+    """The log-likelihood of the true yes-rates, which is the same for a sample of any size.
+
+    A sample's own rate p scores −H(p), and to second order that is too high by
+    var(p) / 2p(1 − p).
+    """
+    asked = people.total(people.everyone, trials)[0]
+    rate = ratio(people.total(people.everyone, trials * people.observed)[0], asked, 0).clip(0, 1)
+    variance = ratio(np.nansum(error**2, axis=0), np.isfinite(error).sum(axis=0), 0)
+    excess = ratio(variance, 2 * rate * (1 - rate), 0)
+    score = -float(np.average(entr(rate) + entr(1 - rate) + excess, weights=asked))
+    return Ceiling(score, score)

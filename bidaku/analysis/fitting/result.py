@@ -15,7 +15,6 @@ from bidaku.analysis.fitting.comparison_charts import comparison_chart, recovery
 from bidaku.analysis.fitting.evidence import (
     LAPSE_RMSE,
     LIKELIHOOD,
-    MEASURES,
     RMSE,
     Array,
     Evidence,
@@ -30,6 +29,8 @@ from bidaku.analysis.fitting.tasks import Sitting
 from bidaku.analysis.trials import Sample
 from bidaku.models.learner import Learner
 from bidaku.tables import csv_chunks
+
+_NAMING_LEARNERS = ("learner", "better", "worse", "generator", "winner", "source")
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,17 +47,17 @@ class Fit:
 
     @property
     def learners(self) -> tuple[Learner, ...]:
-        return tuple(search.learner for search in self.evidence)
+        return tuple(dict.fromkeys(search.learner for search in self.evidence))
 
     @property
     def titles(self) -> dict[str, str]:
-        return {learner.name: learner.title for learner in self.learners}
+        return {search.name: search.title for search in self.evidence}
 
     @property
     def measures(self) -> dict[str, str]:
         """Each measure's title, by name."""
         per_decision = {LIKELIHOOD.name: f"{LIKELIHOOD.title} per {self.task.decision}"}
-        return {measure.name: measure.title for measure in MEASURES} | per_decision
+        return {measure.name: measure.title for measure in self._measures} | per_decision
 
     @property
     def participants(self) -> int:
@@ -78,20 +79,23 @@ class Fit:
 
     @cached_property
     def grid(self) -> pd.DataFrame:
-        """Each measure for each `learner` and `value` of its `parameter`, at its best lapse."""
+        """Each measure for each `learner` and `value` of its `parameter`, and its lapse or link."""
         tables = []
         for search, scores in self._scores.items():
             candidates = np.arange(len(search))
             columns: dict[str, Any] = {
-                "learner": search.learner.name,
+                "learner": search.name,
                 "parameter": ", ".join(search.axes),
                 "value": pd.Series(map(search.cell, range(len(search))), dtype=object),
             }
-            for measure in MEASURES:
+            for measure in self._measures:
                 _, rates = best(measure, scores[measure][0][:, None])
                 columns[measure.name] = scores[measure][0, candidates, rates]
                 if len(measure.lapses) > 1:
                     columns[f"lapse_for_{measure.name}"] = np.array(measure.lapses)[rates]
+            columns.update(
+                zip(self.evidence[search].link_names, self._sums[search].link[0].T, strict=True)
+            )
             tables.append(pd.DataFrame(columns))
         return pd.concat(tables, ignore_index=True)
 
@@ -103,8 +107,8 @@ class Fit:
             (most_alike, _, r), (closest, _, rmse) = (self._best(search, x) for x in (R, RMSE))
             rows.append(
                 {
-                    "learner": search.learner.name,
-                    "title": search.learner.title,
+                    "learner": search.name,
+                    "title": search.title,
                     "parameter": ", ".join(search.axes),
                     "r": defined(r),
                     "r_value": None if np.isnan(r) else search.cell(most_alike),
@@ -118,13 +122,14 @@ class Fit:
 
     @cached_property
     def curves(self) -> pd.DataFrame:
-        """`observed`, and each learner's curves at its best RMSE, without lapses and with them."""
+        """`observed`, and each learner's curves at its best RMSE, also with any lapses."""
         columns = {}
-        for suffix, measure in (("", RMSE), (" with lapses", LAPSE_RMSE)):
+        suffixes = {RMSE: "", LAPSE_RMSE: " with lapses"}
+        for measure in filter(suffixes.__contains__, self._measures):
             for search, sums in self._sums.items():
                 candidate, lapse, _ = self._best(search, measure)
                 mixed = (1 - lapse) * sums.predicted[:, candidate] + lapse * sums.guessing
-                columns[search.learner.name + suffix] = self._means(mixed, sums)
+                columns[search.name + suffixes[measure]] = self._means(mixed, sums)
         return self.observed.assign(**columns)
 
     @cached_property
@@ -152,9 +157,11 @@ class Fit:
         models = []
         for search in self.evidence:
             candidate, _, rmse = self._best(search, RMSE)
-            name, title = search.learner.name, search.learner.title
-            plain, lapsing = self.curves[name], self.curves[f"{name} with lapses"]
-            models.append(FittedCurves(title, search.describe(candidate), rmse, plain, lapsing))
+            plain = self.curves[search.name]
+            lapsing = self.curves.get(f"{search.name} with lapses", plain)
+            models.append(
+                FittedCurves(search.title, search.describe(candidate), rmse, plain, lapsing)
+            )
         results = "; ".join(f"{x.title}, {x.rmse:.3f} at {x.setting}" for x in models)
         legend = self.task.legend.format(people=self._logged_label.lower())
         return Chart(
@@ -168,6 +175,7 @@ class Fit:
                 models=models,
                 panels=self.panels,
                 logged_label=self._logged_label,
+                factors=" / ".join(next(iter(self.cohort.levels.values()))),
             ),
         )
 
@@ -176,13 +184,13 @@ class Fit:
         """`chart`, then those of the comparison and the recovery matrix, if they were made."""
         charts, labels = [self.chart], (self.titles, self.measures, self.sample)
         if self.comparison:
-            charts.append(comparison_chart(self.comparison, *labels))
+            charts.append(comparison_chart(self.comparison, *labels, self.task.needs_link))
         if self.recovery:
             charts.append(recovery_chart(self.recovery, *labels))
         return charts
 
     def files(self) -> dict[str, bytes]:
-        """Every table and figure, by file name. Each says how many were simulated."""
+        """Every table and figure, by file name. Each says what was simulated or supervised."""
         tables: dict[str, pd.DataFrame | list[Row]] = {
             "fit.csv": self.summary,
             "grid.csv": self.grid,
@@ -191,19 +199,38 @@ class Fit:
             "comparison.csv": self.comparison.scores if self.comparison else [],
             "differences.csv": self.comparison.differences if self.comparison else [],
             "parameters.csv": self.comparison.parameters if self.comparison else [],
+            "identity.csv": self.comparison.identity if self.comparison else [],
             "recovery.csv": self.recovery,
         }
         files = {}
         for name, content in tables.items():
             if len(content):
                 table = pd.DataFrame(content, dtype=object)
-                labelled = table.assign(participants=self.participants, simulated=self.simulated)
+                labelled = table.drop(
+                    columns=["participants", "simulated"], errors="ignore"
+                ).assign(
+                    supervised=self._supervised_in(table),
+                    participants=self.participants,
+                    simulated=self.simulated,
+                )
                 rows = labelled.itertuples(index=False)
                 files[name] = b"".join(csv_chunks(list(labelled.columns), rows))
         figures = {
             f"{x.name}.{format}": x.render(format) for x in self.charts for format in FORMATS
         }
         return files | figures
+
+    def _supervised_in(self, table: pd.DataFrame) -> list[str]:
+        """For each row, the supervised learners that it is about."""
+        supervised = [search for search in self.evidence if search.is_supervised]
+        return [
+            ", ".join(x.name for x in supervised if x.name in table or {x.name, x.title} & set(row))
+            for row in table.filter(_NAMING_LEARNERS).to_numpy().tolist()
+        ]
+
+    @property
+    def _measures(self) -> tuple[Measure, ...]:
+        return next(iter(self.evidence.values())).measures
 
     @property
     def _logged_label(self) -> str:
@@ -217,7 +244,7 @@ class Fit:
 
     @cached_property
     def _scores(self) -> dict[Search, dict[Measure, Array]]:
-        return {search: sums.scores() for search, sums in self._sums.items()}
+        return {search: sums.scores(self._measures) for search, sums in self._sums.items()}
 
     def _best(self, search: Search, measure: Measure) -> tuple[int, float, float]:
         """The candidate, its lapse rate and its score."""

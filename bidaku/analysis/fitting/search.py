@@ -1,8 +1,8 @@
 """The settings at which a learner is tried. They never depend on the participants' answers."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
-from itertools import product
+from dataclasses import dataclass, replace
+from itertools import chain, product
 from math import prod
 from random import Random
 from typing import Any
@@ -18,6 +18,8 @@ CellSettings = Callable[[str, Mapping[str, str]], Mapping[str, Any]]
 """From a learner's name and a cell's factor levels to that learner's fixed settings there."""
 Free = Sequence[str] | Mapping[str, Sequence[Any] | None]
 """Settings to search together: their names, or the values of each (None for its own grid)."""
+IDENTITY = "identity"
+"""A learner with a switch of this name is fitted both ways, unless it is fixed or searched."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +31,23 @@ class Search:
     """A row for each candidate, with its place on each axis."""
     settings: Mapping[str, Sequence[Options]]
     """For each condition, every candidate's checked settings."""
+    name: str
+    """The learner's, unless this is its second fit, without the identity variable."""
+
+    @property
+    def is_supervised(self) -> bool:
+        return any(map(self.learner.supervised, chain(*self.settings.values())))
+
+    @property
+    def identity(self) -> bool | None:
+        """Whether the identity variable is on, if it has one that is the same throughout."""
+        found = {getattr(each, IDENTITY, None) for each in chain(*self.settings.values())}
+        return found.pop() if _has_identity(self.learner) and len(found) == 1 else None
+
+    @property
+    def title(self) -> str:
+        variable = {True: " with identity", False: " without identity", None: ""}[self.identity]
+        return self.learner.title + variable + " (supervised)" * self.is_supervised
 
     def __len__(self) -> int:
         return len(self.places)
@@ -53,7 +72,28 @@ class Search:
         return ", ".join(named) or "fixed settings"
 
 
-def plan_search(
+def plan_searches(
+    learner: Learner,
+    free: Free | None,
+    fixed: Mapping[str, Mapping[str, Any]],
+    most: int,
+    seed: int,
+) -> list[Search]:
+    """One search, or two: with the identity variable, and without it."""
+    if not _has_identity(learner) or any(IDENTITY in own for own in (free or (), *fixed.values())):
+        return [_search(learner, free, fixed, most, seed)]
+    on, off = (
+        _search(learner, free, {x: {**fixed[x], IDENTITY: value} for x in fixed}, most, seed)
+        for value in (True, False)
+    )
+    return [on, replace(off, name=f"{learner.name} without identity")]
+
+
+def _has_identity(learner: Learner) -> bool:
+    return learner.grids.get(IDENTITY) == (False, True)
+
+
+def _search(
     learner: Learner,
     free: Free | None,
     fixed: Mapping[str, Mapping[str, Any]],
@@ -79,7 +119,7 @@ def plan_search(
         }
     except SettingError as error:
         raise SettingError((learner.name, *error.path), error.problem) from None
-    return Search(learner, axes, np.array(places, np.int64), settings)
+    return Search(learner, axes, np.array(places, np.int64), settings, learner.name)
 
 
 def _usual(learner: Learner, fixed: Mapping[str, Mapping[str, Any]]) -> Free:

@@ -18,10 +18,13 @@ from numpy.typing import NDArray
 
 from bidaku.analysis.curve_charts import draw_accuracy_fit, draw_fit
 from bidaku.analysis.curves import POINT, SPAN, panels, trial_scores
+from bidaku.analysis.rate_charts import draw_yes_rate_fit
+from bidaku.analysis.rates import kinds
 from bidaku.analysis.trials import TrialTable, parse_sentence
 from bidaku.errors import UserError
-from bidaku.language.corpus import Corpus, word_ends
+from bidaku.language.corpus import word_ends
 from bidaku.language.scores import token_tally
+from bidaku.language.segmentation import Segmentation
 from bidaku.models.reading import Reading
 from bidaku.options import look_up
 
@@ -34,13 +37,17 @@ class Sitting(ABC):
     point: ClassVar[list[str]]
     """The columns of `scores` that identify a point. One of them is `condition`."""
     needs_segmenter: ClassVar[bool] = False
+    needs_link: ClassVar[bool] = False
+    """Whether a learner only scores the items, so that its answers depend on a fitted link."""
     subject: ClassVar[str]
     decision: ClassVar[str]
     legend: ClassVar[str]
     """How to read `draw`'s figure, with `{people}` for who was fitted."""
     draw: ClassVar[Any]
 
-    corpus: Corpus
+    utterances: Sequence[Segmentation]
+    """With their true boundaries, which only a supervised learner is shown."""
+    probes: NDArray[np.bool_]
     decisions: NDArray[np.bool_]
     trial_of: NDArray[np.int64]
     """For each decision, its scored trial, counted from 0."""
@@ -53,8 +60,11 @@ class Sitting(ABC):
 
     @classmethod
     @abstractmethod
-    def scores(cls, table: TrialTable) -> pd.DataFrame:
-        """Each scored trial's `point`, score and chance `baseline`, indexed as `table`."""
+    def scores(cls, table: TrialTable, by: Sequence[str]) -> pd.DataFrame:
+        """Each scored trial's `point`, score and chance `baseline`, indexed as `table`.
+
+        `by` names the columns that tell kinds of item apart, for a task whose points have kinds.
+        """
 
     @classmethod
     def panels(cls, table: TrialTable) -> Mapping[str, Sequence[str]]:
@@ -62,11 +72,11 @@ class Sitting(ABC):
 
     @abstractmethod
     def decide(self, reading: Reading) -> NDArray[Any]:
-        """The probability of each decision, for a learner that read the corpus so."""
+        """The probability of each decision, for a learner that read the utterances so."""
 
-    @abstractmethod
     def score(self, decided: NDArray[Any]) -> NDArray[np.float64]:
         """Each trial's score, for each row of `decided`."""
+        return decided.astype(float)
 
 
 class Clicks(Sitting):
@@ -89,18 +99,19 @@ class Clicks(Sitting):
         scored = trials["scored"].to_numpy()
         asked = [sentence for sentence, counts in zip(heard, scored, strict=True) if counts]
         lengths = np.array([len(sentence.units) for sentence in asked])
-        self.corpus = Corpus.of_segmented(heard)
+        self.utterances, self.probes = heard, np.zeros(len(heard), np.bool_)
         self._gold = word_ends(asked)
         self._offsets = np.concatenate(([0], np.cumsum(lengths)))
         self._gaps = np.delete(np.arange(len(self._gold)), self._offsets[1:] - 1)
-        self._heard_at = np.flatnonzero(np.repeat(scored, np.diff(self.corpus.offsets)))[self._gaps]
+        is_asked = np.repeat(scored, [len(sentence.units) for sentence in heard])
+        self._heard_at = np.flatnonzero(is_asked)[self._gaps]
         responses = trials["response"].to_numpy()[scored]
         self.decisions = word_ends(map(parse_sentence, responses))[self._gaps]
         self.trial_of = np.repeat(np.arange(len(asked)), lengths - 1)
         self.guessing = np.array([guessed_f(len(each.units), each.cuts) for each in asked])
 
     @classmethod
-    def scores(cls, table: TrialTable) -> pd.DataFrame:
+    def scores(cls, table: TrialTable, by: Sequence[str]) -> pd.DataFrame:
         return trial_scores(table)
 
     @classmethod
@@ -133,22 +144,23 @@ class Choices(Sitting):
     draw = staticmethod(draw_accuracy_fit)
 
     def __init__(self, trials: pd.DataFrame) -> None:
-        utterances, probes = [], []
+        utterances: list[Segmentation] = []
+        probes: list[bool] = []
         columns = trials[["participant", "trial", "stimulus", "response", "correct", "scored"]]
         for who, trial, stimulus, response, correct, scored in columns.to_numpy(object):
             try:
                 texts = _right_first(stimulus, response, correct) if scored else [stimulus]
-                utterances += [parse_sentence(text).units for text in texts]
+                utterances += map(parse_sentence, texts)
             except UserError as error:
                 raise UserError(f"Participant {who}, trial {trial}: {error}") from None
             probes += [scored] * len(texts)
-        self.corpus = Corpus.of(utterances, probes)
+        self.utterances, self.probes = utterances, np.array(probes, np.bool_)
         self.decisions = trials["correct"].to_numpy()[trials["scored"].to_numpy()] == 1
         self.trial_of = np.arange(len(self.decisions))
         self.guessing = np.full(len(self.decisions), 0.5)
 
     @classmethod
-    def scores(cls, table: TrialTable) -> pd.DataFrame:
+    def scores(cls, table: TrialTable, by: Sequence[str]) -> pd.DataFrame:
         scored = table.first_attempts(cls.task)
         return scored.frame[["participant"]].assign(
             phase=pd.Categorical(scored.frame["phase"], scored.phases),
@@ -159,14 +171,49 @@ class Choices(Sitting):
 
     def decide(self, reading: Reading) -> NDArray[np.float64]:
         """The more familiar option is picked, and a tie is guessed."""
-        right, wrong = reading.familiarity[self.corpus.probes].reshape(-1, 2).T
+        right, wrong = reading.familiarity[self.probes].reshape(-1, 2).T
         return np.asarray((1 + np.sign(right - wrong)) / 2)
 
-    def score(self, decided: NDArray[Any]) -> NDArray[np.float64]:
-        return decided.astype(float)
+
+class Judgments(Sitting):
+    """A decision is whether the answer is yes, which is also the score."""
+
+    task = "yes-no"
+    score_name = "yes_rate"
+    point: ClassVar[list[str]] = ["phase", "condition", "kind"]
+    needs_link = True
+    subject = "yes/no judgments"
+    decision = "answer"
+    legend = (
+        "Filled marks are each model at its best RMSE, through its fitted link. Hollow marks are "
+        "the yes-rates of the {people}, with 95% bootstrap intervals."
+    )
+    draw = staticmethod(draw_yes_rate_fit)
+
+    def __init__(self, trials: pd.DataFrame) -> None:
+        # Where a trial plays several sounds, the question is about the last.
+        texts = (text.rpartition(" | ")[2] for text in trials["stimulus"].tolist())
+        self.utterances, self.probes = list(map(parse_sentence, texts)), trials["scored"].to_numpy()
+        self.decisions = trials["response"].to_numpy()[self.probes] == "yes"
+        self.trial_of = np.arange(len(self.decisions))
+        self.guessing = np.full(len(self.decisions), 0.5)
+
+    @classmethod
+    def scores(cls, table: TrialTable, by: Sequence[str]) -> pd.DataFrame:
+        scored = table.first_attempts(cls.task)
+        return scored.frame[["participant"]].assign(
+            phase=pd.Categorical(scored.frame["phase"], scored.phases),
+            condition=scored.conditions,
+            kind=kinds(scored, by),
+            yes_rate=(scored.frame["response"] == "yes").astype(float),
+            baseline=0.5,
+        )
+
+    def decide(self, reading: Reading) -> NDArray[np.float64]:
+        return reading.familiarity[self.probes]
 
 
-TASKS: dict[str, type[Sitting]] = {each.task: each for each in (Clicks, Choices)}
+TASKS: dict[str, type[Sitting]] = {each.task: each for each in (Clicks, Choices, Judgments)}
 
 
 def task_to_fit(table: TrialTable, name: str | None) -> type[Sitting]:
@@ -177,7 +224,7 @@ def task_to_fit(table: TrialTable, name: str | None) -> type[Sitting]:
             return task
     raise UserError(
         f"There are no {' or '.join(f'`{name}`' for name in wanted)} trials to fit. Learners are "
-        "fitted to the boundaries that participants mark, or to their forced choices."
+        "fitted to marked boundaries, forced choices or yes/no judgments."
     )
 
 

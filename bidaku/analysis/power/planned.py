@@ -17,8 +17,11 @@ from bidaku.options import look_up
 from bidaku.study import Study
 from bidaku.study.analyses import Analysis
 from bidaku.study.columns import Columns
+from bidaku.study.tasks.rating import Rating
 
-_MODELLED_TASKS = ("yes-no", "choice", "boundaries")
+_MODELLED_TASKS = ("yes-no", "choice", "boundaries", "rating")
+_HIGH = "high"
+"""An outcome for ratings, since the model is logistic: whether one is above the scale's middle."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,13 +88,14 @@ def _chosen_analysis(study: Study, settings: PowerSettings) -> Analysis:
     declared = {analysis.name: analysis for analysis in study.shared.analyses}
     answered = {phase.name: phase for phase in study.phases if phase.task in _MODELLED_TASKS}
     if not answered:
-        raise UserError(f"{study.name} has no yes-no, choice or boundaries phase to model.")
+        raise UserError(f"{study.name} has no yes-no, choice, boundaries or rating phase to model.")
     if declared or settings.analysis:
         base = look_up("analysis", settings.analysis or next(iter(declared)), declared).model_dump()
     elif settings.formula:
         base = {"name": "stated", "phase": list(answered)[-1], "where": {}}
     else:
-        outcome = "correct" if list(answered.values())[-1].has_key() else "response"
+        last = list(answered.values())[-1]
+        outcome = "correct" if last.has_key() else _HIGH if last.task == "rating" else "response"
         predictor = next(iter([*study.shared.factors, *Columns.of([study]).properties, "1"]))
         raise UserError(
             f"{study.name} declares no analysis, so there is no model to simulate. Add one under "
@@ -106,5 +110,19 @@ def _chosen_analysis(study: Study, settings: PowerSettings) -> Analysis:
         base["comparisons"] = [c for c in base.get("comparisons", ()) if c["factor"] in named]
         base["each"] = None if base.get("each") in named else base.get("each")
         base["formula"] = settings.formula
+    if isinstance(phase := answered.get(base["phase"]), Rating):
+        base["columns"] = _rating_columns(phase, base["formula"]) | base.get("columns", {})
     base["where"] |= {name: [level] for name, level in settings.where.items()}
     return Analysis.read(base)
+
+
+def _rating_columns(phase: Rating, formula: str) -> dict[str, Any]:
+    (outcome, *_), ratings = parse_formula(formula).response, phase.allowed_keys()
+    if outcome in ("response", "rating"):
+        raise UserError(
+            f"Power is for a logistic model, so the outcome cannot be the rating. Use `{_HIGH}`, "
+            "which is yes for a rating above the middle of the scale."
+        )
+    middle = (len(ratings) + 1) // 2
+    levels = {"yes": {"response": ratings[middle:]}, "no": {"response": ratings[:middle]}}
+    return {_HIGH: levels} if outcome == _HIGH else {}

@@ -1,12 +1,13 @@
 """Simulating participants, and fitting learners to a study."""
 
 import io
+from typing import Annotated
 
 from flask import Blueprint, abort, g, redirect, render_template, request, send_file, url_for
 from flask.typing import ResponseReturnValue
 from pydantic import Field
 
-from bidaku.analysis.simulation import able_learners, learner_for
+from bidaku.analysis.simulation import able_learners, learner_for, supervision, usual_learners_for
 from bidaku.app import jobs
 from bidaku.app.studies import Launched
 from bidaku.app.web.access import for_role
@@ -14,11 +15,11 @@ from bidaku.app.web.audience import chosen_kind
 from bidaku.app.web.context import lab, reader
 from bidaku.errors import UserError
 from bidaku.models.learner import spelled
-from bidaku.options import Options, look_up
+from bidaku.options import Options, look_up, shorthand
 
 pages = Blueprint("modelling", __name__, url_prefix="/studies/<name>")
 
-FITTED_TASKS = ("boundaries", "choice")
+FITTED_TASKS = ("boundaries", "choice", "yes-no")
 """The keys of `analysis.fitting.tasks.TASKS`, which is too slow for a web worker to import."""
 _RECOVERY_EXPERIMENTS = 40
 
@@ -34,14 +35,14 @@ class _Fitting(Options):
     free: dict[str, list[str]]
     """The learners to fit, each with the settings to search."""
     task: str | None = None
+    by: Annotated[tuple[str, ...], shorthand(lambda name: [name] if name else [])] = ()
+    bias_by_condition: bool = False
     seed: int = Field(0, ge=0, lt=2**31)
     recovery: int = Field(0, ge=0, le=_RECOVERY_EXPERIMENTS)
 
 
 def _usual_fitting(launched: Launched) -> _Fitting:
-    segments = learner_for(launched.study).segments
-    learners = able_learners(launched.study)
-    return _Fitting(free={x.name: [x.free] for x in learners if x.segments == segments})
+    return _Fitting(free={x.name: [x.free] for x in usual_learners_for(launched.study)})
 
 
 def _asked_fitting(launched: Launched) -> _Fitting:
@@ -65,12 +66,14 @@ def _fit_topic(launched: Launched) -> str:
 @for_role("viewer")
 def models(launched: Launched) -> ResponseReturnValue:
     fitting, fitted = jobs.of_topic(lab(), reader(), _fit_topic(launched))
+    learners = able_learners(launched.study)
     return render_template(
         "modelling/models.html",
         fitting=fitting,
         fitted=fitted,
         simulating=jobs.of_topic(lab(), reader(), f"simulate {launched.id}")[0],
-        learners=able_learners(launched.study),
+        learners=learners,
+        titles={x.name: x.title + supervision(x, {}, launched.study) for x in learners},
         default=learner_for(launched.study),
         tasks=[x for x in FITTED_TASKS if any(x == phase.task for phase in launched.study.phases)],
         usual=vars(_usual_fitting(launched)),

@@ -1,0 +1,123 @@
+"""Running a learner in participants' places. Those who heard the same share one run."""
+
+import zlib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bidaku.analysis.fitting.participants import Participant
+from bidaku.errors import UserError
+from bidaku.language.corpus import Corpus
+from bidaku.language.segmentation import Segmentation
+from bidaku.models.learner import Learner
+from bidaku.models.reading import Reading
+from bidaku.options import Options, SettingError
+
+_Lesson = tuple[tuple[Segmentation, bool], ...]
+
+
+class Prediction(NamedTuple):
+    """One learner in one participant's place, with a row for each candidate."""
+
+    scores: NDArray[np.float64]
+    """The mean score of each trial."""
+    votes: NDArray[Any]
+    runs: int | None
+    """As `log_likelihoods` takes them."""
+
+
+@dataclass(frozen=True, eq=False)
+class Group:
+    """Participants of one condition who had the same lesson, and perhaps different tests.
+
+    A learner does not learn from a probe, so one run can answer all their tests.
+    """
+
+    people: Sequence[Participant]
+
+    def decide(
+        self, learner: Learner, settings: Options, rng: np.random.Generator
+    ) -> Iterator[NDArray[Any]]:
+        """Each one's decisions, from one run."""
+        corpus, places = self._merged
+        first = self.people[0]
+        # A batch learner is then spared segmenting each training utterance in turn.
+        learner = learner if first.sitting.needs_segmenter else replace(learner, segments=False)
+        try:
+            ends, familiarity = learner.read(corpus, settings, rng)
+        except SettingError as error:
+            raise SettingError((learner.name, *error.path), error.problem) from None
+        except UserError as error:
+            raise UserError(f"`{learner.name}` cannot take these trials. {error}") from None
+        judged = familiarity[corpus.probes]
+        if not ((judged >= 0) & (judged <= 1)).all():
+            raise UserError(f"`{learner.name}` must give each probe a familiarity from 0 to 1.")
+        for person, (utterances, units) in zip(self.people, places, strict=True):
+            yield person.sitting.decide(Reading(ends[units], familiarity[utterances]))
+
+    @cached_property
+    def _merged(self) -> tuple[Corpus, list[tuple[NDArray[np.int64], NDArray[np.int64]]]]:
+        """The lesson and every test item; and where each person's utterances and units are."""
+        lesson = _lesson(self.people[0])
+        tests = [person.sitting.utterances[len(lesson) :] for person in self.people]
+        items = list(dict.fromkeys(item for test in tests for item in test))
+        corpus = Corpus.of_segmented(
+            [utterance for utterance, _ in lesson] + items,
+            [probe for _, probe in lesson] + [True] * len(items),
+        )
+        place = {item: index for index, item in enumerate(items, len(lesson))}
+        places = []
+        for test in tests:
+            own = np.array([*range(len(lesson)), *map(place.__getitem__, test)])
+            lengths = np.diff(corpus.offsets)[own]
+            shifts = corpus.offsets[own] - (np.cumsum(lengths) - lengths)
+            places.append((own, np.repeat(shifts, lengths) + np.arange(lengths.sum())))
+        return corpus, places
+
+
+def groups(people: Sequence[Participant]) -> list[Group]:
+    together: dict[tuple[str, _Lesson], list[Participant]] = {}
+    for person in people:
+        together.setdefault((person.condition, _lesson(person)), []).append(person)
+    return [Group(members) for members in together.values()]
+
+
+def predict(
+    group: Group, learner: Learner, candidates: Sequence[Options], repeats: int, seed: int
+) -> list[Prediction]:
+    """For each member. A random learner needs a group of one, lest members share its luck."""
+    runs = repeats if learner.random else None
+    scores: list[list[NDArray[Any]]] = [[] for _ in group.people]
+    votes: list[list[NDArray[Any]]] = [[] for _ in group.people]
+    for settings in candidates:
+        # The stream ignores the settings, so that neighbours on a grid differ less by luck.
+        rng = stream(seed, learner.name, group.people[0].number)
+        made = [list(group.decide(learner, settings, rng)) for _ in range(runs or 1)]
+        for index, person in enumerate(group.people):
+            decided = np.array([run[index] for run in made])
+            scores[index].append(person.sitting.score(decided).mean(axis=0))
+            votes[index].append(
+                (rng.random(decided.shape) < decided).sum(axis=0) if runs else decided[0]
+            )
+    compact = np.min_scalar_type(runs) if runs else np.float32
+    return [
+        Prediction(np.array(own), np.array(cast, compact), runs)
+        for own, cast in zip(scores, votes, strict=True)
+    ]
+
+
+def stream(seed: int, purpose: str, number: int = 0) -> np.random.Generator:
+    """Random numbers that no other purpose or number shares."""
+    key = (zlib.crc32(purpose.encode()), number)
+    return np.random.default_rng(np.random.SeedSequence(seed, spawn_key=key))
+
+
+def _lesson(person: Participant) -> _Lesson:
+    """Everything up to the last utterance that is learned from."""
+    sitting = person.sitting
+    length = np.flatnonzero(~sitting.probes).max(initial=-1) + 1
+    return tuple(zip(sitting.utterances[:length], sitting.probes[:length].tolist(), strict=True))
