@@ -3,14 +3,14 @@
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import Self
 
 from bidaku.errors import UserError
-from bidaku.language.phones import STRESS, normalise, phones
+from bidaku.language.phones import STRESS, is_vowel, normalise, phones
 from bidaku.options import suggest
-from bidaku.tables import Table, column_name, read_table
+from bidaku.tables import Table, column_name, csv_chunks, parse_table, read_table
 
 Bundle = Mapping[str, str]
 """Feature values, such as `{"back": "+"}`."""
@@ -45,6 +45,7 @@ _BUILT_IN = {
     "diphthong": "aɪ aʊ ɔɪ eɪ oʊ",
 }
 _SEGMENT_HEADINGS = ("segment", "phone", "phoneme", "symbol", "ipa")
+_VOWEL_FEATURES = ("syllabic", "syll", "syl", "vowel")
 _SIGNS = {
     **dict.fromkeys(["+", "yes", "y", "true", "1", "+1"], "+"),
     **dict.fromkeys(["-", "−", "–", "no", "n", "false", "-1"], "-"),
@@ -85,10 +86,21 @@ class Features:
     def names(self) -> tuple[str, ...]:
         return tuple(next(iter(self.rows.values())))
 
+    def as_text(self) -> str:
+        """The table as CSV, which `features_from_text` reads."""
+        rows = ([segment, *row.values()] for segment, row in self.rows.items())
+        return b"".join(csv_chunks(["segment", *self.names], rows)).decode("utf-8-sig")
+
     def name(self, written: str) -> str:
         if (name := column_name(written)) not in self.names:
             raise UserError(f"there is no feature `{written}`. {suggest(name, self.names)}")
         return name
+
+    def is_vowel(self, segment: str) -> bool:
+        """By the feature `syllabic` if the table has it, and otherwise by the IPA."""
+        row = self.rows.get(segment, {})
+        value = next((row[name] for name in _VOWEL_FEATURES if name in row), None)
+        return is_vowel(segment) if value is None else value == "+"
 
     def bundle(self, text: str) -> Bundle:
         """From `+voice -nasal` or `place=labial`, with or without square brackets."""
@@ -145,6 +157,11 @@ class Features:
 
 def read_features(path: str | Path) -> Features:
     return Features.from_table(read_table(path), str(path))
+
+
+@lru_cache(maxsize=32)
+def features_from_text(text: str, name: str) -> Features:
+    return Features.from_table(parse_table(text.encode(), name, exported=True), name)
 
 
 def _signs(column: list[str]) -> list[str]:

@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -26,7 +27,6 @@ WORD_HEADINGS = (
 )
 COUNT_HEADINGS = ("count", "counts", "frequency", "freq", "tokens")
 _TITLE_ROWS = 5
-_WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _WHOLE_NUMBER = re.compile(r"([0-9]{1,10})(\.0)?")
 
 
@@ -102,8 +102,20 @@ def split_word(word: str, features: Features) -> Units:
     return tuple(segments)
 
 
+def checked_word(word: str | Sequence[str], features: Features) -> Units:
+    """A word as written in a list, or as its segments or syllables."""
+    if isinstance(word, str):
+        return split_word(word, features)
+    pieces = ([piece] if piece in features.rows else features.split(piece) for piece in word)
+    return tuple(chain.from_iterable(pieces))
+
+
+def is_workbook(content: bytes) -> bool:
+    return content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))
+
+
 def _rows(content: bytes, name: str | Path) -> Iterator[tuple[int, Sequence[str]]]:
-    if content.startswith(_WORKBOOK_STARTS):
+    if is_workbook(content):
         yield from enumerate(sheet_rows(content, name, None), 1)
         return
     text = decode_text(content, name)

@@ -1,86 +1,103 @@
-"""A smoothed bigram model of the phones on one tier."""
+"""A smoothed n-gram model of the segments on one tier."""
 
-from collections import Counter
-from itertools import pairwise
+from functools import cache
 from typing import Literal
 
 import numpy as np
 from pydantic import Field
 
 from bidaku.language.corpus import Corpus
-from bidaku.language.phones import is_vowel, phones
+from bidaku.language.segmentation import Units
 from bidaku.models.alphabet import check_alphabet
 from bidaku.models.learner import Learner
+from bidaku.models.phonotactics.judge import Statement, Verdict, read_as_words, unit_segments
+from bidaku.models.phonotactics.sample import Floats, Sample
+from bidaku.models.phonotactics.tiers import TierSettings, tiers_of
 from bidaku.models.reading import Reading
-from bidaku.options import Options
+from bidaku.options import SettingError
 
-EDGE = ""
+MAX_CELLS = 2 * 10**7
 
 
-class NgramSettings(Options):
+class NgramSettings(TierSettings):
     smoothing: float = Field(1.0, ge=1e-6, le=1e6)
-    """Added to the count of every pair of phones. More of it means slower learning."""
-    tier: Literal["all", "consonants", "vowels"] = "consonants"
-    """The phones that the learner attends to. Those between them are skipped."""
+    """Added to the count of every pair of segments. More of it means slower learning."""
+    order: int = Field(2, ge=1, le=4)
+    """How many segments are counted together: 2 for bigrams."""
     alphabet: int | None = Field(None, ge=1, le=1000)
-    """How many phones the tier has. By default, as many as have been heard so far."""
+    """How many segments the tier has. By default, those of the inventory and the word judged."""
+    unknown: Literal["refuse", "keep"] = "keep"
+    """In a study, whether a phone that is not in the feature table is refused or kept."""
 
 
 NGRAM = Learner(
     name="ngram",
-    title="Phone bigrams",
+    title="Phone n-grams",
     settings=NgramSettings,
     kernel=f"{__name__}:read",
     free="smoothing",
     grid=(0.125, 0.25, 0.5, 1, 2, 4, 8, 16),
+    other_grids={"order": (1, 2, 3)},
     segments=False,
     random=False,
 )
 
 
 def read(corpus: Corpus, settings: NgramSettings, rng: np.random.Generator) -> Reading:
-    """Take each utterance as one word."""
-    tiers = [_on_tier(syllable, settings.tier) for syllable in corpus.alphabet]
     if settings.alphabet is not None:
-        check_alphabet(settings.alphabet, len({phone for tier in tiers for phone in tier}))
-    pairs: Counter[tuple[str, str]] = Counter()
-    reading = Reading.blank(corpus)
-    for index, (start, stop) in enumerate(pairwise(corpus.offsets)):
-        word = [phone for unit in corpus.units[start:stop] for phone in tiers[unit]]
-        if corpus.probes[index]:
-            reading.familiarity[index] = _familiarity(word, pairs, settings)
-        else:
-            pairs.update(pairwise([EDGE, *word, EDGE]))
-    return reading
+        found = set().union(*unit_segments(corpus, settings))
+        check_alphabet(settings.alphabet, sum(map(tiers_of(settings)[0].holds, found)))
+    return read_as_words(Ngram, corpus, settings)
 
 
-def _on_tier(syllable: str, tier: str) -> list[str]:
-    return [p for p in phones(syllable) if tier == "all" or is_vowel(p) == (tier == "vowels")]
+class Ngram:
+    """P(y|x) ∝ c(xy) + smoothing. A longer history h spreads the same total by the order below:
 
-
-def _familiarity(
-    word: list[str], pairs: Counter[tuple[str, str]], settings: NgramSettings
-) -> float:
-    """The probability, from even odds, that the model made `word` and chance did not.
-
-    For m phones out of A, the odds are P(word | m) / A^-m, where P(y|x) ∝ c(xy) + smoothing.
+    P(y|h) ∝ c(hy) + smoothing * (A + 1) * P(y|h less its first), for A segments and the edge.
     """
-    if not word:
-        return 0.5
-    symbols = sorted({EDGE, *word, *(first for first, _ in pairs)})
-    row = {symbol: index for index, symbol in enumerate(symbols)}
-    size = settings.alphabet or len(symbols) - 1
-    transitions = np.full((size + 1, size + 1), settings.smoothing)
-    for (first, second), count in pairs.items():
-        transitions[row[first], row[second]] += count
-    transitions /= transitions.sum(axis=1, keepdims=True)
 
-    path = [row[symbol] for symbol in (EDGE, *word, EDGE)]
-    log_odds = np.log(transitions[path[:-1], path[1:]]).sum() + len(word) * np.log(size)
-    # Divide by P(m), a phone at a time so that long words do not underflow.
-    reached = transitions[0, 1:]
-    for _ in word[1:]:
-        log_odds -= np.log(reached.sum())
-        reached = reached / reached.sum() @ transitions[1:, 1:]
-    log_odds -= np.log(reached @ transitions[1:, 0])
-    return float(np.exp(-np.logaddexp(0, -log_odds)))
+    def __init__(self, sample: Sample, settings: NgramSettings) -> None:
+        self.sample, self.settings, self.ids = sample, settings, sample.ids
+        self._chain = cache(self._new_chain)
+        self._log_chance_of_length = cache(self._new_log_chance_of_length)
+        self.verdict = cache(self._verdict)
+
+    def grammar(self) -> list[Statement]:
+        return []
+
+    def _verdict(self, word: Units) -> Verdict:
+        """The score is ln P(word). For m segments, the odds are P(word | m) / A^-m."""
+        unheard = sorted(set(word) - set(self.ids))
+        ids = self.ids | {segment: place for place, segment in enumerate(unheard, len(self.ids))}
+        size, order = self.settings.alphabet or len(ids), self.settings.order
+        check_alphabet(size, len(ids))
+        path = [size] * (order - 1) + [ids[segment] for segment in word] + [size]
+        runs = tuple(path[start : start + len(word) + 1] for start in range(order))
+        score = float(np.log(self._chain(size)[runs]).sum())
+        odds = score + len(word) * np.log(size) - self._log_chance_of_length(size, len(word))
+        return Verdict(score, float(odds))
+
+    def _new_chain(self, size: int) -> Floats:
+        order, added = self.settings.order, self.settings.smoothing * (size + 1)
+        if (size + 1) ** order > MAX_CELLS:
+            raise SettingError(("order",), f"{order} is too high for {size} segments. Lower it.")
+        places = [*range(len(self.ids)), size]
+        chain = np.full(size + 1, 1 / (size + 1))
+        for length in range(min(order, 2), order + 1):
+            counts = np.zeros((size + 1,) * length)
+            counts[np.ix_(*[places] * length)] = self.sample.windows(length)
+            chain = (counts + added * chain) / (counts.sum(axis=-1, keepdims=True) + added)
+        return chain
+
+    def _new_log_chance_of_length(self, size: int, length: int) -> float:
+        """A segment at a time, rescaled so that long words do not underflow."""
+        chain = self._chain(size)
+        chain = np.broadcast_to(chain, (size + 1, size + 1)) if chain.ndim == 1 else chain
+        reached, total = np.zeros(chain.shape[:-1]), 0.0
+        reached.flat[-1] = 1
+        for _ in range(length):
+            reached = (reached[..., None] * chain).sum(axis=0)
+            reached[..., -1] = 0
+            total += np.log(reached.sum())
+            reached /= reached.sum()
+        return float(total + np.log((reached * chain[..., -1]).sum()))

@@ -1,0 +1,67 @@
+"""Constraints that the user gives to `maxent`, each with an optional tier and weight."""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple, Self
+
+from bidaku.errors import UserError
+from bidaku.language.features import Features
+from bidaku.language.word_lists import is_workbook
+from bidaku.models.phonotactics.notation import Constraint
+from bidaku.tables import decode_text, parse_table, read_bytes
+
+MAX_GIVEN = 2000
+MAX_WEIGHT = 100
+
+_ENTRY = re.compile(
+    r"\s*(?:(all|consonants|vowels)\s*:)?(.*?)(?::\s*([-+]?[\d.]+(?:e[-+]?\d+)?))?\s*", re.DOTALL
+)
+
+
+class Given(NamedTuple):
+    constraint: Constraint
+    tier: str | None = None
+    weight: float | None = None
+
+    @classmethod
+    def parse(cls, text: str, features: Features) -> Self:
+        """From `*[+back][-back]`, or in full `vowels: *[+back][-back]: 2.5`."""
+        tier, constraint, weight = _ENTRY.findall(text)[0] if len(text) < 500 else ("", text, "")
+        return cls(Constraint.parse(constraint, features), tier or None, _weight(weight))
+
+
+def read_constraints(path: str | Path, features: Features) -> list[str]:
+    """Entries for the setting `given`, from a table of `constraint`, `tier` and `weight`.
+
+    Only the first column is needed. A plain list, one a line, will do too.
+    """
+    entries = []
+    for line, entry in _entries(read_bytes(path, 1), path):
+        try:
+            Given.parse(entry, features)
+        except UserError as error:
+            raise UserError(f"{path}:{line}: {error}") from None
+        entries.append(entry)
+    if not entries:
+        raise UserError(f"{path} has no constraints. Put one on each line, such as *#[+nasal].")
+    return entries
+
+
+def _entries(content: bytes, path: str | Path) -> Iterable[tuple[int, str]]:
+    lines = [] if is_workbook(content) else decode_text(content, path).splitlines()
+    if lines and not any("constraint" in line.lower() for line in lines):
+        return [(number, line) for number, line in enumerate(lines, 1) if line.strip()]
+    table = parse_table(content, path, needs=["constraint"])
+    rows = (dict(zip(table.columns, row, strict=True)) for row in table.rows)
+    parts = ([row.get("tier", "").lower(), row["constraint"], row.get("weight")] for row in rows)
+    return zip(table.lines, (": ".join(filter(None, each)) for each in parts), strict=True)
+
+
+def _weight(text: str) -> float | None:
+    try:
+        if not text or abs(float(text)) <= MAX_WEIGHT:
+            return float(text) if text else None
+    except ValueError:
+        pass
+    raise UserError(f"the weight “{text:.30}” should be from -{MAX_WEIGHT} to {MAX_WEIGHT}.")

@@ -1,0 +1,68 @@
+"""What a learner has heard on one tier."""
+
+import math
+from collections import defaultdict
+from collections.abc import Mapping
+from typing import Literal, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bidaku.language.features import Features
+from bidaku.language.segmentation import Units
+from bidaku.models.phonotactics.tiers import Tier, TierSettings
+
+EDGE = "#"
+
+Edges = Literal["auto", "yes", "no"]
+Floats = NDArray[np.float64]
+
+
+class Sample(NamedTuple):
+    """Equal for any two listeners who heard the same on the tier, in whatever order."""
+
+    words: tuple[Units, ...]
+    counts: tuple[float, ...]
+    inventory: Units
+    features: Features
+    tier: str
+
+    @classmethod
+    def of(cls, heard: Mapping[Units, int], tier: Tier, settings: TierSettings) -> Self:
+        totals: defaultdict[Units, float] = defaultdict(float)
+        for word, count in heard.items():
+            if count and (projected := tier.project(word)):
+                totals[projected] += _weight(count, settings.counting)
+        words = tuple(sorted(totals))
+        inventory = set().union(*words)
+        if settings.inventory == "table" and words:
+            inventory.update(filter(tier.holds, tier.features.rows))
+        counts = tuple([totals[word] for word in words])
+        return cls(words, counts, tuple(sorted(inventory)), tier.features, tier.name)
+
+    @property
+    def ids(self) -> dict[str, int]:
+        """Each segment's index in arrays. The edge comes after them all."""
+        return {segment: index for index, segment in enumerate(self.inventory)}
+
+    def has_edges(self, edges: Edges) -> bool:
+        """With `auto`, edges count unless every word is a pair, whose places then say it all."""
+        return any(len(word) != 2 for word in self.words) if edges == "auto" else edges == "yes"
+
+    def windows(self, order: int) -> Floats:
+        """How often each run of `order` symbols ends at a segment or at a word's final edge."""
+        ids, edge = self.ids, len(self.inventory)
+        padded = [[edge] * (order - 1) + [ids[s] for s in word] + [edge] for word in self.words]
+        runs = [word[i : i + order] for word in padded for i in range(len(word) - order + 1)]
+        weights = np.repeat(self.counts, [len(word) + 1 for word in self.words])
+        counts = np.zeros((edge + 1,) * order)
+        np.add.at(counts, tuple(np.array(runs, np.int64).reshape(-1, order).T), weights)
+        return counts
+
+    def lengths(self) -> Floats:
+        """How many words have each length."""
+        return np.bincount([len(word) for word in self.words], self.counts).astype(np.float64)
+
+
+def _weight(count: int, counting: str) -> float:
+    return count if counting == "tokens" else 1 + math.log(count) if counting == "log" else 1
