@@ -62,6 +62,20 @@ class Corpus:
             None if self.gold is None else self.gold[places],
         )
 
+    def training(self) -> Self:
+        """Without the probes, but with the whole alphabet."""
+        if not self.probes.any():
+            return self
+        lengths = np.diff(self.offsets)
+        kept = np.repeat(~self.probes, lengths)
+        return replace(
+            self,
+            units=self.units[kept],
+            offsets=np.concatenate(([0], np.cumsum(lengths[~self.probes]))),
+            probes=self.probes[~self.probes],
+            gold=None if self.gold is None else self.gold[kept],
+        )
+
     def tested_on(self, test: "Corpus") -> Self:
         """These utterances, then those of `test` as probes, with their boundaries hidden."""
         alphabet = tuple(dict.fromkeys((*self.alphabet, *test.alphabet)))

@@ -1,7 +1,5 @@
 """Reading a corpus from a file, and writing its segmentation."""
 
-import re
-import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -11,11 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bidaku.errors import UserError
+from bidaku.language import corpus_conventions as conventions
 from bidaku.language.corpus import Corpus, WordEnds, ranges
 from bidaku.language.corpus_format import TAGS, CorpusFormat, Form, Unit
 from bidaku.language.corpus_spelling import Speller
 from bidaku.language.corpus_tokens import Tokens
-from bidaku.language.phones import VOWEL_LETTERS
 from bidaku.tables import decode_text, read_bytes, require_size
 
 __all__ = [
@@ -25,6 +23,7 @@ __all__ = [
     "Transcript",
     "corpus_bytes",
     "parse_corpus",
+    "parse_training",
     "parse_transcript",
     "read_corpus",
     "read_transcript",
@@ -36,10 +35,6 @@ MAX_ALPHABET = 1_000_000
 BUILT_IN = {"nursery": Path(__file__).with_name("corpora") / "nursery.txt"}
 
 Format = CorpusFormat | Mapping[str, Any] | None
-
-_NUCLEUS = re.compile(f"[{''.join(VOWEL_LETTERS)}ı]+")
-_ENOUGH_TO_TELL = 200
-"""Fewer tokens than this may all be short by chance."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +50,22 @@ class Transcript:
     unit: Unit
     joiner: str
     """What stands between the units of a word in this notation."""
+    unheard: str
+    """The marks that were taken for no sounds."""
+
+    @property
+    def summary(self) -> str:
+        """How the file was read, so that a user can see that it was read as meant."""
+        corpus = self.corpus
+        kind = "unit" if self.form == "units" else self.unit
+        summary = (
+            f"read as {self.form}; {len(corpus):,} utterances, {len(corpus.units):,} {kind}s, "
+            f"{len(corpus.alphabet):,} different."
+        )
+        long = [unit for unit in corpus.alphabet if len(unit) > 1]
+        if long and (self.form, self.unit) == ("words", "phone"):
+            summary += f" One phone each: {' '.join(long[:20])}{' …' * (len(long) > 20)}."
+        return summary + (f" Not heard: {' '.join(self.unheard)}" if self.unheard else "")
 
     def text(self, ends: WordEnds, joiner: str | None = None) -> str:
         return segmented_text(self.written, ends, self.joiner if joiner is None else joiner)
@@ -80,34 +91,80 @@ def corpus_bytes(source: str | Path) -> bytes:
 
 
 def parse_transcript(content: bytes, name: str | Path, settings: Format = None) -> Transcript:
-    chosen = CorpusFormat.read({} if settings is None else settings)
+    return _transcript(_text(content, name), str(name), _checked(settings))
+
+
+def parse_training(
+    content: bytes, name: str | Path, test: Transcript, settings: Format = None
+) -> Transcript:
+    """A text to learn from, in the units of `test`, which was read with the same `settings`.
+
+    A test text in the `units` form says nothing of this one, which may show its words.
+    """
+    text, chosen = _text(content, name), _checked(settings)
+    if test.form != "units":
+        chosen = chosen.model_copy(update={"unit": test.unit})
+    if (chosen.word_separator or TAGS.word) in text:
+        chosen = chosen.model_copy(update={"format": "tagged"})
+    elif test.form == "units":
+        chosen = chosen.model_copy(update={"format": None})
+    training = _transcript(text, str(name), chosen)
+    known = set(training.corpus.alphabet)
+    unknown = np.array([unit not in known for unit in test.corpus.alphabet])
+    if unknown[test.corpus.units].mean() > 0.5:
+        raise UserError(
+            f"Most units of the text to segment, such as “{test.corpus.alphabet[unknown.argmax()]}”"
+            f", never occur in {name}. Write both texts in the same way, or give the unit."
+        )
+    return training
+
+
+def _checked(settings: Format) -> CorpusFormat:
+    return CorpusFormat.read({} if settings is None else settings)
+
+
+def _text(content: bytes, name: str | Path) -> str:
     require_size(len(content), name, MAX_MEGABYTES)
     text = decode_text(content, name)
-    if "\r" in text:
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
-    is_tagged = chosen.word_separator is not None or TAGS.word in text
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def _transcript(text: str, name: str, chosen: CorpusFormat) -> Transcript:
+    is_tagged = chosen.word_separator not in (None, " ") or TAGS.word in text
     form: Form = chosen.format or ("tagged" if is_tagged else "words")
     separators = chosen.separators(form)
-    tokens = Tokens.of(text, str(name), separators.word)
-    speller = Speller(tokens.types, chosen, separators)
-    if form == "words" and chosen.format is None and _are_units(tokens, speller):
-        form = "units"
-    unit = chosen.unit or _usual_unit(tokens, form, separators.syllable)
+    if form == "tagged":
+        conventions.check_terminators(text, name, separators.word)
+    tokens = Tokens.of(text, name, separators.word)
+    conventions.check_tags(tokens, separators)
+    if form == "words" and chosen.format is None and chosen.phone_separator is None:
+        plain = Speller(tokens.types, separators, chosen.ignore or "", chosen.multigraphs)
+        form = "units" if conventions.are_units(tokens, plain) else form
+    unit = chosen.unit or conventions.usual_unit(tokens, form, separators.syllable)
+    unheard = chosen.ignore or ""
+    if chosen.ignore is None and form == "words" and not separators.phone:
+        unheard = conventions.unheard_marks(tokens, unit)
+        separators = chosen.model_copy(update={"ignore": unheard}).separators(form)
+    speller = Speller(tokens.types, separators, unheard, chosen.multigraphs)
     if form == "units":
         spellings = [[each.strip()] if speller.heard(each).strip() else [] for each in tokens.types]
     else:
+        conventions.check_syllables(tokens, form, unit, separators.syllable)
         spellings = [speller.units(word, unit) for word in tokens.types]
     written, lines = tokens.corpus(spellings)
     if len(written.alphabet) > MAX_ALPHABET:
         raise UserError(f"{name} has over {MAX_ALPHABET:,} different units. Use smaller units.")
     if form == "units":
         written = replace(written, gold=None)
+    joiner = separators.syllable if (form, unit) == ("words", "syllable") else ""
+    return Transcript(_as_heard(written, speller), written, lines, form, unit, joiner, unheard)
+
+
+def _as_heard(written: Corpus, speller: Speller) -> Corpus:
     ids: dict[str, int] = {}
     sounds = [ids.setdefault(speller.sound(each), len(ids)) for each in written.alphabet]
     units = written.units if len(ids) == len(sounds) else np.array(sounds, np.int32)[written.units]
-    corpus = replace(written, units=units, alphabet=tuple(ids))
-    joiner = separators.syllable if (form, unit) == ("words", "syllable") else ""
-    return Transcript(corpus, written, lines, form, unit, joiner)
+    return replace(written, units=units, alphabet=tuple(ids))
 
 
 def segmented_text(corpus: Corpus, ends: WordEnds, joiner: str = "") -> str:
@@ -119,14 +176,3 @@ def segmented_text(corpus: Corpus, ends: WordEnds, joiner: str = "") -> str:
     chosen[last] = 3 * corpus.units[last] + 2
     places = ranges((np.cumsum(sizes) - sizes)[chosen], sizes[chosen])
     return np.frombuffer(b"".join(pieces), np.uint8)[places].tobytes().decode()
-
-
-def _usual_unit(tokens: Tokens, form: Form, dot: str) -> Unit:
-    # A few stray dots must not make a syllable of every other word.
-    dotted = sum(dot in word for word in tokens.types) if dot and form == "words" else 0
-    return "syllable" if 10 * dotted > len(tokens.types) else "phone"
-
-
-def _are_units(tokens: Tokens, speller: Speller) -> bool:
-    """Whether what stands between the spaces is too short to be words."""
-    return all(len(speller.units(word, "phone")) <= 1 for word in tokens.types)

@@ -37,8 +37,9 @@ class CorpusFormat(Options):
     multigraphs: str | None = Field(None, max_length=2000)
     """Sequences of letters that are one phone, with spaces between them: `tS dZ aI`. By default
     IPA's `tʃ dʒ aɪ aʊ ɔɪ eɪ oʊ`."""
-    ignore: str = Field("ˈˌ/", max_length=200)
-    """Marks that are no sounds. They stay in the text, but a learner does not hear them."""
+    ignore: str | None = Field(None, max_length=200)
+    """Marks that are no sounds: they stay in the text, but a learner does not hear them. By
+    default, in `words`, stress marks, slashes between morphemes and sentence punctuation."""
 
     @model_validator(mode="after")
     def _separators_differ(self) -> Self:
@@ -55,6 +56,6 @@ class CorpusFormat(Options):
         given = self.phone_separator, self.syllable_separator, self.word_separator
         if form == "units":
             return _USUAL[form]._replace(word=self.phone_separator or " ")
-        taken = {*given, *self.ignore} - {_USUAL[form].word}
+        taken = {*given, *(self.ignore or "")} - {_USUAL[form].word}
         usual = ("" if each in taken else each for each in _USUAL[form])
         return Separators(*(b if a is None else a for a, b in zip(given, usual, strict=True)))

@@ -4,35 +4,37 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
-from bidaku.language.corpus_format import CorpusFormat, Separators, Unit
+from bidaku.language.corpus_format import Separators, Unit
 from bidaku.language.corpus_tokens import split
 from bidaku.language.phones import AFFRICATES, DIPHTHONGS, normalise
 
 _TIES = "\u0361\u035c"
 _MODIFIERS = "ʰʱʲʷˠˤˀʼːˑ˞ⁿˡᶣ˥˦˧˨˩"
-_STRESS = "ˈˌ"
+STRESS_MARKS = "ˈˌ"
 
 
 class Speller:
     """Divides the words of one text. Every unit keeps the unheard marks written beside it."""
 
-    def __init__(self, words: Iterable[str], settings: CorpusFormat, separators: Separators):
+    def __init__(
+        self, words: Iterable[str], separators: Separators, unheard: str, multigraphs: str | None
+    ) -> None:
         text = " ".join(words)
         kinds = {letter: unicodedata.category(letter) for letter in set(text)}
         # Direction marks and zero-width spaces are invisible, and come with pasted text.
-        unheard = settings.ignore + "".join(each for each in kinds if kinds[each] == "Cf")
+        unheard += "".join(each for each in kinds if kinds[each] == "Cf")
         marks = _MODIFIERS + "".join(each for each in kinds if kinds[each].startswith("M"))
         self.separators = separators
         self._unheard = str.maketrans("", "", unheard)
-        letters = sorted(_multigraphs(text, settings), key=len, reverse=True)
+        letters = sorted(_multigraphs(text, multigraphs), key=len, reverse=True)
         sound = f"[^{re.escape(unheard)}\\s]"
         letter = "|".join([*map(re.escape, letters), sound])
         before = _any_of(unheard)
-        after = _any_of("".join(each for each in unheard if each not in _STRESS))
+        after = _any_of("".join(each for each in unheard if each not in STRESS_MARKS))
         tail = f"(?:[{_TIES}]{sound}|[{re.escape(marks)}])*"
         # At the end of a word, no later unit can take a stress mark.
         self._phone = re.compile(f"{before}(?:{letter}){tail}(?:{before}$|{after})")
-        self._character = re.compile(f"{before}{sound}(?:{before}$|{after})")
+        self._character = re.compile(f"{before}{sound}[{_TIES}]*(?:{before}$|{after})")
 
     def units(self, word: str, unit: Unit) -> list[str]:
         if not self.heard("".join(word.split())):
@@ -58,9 +60,9 @@ class Speller:
         return normalise(self.heard(written)) or written
 
 
-def _multigraphs(text: str, settings: CorpusFormat) -> list[str]:
-    if settings.multigraphs is not None:
-        return unicodedata.normalize("NFC", settings.multigraphs).replace(",", " ").split()
+def _multigraphs(text: str, given: str | None) -> list[str]:
+    if given is not None:
+        return unicodedata.normalize("NFC", given).replace(",", " ").split()
     # Whoever writes affricates with a tie bar or a ligature means a cluster by a plain `tʃ`.
     marked = re.search(f"[ʧʤ]|[td][{_TIES}]", text)
     return [*DIPHTHONGS, *(() if marked else AFFRICATES)]

@@ -1,0 +1,105 @@
+"""Telling which conventions a corpus follows, and refusing one that breaks them."""
+
+import re
+import unicodedata
+
+import numpy as np
+
+from bidaku.errors import UserError
+from bidaku.language.corpus_format import TAGS, Form, Separators, Unit
+from bidaku.language.corpus_spelling import STRESS_MARKS, Speller
+from bidaku.language.corpus_tokens import Tokens
+from bidaku.language.phones import VOWEL_LETTERS
+
+_PUNCTUATION = ".,;!?…。，、؟،"
+_QUOTES = "“”«»"
+_NUCLEUS = re.compile(f"[{''.join(VOWEL_LETTERS)}ı][{''.join(VOWEL_LETTERS)}ıː\u0300-\u036f]*")
+_TAG = re.compile(r";[A-Za-z]+")
+
+
+def usual_unit(tokens: Tokens, form: Form, dot: str) -> Unit:
+    # A few stray dots must not make a syllable of every other word.
+    dotted = sum(dot in word.strip(dot) for word in tokens.types) if dot and form == "words" else 0
+    return "syllable" if 10 * dotted > len(tokens.types) else "phone"
+
+
+def unheard_marks(tokens: Tokens, unit: Unit) -> str:
+    """What is no sound in words that we divide ourselves. In ASCII codes any mark may be one."""
+    text = " ".join(tokens.types)
+    bare = " ".join(word.rstrip(_PUNCTUATION + _QUOTES) for word in tokens.types)
+    marks = _QUOTES + "".join(mark for mark in _PUNCTUATION if mark not in bare)
+    # Slashes stand between morphemes or around a transcription; only a phone would do both.
+    if not (re.search(r"\S/\S", text) and re.search(r"(?<!\S)/|/(?!\S)", text)):
+        marks += "/"
+    if unit != "syllable":
+        marks += STRESS_MARKS
+    return "".join(mark for mark in marks if mark in text)
+
+
+def are_units(tokens: Tokens, speller: Speller) -> bool:
+    """Whether the spaces stand between phones. Where they may or may not, the user must say."""
+    if len(tokens.ids) < 30 or max(map(len, tokens.types)) > 12:
+        return False
+    lengths = np.array([len(speller.units(word, "phone")) for word in tokens.types])
+    single = np.average(lengths <= 1, weights=tokens.counts) if lengths.max() <= 3 else 0
+    if single >= 0.7:
+        return True
+    if len(tokens.ids) >= 200 and (single >= 0.4 or _are_syllables(tokens, np.ptp(lengths) == 0)):
+        raise UserError(
+            f"{tokens.name}: “{' '.join(tokens.types[:8])} …” could be short words, or single "
+            "phones or syllables. Say which: give the format as `words` or as `units`."
+        )
+    return False
+
+
+def _are_syllables(tokens: Tokens, equally_long: bool) -> bool:
+    words = (unicodedata.normalize("NFD", word.lower()) for word in tokens.types)
+    nuclei = np.array([len(_NUCLEUS.findall(word)) for word in words])
+    telling = equally_long or len(nuclei) >= 100
+    return bool(telling and np.mean(nuclei > 1) < 0.02 and np.mean(nuclei == 1) > 0.3)
+
+
+def check_tags(tokens: Tokens, separators: Separators) -> None:
+    """A tag that is not one of the separators would be read as phones."""
+    for token in tokens.types:
+        if ";" in token:
+            rest = token.replace(separators.syllable, " ") if separators.syllable else token
+            if tag := next(filter(_TAG.fullmatch, rest.split()), None):
+                usual = tag in TAGS and separators.word == " "
+                remedy = "Give the format as `tagged`." if usual else "Say what it separates."
+                raise tokens.error(token, f"holds the tag {tag}, which is no phone. {remedy}")
+
+
+def check_terminators(text: str, name: str, separator: str) -> None:
+    """If a tag ends the first utterance, a line without it has been cut short or is not tagged."""
+    if not (tag := separator.strip()):
+        return
+    if tag not in text and text.strip():
+        raise UserError(
+            f"{name} has no “{tag}”. Give its word separator, or give the format as `words`."
+        )
+    lines = [line.rstrip() for line in text.split("\n")]
+    if tag == TAGS.word or next(filter(None, lines), "").endswith(tag):
+        for number, line in enumerate(lines, 1):
+            if line and not line.endswith(tag):
+                raise UserError(f"{name}:{number}: this line should end in “{tag}”. Complete it.")
+
+
+def check_syllables(tokens: Tokens, form: Form, unit: Unit, separator: str) -> None:
+    marked = [bool(separator) and separator in word for word in tokens.types]
+    if unit == "syllable" and not any(marked):
+        raise UserError(
+            f"{tokens.name} does not mark syllables. Give its syllable separator, use phones as "
+            "units, or give the format as `units` if spaces stand between its syllables."
+        )
+    tag = separator.strip()
+    for word, is_marked in zip(tokens.types, marked, strict=True):
+        if form == "words" and is_marked and not all(word.split(separator)):
+            raise tokens.error(
+                word,
+                f"has an empty syllable. Remove the stray “{separator}”, or if that is a phone, "
+                "give an empty syllable separator.",
+            )
+        lacks_tag = tag == TAGS.syllable and word.strip() and not word.rstrip().endswith(tag)
+        if unit == "syllable" and lacks_tag:
+            raise tokens.error(word, f"should end in “{tag}”. Mark every syllable.")

@@ -1,0 +1,36 @@
+"""Counts of neighbouring units, for the learners that judge each gap by the pair around it."""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bidaku.language.corpus import Corpus
+
+
+class Diphones(NamedTuple):
+    ids: NDArray[np.integer]
+    """For each symbol but the last, the pair that it makes with the next."""
+    first: NDArray[np.integer]
+    second: NDArray[np.integer]
+    """By pair. Some pairs may never occur."""
+
+    @classmethod
+    def of(cls, symbols: NDArray[np.integer], size: int) -> Self:
+        keys = np.multiply(symbols[:-1], size, dtype=np.int64)
+        keys += symbols[1:]
+        # A table of all pairs needs no sorting, but would not be linear for a large alphabet.
+        if size**2 <= len(keys):
+            return cls(keys, *np.divmod(np.arange(size**2), size))
+        found, ids = np.unique(keys, return_inverse=True)
+        return cls(ids, *np.divmod(found, size))
+
+    def counts(self, where: NDArray[np.bool_] | slice) -> NDArray[np.int64]:
+        return np.bincount(self.ids[where], minlength=len(self.first))
+
+
+def boundary_rate(corpus: Corpus) -> float:
+    """The share of the gaps within utterances that are true boundaries."""
+    assert corpus.gold is not None
+    gaps = len(corpus.units) - len(corpus)
+    return (int(np.count_nonzero(corpus.gold)) - len(corpus)) / gaps if gaps else 0.0
