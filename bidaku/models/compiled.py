@@ -20,6 +20,8 @@ _STEP_OPTIONS: dict[str, Any] = _OPTIONS | {"no_cpython_wrapper": True, "forcein
 signed = cast(Callable[[Any], int], np.int64)
 """`int` for kernels. Ids are stored unsigned, which is faster to index with, but numba's own `int`
 leaves them so, and turns a mix of signed and unsigned into a float."""
+unsigned = cast(Callable[[Any], int], np.uint64)
+"""For an index in an inner loop, which then needs no test for being negative."""
 
 
 def kernel(function: Function) -> Function:

@@ -11,7 +11,7 @@ from bidaku.errors import UserError
 from bidaku.language.corpus import Corpus
 from bidaku.language.encounter import Encounter, Impression
 from bidaku.models.reading import Reading
-from bidaku.models.retraining import read_in_order
+from bidaku.models.retraining import Learn, read_in_order, read_training_first
 from bidaku.options import Options
 
 Value = float | bool | str
@@ -40,7 +40,7 @@ class Learner:
     other_grids: Mapping[str, tuple[float, ...]] = field(default_factory=dict, hash=False)
     """The values to try for its other numeric settings, when a fit is asked to search them."""
     batch: bool = False
-    """Whether the kernel learns from all training utterances at once, wherever they stand.
+    """Whether the kernel learns from all training utterances at once. Its probes come last.
 
     If not, it goes through them in order, and nothing that it gives depends on a later one.
     """
@@ -63,7 +63,8 @@ class Learner:
     ) -> Reading:
         """Learn from the corpus as the model is defined to. A batch learner sees all of it."""
         run, shown = self._prepared(corpus, settings)
-        return run(shown, np.random.default_rng(seed))
+        rng = np.random.default_rng(seed)
+        return read_training_first(run, shown, rng) if self.batch else run(shown, rng)
 
     def read(
         self, corpus: Corpus, settings: Settings = None, seed: int | np.random.Generator = 0
@@ -73,9 +74,7 @@ class Learner:
         rng = np.random.default_rng(seed)
         return read_in_order(run, shown, rng, self.segments) if self.batch else run(shown, rng)
 
-    def _prepared(
-        self, corpus: Corpus, settings: Settings
-    ) -> tuple[Callable[[Corpus, np.random.Generator], Reading], Corpus]:
+    def _prepared(self, corpus: Corpus, settings: Settings) -> tuple[Learn, Corpus]:
         checked = self.settings.read({} if settings is None else settings)
         kernel: Kernel = resolve_name(self.kernel) if isinstance(self.kernel, str) else self.kernel
         if not self.supervised(checked):

@@ -23,6 +23,12 @@ def uniform(stream: Stream) -> float:
 
 
 @step
+def branch_off(stream: Stream, trunk: int, key: int) -> None:
+    """Start a side stream that depends only on the state `trunk` and on `key`."""
+    stream[0] = np.uint64(trunk) ^ np.uint64(key)
+
+
+@step
 def draw_index(stream: Stream, cumulative: NDArray[np.float64]) -> int:
     """An index drawn in proportion to weights, given their running totals."""
     target = uniform(stream) * cumulative[-1]

@@ -9,13 +9,15 @@ from bidaku.language.corpus import Corpus
 from bidaku.models.progress import watching
 from bidaku.models.reading import Reading
 
+Learn = Callable[[Corpus, np.random.Generator], Reading]
+
 GROWTH = 1.05
 """Training utterances are segmented by a model that is retrained whenever what has been heard
 has grown by this factor. That keeps a long study's cost linear in its length."""
 
 
 def read_in_order(
-    learn: Callable[[Corpus, np.random.Generator], Reading],
+    learn: Learn,
     corpus: Corpus,
     rng: np.random.Generator,
     segments: bool,
@@ -35,6 +37,24 @@ def read_in_order(
             if corpus.probes[utterance]:
                 reading.familiarity[utterance] = familiarity[place]
     return reading
+
+
+def read_training_first(learn: Learn, corpus: Corpus, rng: np.random.Generator) -> Reading:
+    """Learn from all the training utterances, wherever they stand among the probes."""
+    order = np.argsort(corpus.probes, kind="stable")
+    if (order == np.arange(len(corpus))).all():
+        return learn(corpus, rng)
+    ends, familiarity = learn(corpus.select(order, corpus.probes[order]), rng)
+    reading = Reading.blank(corpus)
+    reading.ends[np.argsort(corpus.probes.repeat(np.diff(corpus.offsets)), kind="stable")] = ends
+    reading.familiarity[order] = familiarity
+    return reading
+
+
+def training_part(corpus: Corpus) -> Corpus:
+    if not corpus.probes.any():
+        return corpus
+    return corpus.select(np.flatnonzero(~corpus.probes), corpus.probes[~corpus.probes])
 
 
 def _rounds(probes: NDArray[np.bool_], segments: bool) -> Iterator[tuple[int, NDArray[np.int64]]]:

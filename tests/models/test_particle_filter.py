@@ -1,5 +1,4 @@
-from collections import Counter
-from itertools import accumulate, pairwise, product
+from itertools import accumulate, pairwise
 
 import numpy as np
 import pytest
@@ -11,36 +10,20 @@ from bidaku.models import learner_named
 from bidaku.models.segmentation import restaurants
 from bidaku.models.segmentation.filtering import run_filter
 from bidaku.models.segmentation.particle_filter import ParticleFilterSettings
+from bidaku.models.segmentation.population import new_population
+from tests.models.exact_posteriors import (
+    bigram_posterior,
+    distance,
+    divisions,
+    seatings,
+    unigram_posterior,
+)
 from tests.models.languages import corpus_of, familiarities, lexicon, sentences, token_f
 from tests.models.plain_particle_filter import BOUNDARY, Particle, plain_filter
 
 FILTER = learner_named("particle-filter")
 # Low concentrations make a count that changes within an utterance matter most.
 SHARP = {"alpha0": 1.5, "alpha1": 0.7, "p_word_end": 0.6, "p_utterance_end": 0.3}
-
-
-def divisions(units, longest):
-    for flags in product([False, True], repeat=len(units) - 1):
-        cuts = tuple(place for place, cut in enumerate(flags, 1) if cut)
-        words = [units[start:end] for start, end in pairwise([0, *cuts, len(units)])]
-        if max(map(len, words)) <= longest:
-            yield cuts, words
-
-
-def seatings(state, mass, bigrams, alphabet):
-    """Every way to seat the bigrams in order, with its joint probability."""
-    if not bigrams:
-        yield state, mass
-        return
-    context, word = bigrams[0]
-    p1 = state.p1(word, alphabet)
-    mass *= state.p2(context, word, p1)
-    p_new = state.p_new_table(context, word, p1)
-    for new_table, chance in [(True, p_new), (False, 1 - p_new)]:
-        if chance > 0:
-            after = state.copy()
-            after.add(context, word, new_table)
-            yield from seatings(after, mass * chance, bigrams[1:], alphabet)
 
 
 def exact_posterior(utterances, settings):
@@ -59,16 +42,6 @@ def exact_posterior(utterances, settings):
         ]
     total = sum(mass for *_, mass in worlds)
     return [(state, cuts, mass / total) for state, cuts, mass in worlds]
-
-
-def distance(weighted, others):
-    """Total variation between two distributions, each given as (outcome, weight) pairs."""
-    difference = Counter()
-    for sign, pairs in [(1, list(weighted)), (-1, list(others))]:
-        total = sum(weight for _, weight in pairs)
-        for outcome, weight in pairs:
-            difference[outcome] += sign * weight / total
-    return sum(map(abs, difference.values())) / 2
 
 
 @pytest.mark.parametrize(
@@ -93,11 +66,44 @@ def test_particles_match_the_exact_posterior_over_tokens_and_tables(text, change
     found = []
     for seed in range(25):
         _, population = run_filter(Corpus.of(utterances), settings, np.random.default_rng(seed))
-        counts = population.seatings.followers[:, : population.words.size[0]]
+        counts = population.seatings.followers[:, : population.ids.words.size[0]]
         rows = np.hstack([population.seatings.all_tables, -np.sort(-counts)]).tolist()
         outcomes = (tuple(filter(None, row)) for row in rows)
         found += zip(outcomes, population.weights.tolist(), strict=True)
     assert distance(exact, found) < 0.025
+
+
+@pytest.mark.parametrize(
+    ("model", "posterior"), [("unigram", unigram_posterior), ("bigram", bigram_posterior)]
+)
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"particles": 2000, "resample_below": 0, "rejuvenation": 1},
+        {"particles": 500, "resample_below": 1, "rejuvenation": 3},
+        # One particle alone is far from the posterior, so only its moves can bring it there.
+        {"particles": 1, "rejuvenation": 400},
+    ],
+)
+def test_the_particles_histories_match_the_exact_posterior(model, posterior, changes):
+    utterances = [tuple("aaa"), tuple("aab"), tuple("ab")]
+    settings = ParticleFilterSettings(**SHARP, **changes, model=model, alphabet=3)
+    corpus, found = Corpus.of(utterances), []
+    for seed in range(3000 if settings.particles == 1 else 30):
+        _, population = run_filter(corpus, settings, np.random.default_rng(seed))
+        histories = map(tuple, population.histories.tolist())
+        found += zip(histories, population.weights.tolist(), strict=True)
+    exact = [(ends, mass) for (ends, _), mass in posterior(utterances, settings, 3)]
+    assert distance(exact, found) < 0.025
+
+
+def test_rejuvenation_helps_one_particle():
+    languages = [sentences(lexicon(seed), 60, seed) for seed in range(20)]
+    plain, rejuvenated = (
+        np.mean([token_f(FILTER, gold, {"particles": 1, "rejuvenation": n}) for gold in languages])
+        for n in (0, 30)
+    )
+    assert rejuvenated > plain + 0.05
 
 
 def test_each_utterance_is_reported_from_its_posterior_at_the_time():
@@ -193,10 +199,10 @@ def test_counts_survive_the_growth_of_their_tables():
     rng = np.random.default_rng(0)
     corpus = Corpus.of([tuple(map(str, rng.integers(500, size=8))) for _ in range(1000)])
     _, population = run_filter(corpus, ParticleFilterSettings(particles=4), rng)
-    assert population.words.size[0] > 2000
-    tables, all_tables, followers, bigrams = population.seatings
+    assert population.ids.words.size[0] > len(new_population(4, 0, 0).ids.words.keys)
+    tables, all_tables, followers, bigrams, _ = population.seatings
     assert (tables.sum(axis=1) == all_tables[:, 0]).all()
-    contexts = population.bigrams.keys >> 32
+    contexts = population.ids.bigrams.keys >> 32
     for particle in range(4):
         by_context = np.bincount(contexts, bigrams[particle], followers.shape[1])
         assert (by_context == followers[particle]).all()

@@ -13,18 +13,30 @@ _SMALLEST = 1e-250
 
 
 @step
-def fill_base(
-    base: NDArray[np.float64], alphabet: int, p_word_end: float, p_utterance_end: float
+def fill_log_base(
+    logs: NDArray[np.float64], alphabet: int, p_word_end: float, p_utterance_end: float
 ) -> None:
-    """Set `base[m]` to P0 of a word of m units. The word of no units is the utterance boundary.
+    """Set `logs[m]` to log P0 of a word of m units. The word of no units is the boundary, $.
 
-    P0($) = p$, and P0(w) = (1 − p$) · p# · (1 − p#)^(m − 1) · A^−m.
+    P0($) = p$, and P0(w) = (1 − p$) · p# · (1 − p#)^(m − 1) · A^−m. A model in which $ is not a
+    word has p$ = 0, and its utterances close at no cost.
     """
-    base[0] = p_utterance_end
-    probability = (1 - p_utterance_end) * p_word_end / alphabet
-    for length in range(1, len(base)):
-        base[length] = probability
-        probability *= (1 - p_word_end) / alphabet
+    logs[0] = np.log(p_utterance_end or 1.0)
+    shortest = np.log((1 - p_utterance_end) * p_word_end / alphabet)
+    further = np.log((1 - p_word_end) / alphabet)
+    for length in range(1, len(logs)):
+        logs[length] = shortest + (length - 1) * further
+
+
+@step
+def goes_on(sequences: int, members: int) -> float:
+    """The probability that a sequence has another member, under a Beta(1, 1) prior."""
+    return (max(members - sequences, 0) + 1) / (members + 2)
+
+
+@step
+def finishes(sequences: int, members: int) -> float:
+    return (sequences + 1) / (members + 2)
 
 
 def check_longest_word(longest: int, alphabet: int, p_word_end: float) -> None:

@@ -1,4 +1,4 @@
-"""A particle filter (Börschinger & Johnson, 2011) for the bigram model of Goldwater et al. (2009).
+"""A particle filter (Börschinger & Johnson, 2011) for the models of Goldwater et al. (2009).
 
 For each utterance, each particle draws a segmentation with its counts frozen (probability q),
 adds its words one at a time (probability p), and has its weight multiplied by p / q.
@@ -9,28 +9,24 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from bidaku.errors import UserError
 from bidaku.language.corpus import Corpus
-from bidaku.models.alphabet import alphabet_sizes
-from bidaku.models.compiled import kernel, signed, step
-from bidaku.models.random_stream import Stream, new_stream
+from bidaku.models.compiled import kernel, step
+from bidaku.models.progress import report
+from bidaku.models.random_stream import Stream, branch_off, new_stream
 from bidaku.models.reading import Reading
-from bidaku.models.segmentation.base_distribution import check_longest_word, fill_base
-from bidaku.models.segmentation.forward_table import (
-    ForwardTable,
-    draw_backward,
-    fill_forward,
-    new_forward_table,
+from bidaku.models.segmentation.analyses import (
+    Input,
+    Model,
+    Workspace,
+    commit,
+    draw,
+    input_of,
+    lay_out,
+    lexicon_odds,
+    new_workspace,
 )
-from bidaku.models.segmentation.lattice import (
-    Lattice,
-    lay_links,
-    lay_spans,
-    most_links,
-    most_spans,
-    new_lattice,
-)
-from bidaku.models.segmentation.pair_table import ABSENT, has_room, intern_pair
+from bidaku.models.segmentation.lattice import most_links, most_spans
+from bidaku.models.segmentation.pair_table import has_room
 from bidaku.models.segmentation.particle_filter import ParticleFilterSettings
 from bidaku.models.segmentation.population import (
     Population,
@@ -42,43 +38,22 @@ from bidaku.models.segmentation.population import (
     resample,
     seating_of,
 )
-from bidaku.models.segmentation.restaurants import (
-    BOUNDARY,
-    Concentrations,
-    Seating,
-    predictive,
-    seat,
-)
-from bidaku.models.segmentation.word_table import find_word, intern_word
+from bidaku.models.segmentation.rejuvenation import rejuvenated
+from bidaku.models.segmentation.restaurants import Prior
+from bidaku.models.segmentation.spellings import spelling
 
-MOST_LINKS = 50_000_000
-"""The limit on one utterance's length times the square of the longest word."""
-
-Units = NDArray[np.int32]
+_BETWEEN_REPORTS = 100_000
+"""Utterances times particles."""
 
 
 class Rules(NamedTuple):
-    prior: Concentrations
-    p_word_end: float
-    p_utterance_end: float
+    model: Model
     least_sample_size: float
     residual: bool
     report_heaviest: bool
-
-
-class Input(NamedTuple):
-    units: Units
-    offsets: NDArray[np.int64]
-    probes: NDArray[np.bool_]
-    alphabet_sizes: NDArray[np.int64]
-
-
-class Workspace(NamedTuple):
-    base: NDArray[np.float64]
-    lattice: Lattice
-    forward: ForwardTable
-    paths: NDArray[np.uint32]
-    """A row for each particle: the spans that it drew, last first."""
+    rejuvenates: bool
+    room: tuple[int, int]
+    """The most ids that one utterance can add, of words and of bigrams."""
 
 
 def read(corpus: Corpus, settings: ParticleFilterSettings, rng: np.random.Generator) -> Reading:
@@ -89,36 +64,40 @@ def run_filter(
     corpus: Corpus, settings: ParticleFilterSettings, rng: np.random.Generator
 ) -> tuple[Reading, Population]:
     """Each utterance as it was first analysed, and the particles at the end."""
-    sizes = alphabet_sizes(corpus, settings.alphabet)
-    units = int(np.diff(corpus.offsets).max(initial=1))
-    longest_word = min(settings.longest_word, units)
-    check_longest_word(longest_word, int(sizes.max(initial=1)), settings.p_word_end)
-    if most_links(units, longest_word) > MOST_LINKS:
-        raise UserError(
-            f"An utterance of {units} units is too long for words of up to {longest_word}. "
-            "Lower `longest_word`, or divide the utterance."
-        )
-    rules = Rules(
-        Concentrations(settings.alpha0, settings.alpha1),
-        settings.p_word_end,
-        settings.p_utterance_end,
+    heard, units = input_of(corpus, settings.alphabet), int(np.diff(corpus.offsets).max(initial=1))
+    rules = _rules(settings, units)
+    space = new_workspace(heard, rules.model, units, settings.longest_word)
+    remembered = len(corpus.units) * rules.rejuvenates
+    population = new_population(
+        settings.particles, remembered, 2 * remembered * rules.model.prior.bigram
+    )
+    drawn = np.empty((settings.particles, units), np.bool_)
+    reading, stream, done = Reading.blank(corpus), new_stream(rng), 0
+    while done < len(corpus):
+        population = grown(population, *rules.room)
+        until = min(len(corpus), done + _BETWEEN_REPORTS // settings.particles)
+        done, due = _filter(population, rules, space, heard, done, until, drawn, reading, stream)
+        if due:
+            population = rejuvenated(
+                population, rules.model, space, heard, done, settings.rejuvenation, stream
+            )
+        report(done, len(corpus))
+    return reading, population
+
+
+def _rules(settings: ParticleFilterSettings, units: int) -> Rules:
+    bigram = settings.model == "bigram"
+    prior = Prior(settings.alpha0, settings.alpha1, bigram)
+    # No utterance adds more ids than its lattice holds, or than one a unit for each particle.
+    drawn, longest = settings.particles * (units + 1), settings.longest_word
+    return Rules(
+        Model(prior, settings.p_word_end, settings.p_utterance_end * bigram),
         least_sample_size=settings.resample_below * settings.particles,
         residual=settings.resampling == "residual",
         report_heaviest=settings.report == "heaviest",
+        rejuvenates=settings.rejuvenation > 0,
+        room=(min(drawn, most_spans(units, longest)), min(drawn, most_links(units, longest))),
     )
-    # No utterance adds more ids than its lattice holds, or than one a unit for each particle.
-    drawn = settings.particles * (units + 1)
-    room = min(drawn, most_spans(units, longest_word)), min(drawn, most_links(units, longest_word))
-    population = new_population(settings.particles)
-    lattice = new_lattice(units, longest_word)
-    paths = np.empty((settings.particles, units + 1), np.uint32)
-    space = Workspace(np.empty(longest_word + 1), lattice, new_forward_table(lattice), paths)
-    heard = Input(corpus.units, corpus.offsets, corpus.probes, sizes)
-    reading, stream, done = Reading.blank(corpus), new_stream(rng), 0
-    while done < len(corpus):
-        population = grown(population, *room)
-        done = _filter(population, rules, space, heard, done, room, reading, stream)
-    return reading, population
 
 
 @kernel
@@ -128,94 +107,53 @@ def _filter(
     space: Workspace,
     heard: Input,
     first: int,
-    room: tuple[int, int],
+    until: int,
+    drawn: NDArray[np.bool_],
     reading: Reading,
     stream: Stream,
-) -> int:
-    """Go on from utterance `first`, and return the one for which there is no room, if any."""
-    for utterance in range(first, len(heard.probes)):
-        if not (has_room(population.words, room[0]) and has_room(population.bigrams, room[1])):
-            return utterance
+) -> tuple[int, bool]:
+    """Go on until there is no room, or rejuvenation is due. Return how far, and whether it is."""
+    ids, prior, text = population.ids, rules.model.prior, heard.text
+    for utterance in range(first, until):
+        if not (has_room(ids.words, rules.room[0]) and has_room(ids.bigrams, rules.room[1])):
+            return utterance, False
         start, stop = heard.offsets[utterance], heard.offsets[utterance + 1]
-        units, probe = heard.units[start:stop], heard.probes[utterance]
-        alphabet = heard.alphabet_sizes[utterance]
-        fill_base(space.base, alphabet, rules.p_word_end, rules.p_utterance_end)
-        lay_spans(space.lattice, population.words, units, space.base)
-        lay_links(space.lattice, population.bigrams, len(units))
+        lay_out(space, rules.model, ids, text, start, stop, heard.alphabet_sizes[utterance])
+        probe, trunk, odds = heard.probes[utterance], stream[0], 0.0
+        if probe:
+            branch_off(stream, trunk, spelling(text, start, stop))
 
-        rewound = stream[0]
         for particle in range(len(population.weights)):
-            seating, path = seating_of(population.seatings, particle), space.paths[particle]
-            fill_forward(space.forward, space.lattice, seating, rules.prior, len(units))
-            count, log_q = draw_backward(
-                space.forward, space.lattice, seating, rules.prior, len(units), path, stream
-            )
-            if not probe:
-                log_p = _commit(
-                    population, seating, rules.prior, space.lattice, units, path[:count], stream
-                )
+            seating = seating_of(population.seatings, particle)
+            ends = drawn[particle, : stop - start]
+            log_q = draw(space, seating, prior, ends, stream)
+            if probe:
+                own = lexicon_odds(seating, ids, prior, space.base, text, start, stop)
+                odds += population.weights[particle] * own
+            else:
+                log_p = commit(seating, ids, prior, space.base, text, start, ends, stream)
                 population.log_weights[particle] += log_p - log_q
+                _write(ends, population.histories[particle, start:stop])
         sample_size = normalise(population)
 
         if rules.report_heaviest:
             reported = heaviest(population.log_weights)
         else:
             reported = draw_particle(population, stream)
-        _mark_ends(space.lattice, space.paths[reported], reading.ends[start:stop])
+        _write(drawn[reported], reading.ends[start:stop])
         if probe:
-            reading.familiarity[utterance] = _familiarity(
-                population, rules.prior, space.base, units
-            )
-            stream[0] = rewound
-        elif sample_size < rules.least_sample_size:
-            resample(population, rules.residual, stream)
-    return len(heard.probes)
+            reading.familiarity[utterance] = odds / (1 + odds)
+            stream[0] = trunk
+            continue
+        degenerate = sample_size < rules.least_sample_size
+        if degenerate:
+            resample(population, rules.residual, stop, stream)
+        if rules.rejuvenates and (degenerate or len(population.weights) == 1):
+            return utterance + 1, True
+    return until, False
 
 
 @step
-def _commit(
-    population: Population,
-    seating: Seating,
-    prior: Concentrations,
-    lattice: Lattice,
-    units: Units,
-    path: NDArray[np.uint32],
-    stream: Stream,
-) -> float:
-    """Seat the words of `path` in order, and return their log probability."""
-    context, log_p = signed(BOUNDARY), 0.0
-    for index in range(len(path) - 1, -1, -1):
-        span = path[index]
-        word = signed(lattice.word[span])
-        if word == ABSENT:
-            spelling = units[lattice.start[span] : lattice.start[path[index - 1]]]
-            word = intern_word(population.words, spelling)
-        bigram = intern_pair(population.bigrams, context, word)
-        log_p += np.log(seat(seating, prior, context, word, bigram, lattice.base[span], stream))
-        context = word
-    return log_p
-
-
-@step
-def _mark_ends(lattice: Lattice, path: NDArray[np.uint32], ends: NDArray[np.bool_]) -> None:
-    for span in path:
-        if lattice.start[span] == 0:
-            break
-        ends[lattice.start[span] - 1] = True
-
-
-@step
-def _familiarity(
-    population: Population, prior: Concentrations, base: NDArray[np.float64], units: Units
-) -> float:
-    """The probability, from even odds, that the lexicon made this word and the prior did not.
-
-    The odds are P1(w) / P0(w), averaged over the particles.
-    """
-    word, odds = find_word(population.words, units), 0.0
-    for particle in range(len(population.weights)):
-        seating = seating_of(population.seatings, particle)
-        relative = 0.0 if word == ABSENT else seating.tables[word] / base[len(units)]
-        ratio = predictive(relative, seating.all_tables[0], prior.alpha0, 1.0)
-        odds += population.weights[particle] * ratio
-    return odds / (1 + odds)
+def _write(source: NDArray[np.bool_], target: NDArray[np.bool_]) -> None:
+    for place in range(len(target)):
+        target[place] = source[place]

@@ -1,4 +1,4 @@
-"""Draw a segmentation from the bigram model with its counts frozen.
+"""Draw a segmentation from the unigram or bigram model with its counts frozen.
 
 f(w), for a span w, is the probability of all analyses that end with it:
 
@@ -6,6 +6,7 @@ f(w), for a span w, is the probability of all analyses that end with it:
 
 The table holds g(v) = f(v) / (c(v) + α1), scaled to sum to 1 over the spans that end together.
 So it cannot underflow, and the sum is α1·P1(w) + Σv g(v)·c(v,w), which only has terms for links.
+In the unigram model, c(v) and c(v,w) are 0.
 """
 
 from typing import NamedTuple
@@ -13,14 +14,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from bidaku.language.corpus import WordEnds
 from bidaku.models.compiled import signed, step
 from bidaku.models.random_stream import Stream, uniform
 from bidaku.models.segmentation.lattice import Lattice
-from bidaku.models.segmentation.restaurants import (
-    Concentrations,
-    Seating,
-    unigram_probability,
-)
+from bidaku.models.segmentation.restaurants import Prior, Seating, backoff
 
 
 class ForwardTable(NamedTuple):
@@ -39,7 +37,7 @@ def new_forward_table(lattice: Lattice) -> ForwardTable:
 
 @step
 def fill_forward(
-    table: ForwardTable, lattice: Lattice, seating: Seating, prior: Concentrations, units: int
+    table: ForwardTable, lattice: Lattice, seating: Seating, prior: Prior, units: int
 ) -> None:
     table.share[0] = table.scale[0] = 1.0
     for end in range(1, units + 2):
@@ -47,7 +45,7 @@ def fill_forward(
         total = 0.0
         for span in spans:
             word = lattice.word[span]
-            inflow = prior.alpha1 * unigram_probability(seating, prior, word, lattice.base[span])
+            inflow = prior.alpha1 * backoff(seating, prior, word, lattice.base[span])
             for link in range(lattice.first_link[span], lattice.first_link[span + 1]):
                 inflow += table.share[lattice.source[link]] * seating.bigrams[lattice.bigram[link]]
             share = inflow / (seating.followers[word] + prior.alpha1)
@@ -66,22 +64,20 @@ def draw_backward(
     table: ForwardTable,
     lattice: Lattice,
     seating: Seating,
-    prior: Concentrations,
-    units: int,
-    path: NDArray[np.uint32],
+    prior: Prior,
+    ends: WordEnds,
     stream: Stream,
-) -> tuple[int, float]:
-    """Write a segmentation's spans to `path`, from the closing $ back to the first word.
-
-    Return how many there are, and the log probability of this draw.
-    """
-    span, count, log_q = signed(lattice.first_span[units + 1]), 0, 0.0
+) -> float:
+    """Draw from the closing $ back to the first word, and return the draw's log probability."""
+    for place in range(len(ends)):
+        ends[place] = False
+    span, log_q = signed(lattice.first_span[len(ends) + 1]), 0.0
     while span > 0:
-        path[count] = span
-        count += 1
+        if lattice.start[span]:
+            ends[lattice.start[span] - 1] = True
         span, probability = _draw_source(table, lattice, seating, prior, span, stream)
         log_q += np.log(probability)
-    return count, log_q
+    return log_q
 
 
 @step
@@ -89,13 +85,13 @@ def _draw_source(
     table: ForwardTable,
     lattice: Lattice,
     seating: Seating,
-    prior: Concentrations,
+    prior: Prior,
     span: int,
     stream: Stream,
 ) -> tuple[int, float]:
     """Draw the span v before span w, in proportion to g(v)·(c(v,w) + α1·P1(w))."""
     start, link = lattice.start[span], signed(lattice.first_link[span])
-    unigram = unigram_probability(seating, prior, lattice.word[span], lattice.base[span])
+    unigram = backoff(seating, prior, lattice.word[span], lattice.base[span])
     remaining = uniform(stream) * table.inflow[span]
     chosen, chosen_weight = 0, 0.0
     for source in range(lattice.first_span[start], lattice.first_span[start + 1]):

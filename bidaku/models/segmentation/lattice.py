@@ -10,10 +10,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from bidaku.errors import UserError
 from bidaku.models.compiled import signed, step
-from bidaku.models.segmentation.pair_table import ABSENT, PairTable, find_pair
+from bidaku.models.segmentation.pair_table import ABSENT, PairTable, find_key, find_pair
 from bidaku.models.segmentation.restaurants import BOUNDARY
-from bidaku.models.segmentation.word_table import EMPTY_WORD, WordTable
+from bidaku.models.segmentation.spellings import Spellings, spelling
+
+MOST_LINKS = 50_000_000
+"""The limit on one utterance's length times the square of the longest word."""
 
 
 class Lattice(NamedTuple):
@@ -41,6 +45,11 @@ def most_links(units: int, longest_word: int) -> int:
 def new_lattice(units: int, longest_word: int) -> Lattice:
     """Room for any utterance of up to `units` units."""
     spans, links = most_spans(units, longest_word), most_links(units, longest_word)
+    if links > MOST_LINKS:
+        raise UserError(
+            f"An utterance of {units} units is too long for words of up to {longest_word}. "
+            "Lower `longest_word`, or divide the utterance."
+        )
     return Lattice(
         first_span=np.empty(units + 3, np.uint32),
         start=np.empty(spans, np.uint32),
@@ -54,27 +63,27 @@ def new_lattice(units: int, longest_word: int) -> Lattice:
 
 @step
 def lay_spans(
-    lattice: Lattice, words: WordTable, units: NDArray[np.int32], base: NDArray[np.float64]
+    lattice: Lattice,
+    words: PairTable,
+    text: Spellings,
+    first: int,
+    units: int,
+    base: NDArray[np.float64],
 ) -> None:
-    """`base` is P0 by length, and its last index is the longest word."""
+    """Of so many `units` from `first`. `base` is P0 by length, up to the longest word."""
     lattice.first_span[0], lattice.first_span[1] = 0, 1
     lattice.word[0] = BOUNDARY
     span = 1
-    for end in range(1, len(units) + 1):
+    for end in range(1, units + 1):
         for length in range(1, len(base)):
             if length > end:
                 break
-            prefix = (
-                lattice.word[lattice.first_span[end - 1] + length - 2] if length > 1 else EMPTY_WORD
-            )
-            lattice.word[span] = (
-                find_pair(words, signed(prefix), units[end - 1]) if prefix else ABSENT
-            )
+            lattice.word[span] = find_key(words, spelling(text, first + end - length, first + end))
             lattice.start[span], lattice.base[span] = end - length, base[length]
             span += 1
         lattice.first_span[end + 1] = span
-    lattice.start[span], lattice.word[span], lattice.base[span] = len(units), BOUNDARY, base[0]
-    lattice.first_span[len(units) + 2] = span + 1
+    lattice.start[span], lattice.word[span], lattice.base[span] = units, BOUNDARY, base[0]
+    lattice.first_span[units + 2] = span + 1
 
 
 @step

@@ -1,4 +1,4 @@
-"""Consecutive ids for pairs of integers, so that counts of them can live in flat arrays."""
+"""Consecutive ids for 64-bit keys or pairs of integers, so that counts can live in arrays."""
 
 from typing import NamedTuple
 
@@ -38,9 +38,24 @@ def with_room(table: PairTable, room: int) -> PairTable:
     """`table`, or a larger one with the same ids, that can take `room` more pairs."""
     if table.size[0] + room <= len(table.keys):
         return table
-    larger = new_pair_table(table.size[0] - RESERVED + room)
-    _intern_all(larger, table.keys[RESERVED : table.size[0]])
-    return larger
+    return table_of(table.keys[RESERVED : table.size[0]], room)
+
+
+def table_of(keys: NDArray[np.int64], room: int) -> PairTable:
+    table = new_pair_table(len(keys) + room)
+    _intern_all(table, keys)
+    return table
+
+
+def compacted(
+    table: PairTable, counts: NDArray[np.int32], room: int
+) -> tuple[PairTable, NDArray[np.int64]]:
+    """A table of only the keys that have counts, and for each of its ids the old one."""
+    live = np.flatnonzero(counts[RESERVED : table.size[0]]) + RESERVED
+    smaller = table_of(table.keys[live], room)
+    old = np.full(len(smaller.keys), ABSENT)
+    old[: RESERVED + len(live)] = np.concatenate((np.arange(RESERVED), live))
+    return smaller, old
 
 
 @step
@@ -50,13 +65,22 @@ def has_room(table: PairTable, room: int) -> bool:
 
 @step
 def find_pair(table: PairTable, first: int, second: int) -> int:
-    return signed(table.slots[_slot(table, first << 32 | second)])
+    return find_key(table, first << 32 | second)
 
 
 @step
 def intern_pair(table: PairTable, first: int, second: int) -> int:
-    """The pair's id, new if need be. The caller has made sure that there is room."""
-    key = first << 32 | second
+    return intern_key(table, first << 32 | second)
+
+
+@step
+def find_key(table: PairTable, key: int) -> int:
+    return signed(table.slots[_slot(table, key)])
+
+
+@step
+def intern_key(table: PairTable, key: int) -> int:
+    """The key's id, new if need be. The caller has made sure that there is room."""
     slot = _slot(table, key)
     if table.slots[slot] == ABSENT:
         table.slots[slot] = table.size[0]
@@ -66,15 +90,16 @@ def intern_pair(table: PairTable, first: int, second: int) -> int:
 
 
 @step
-def _slot(table: PairTable, key: int) -> int:
-    mask = len(table.slots) - 1
-    slot = signed(np.uint64(key) * _GOLDEN_RATIO >> np.uint64(32)) & mask
-    while table.slots[slot] != ABSENT and table.keys[table.slots[slot]] != key:
-        slot = (slot + 1) & mask
+def _slot(table: PairTable, key: int) -> np.uint64:
+    mask = np.uint64(len(table.slots) - 1)
+    slot = np.uint64(key) * _GOLDEN_RATIO >> np.uint64(32) & mask
+    # One test for "neither empty nor this key", since which of the two it is cannot be predicted.
+    while min(np.uint64(table.slots[slot]), np.uint64(table.keys[table.slots[slot]] ^ key)):
+        slot = slot + np.uint64(1) & mask
     return slot
 
 
 @kernel
 def _intern_all(table: PairTable, keys: NDArray[np.int64]) -> None:
     for key in keys:
-        intern_pair(table, key >> 32, key & 0xFFFFFFFF)
+        intern_key(table, key)

@@ -1,4 +1,4 @@
-"""The declaration of the bigram particle filter. Its algorithm is in `filtering`."""
+"""The declaration of the particle filter. Its algorithm is in `filtering`."""
 
 from typing import Literal
 
@@ -11,6 +11,10 @@ from bidaku.options import Options
 class ParticleFilterSettings(Options):
     particles: int = Field(8, ge=1, le=10_000)
     """How many analyses of everything heard so far the learner keeps."""
+    model: Literal["bigram", "unigram"] = "bigram"
+    """Whether a word depends on the one before. `unigram` uses neither α1 nor p$."""
+    rejuvenation: int = Field(0, ge=0, le=100_000)
+    """How many past utterances each particle analyses again, each time they are resampled."""
     alpha0: float = Field(12.0, ge=1e-6, le=1e9)
     """The concentration of the lexicon. More of it means more new words."""
     alpha1: float = Field(24.0, ge=1e-6, le=1e9)
@@ -45,5 +49,6 @@ PARTICLE_FILTER = Learner(
         "p_utterance_end": (0.1, 0.25, 0.5, 0.75),
         "longest_word": (4, 6, 10, 20),
         "resample_below": (0, 0.5, 1),
+        "rejuvenation": (0, 1, 4, 16),
     },
 )

@@ -1,0 +1,129 @@
+"""Runs of the sampler, and each utterance's most frequent segmentation over their samples."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bidaku.language.corpus import Corpus, WordEnds
+from bidaku.models.progress import report
+from bidaku.models.random_stream import Stream, new_stream
+from bidaku.models.reading import Reading
+from bidaku.models.segmentation.adaptor import sweeps
+from bidaku.models.segmentation.adaptor.cache import new_cache, ready
+from bidaku.models.segmentation.adaptor.grammar import Grammar
+from bidaku.models.segmentation.adaptor.hyperparameters import resample_hyperparameters
+from bidaku.models.segmentation.adaptor.proposal import new_chart
+from bidaku.models.segmentation.adaptor.sweeps import Analysis
+from bidaku.models.segmentation.bayesian import AdaptorGrammarSettings
+from bidaku.models.segmentation.spellings import spellings_of
+
+
+@dataclass
+class Run:
+    grammar: Grammar
+    analysis: Analysis
+    settings: AdaptorGrammarSettings
+    stream: Stream
+
+    @classmethod
+    def start(
+        cls, corpus: Corpus, settings: AdaptorGrammarSettings, rng: np.random.Generator
+    ) -> Self:
+        """Half the gaps end a word, and half of those a collocation."""
+        utterances, block = int((~corpus.probes).sum()), settings.block
+        units, nested = int(corpus.offsets[utterances]), settings.grammar == "collocations"
+        chance = np.pad(rng.random(units), (0, len(corpus.units) - units))
+        chance[block - 1 :: block] = chance[corpus.offsets[1:] - 1] = 0
+        word_ends = chance < 0.5
+        analysis = Analysis(
+            corpus.offsets,
+            utterances,
+            block,
+            nested,
+            ends=chance < 0.25 if nested else word_ends,
+            word_ends=word_ends,
+            seats=np.zeros(units, np.int32),
+            proposed=np.zeros(block, np.int32),
+            chart=new_chart(block),
+        )
+        grammar = Grammar(
+            corpus.units,
+            spellings_of(corpus),
+            unit_counts=np.zeros(len(corpus.alphabet), np.int32),
+            all_units=np.zeros(1, np.int64),
+            alphabet=len(np.unique(corpus.units[:units])) or 1,
+            words=new_cache(units, settings.discount, settings.concentration),
+            collocations=new_cache(units * nested, settings.discount, settings.concentration),
+            label=np.zeros(units * nested + 1, np.int64),
+            journal=np.empty((4 * block, 5), np.int64),
+            entries=np.zeros(1, np.int64),
+        )
+        run = cls(grammar, analysis, settings, new_stream(rng))
+        (sweeps.start_collocations if nested else sweeps.start_words)(grammar, analysis, run.stream)
+        return run
+
+    def sweep(self) -> None:
+        nested, room = self.analysis.nested, len(self.analysis.seats)
+        passes = (
+            (sweeps.sweep_collocations, sweeps.sweep_labels) if nested else (sweeps.sweep_words,)
+        )
+        for each in passes:
+            self.grammar = self.grammar._replace(
+                words=ready(self.grammar.words, room),
+                collocations=ready(self.grammar.collocations, room * nested),
+            )
+            each(self.grammar, self.analysis, self.stream)
+        if self.settings.sample_hyperparameters:
+            resample_hyperparameters(self.grammar.words, self.stream)
+            resample_hyperparameters(self.grammar.collocations, self.stream)
+
+    def ends(self, level: str) -> WordEnds:
+        if self.analysis.nested and level == "words":
+            sweeps.write_word_ends(self.grammar, self.analysis)
+            return self.analysis.word_ends
+        return self.analysis.ends
+
+
+def learn(corpus: Corpus, settings: AdaptorGrammarSettings, rng: np.random.Generator) -> Reading:
+    kept = np.unique(
+        np.linspace(settings.sweeps, settings.sweeps // 2 + 1, settings.samples, dtype=int)
+    )
+    votes, odds = _Votes(corpus, settings.block), np.zeros(len(corpus))
+    for number in range(settings.runs):
+        run = Run.start(corpus, settings, rng)
+        for sweep in range(1, settings.sweeps + 1):
+            run.sweep()
+            if sweep in kept:
+                if corpus.probes.any():
+                    sweeps.sweep_probes(run.grammar, run.analysis, odds, run.stream)
+                votes.add(run.ends(settings.report))
+            report(number * settings.sweeps + sweep, settings.runs * settings.sweeps)
+    odds /= len(kept) * settings.runs
+    return Reading(votes.winner(), np.where(corpus.probes, odds / (1 + odds), np.nan))
+
+
+class _Votes:
+    """A long utterance would never be divided the same way twice, so its gaps vote one by one."""
+
+    def __init__(self, corpus: Corpus, block: int) -> None:
+        self._starts, self._lengths = corpus.offsets[:-1], np.diff(corpus.offsets)
+        places = np.arange(len(corpus.units)) - self._starts.repeat(self._lengths)
+        self._is_short = (self._lengths <= block).repeat(self._lengths)
+        self._bits = (1 << np.minimum(places, block)) * self._is_short
+        self._cuts = np.zeros(len(corpus.units), np.int64)
+        self._masks: list[NDArray[np.int64]] = []
+
+    def add(self, ends: WordEnds) -> None:
+        self._cuts += ends
+        self._masks.append(np.add.reduceat(self._bits * ends, self._starts))
+
+    def winner(self) -> WordEnds:
+        masks = np.sort(self._masks, axis=0)
+        best, most, streak = masks[0].copy(), *np.zeros((2, masks.shape[1]), np.int64)
+        for previous, row in zip(np.roll(masks, 1, axis=0), masks, strict=True):
+            streak = np.where(row == previous, streak + 1, 1)
+            best, most = np.where(streak > most, row, best), np.maximum(streak, most)
+        commonest = best.repeat(self._lengths) & self._bits > 0
+        return np.where(self._is_short, commonest, 2 * self._cuts > len(masks))

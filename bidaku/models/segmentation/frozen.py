@@ -1,0 +1,58 @@
+"""Test items, segmented and judged by a unigram or bigram model that has finished learning."""
+
+import numpy as np
+
+from bidaku.language.corpus import Corpus
+from bidaku.models.compiled import kernel
+from bidaku.models.random_stream import Stream, branch_off
+from bidaku.models.reading import Reading
+from bidaku.models.segmentation.analyses import (
+    Ids,
+    Input,
+    Model,
+    Workspace,
+    draw,
+    input_of,
+    lay_out,
+    lexicon_odds,
+    new_workspace,
+)
+from bidaku.models.segmentation.bayesian import UnigramGibbsSettings
+from bidaku.models.segmentation.restaurants import Seating
+from bidaku.models.segmentation.spellings import spelling
+
+
+def judge_probes(
+    corpus: Corpus,
+    seating: Seating,
+    ids: Ids,
+    model: Model,
+    settings: UnigramGibbsSettings,
+    reading: Reading,
+    stream: Stream,
+) -> None:
+    heard = input_of(corpus, settings.alphabet)
+    units = int(np.diff(corpus.offsets)[corpus.probes].max())
+    space = new_workspace(heard, model, units, settings.longest_word)
+    _judge(seating, ids, model, space, heard, reading, stream)
+
+
+@kernel
+def _judge(
+    seating: Seating,
+    ids: Ids,
+    model: Model,
+    space: Workspace,
+    heard: Input,
+    reading: Reading,
+    stream: Stream,
+) -> None:
+    trunk, text = stream[0], heard.text
+    for utterance in range(len(heard.probes)):
+        if heard.probes[utterance]:
+            start, stop = heard.offsets[utterance], heard.offsets[utterance + 1]
+            lay_out(space, model, ids, text, start, stop, heard.alphabet_sizes[utterance])
+            branch_off(stream, trunk, spelling(text, start, stop))
+            draw(space, seating, model.prior, reading.ends[start:stop], stream)
+            odds = lexicon_odds(seating, ids, model.prior, space.base, text, start, stop)
+            reading.familiarity[utterance] = odds / (1 + odds)
