@@ -1,0 +1,106 @@
+"""The tables of Loukatou (2019): over-segmentation by corpus and by learner, and complexity."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from statistics import fmean
+
+from bidaku.analysis.corpora.complexity import WINDOW, complexity, overall
+from bidaku.analysis.corpora.conditions import ALL_CUTS, Condition, Row
+from bidaku.analysis.corpora.listing import Column, Listing
+from bidaku.analysis.corpora.texts import Text
+
+_SHARES = {
+    f"percent_{name}": Column(f"% {name}", ".1f")
+    for name in ("over", "correct", "total", "under", "mis")
+}
+_MEANING = (
+    "The share of true word tokens that were cut into parts (over) or found (correct), their sum "
+    "(total), and those joined to a neighbour (under) or both cut and joined (mis)."
+)
+
+
+def complexities(texts: Sequence[Text]) -> Listing:
+    measures = [complexity(text.corpus, text.gold, text.synthesis) for text in texts]
+    rows: list[Row] = [
+        {"corpus": text.name, **own._asdict(), "complexity": mean}
+        for text, own, mean in zip(texts, measures, overall(measures), strict=True)
+    ]
+    rows.sort(key=lambda row: -(row["complexity"] or 0))
+    columns = {
+        "corpus": Column("corpus"),
+        "mattr": Column("MATTR", ".3f"),
+        "compression": Column("compression", ".3f"),
+        "distortion": Column("distortion", ".3f"),
+        "synthesis": Column("verb synthesis", "g"),
+        "complexity": Column("complexity", ".2f"),
+    }
+    caption = (
+        f"The type-token ratio in a moving window of {WINDOW} words; the size under gzip over the "
+        "raw size; and the size under gzip with words replaced by numbers over that without, which "
+        "falls with complexity. Complexity is their mean, each scaled from 0 to 1 over these "
+        "corpora, so it needs two or more."
+    )
+    return Listing("complexity", "Morphological complexity", caption, columns, rows)
+
+
+def by_corpus(conditions: Sequence[Condition], ranking: Mapping[str, float | None]) -> Listing:
+    """Her Table 1. `ranking` has each corpus's complexity, from the highest down."""
+    groups = _grouped(conditions, "corpus")
+    rows = [
+        {"tier": tier, "corpus": corpus, "complexity": ranking[corpus]}
+        | _percentages(each for each in group if each.kind == "learner")
+        | {f"{name}_with_baselines": value for name, value in _percentages(group).items()}
+        | {f"baseline_{name}": value for name, value in _trivial(group).items()}
+        | {"supervised": any(each.is_supervised for each in group)}
+        for tier in dict.fromkeys(each.tier for each in conditions)
+        for corpus in ranking
+        if (group := groups.get((tier, corpus)))
+    ]
+    learners = dict.fromkeys(each.learner for each in conditions if each.kind == "learner")
+    columns = {
+        "tier": Column("tier"),
+        "corpus": Column("corpus"),
+        "complexity": Column("complexity", ".2f"),
+        **_SHARES,
+        "baseline_percent_over": Column("baseline % over", ".1f"),
+        "baseline_percent_correct": Column("baseline % correct", ".1f"),
+    }
+    caption = (
+        f"{_MEANING} The baseline cuts everywhere. Corpora are in order of falling complexity, "
+        f"and averaged over: {'; '.join(learners)}."
+    )
+    return Listing("errors_by_corpus", "Over-segmentation by corpus", caption, columns, rows)
+
+
+def by_learner(conditions: Sequence[Condition]) -> Listing:
+    """Her Table 2."""
+    rows = [
+        {"tier": tier, "learner": learner, "supervised": group[0].is_supervised}
+        | _percentages(group)
+        for (tier, learner), group in _grouped(conditions, "learner").items()
+    ]
+    columns = {"tier": Column("tier"), "learner": Column("learner"), **_SHARES}
+    caption = f"{_MEANING} Each corpus counts equally."
+    return Listing("errors_by_learner", "Over-segmentation by learner", caption, columns, rows)
+
+
+def _grouped(conditions: Sequence[Condition], by: str) -> dict[tuple[str, str], list[Condition]]:
+    groups = defaultdict(list)
+    for each in conditions:
+        if each.kind != "gold":
+            groups[each.tier, each.names[by]].append(each)
+    return groups
+
+
+def _trivial(group: Sequence[Condition]) -> dict[str, float]:
+    return _percentages(each for each in group if each.learner == ALL_CUTS)
+
+
+def _percentages(conditions: Iterable[Condition]) -> dict[str, float]:
+    """Each condition counts once, however many seeds it had."""
+    counted = list(conditions)
+    over, correct, under, mis = (
+        100 * fmean(fmean(each.values(name)) for each in counted)
+        for name in ("over", "correct", "under", "mis")
+    )
+    return dict(zip(_SHARES, (over, correct, over + correct, under, mis), strict=True))

@@ -1,0 +1,146 @@
+"""A comparison of learners across corpora, as tables, figures and files."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from bidaku.analysis.corpora import error_tables, score_tables
+from bidaku.analysis.corpora.cells import Store
+from bidaku.analysis.corpora.conditions import Condition, measure
+from bidaku.analysis.corpora.design import Design
+from bidaku.analysis.corpora.grid import Grid
+from bidaku.analysis.corpora.listing import Listing
+from bidaku.analysis.corpora.texts import Text
+from bidaku.analysis.workers import Workers
+from bidaku.language.corpus_files import segmented_text
+from bidaku.models.progress import Watcher
+from bidaku.tables import csv_chunks
+
+if TYPE_CHECKING:
+    from bidaku.analysis.charts import Chart
+
+_FEWEST_SEEDS = 4
+"""With three a side, a rank-sum test cannot give a p below 0.1."""
+
+
+def compare(
+    texts: Sequence[Text],
+    design: Design | Mapping[str, Any] | None = None,
+    *,
+    store: Store | None = None,
+    workers: int | None = None,
+    cluster: str | None = None,
+    progress: Watcher | None = None,
+) -> "Comparison":
+    """Run each learner on each tier of each corpus, once for each seed if it is random.
+
+    Each run goes into `store` as it ends, and one that is there already is not run again. Neither
+    that, nor `workers`, nor `cluster` (a Dask scheduler's address) changes the result.
+    """
+    grid, store = Grid(texts, Design.read(design or {})), {} if store is None else store
+    reused = grid.run(store, Workers(workers, cluster=cluster), progress)
+    return Comparison(grid, list(measure(grid, store)), reused)
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    grid: Grid
+    conditions: Sequence[Condition]
+    reused: int
+    """How many runs were found in the store."""
+
+    @cached_property
+    def tables(self) -> dict[str, Listing]:
+        conditions, count = self.conditions, self.grid.design.count
+        truths = {x: score_tables.true_ratios(x, count == "tokens") for x in self.grid.texts}
+        complexities = error_tables.complexities(self.grid.texts)
+        ranking = {row["corpus"]: row["complexity"] for row in complexities.rows}
+        tables = [
+            score_tables.corpora(conditions),
+            score_tables.scores(conditions),
+            error_tables.by_corpus(conditions, ranking),
+            error_tables.by_learner(conditions),
+            complexities,
+            score_tables.roots(conditions),
+            score_tables.places(conditions, truths, count),
+            score_tables.proto_lexicons(conditions),
+            score_tables.tests(conditions, truths),
+        ]
+        return {table.name: table for table in tables if table.rows}
+
+    @cached_property
+    def charts(self) -> list["Chart"]:
+        from bidaku.analysis.corpora.figures import charts
+
+        return charts(self.tables, self.conditions)
+
+    @property
+    def notes(self) -> list[str]:
+        texts, entrants = self.grid.texts, self.grid.entrants
+        notes = [note for text in texts for note in text.notes]
+        if any(each.is_supervised for each in entrants):
+            notes.append("A supervised learner was shown the true words of the corpus.")
+        if any(each.learner.random for each in entrants) and self.grid.design.seeds < _FEWEST_SEEDS:
+            notes.append(
+                f"A rank-sum test needs {_FEWEST_SEEDS} seeds to be able to reach p < .05."
+            )
+        if len({text.synthesis is None for text in texts}) > 1:
+            notes.append("Verb synthesis is left out of complexity, since some corpora lack it.")
+        return notes
+
+    def to_dict(self) -> dict[str, Any]:
+        learners = [
+            {
+                "learner": each.label,
+                "name": each.learner.name,
+                "supervised": each.is_supervised,
+                "settings": each.settings.model_dump(mode="json"),
+            }
+            for each in self.grid.entrants
+        ]
+        return {
+            "design": self.grid.design.model_dump(mode="json"),
+            "learners": learners,
+            **{name: table.rows for name, table in self.tables.items()},
+            "notes": self.notes,
+        }
+
+    def files(self) -> Iterator[tuple[str, bytes]]:
+        """Each with its path in a folder."""
+        from bidaku.analysis.charts import FORMATS
+
+        yield "comparison.json", json.dumps(self.to_dict(), indent=2, ensure_ascii=False).encode()
+        runs = [
+            each.names | {"seed": seed} | run
+            for each in self.conditions
+            for seed, run in zip(each.seeds, each.runs, strict=True)
+        ]
+        for table in (*self.tables.values(), Listing("runs", "", "", {}, runs)):
+            yield f"{table.name}.csv", table.csv()
+        yield from self._words()
+        for chart in self.charts:
+            for format in FORMATS:
+                yield f"figures/{chart.name}.{format}", chart.render(format)
+
+    def _words(self) -> Iterator[tuple[str, bytes]]:
+        """Each learner's proto-lexicon, and its segmentation with the first seed."""
+        from bidaku.analysis.charts import file_stem
+
+        stems: list[str] = []
+        for each in self.conditions:
+            if each.kind == "gold":
+                true = each.tokens
+            elif each.kind == "learner" and each.first_ends is not None:
+                stems.append(
+                    file_stem(f"{each.text.name:.60}_{each.tier}_{each.learner:.120}", stems)
+                )
+                rows = (
+                    ("".join(word), count / len(each.runs), each.found_in[word], true[word])
+                    for word, count in each.tokens.most_common()
+                )
+                columns = "word", "mean_count", "runs", "true_count"
+                yield f"lexicons/{stems[-1]}.csv", b"".join(csv_chunks(columns, rows))
+                text = segmented_text(each.corpus, each.first_ends)
+                yield f"segmentations/{stems[-1]}.txt", text.encode()

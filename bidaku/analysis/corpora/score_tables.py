@@ -1,0 +1,160 @@
+"""The tables of Kastner & Adriaans (2018): corpora, scores, proto-lexicons, roots and places."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import combinations
+
+from bidaku.analysis.corpora.conditions import ALL_CUTS, Condition, Row
+from bidaku.analysis.corpora.lexicons import lexicon_of, skeletons
+from bidaku.analysis.corpora.listing import Column, Listing
+from bidaku.analysis.corpora.places import same_place_pairs
+from bidaku.analysis.corpora.texts import Text
+from bidaku.analysis.corpora.uncertainty import estimate, rank_sum
+
+Conditions = Sequence[Condition]
+
+NAMES = {"corpus": Column("corpus"), "tier": Column("tier"), "learner": Column("learner")}
+INTERVALS = "± is a 95% interval over seeds."
+_SCORES = {
+    f"{level}_{part}": Column(f"{level} {part[0].upper()}", ".1%")
+    for level in ("boundary", "token", "lexicon")
+    for part in ("precision", "recall", "f")
+}
+_HEADLINES = {
+    name: column for name, column in _SCORES.items() if "boundary" in name or name.endswith("_f")
+}
+_ROOTS = {
+    f"root_{part}": Column(f"root {part[0].upper()}", ".1%")
+    for part in ("precision", "recall", "f")
+}
+_STATISTICS = {
+    "utterances": Column("utterances", ","),
+    "tokens": Column("tokens", ",.0f"),
+    "types": Column("types", ",.0f"),
+    "words_per_utterance": Column("words/utterance", ".2f"),
+    "word_length": Column("word length", ".2f"),
+}
+
+
+def corpora(conditions: Conditions) -> Listing:
+    rows = [
+        {"corpus": each.text.name, "tier": each.tier, "utterances": len(each.corpus)}
+        | {name: each.runs[0][name] for name in list(_STATISTICS)[1:]}
+        | {"alphabet": len(each.corpus.alphabet), "symbols": " ".join(sorted(each.corpus.alphabet))}
+        for each in conditions
+        if each.kind == "gold"
+    ]
+    columns = {"corpus": NAMES["corpus"], "tier": NAMES["tier"], **_STATISTICS}
+    caption = "The true words on each tier. A word's length is in units, and is a mean over tokens."
+    return Listing(
+        "corpora", "Corpora", caption, columns | {"alphabet": Column("symbols", ",")}, rows
+    )
+
+
+def scores(conditions: Conditions) -> Listing:
+    rows = [each.summary(_SCORES) for each in conditions if each.kind != "gold"]
+    caption = (
+        "Precision, recall and F out of 100, against the true words on that tier. "
+        f"Boundaries leave out the edges of utterances. {INTERVALS}"
+    )
+    return Listing("scores", "Scores", caption, NAMES | _HEADLINES, rows)
+
+
+def proto_lexicons(conditions: Conditions) -> Listing:
+    rows = [
+        each.summary(list(_STATISTICS)[1:]) | {"utterances": len(each.corpus)}
+        for each in conditions
+    ]
+    caption = f"The words that each learner proposed. {INTERVALS}"
+    return Listing("proto_lexicons", "Proto-lexicons", caption, NAMES | _STATISTICS, rows, True)
+
+
+def roots(conditions: Conditions) -> Listing:
+    rows = [each.summary(_ROOTS) for each in conditions if "root_f" in each.runs[0]]
+    caption = (
+        "Proposed words of three or four consonants, without their vowels, against the list of "
+        f"roots, out of 100. {INTERVALS}"
+    )
+    return Listing("roots", "Roots", caption, NAMES | _ROOTS, rows)
+
+
+def true_ratios(text: Text, by_token: bool) -> dict[str, float | None]:
+    """In the true lexicon of the whole corpus, whichever tiers were run."""
+    if not text.place_classes:
+        return {}
+    words = skeletons(lexicon_of(text.corpus, text.gold), text.vowel_set, by_token)
+    return {name: each.ratio for name, each in same_place_pairs(words, text.place_classes).items()}
+
+
+Truths = Mapping[Text, Mapping[str, float | None]]
+
+
+def places(conditions: Conditions, truths: Truths, count: str) -> Listing:
+    rows = [
+        each.names
+        | {"place": place, "runs": len(each.runs)}
+        | dict(zip(("oe", "oe_low", "oe_high"), estimate(each.values(f"oe {place}")), strict=True))
+        | {"true_oe": true, "pairs": estimate(each.values(f"pairs {place}")).mean}
+        for each in conditions
+        for place, true in truths[each.text].items()
+        # Cutting everywhere leaves no pairs to count.
+        if f"oe {place}" in each.runs[0] and each.learner != ALL_CUTS
+    ]
+    columns = NAMES | {
+        "place": Column("place"),
+        "oe": Column("O/E", ".3f"),
+        "true_oe": Column("true O/E", ".3f"),
+        "pairs": Column("pairs", ",.0f"),
+    }
+    caption = (
+        "Observed over expected pairs of different consonants of one place, within word "
+        f"{count} and across vowels. Below 1, such pairs are avoided. The baseline with no cuts is "
+        f"the unsegmented lexicon. {INTERVALS}"
+    )
+    return Listing("places", "Consonants of one place", caption, columns, rows, True)
+
+
+def tests(conditions: Conditions, truths: Truths) -> Listing:
+    repeated = [each for each in conditions if len(each.runs) > 1]
+    rows = [
+        row
+        for first, second in combinations(repeated, 2)
+        if first.text is second.text
+        and (first.tier == second.tier) != (first.learner == second.learner)
+        for row in _tested(first, second, truths[first.text])
+    ]
+    columns = {name: Column(name) for name in ("corpus", "within", "first", "second", "measure")}
+    columns |= {"first_mean": Column("first", ".3f"), "second_mean": Column("second", ".3f")}
+    caption = (
+        "Wilcoxon's two-sided test over seeds, between tiers and between learners, uncorrected. "
+        "It shows that a difference is no accident of the seed, not that it holds in other corpora."
+    )
+    return Listing(
+        "tests", "Rank-sum tests", caption, columns | {"p": Column("p", ".2g")}, rows, True
+    )
+
+
+def _tested(first: Condition, second: Condition, true: Mapping[str, float | None]) -> Iterator[Row]:
+    pair = first, second
+    samples = {
+        column.heading: [each.values(name) for each in pair]
+        for name, column in (_HEADLINES | _ROOTS).items()
+    }
+    for place, ratio in true.items():
+        ratios = samples[f"{place} O/E"] = [each.values(f"oe {place}") for each in pair]
+        if ratio is not None:
+            distances = [[abs(value - ratio) for value in values] for values in ratios]
+            samples[f"{place} O/E, distance from true"] = distances
+    shared, differing = ("tier", "learner") if first.tier == second.tier else ("learner", "tier")
+    for name, (one, other) in samples.items():
+        # If the seed changes nothing, more seeds are no more evidence.
+        if one and other and max(len(set(one)), len(set(other))) > 1:
+            yield {
+                "corpus": first.text.name,
+                "within": first.names[shared],
+                "first": first.names[differing],
+                "second": second.names[differing],
+                "measure": name,
+                "first_mean": estimate(one).mean,
+                "second_mean": estimate(other).mean,
+                "p": rank_sum(one, other),
+            }

@@ -1,0 +1,118 @@
+"""A corpus under comparison, with what is known of its language."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from math import isfinite
+
+from bidaku.analysis.corpora.complexity import WINDOW
+from bidaku.analysis.corpora.places import Places, find_places
+from bidaku.analysis.corpora.roots import split_roots
+from bidaku.errors import UserError
+from bidaku.language.corpus import Corpus, WordEnds
+from bidaku.language.segmentation import Units
+from bidaku.language.tiers import Tier, find_vowels, listed_symbols, vowel_like
+from bidaku.options import suggest
+
+FULL = "full"
+TIERS = (FULL, "consonants", "vowels")
+
+
+@dataclass(frozen=True, eq=False)
+class Text:
+    name: str
+    corpus: Corpus
+    vowels: str | None = None
+    """`ipa`, `br-phono`, or the symbols. It is needed only where the alphabet leaves a doubt."""
+    roots: Sequence[str] | None = None
+    """The language's consonantal roots, in the corpus's symbols."""
+    places: str | None = None
+    """`arabic`, or classes of consonants: `labial: p b m; dorsal: k g`."""
+    synthesis: float | None = None
+    """The verb's degree of synthesis, from a typological source."""
+
+    def __post_init__(self) -> None:
+        with self._named():
+            if self.corpus.gold is None:
+                raise UserError("its words are not marked, so nothing can be scored against it.")
+            if self.synthesis is not None and not isfinite(self.synthesis):
+                raise UserError("its verb synthesis should be a number.")
+        # Whatever was stated is checked now, and not after hours of sampling.
+        _ = self.vowels and self.vowel_set, self.root_set, self.place_classes
+
+    @property
+    def gold(self) -> WordEnds:
+        assert self.corpus.gold is not None
+        return self.corpus.gold
+
+    @cached_property
+    def vowel_set(self) -> frozenset[str]:
+        with self._named():
+            return find_vowels(self.corpus.alphabet, self.vowels)
+
+    @property
+    def consonants(self) -> frozenset[str]:
+        return frozenset(self.corpus.alphabet) - self.vowel_set
+
+    @cached_property
+    def root_set(self) -> frozenset[Units]:
+        if self.roots is None:
+            return frozenset()
+        vowels = self.vowel_set
+        with self._named():
+            return split_roots(self.roots, self.corpus.alphabet, vowels)
+
+    @cached_property
+    def place_classes(self) -> Places:
+        if self.places is None:
+            return {}
+        consonants = self.consonants
+        with self._named():
+            return find_places(self.places, consonants)
+
+    def tier(self, stated: str) -> Tier:
+        """`full`, `consonants`, `vowels`, or `NAME=SYMBOLS` for those symbols alone."""
+        name, is_listed, symbols = stated.partition("=")
+        alphabet = self.corpus.alphabet
+        if is_listed:
+            kept = frozenset(listed_symbols(symbols, alphabet))
+        elif name == FULL:
+            kept = frozenset(alphabet)
+        elif name in TIERS:
+            kept = self.vowel_set if name == "vowels" else self.consonants
+        else:
+            raise UserError(
+                f"There is no tier `{name:.40}`. {suggest(name, TIERS)} "
+                "One of your own is written NAME=SYMBOLS."
+            )
+        with self._named(f", tier {name}"):
+            return Tier.of(self.corpus, kept)
+
+    @property
+    def notes(self) -> Iterator[str]:
+        if "vowel_set" in vars(self):
+            yield f"{self.name}: its vowels were taken to be {' '.join(sorted(self.vowel_set))}."
+            if odd := " ".join(vowel_like(self.consonants)):
+                yield f"{self.name}: these count as consonants, but look like vowels: {odd}."
+        for place, members in self.place_classes.items():
+            yield f"{self.name}: the {place} class has {' '.join(members)}."
+        if self.roots and len(self.root_set) < len(self.roots):
+            yield (
+                f"{self.name}: {len(self.root_set):,} of the {len(self.roots):,} roots listed were "
+                "used. The others are repeats, or do not have three or four consonants."
+            )
+        if self.gold.sum() == len(self.corpus):
+            yield f"{self.name}: every utterance is one word. Check how the file was read."
+        if self.gold.sum() < WINDOW:
+            yield (
+                f"{self.name} has fewer words than the type-token ratio's window of {WINDOW}, "
+                "so its complexity is overstated."
+            )
+
+    @contextmanager
+    def _named(self, part: str = "") -> Iterator[None]:
+        try:
+            yield
+        except UserError as error:
+            raise UserError(f"Corpus {self.name}{part}: {error}") from None
