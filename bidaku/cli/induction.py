@@ -1,5 +1,113 @@
 """Inducing a lexicon and rules from words."""
 
+import json
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
 import click
 
-ALL: list[click.Command] = []
+from bidaku.cli.terminal import seed_option, set_option, tell
+from bidaku.errors import UserError
+
+if TYPE_CHECKING:
+    from bidaku.models.morphophonology.induction import OnSketch
+    from bidaku.models.morphophonology.problem import Given
+
+
+@click.command()
+@click.argument("words")
+@click.option("--features", metavar="FILE", help="A feature table, in place of the built-in one.")
+@click.option("--settings", "settings_file", metavar="FILE",
+              help="A table of settings and their values. --set overrides it.")  # fmt: skip
+@set_option
+@seed_option
+@click.option("--derive", "asked", multiple=True, metavar="WORD",
+              help="Show this word's derivation. It need not be in WORDS.")  # fmt: skip
+@click.option("--grammar", "grammars", multiple=True, metavar="FILE",
+              help="Score this grammar and do not search. Give several to compare.")  # fmt: skip
+@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+def induce(
+    words: str,
+    features: str | None,
+    settings_file: str | None,
+    settings: dict[str, str],
+    seed: int,
+    asked: Sequence[str],
+    grammars: Sequence[str],
+    as_json: bool,
+) -> None:
+    """Learn morphemes and ordered rules from words, by minimum description length.
+
+    WORDS is a file with one word a line, or an example: turkish or catalan. The search stops by
+    itself, at --set time_limit=SECONDS, or on Ctrl-C, and prints the best grammar that it found.
+    You can edit what it prints, and score that with --grammar.
+    """
+    from bidaku.language.word_lists import split_word
+    from bidaku.models.morphophonology.induction import learn, score
+    from bidaku.models.morphophonology.problem import Given, read_problem, read_settings
+    from bidaku.models.morphophonology.report import report
+
+    in_file = read_settings(Given.file(settings_file)) if settings_file else {}
+    problem = read_problem(
+        _file_or_example(words, "words"),
+        Given.file(features) if features else None,
+        in_file | settings,
+        [_file_or_example(each, "grammar") for each in grammars],
+    )
+    # A mistyped word should not cost a whole search.
+    for word in asked:
+        split_word(word, problem.alphabet)
+    if grammars:
+        findings = score(problem, asked)
+    else:
+        with _best_so_far(problem.settings.time_limit) as show:
+            findings = learn(problem, seed, asked, show)
+    if as_json:
+        click.echo(json.dumps(findings, indent=2, ensure_ascii=False))
+    else:
+        click.echo(report(findings), nl=False)
+
+
+def _file_or_example(name: str, part: str) -> "Given":
+    from bidaku.models.morphophonology.problem import Given, example, example_names
+
+    if name in example_names() and not Path(name).is_file():
+        return example(name, part)
+    if not Path(name).exists():
+        raise UserError(f"There is no file {name}. The examples are: {', '.join(example_names())}.")
+    return Given.file(name)
+
+
+@contextmanager
+def _best_so_far(time_limit: float) -> Iterator["OnSketch"]:
+    """On a terminal, a clock above the best grammar. Elsewhere, a line for each better one."""
+    from rich.console import Console, Group
+    from rich.live import Live
+    from rich.progress import Progress, SpinnerColumn, TimeElapsedColumn
+    from rich.text import Text
+
+    console = Console(stderr=True)
+    label = f"Searching for up to {time_limit:g} s. Ctrl-C stops with the best grammar so far."
+    if not console.is_terminal:
+        tell(label)
+        yield lambda best: tell(_headline(best))
+        return
+    clock = Progress(SpinnerColumn(), TimeElapsedColumn(), label)
+    clock.add_task("", total=None)
+    with Live(clock, console=console, transient=True, vertical_overflow="crop") as live:
+        yield lambda best: live.update(
+            Group(clock, Text(f"{_headline(best)}\n\n{best['grammar']}"))
+        )
+
+
+def _headline(best: dict[str, Any]) -> str:
+    morphemes = sum(map(len, best["lexicon"].values()))
+    rules = "; ".join(best["rules"]) or "no rules"
+    return (
+        f"{best['seconds']:5.1f} s  {best['total_bits']:.2f} bits  {morphemes} morphemes  {rules}"
+    )
+
+
+ALL: list[click.Command] = [induce]

@@ -1,0 +1,84 @@
+"""The MDL learner in a study: it learns a grammar from whole words, then prices each test word."""
+
+import logging
+from collections import Counter
+from collections.abc import Iterable
+from functools import cache, lru_cache
+from itertools import pairwise
+from math import log2
+from statistics import fmean
+
+import numpy as np
+
+from bidaku.language.corpus import Corpus
+from bidaku.language.features import Features, built_in_features
+from bidaku.language.word_lists import MAX_SEGMENTS
+from bidaku.models.morphophonology.grammar import Form, Grammar
+from bidaku.models.morphophonology.inventory import inventory
+from bidaku.models.morphophonology.mdl import ParticipantSettings
+from bidaku.models.morphophonology.new_words import NewWords
+from bidaku.models.morphophonology.search import induce
+from bidaku.models.phonotactics.tiers import segments_of
+from bidaku.models.reading import Reading
+
+_DIGITS = 6
+"""Costs that agree to this many decimals are a tie, whatever the order of their sums."""
+
+
+def read(corpus: Corpus, settings: ParticipantSettings, rng: np.random.Generator) -> Reading:
+    """Take each utterance as one word, with no syllables or morphemes marked.
+
+    A probe that costs c bits has the familiarity 1 / (1 + 2^(c − l)), where l is what a word of
+    the usual length would cost to add to the plain word list.
+    """
+    reading, probes = Reading.blank(corpus), np.flatnonzero(corpus.probes)
+    reading.familiarity[probes] = 0.5
+    words = _words(corpus, settings)
+    heard = [word for word, is_probe in zip(words, corpus.probes, strict=True) if not is_probe]
+    if any(len(word) > settings.longest_word for word in heard):
+        _warn_of_sentences(settings.longest_word)
+    counts = Counter(word for word in heard if 0 < len(word) <= settings.longest_word)
+    if not (counts and len(probes)):
+        return reading
+    grammar = _learned(tuple(sorted(counts.items())), settings)
+    features = _table(counts, settings)
+    new_words = NewWords(grammar, features, settings)
+    listed = log2(len(features.rows) + 1) * (fmean(map(len, counts)) + 1) + log2(len(counts) + 1)
+    for index in probes:
+        added = len(words[index]) <= MAX_SEGMENTS and new_words.add(words[index])
+        excess = round(added.bits, _DIGITS) - listed if added else np.inf
+        reading.familiarity[index] = np.exp2(-np.logaddexp2(0, excess))
+    return reading
+
+
+def _words(corpus: Corpus, settings: ParticipantSettings) -> list[Form]:
+    """Pictures are left out, since the model has no meanings."""
+    table = settings.own_table or built_in_features()
+    units = [
+        [segment for segment in segments_of(unit, table, False) if segment in table.rows]
+        for unit in corpus.alphabet
+    ]
+    return [
+        tuple(segment for unit in corpus.units[start:stop] for segment in units[unit])
+        for start, stop in pairwise(corpus.offsets)
+    ]
+
+
+def _table(words: Iterable[Form], settings: ParticipantSettings) -> Features:
+    return settings.own_table or inventory(segment for word in words for segment in word)
+
+
+@lru_cache(maxsize=256)
+def _learned(counts: tuple[tuple[Form, int], ...], settings: ParticipantSettings) -> Grammar:
+    """The grammar depends on what was heard alone, so people who heard the same share one."""
+    tokens = list(Counter(dict(counts)).elements())
+    return induce(tokens, _table(tokens, settings), settings).grammar
+
+
+@cache
+def _warn_of_sentences(longest_word: int) -> None:
+    logging.getLogger(__name__).warning(
+        "`mdl` learns from single words, and passes over utterances of more than %d segments. "
+        "For sentences, choose a learner that segments. For long words, raise `longest_word`.",
+        longest_word,
+    )

@@ -1,0 +1,129 @@
+"""What a user brings to the MDL learner: words, and perhaps features, settings and grammars."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+from bidaku.errors import UserError
+from bidaku.language.features import Features, built_in_features
+from bidaku.language.word_lists import MAX_MEGABYTES, parse_word_list
+from bidaku.models.morphophonology import grammar_files
+from bidaku.models.morphophonology.grammar import Form, Grammar
+from bidaku.models.morphophonology.inventory import inventory
+from bidaku.models.morphophonology.settings import MdlSettings
+from bidaku.options import SettingError
+from bidaku.tables import column_name, decode_text, parse_table, read_bytes, require_size
+
+MAX_WORDS = 10_000
+"""Different ones."""
+MAX_TOKENS = 1_000_000
+_EXAMPLES = Path(__file__).parent / "examples"
+
+
+class Given(NamedTuple):
+    """A file, or pasted text."""
+
+    name: str
+    content: bytes
+
+    @classmethod
+    def file(cls, path: str | Path) -> Self:
+        return cls(str(path), read_bytes(path, MAX_MEGABYTES))
+
+
+@dataclass(frozen=True)
+class Problem:
+    words: tuple[Form, ...]
+    """Tokens: a word is here as often as it was heard."""
+    features: Features
+    settings: MdlSettings
+    grammars: tuple[tuple[str, Grammar], ...] = ()
+    """The user's own, each with its file's name."""
+    features_file: str | None = None
+    """None for the built-in table."""
+
+    @property
+    def alphabet(self) -> Features:
+        """The table by which text is split into segments."""
+        return self.features if self.features_file else built_in_features()
+
+
+def example_names() -> list[str]:
+    return sorted(folder.name for folder in _EXAMPLES.iterdir() if folder.is_dir())
+
+
+def example(name: str, part: str = "words") -> Given:
+    """An example's `words`, or the `grammar` that made them."""
+    return Given(name, (_EXAMPLES / name / f"{part}.txt").read_bytes())
+
+
+def read_problem(
+    words: Given,
+    features: Given | None = None,
+    settings: Mapping[str, Any] | None = None,
+    grammars: Sequence[Given] = (),
+) -> Problem:
+    """With no `features`, the built-in table's rows for the segments that are used."""
+    checked = MdlSettings.read(_without_results(settings or {}))
+    table = built_in_features()
+    if features:
+        table = Features.from_table(parse_table(features.content, features.name), features.name)
+    tokens = _tokens(words, table)
+    if not features:
+        named = (s for given in grammars for s in _segments(_grammar(given, table)))
+        table = inventory({*named}.union(*set(tokens)))
+    own = tuple((given.name, _grammar(given, table)) for given in grammars)
+    return Problem(tokens, table, checked, own, features and features.name)
+
+
+def read_settings(given: Given) -> dict[str, str]:
+    """A table with a setting's name and its value in each row. Headings may be left out."""
+    table = parse_table(given.content, given.name)
+    if len(table.columns) != 2:
+        raise UserError(f"{given.name} needs two columns: a setting's name, and its value.")
+    rows = list(zip(table.lines, table.rows, strict=True))
+    if table.columns[1] not in ("value", "values"):
+        rows.insert(0, (min(table.lines, default=2) - 1, table.columns))
+    settings: dict[str, str] = {}
+    for line, (written, value) in rows:
+        if (name := column_name(written)) in settings:
+            raise UserError(f"{given.name}:{line}: `{name}` is set twice. Delete one.")
+        try:
+            MdlSettings.read(_without_results({name: value}))
+        except SettingError as error:
+            raise UserError(f"{given.name}:{line}: {error}") from None
+        settings[name] = value
+    return _without_results(settings)
+
+
+def _without_results(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """The published corpora list their grammars' bit counts among their settings."""
+    return {name: value for name, value in settings.items() if not name.endswith("_bits")}
+
+
+def _tokens(given: Given, features: Features) -> tuple[Form, ...]:
+    listed = parse_word_list(given.content, given.name, features)
+    if not any(listed.counts):
+        raise UserError(f"{given.name} has no words: every count is 0.")
+    if len(set(listed.words)) > MAX_WORDS or sum(listed.counts) > MAX_TOKENS:
+        raise UserError(
+            f"{given.name} has over {MAX_WORDS:,} different words or {MAX_TOKENS:,} in all. "
+            "Take a sample of whole paradigms, or leave out the counts."
+        )
+    return tuple(listed.tokens)
+
+
+def _grammar(given: Given, features: Features) -> Grammar:
+    require_size(len(given.content), given.name, grammar_files.MAX_MEGABYTES)
+    return grammar_files.parse_grammar(decode_text(given.content, given.name), given.name, features)
+
+
+def _segments(grammar: Grammar) -> Iterator[str]:
+    """Those that a grammar names, some of which may never be heard."""
+    for state in grammar.lexicon.states:
+        yield from (segment for morpheme in state for segment in morpheme)
+    for rule in grammar.rules:
+        for position in (rule.source, rule.target, *rule.left.positions, *rule.right.positions):
+            if position and not position.named_features and len(position.symbols) == 1:
+                yield from position.symbols & built_in_features().rows.keys()
