@@ -58,6 +58,12 @@ class Features:
     rows: Mapping[str, Bundle]
     """Each segment's values: `+`, `-`, `0` for unspecified, or a word such as `labial`."""
 
+    def __post_init__(self) -> None:
+        owners: dict[frozenset[tuple[str, str]], str] = {}
+        for segment, row in self.rows.items():
+            if (owner := owners.setdefault(frozenset(row.items()), segment)) != segment:
+                raise UserError(_twins(segment, owner))
+
     @classmethod
     def from_table(cls, table: Table, file: str) -> Self:
         """The segments are in a column named as such, or else the first. The rest are features."""
@@ -75,10 +81,7 @@ class Features:
             if not segment or segment in rows:
                 raise UserError(f"{file}:{line}: the segment “{segment}” is blank or listed twice.")
             if owners.setdefault(values, segment) != segment:
-                raise UserError(
-                    f"{file}:{line}: “{segment}” has the same features as “{owners[values]}”. "
-                    "Add a feature that tells them apart."
-                )
+                raise UserError(f"{file}:{line}: {_twins(segment, owners[values])}")
             rows[segment] = dict(zip(names.values(), values, strict=True))
         return cls(rows)
 
@@ -162,6 +165,10 @@ def read_features(path: str | Path) -> Features:
 @lru_cache(maxsize=32)
 def features_from_text(text: str, name: str) -> Features:
     return Features.from_table(parse_table(text.encode(), name, exported=True), name)
+
+
+def _twins(segment: str, other: str) -> str:
+    return f"“{segment}” has the same features as “{other}”. Add a feature that tells them apart."
 
 
 def _signs(column: list[str]) -> list[str]:

@@ -27,12 +27,17 @@ class Shape(NamedTuple):
     length: int
     link: Link | None = None
 
+    @property
+    def size(self) -> float:
+        """What it costs before any feature is named."""
+        return 1 + bool(self.link)
+
     def counts(self, runs: Floats) -> Floats:
         """From the counts of runs of three, those that a constraint of this shape can see."""
         seen: Floats = runs.sum(axis=tuple(range(3 - self.length)))
         if self.link is None:
             return seen
-        symbols = np.indices(seen.shape, sparse=True)
+        symbols = np.ix_(*map(np.arange, seen.shape))
         first, second = symbols[self.link.first], symbols[self.link.second]
         is_segment = np.maximum(first, second) < len(seen) - 1
         return np.where(is_segment & ((first == second) == self.link.same), seen, 0)
@@ -51,7 +56,7 @@ class Places(NamedTuple):
     @classmethod
     def of(cls, sample: Sample, settings: MaxentSettings) -> Self:
         classes = natural_classes(sample.inventory, sample.features, settings.class_size)
-        slots, rows = list(classes.slots), list(classes.members)
+        slots, rows = classes.slots, list(classes.members)
         sizes = [
             min(len(name) or _SEGMENT_SIZE, _SEGMENT_SIZE) if slot.segment else len(name)
             for slot, name in zip(slots, classes.names.values(), strict=True)
@@ -119,7 +124,7 @@ def _climb(
             weights = (weights[:, :, None] * places.members[column, None]).reshape(len(choices), -1)
         by_symbol = np.moveaxis(counts, place + 1, -1).reshape(2, -1, counts.shape[-1])
         observed, expected = weights @ by_symbol @ places.members.T
-        sizes = 1 + places.sizes[others].sum(axis=1, keepdims=True) + places.sizes
+        sizes = shape.size + places.sizes[others].sum(axis=1, keepdims=True) + places.sizes
         options = gains(observed, expected, settings) - settings.cost * sizes
         options[np.outer(places.is_complement[others].any(axis=1), places.is_complement)] = -np.inf
         if shape.length == 3 and place == 1:
@@ -136,7 +141,7 @@ def _best_simple(
         fillers[1] = places.simple[:-1]
     if shape.link:
         fillers[shape.link.second] = np.array([_ANY])
-    sizes = np.ones(())
+    sizes = np.array(shape.size)
     for each in fillers:
         counts = np.tensordot(counts, places.members[each], (1, 1))
         sizes = np.add.outer(sizes, places.sizes[each])

@@ -23,7 +23,7 @@ class Forward(NamedTuple):
     @property
     def log_totals(self) -> Floats:
         """ln Z for each length."""
-        return np.cumsum(np.log(self.growth)) + np.log(self.closing)
+        return np.asarray(np.cumsum(np.log(self.growth)) + np.log(self.closing))
 
 
 def forward(potentials: Floats, longest: int) -> Forward:

@@ -1,5 +1,6 @@
 """The natural classes of an inventory, each under its shortest name."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
@@ -11,7 +12,7 @@ from bidaku.language.features import Features
 from bidaku.language.segmentation import Units
 from bidaku.models.phonotactics.notation import Slot
 
-MAX_CLASSES = 5000
+MAX_CLASSES = 30_000
 
 Flags = NDArray[np.bool_]
 Value = tuple[str, str]
@@ -31,52 +32,64 @@ class Classes:
     @cached_property
     def members(self) -> Flags:
         """By class and segment."""
-        places = range(len(self.inventory))
-        return np.array([[mask >> place & 1 for place in places] for mask in self.names], np.bool_)
+        return _unpacked(self.names, len(self.inventory))
 
     @cached_property
     def sizes(self) -> NDArray[np.int64]:
         return np.array([mask.bit_count() for mask in self.names])
 
-    @cached_property
+    def slot(self, index: int) -> Slot:
+        if (mask := self._masks[index]).bit_count() == 1:
+            return Slot(segment=self.inventory[mask.bit_length() - 1])
+        return Slot(self.names[mask])
+
+    @property
     def slots(self) -> list[Slot]:
-        return [
-            Slot(segment=self.inventory[mask.bit_length() - 1])
-            if mask.bit_count() == 1
-            else Slot(name)
-            for mask, name in self.names.items()
-        ]
+        return [self.slot(index) for index in range(len(self.names))]
 
-    @cached_property
-    def narrowings(self) -> list[tuple[NDArray[np.int64], NDArray[np.int64]]]:
-        """Pairs of a class and a smaller one that has one more value, or is one of its segments."""
-        index = {mask: place for place, mask in enumerate(self.names)}
-        found = []
-        for limit in {*self.values.values(), *(1 << bit for bit in range(len(self.inventory)))}:
-            pairs = [(i, index[m & limit]) for m, i in index.items() if m & limit not in (0, m)]
-            if pairs:
-                found.append((np.array(pairs)[:, 0], np.array(pairs)[:, 1]))
-        return found
-
-    def holding(self, segment: str) -> NDArray[np.int64]:
+    def holding(self, segment: str) -> Flags:
         """Its classes. An unheard segment is in a class if it has all that the members share."""
         if segment in self.inventory:
-            return np.flatnonzero(self.members[:, self.inventory.index(segment)])
+            return self.members[:, self.inventory.index(segment)]
         has = self.features.rows.get(segment, {}).items()
-        lacked = [mask for value, mask in self.values.items() if value not in has]
-        return np.flatnonzero(
-            [m.bit_count() > 1 and all(m & each != m for each in lacked) for m in self.names]
-        )
+        lacked = [value not in has for value in self.values] + [True] * len(self.inventory)
+        return np.asarray(~self._shared[:, lacked].any(axis=1))
+
+    def are_smallest(self, indices: NDArray[np.int64], segments: Flags) -> Flags:
+        """Whether each class is the smallest that holds those of its members in `segments`."""
+        found = self.members[indices] & segments
+        same = (found @ self._lacking == 0) == self._shared[indices]
+        return np.asarray(same.all(axis=1) & found.any(axis=1))
+
+    @cached_property
+    def _masks(self) -> list[int]:
+        return list(self.names)
+
+    @cached_property
+    def _lacking(self) -> NDArray[np.float32]:
+        """By segment and value. Being a given segment counts as a value too."""
+        size = len(self.inventory)
+        masks = [*self.values.values(), *(1 << place for place in range(size))]
+        return (~_unpacked(masks, size)).T.astype(np.float32)
+
+    @cached_property
+    def _shared(self) -> Flags:
+        """By class and value."""
+        return np.asarray(self.members @ self._lacking == 0)
 
 
-@lru_cache(maxsize=32)
+def _unpacked(masks: Iterable[int], size: int) -> Flags:
+    return np.array([[mask >> place & 1 for place in range(size)] for mask in masks], np.bool_)
+
+
+@lru_cache(maxsize=16)
 def natural_classes(inventory: Units, features: Features, most: int | None = None) -> Classes:
     """Those that `most` feature values can name. An unspecified value, `0`, names nothing."""
     values: dict[Value, int] = {}
     for name in features.names if most != 0 else ():
         for place, segment in enumerate(inventory):
-            if (value := features.rows.get(segment, {}).get(name, "0")) != "0":
-                values[name, value] = values.get((name, value), 0) | 1 << place
+            if (sign := features.rows.get(segment, {}).get(name, "0")) != "0":
+                values[name, sign] = values.get((name, sign), 0) | 1 << place
     names: dict[int, tuple[Value, ...]] = {(1 << len(inventory)) - 1: ()}
     waiting = list(names)
     for mask in waiting:

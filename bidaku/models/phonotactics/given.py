@@ -13,10 +13,9 @@ from bidaku.tables import decode_text, parse_table, read_bytes
 
 MAX_GIVEN = 2000
 MAX_WEIGHT = 100
+_LONGEST = 500
 
-_ENTRY = re.compile(
-    r"\s*(?:(all|consonants|vowels)\s*:)?(.*?)(?::\s*([-+]?[\d.]+(?:e[-+]?\d+)?))?\s*", re.DOTALL
-)
+_ENTRY = re.compile(r"(?:(all|consonants|vowels) *:)?(.*?)(?::\s*([-+]?[\d.]+(?:[eE][-+]?\d+)?))?")
 
 
 class Given(NamedTuple):
@@ -27,7 +26,9 @@ class Given(NamedTuple):
     @classmethod
     def parse(cls, text: str, features: Features) -> Self:
         """From `*[+back][-back]`, or in full `vowels: *[+back][-back]: 2.5`."""
-        tier, constraint, weight = _ENTRY.findall(text)[0] if len(text) < 500 else ("", text, "")
+        if len(text) > _LONGEST or not (parts := _ENTRY.fullmatch(text.strip())):
+            raise UserError(f"“{text:.60}” should be one constraint, on one line.")
+        tier, constraint, weight = parts.groups("")
         return cls(Constraint.parse(constraint, features), tier or None, _weight(weight))
 
 

@@ -40,8 +40,8 @@ def induce(sample: Sample, settings: MaxentSettings) -> tuple[list[Constraint], 
             break
         tried.add(hash(new.runs.tobytes()))
         kept.append(new)
-        counts = (each.ravel()[new.runs].sum() for each in (likelihood.observed, expected))
-        start = np.append(weights, first_weights(*counts, settings))
+        seen, due = (each.ravel()[new.runs].sum() for each in (likelihood.observed, expected))
+        start = np.append(weights, first_weights(seen, due, settings))
         matrix = runs.matrix([each.runs for each in kept])
         weights = likelihood.fit(matrix, start, _ROUGH)
         if not (active := np.abs(weights) > _NEGLIGIBLE).all():

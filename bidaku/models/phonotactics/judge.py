@@ -8,6 +8,9 @@ from functools import lru_cache
 from itertools import chain, pairwise
 from typing import Any, NamedTuple, Protocol
 
+import numpy as np
+
+from bidaku.errors import UserError
 from bidaku.language.corpus import Corpus
 from bidaku.language.features import Features
 from bidaku.language.segmentation import Units
@@ -113,7 +116,15 @@ def _remembered(train: Trainer, sample: Sample, settings: TierSettings) -> Model
 def unit_segments(corpus: Corpus, settings: TierSettings) -> list[Units]:
     """The segments of each unit in the corpus's alphabet."""
     table, keep = settings.table, settings.unknown == "keep"
-    return [segments_of(unit, table, keep) for unit in corpus.alphabet]
+    found: list[Units] = []
+    try:
+        found.extend(segments_of(unit, table, keep) for unit in corpus.alphabet)
+    except UserError as error:
+        first = np.searchsorted(corpus.offsets, np.argmax(corpus.units == len(found)), "right")
+        raise UserError(
+            f"Utterance {first}: {error} Or set unknown=keep, to learn it with no features."
+        ) from None
+    return found
 
 
 def utterances_of(corpus: Corpus, settings: TierSettings) -> list[Units]:

@@ -1,10 +1,9 @@
 """Minimal generalization (Albright 2009), as Linzen & Gallagher (2014, section 4.2) amend it."""
 
 import math
-from collections.abc import Callable, Iterator
-from functools import cache
-from itertools import pairwise
-from typing import Literal, NamedTuple
+from functools import cache, partial
+from itertools import pairwise, product
+from typing import Literal
 
 import numpy as np
 from pydantic import Field
@@ -12,9 +11,10 @@ from pydantic import Field
 from bidaku.language.corpus import Corpus
 from bidaku.language.segmentation import Units
 from bidaku.models.learner import Learner
-from bidaku.models.phonotactics.classes import Classes, Flags, natural_classes
+from bidaku.models.phonotactics.classes import natural_classes
 from bidaku.models.phonotactics.confidence import Interval, lower_limit
 from bidaku.models.phonotactics.judge import Statement, Verdict, read_as_words
+from bidaku.models.phonotactics.mgl_patterns import BestPairs, Limit, best_pairs, class_estimates
 from bidaku.models.phonotactics.notation import Constraint, Link, Slot
 from bidaku.models.phonotactics.sample import Edges, Floats, Sample
 from bidaku.models.phonotactics.tiers import TierSettings
@@ -54,120 +54,78 @@ def read(corpus: Corpus, settings: MglSettings, rng: np.random.Generator) -> Rea
     return read_as_words(Mgl, corpus, settings)
 
 
-class Estimate(NamedTuple):
-    value: float
-    pattern: str
-
-
 class Mgl:
-    """A pattern that matches k of n tokens and m possible types estimates lower(k, n) / m.
-
-    Combining attested pairs until nothing new appears gives exactly those pairs of classes that
-    cannot be narrowed without losing a token, so they are found that way, all at once.
-    """
+    """A pattern that matches k of n tokens and m possible types estimates lower(k, n) / m."""
 
     def __init__(self, sample: Sample, settings: MglSettings) -> None:
-        is_simple = settings.patterns == "simple"
         self.settings, self.has_edges = settings, sample.has_edges(settings.edges)
-        self.classes = natural_classes(sample.inventory, sample.features, 0 if is_simple else None)
-        counts, members, sizes = sample.windows(2), self.classes.members, self.classes.sizes
-        inside = counts[:-1, :-1]
-        self.pair_count, self.word_count = float(inside.sum()), sum(sample.counts)
-
-        hits = members @ inside @ members.T
-        allowed = _minimal(hits, self.classes) & _minimal(hits.T.copy(), self.classes).T
-        if is_simple:
-            allowed &= np.equal.outer(sizes, sizes)
-        self.pairs = self._values(hits, allowed, self.pair_count) / np.outer(sizes, sizes)
-        self.copies = self._single(inside.diagonal() * settings.identity, self.pair_count)
-        self.firsts = self._single(counts[-1, :-1], self.word_count)
-        self.lasts = self._single(counts[:-1, -1], self.word_count)
-
-        self._holding = cache(self.classes.holding)
-        self._after = cache(self._best_after)
+        self.inventory, self.ids = sample.inventory, sample.ids
+        self.is_simple = settings.patterns == "simple"
+        self.classes = natural_classes(
+            self.inventory, sample.features, 0 if self.is_simple else None
+        )
+        counts = sample.windows(2)
+        self.inside = counts[:-1, :-1]
+        self.pair_count, self.word_count = float(self.inside.sum()), sum(sample.counts)
+        self.copies = self._one_class(self.inside.diagonal() * settings.identity, self.pair_count)
+        self.firsts = self._one_class(counts[-1, :-1], self.word_count)
+        self.lasts = self._one_class(counts[:-1, -1], self.word_count)
+        self._best_pairs = cache(self._new_best_pairs)
         self.pair = cache(self._pair)
-        self._edge = cache(self._best_at_edge)
+        self.edge = cache(self._edge)
 
     def grammar(self) -> list[Statement]:
         """The patterns that decide some pair of the inventory."""
-        inventory = self.classes.inventory
-        found = {self.pair(first, second) for first in inventory for second in inventory}
+        found = {self.pair(*each) for each in product(self.inventory, repeat=2)}
         if self.has_edges:
-            found |= {self._edge(each, first) for each in inventory for first in (True, False)}
-        ordered = sorted(found, key=lambda each: (-each.value, each.pattern))
-        return [Statement(pattern, value) for value, pattern in ordered]
+            found |= {self.edge(*each) for each in product(self.inventory, (True, False))}
+        return sorted(found, key=lambda each: (-each.weight, each.constraint))
 
     def verdict(self, word: Units) -> Verdict:
         """The score is the log of the product of the estimates. By chance each segment has 1/A."""
-        estimates = list(self._estimates(word))
-        score = sum(math.log(each.value) for each in estimates)
-        places = 2 * (len(word) - (not self.has_edges)) if word else 0
-        reason = "; ".join(f"{pattern} = {value:.4g}" for value, pattern in estimates)
-        return Verdict(score, score + places * math.log(len(self.classes.inventory)), reason)
-
-    def _estimates(self, word: Units) -> Iterator[Estimate]:
+        estimates = [self.pair(*each) for each in pairwise(word)]
+        places = 2 * len(estimates)
         if word and self.has_edges:
-            yield self._edge(word[0], True)
-        yield from (self.pair(*each) for each in pairwise(word))
-        if word and self.has_edges:
-            yield self._edge(word[-1], False)
+            estimates = [self.edge(word[0], True), *estimates, self.edge(word[-1], False)]
+            places += 2
+        score = math.fsum(math.log(value) for _, value in estimates)
+        reason = "; ".join(f"{pattern} = {value:.4g}" for pattern, value in estimates)
+        return Verdict(score, score + places * math.log(len(self.inventory)), reason)
 
-    def _values(self, hits: Floats, allowed: Flags, total: float) -> Floats:
+    def _limit(self, total: float) -> Limit:
         alpha = self.settings.confidence
         quantile = (1 + alpha) / 2 if self.settings.sides == 2 else max(alpha, 0.5)
-        values = np.zeros_like(hits)
-        values[allowed] = lower_limit(hits[allowed], total, quantile, self.settings.interval)
-        return values
+        return partial(lower_limit, n=total, quantile=quantile, interval=self.settings.interval)
 
-    def _single(self, counts: Floats, total: float) -> Floats:
-        """The estimates of patterns that have one class."""
-        hits = self.classes.members @ counts
-        return self._values(hits, _minimal(hits, self.classes), total) / self.classes.sizes
+    def _one_class(self, counts: Floats, total: float) -> Floats:
+        return class_estimates(self.classes, counts, self._limit(total))
 
-    def _best_after(self, first: str) -> tuple[Floats, list[int]]:
-        """For each second class, the best value among the classes of `first`, and which has it."""
-        if not len(rows := self._holding(first)):
-            return np.zeros(len(self.pairs)), [0] * len(self.pairs)
-        values = self.pairs[rows]
-        return values.max(axis=0), rows[values.argmax(axis=0)].tolist()
+    def _new_best_pairs(self, firsts: Units, seconds: Units) -> BestPairs:
+        limit = self._limit(self.pair_count)
+        return best_pairs(self.classes, self.inside, limit, firsts, seconds, self.is_simple)
 
-    def _pair(self, first: str, second: str) -> Estimate:
-        slots, (values, rows) = self.classes.slots, self._after(first)
-        found = [_floor(self.pair_count, len(self.classes.inventory) ** 2)]
-        found += self._best(values, second, lambda at: Constraint((slots[rows[at]], slots[at])))
+    def _pair(self, first: str, second: str) -> Statement:
+        sides = (self.inventory if each in self.ids else (each,) for each in (first, second))
+        best, place = self._best_pairs(*sides), (self.ids.get(first, 0), self.ids.get(second, 0))
+        pattern = Constraint(tuple(map(self.classes.slot, best.classes[place]))).pattern
+        found = [Statement(pattern, float(best.values[place]))]
         if first == second:
-            copy = Link(0, 1)
-            found += self._best(
-                self.copies, first, lambda at: Constraint((slots[at], Slot()), copy)
-            )
-        return max(found, key=lambda each: each.value)
+            slot, value = self._best_class(self.copies, first)
+            found.append(Statement(Constraint((slot, Slot()), Link(0, 1)).pattern, value))
+        return _best(found, self.pair_count, len(self.inventory) ** 2)
 
-    def _best_at_edge(self, segment: str, is_first: bool) -> Estimate:
-        slots, edge = self.classes.slots, Slot(edge=True)
-        found = [_floor(self.word_count, len(self.classes.inventory))]
-        if is_first:
-            found += self._best(self.firsts, segment, lambda at: Constraint((edge, slots[at])))
-        else:
-            found += self._best(self.lasts, segment, lambda at: Constraint((slots[at], edge)))
-        return max(found, key=lambda each: each.value)
+    def _edge(self, segment: str, is_first: bool) -> Statement:
+        slot, value = self._best_class(self.firsts if is_first else self.lasts, segment)
+        slots = (Slot(edge=True), slot) if is_first else (slot, Slot(edge=True))
+        found = Statement(Constraint(slots).pattern, value)
+        return _best([found], self.word_count, len(self.inventory))
 
-    def _best(
-        self, values: Floats, segment: str, named: Callable[[int], Constraint]
-    ) -> list[Estimate]:
-        if not len(holding := self._holding(segment)):
-            return []
-        best = int(holding[values[holding].argmax()])
-        return [Estimate(float(values[best]), named(best).pattern)]
+    def _best_class(self, estimates: Floats, segment: str) -> tuple[Slot, float]:
+        own = estimates * self.classes.holding(segment)
+        return self.classes.slot(int(own.argmax())), float(own.max())
 
 
-def _minimal(hits: Floats, classes: Classes) -> Flags:
-    """Where the class of the row matches some tokens, and more than any narrower class does."""
-    minimal = hits > 0
-    for wider, narrower in classes.narrowings:
-        minimal[wider] &= hits[narrower] < hits[wider] * (1 - 1e-13)
-    return minimal
-
-
-def _floor(tokens: float, types: int) -> Estimate:
+def _best(found: list[Statement], tokens: float, types: int) -> Statement:
     """In place of 0, which has no logarithm: one token in n + 1, spread over all the types."""
-    return Estimate(1 / ((tokens + 1) * types), "no pattern")
+    floor = Statement("no pattern", 1 / ((tokens + 1) * types))
+    return max(*found, floor, key=lambda each: each.weight)

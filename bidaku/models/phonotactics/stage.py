@@ -120,7 +120,8 @@ class Stage:
         for row, found in zip(padded, holding, strict=True):
             row[: len(found)] = found
         gathered = self.ranks[:, padded[firsts, :, None], padded[seconds, None, :]]
-        return strongest_first(np.hstack(gathered.reshape(2, len(firsts), padded.shape[1] ** 2)))
+        by_kind = gathered.reshape(2, len(firsts), padded.shape[1] ** 2)
+        return strongest_first(np.hstack(list(by_kind)))
 
     def _top_constraint(self, first: str, second: str) -> Statement:
         rank = float(self.applying((first, second), np.array([0]), np.array([1]))[0, 0])
@@ -157,4 +158,5 @@ def _cuts(
     own = strength[gaps + 1]
     chance = (own <= rivals).all(axis=0) / (1 + (own == rivals).sum(axis=0))
     won = gaps[rng.random(len(gaps)) < chance]
-    return unit[won] if early else unit[won + 1] - 1
+    cuts: Indices = unit[won] if early else unit[won + 1] - 1
+    return cuts

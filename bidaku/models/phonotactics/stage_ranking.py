@@ -54,12 +54,12 @@ def _holding(known: Abstractions, segment: str) -> Flags:
 def abstractions(inventory: Units, features: Features, one_place: bool) -> Abstractions:
     found = [_described(segment, features, one_place) for segment in inventory]
     index = {description: place for place, description in enumerate(found)}
-    siblings: defaultdict[Description, list[int]] = defaultdict(list)
+    siblings: defaultdict[tuple[Description, int], list[int]] = defaultdict(list)
     for place, description in enumerate(found):
         for feature in (at for at, value in enumerate(description) if value is not None):
             general = (*description[:feature], None, *description[feature + 1 :])
-            siblings[general, feature].append(place)  # type: ignore[index]
-            if len(siblings[general, feature]) > 1 and general not in index:  # type: ignore[index]
+            siblings[general, feature].append(place)
+            if len(siblings[general, feature]) > 1 and general not in index:
                 index[general] = len(found)
                 found.append(general)
         if len(found) > MAX_DESCRIPTIONS:
@@ -68,7 +68,7 @@ def abstractions(inventory: Units, features: Features, one_place: bool) -> Abstr
                 "Use a table with fewer features."
             )
     steps = [
-        (one, other, index[general])  # type: ignore[index]
+        (one, other, index[general])
         for (general, _), group in siblings.items()
         for one, other in combinations(group, 2)
     ]
@@ -100,7 +100,7 @@ def ranks(specific: Flags, expected: Floats, known: Abstractions) -> Floats:
             for one, other, general in known.steps:
                 side[general] |= side[one] & side[other]
     sizes = members.sum(axis=1)
-    mean = members @ (expected * specific) @ members.T / np.outer(sizes, sizes)
+    mean: Floats = members @ (expected * specific) @ members.T / np.outer(sizes, sizes)
     # Single precision, so that ranks which differ only by rounding are tied.
     return (mean * held).astype(np.float32).astype(np.float64)
 

@@ -40,9 +40,11 @@ class TierSettings(Options):
     @classmethod
     def _readable(cls, text: str | None) -> str | None:
         try:
-            return text and features_from_text(text, "the table") and text
+            if text:
+                features_from_text(text, "the table")
         except UserError as error:
             raise ValueError(str(error)) from None
+        return text
 
     @property
     def table(self) -> Features:
