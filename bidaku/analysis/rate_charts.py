@@ -1,23 +1,15 @@
 """Pictures of proportions by condition."""
 
-from collections.abc import Sequence
-from textwrap import fill
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
-from bidaku.analysis.charts import INK, PAGE_WIDTH, Look, category_axis, key, look, proportion_axis
-from bidaku.analysis.curve_charts import FittedCurves, Panels, model_heading
+from bidaku.analysis.charts import INK, category_axis, key, look, proportion_axis
 from bidaku.analysis.rates import mean_rates
 
 if TYPE_CHECKING:
-    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
-
-_MOST_LINES = 8
-_PEOPLE: dict[str, Any] = {"linewidth": 0.9, "linestyle": (0, (3, 2)), "fillstyle": "none"}
-_MODEL: dict[str, Any] = {"linewidth": 1.7}
 
 
 def draw_accuracy(figure: "Figure", rates: pd.DataFrame, factors: str) -> None:
@@ -66,71 +58,6 @@ def draw_item_means(figure: "Figure", rates: pd.DataFrame, factors: str, measure
         keys = [key(look(index)) for index in range(len(kinds))]
         columns = 2 if max(map(len, kinds)) <= 45 else 1
         figure.legend(keys, kinds, loc="outside lower center", ncols=columns)
-
-
-def draw_yes_rate_fit(
-    figure: "Figure",
-    curves: pd.DataFrame,
-    models: Sequence[FittedCurves],
-    panels: Panels,
-    logged_label: str,
-    factors: str,
-) -> None:
-    """A panel for each model, with a line over the conditions for each kind of item.
-
-    With one condition, or too many kinds to tell apart, the kinds take the axis instead.
-    """
-    kind = curves["kind"]
-    if curves["phase"].nunique() > 1:
-        kind = curves["phase"].astype(str) + ", " + kind.astype(str)
-    sizes = curves.groupby("condition", observed=True)["n"].transform("max")
-    across, lines = (x.astype("category") for x in (curves["condition"], kind))
-    across, lines = across.cat.remove_unused_categories(), lines.cat.remove_unused_categories()
-    name = f"{factors:.30} (n = {'–'.join(map(str, sorted({sizes.min(), sizes.max()})))} in each)"
-    if across.nunique() == 1 or lines.nunique() > max(_MOST_LINES, across.nunique()):
-        across, lines, name = lines, across, ""
-    ticks = [str(label) for label in across.cat.categories]
-    is_crowded = len(ticks) * max(map(len, ticks)) > 45
-    columns = min(len(models), 2 if len(ticks) > 6 or len(models) == 4 else 3)
-    rows = -(-len(models) // columns)
-    labels = list(map(str, lines.cat.categories)) if lines.nunique() > 1 else []
-    below = 0.06 * min(40, max(map(len, ticks))) * is_crowded + 0.09 * len(labels)
-    figure.set_size_inches(PAGE_WIDTH, 1.0 + below + 2.2 * rows)
-    grid = figure.subplots(rows, columns, squeeze=False, sharey=True).ravel()
-    for index, (axes, model) in enumerate(zip(grid, models, strict=False)):
-        _draw_yes_rates(axes, curves.assign(model=model.plain), across, lines, joined=bool(name))
-        model_heading(axes, model, 90 // columns, models)
-        axes.set_xlim(-0.5, len(ticks) - 0.5)
-        axes.set_xticks(range(len(ticks)), [])
-        if index + columns >= len(models):
-            texts = [f"{x:.40}" if is_crowded else fill(x, 45 // len(ticks)) for x in ticks]
-            axes.set_xticklabels(texts, rotation=90 * is_crowded, size=7.5)
-            axes.set_xlabel(name)
-    for unused in grid[len(models) :]:
-        unused.remove()
-    figure.supylabel("Proportion of “yes” answers")
-    keys = {label: key(look(index), **_MODEL) for index, label in enumerate(labels)}
-    keys["Model"] = key(Look(INK, "o"), **_MODEL)
-    keys[f"{logged_label}, with 95% interval"] = key(Look(INK, "o"), **_PEOPLE)
-    figure.legend(
-        keys.values(),
-        list(keys),
-        loc="outside lower center",
-        ncols=2 + (len(keys) > 4 and max(map(len, labels)) < 32),
-    )
-
-
-def _draw_yes_rates(
-    axes: "Axes", curves: pd.DataFrame, across: pd.Series, lines: pd.Series, joined: bool
-) -> None:
-    count = lines.nunique()
-    for index, line in enumerate(lines.cat.categories):
-        points, style = curves[lines == line], look(index)
-        x = across.cat.codes[points.index] + (index - (count - 1) / 2) * min(0.1, 0.6 / count)
-        axes.vlines(x, points["low"], points["high"], style.colour, linewidth=0.9, alpha=0.4)
-        for column, drawn, size in (("yes_rate", _PEOPLE, 5), ("model", _MODEL, 3.5)):
-            own = drawn if joined else {**drawn, "linestyle": ""}
-            axes.plot(x, points[column], color=style.colour, marker=style.marker, ms=size, **own)
 
 
 def _side_by_side(rates: pd.Series) -> pd.Series:

@@ -170,7 +170,8 @@ def _print_comparison(fitted: "Fit", comparison: "Comparison") -> None:
         if fitted.task.needs_link and (baseline := scores[0]["baseline"]) is not None:
             rows.append(["No learning", f"{baseline:.3f}", ""])
         for lead in differences[:1]:
-            over = f"{titles[lead['better']]} over {titles[lead['worse']]}"
+            joint = " over " if round(lead["advantage"], 6) else " ties with "
+            over = titles[lead["better"]] + joint + titles[lead["worse"]]
             rows.append(["Lead", _with_interval(lead, "advantage"), over])
         rows += [
             ["Gain from identity", _with_interval(x, "advantage"), x["learner"]] for x in identity
@@ -189,8 +190,8 @@ def _print_recovery(fitted: "Fit") -> None:
 def _with_interval(row: Mapping[str, Any], estimate: str) -> str:
     if row[estimate] is None:
         return "undefined"
-    around = "" if row["low"] is None else f" [{row['low']:.3f}, {row['high']:.3f}]"
-    return f"{row[estimate]:.3f}{around}"
+    around = "" if row["low"] is None else f" [{row['low']:z.3f}, {row['high']:z.3f}]"
+    return f"{row[estimate]:z.3f}{around}"
 
 
 def _print_table(heading: str, rows: Sequence[Sequence[str]]) -> None:

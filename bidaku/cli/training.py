@@ -42,7 +42,8 @@ class Training:
             table = trained_as_in(table, study, match, letters)
             tell(
                 f"The training is one draw from {study.name} for each condition. Where the study "
-                "samples its words, they are not the very ones that each participant heard."
+                "samples its words they are stand-ins, so fit only learners that ignore what it "
+                "samples."
             )
             return table, design
         if self.match:

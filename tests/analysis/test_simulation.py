@@ -1,12 +1,16 @@
+from dataclasses import replace
 from statistics import fmean
 
 import pytest
 
-from bidaku.analysis.simulation import simulated_rows
+from bidaku.analysis.power import PowerSettings, estimate_power
+from bidaku.analysis.simulation import simulated_rows, usual_learners_for
 from bidaku.errors import UserError
+from bidaku.models import LEARNERS
+from bidaku.models.phonotactics import PHONOTACTICS
 from bidaku.study import load_study
 from bidaku.study.columns import Columns
-from tests.support.studies import shortened, tiny
+from tests.support.studies import shortened, study_of, tiny
 
 
 def simulated(study, *arguments, **options):
@@ -62,3 +66,70 @@ def test_answers_depend_on_the_seed_alone():
 def test_a_learner_that_cannot_segment_is_refused_a_click_study():
     with pytest.raises(UserError, match="cannot mark word boundaries"):
         simulated(tiny(), 1, "ngram")
+
+
+def judging(task):
+    """Words that repeat their consonant are heard, and then tested against some that do not."""
+    test = {
+        "choice": "items: {where: {legal: yes}}, options: [form, foil]",
+        "yes-no": "key: legal",
+        "rating": "scale: 5",
+    }
+    return study_of(
+        f"""
+        title: Judging
+        participants_per_cell: 20
+        items:
+          rows:
+            - {{form: pa.pi, foil: pa.ni, legal: yes}}
+            - {{form: nu.na, foil: nu.sa, legal: yes}}
+            - {{form: si.su, foil: si.pu, legal: yes}}
+            - {{form: [pa.nu, nu.si, si.pa], foil: pu.pu, legal: no}}
+        phases:
+          - {{name: consent, task: consent, text: Agree.}}
+          - {{name: hear, task: listen, items: {{where: {{legal: yes}}}}, order: {{repeats: 4}}}}
+          - {{name: test, task: {task}, {test[task]}}}
+        """
+    )
+
+
+@pytest.mark.parametrize("learner", PHONOTACTICS, ids=lambda learner: learner.name)
+@pytest.mark.parametrize(
+    ("task", "formula"),
+    [("choice", "correct ~ 1"), ("yes-no", "response ~ legal"), ("rating", "high ~ legal")],
+)
+def test_every_phonotactic_learner_gives_power_its_effect(learner, task, formula):
+    given = {"formula": f"{formula} + (1 | participant)", "participants": "20", "experiments": 2}
+    settings = PowerSettings.read({"learner": learner.name, "lapse": 0.3, **given})
+    assert estimate_power(judging(task), settings, workers=1).truth.beta[-1] > 0.5
+
+
+def test_power_says_how_to_model_a_rating():
+    for formula in (None, "rating ~ legal + (1 | participant)"):
+        with pytest.raises(UserError, match="high"):
+            estimate_power(judging("rating"), PowerSettings(formula=formula))
+
+
+def test_a_learner_that_is_not_registered_takes_a_study_and_is_labelled_if_supervised():
+    own = replace(LEARNERS["ngram"], name="own", supervised=lambda settings: True)
+    study = judging("yes-no")
+    assert simulated(study, 3, own) == simulated(study, 3, "ngram")
+    formula = "response ~ legal + (1 | participant)"
+    settings = PowerSettings(learner=own, formula=formula, participants=(20,), experiments=2)
+    power = estimate_power(study, settings, workers=1)
+    assert "own (supervised)" in power.truth.origin
+    assert power.to_dict()["settings"]["learner"] == "own"
+
+
+@pytest.mark.parametrize(
+    ("name", "learners"),
+    [
+        ("meylan2012-click", "tp parser particle-filter"),
+        ("nonadjacent", "tp parser particle-filter"),
+        ("tier-stream", "tp parser particle-filter ngram"),
+        ("linzen2014-control", "ngram mgl maxent stage"),
+        ("vowel-harmony", "ngram mgl maxent stage"),
+    ],
+)
+def test_the_learners_that_are_fitted_by_default(name, learners):
+    assert [each.name for each in usual_learners_for(load_study(name))] == learners.split()

@@ -35,9 +35,9 @@ class Comparison:
     """Tables of plain values, in which None stands for undefined. Intervals are 95%."""
 
     scores: list[Row]
-    """For each `measure` and `learner`: `held_out`, `low`, `high`, the `ceiling` for a half and
-    the `baseline` of learning nothing; then `in_sample`, which is on everyone at everyone's best
-    settings, and `in_sample_ceiling`."""
+    """For each `measure` and `learner`: `held_out`, `low`, `high` and the `ceiling` for a half;
+    the `baseline` of learning nothing, and the `gain` over it, `gain_low` and `gain_high`; then
+    `in_sample`, which is on everyone at everyone's best settings, and `in_sample_ceiling`."""
     differences: list[Row]
     """For each `measure`: the `advantage` of a `better` learner over a `worse`, `low`, `high`."""
     parameters: list[Row]
@@ -87,10 +87,12 @@ def compare(
     parts = iter(workers.map(_draw, jobs))
     draws = {search: [next(parts) for _ in batches] for search in searches}
     ceilings = noise_ceilings(people, stream(seed, "ceiling"))
-    baselines = evidence[0].baseline(splits)
+    baselines = [evidence[0].baseline(weights, splits) for weights in batches]
     comparison = Comparison([], [], [], [], resamples)
     for measure in evidence[0].measures:
-        held_out, ceiling, baseline = {}, ceilings[measure], baselines.get(measure, np.nan)
+        held_out, ceiling, baseline = {}, ceilings[measure], np.full(resamples + 1, np.nan)
+        if measure in baselines[0]:
+            baseline = recentred(measure, np.concatenate([x[measure] for x in baselines]), ceiling)
         for search, own in pairs:
             found = _joined([batch[measure] for batch in draws[search]])
             held_out[search] = recentred(measure, found.held_out, ceiling)
@@ -138,15 +140,17 @@ def _joined(parts: Sequence[_Draws]) -> _Draws:
 
 
 def _score(
-    measure: Measure, held_out: Array, draws: _Draws, ceiling: Ceiling, baseline: float
+    measure: Measure, held_out: Array, draws: _Draws, ceiling: Ceiling, baseline: Array
 ) -> Row:
     low, high = np.clip(interval(held_out[1:]), *measure.limits)
+    gain = _lead(measure.sign * held_out, measure.sign * baseline)
     return {
         "held_out": defined(held_out[0]),
         "low": defined(low),
         "high": defined(high),
         "ceiling": defined(ceiling.half),
-        "baseline": defined(baseline),
+        "baseline": defined(baseline[0]),
+        **dict(zip(("gain", "gain_low", "gain_high"), gain.values(), strict=True)),
         "in_sample": defined(draws.in_sample[0]),
         "in_sample_ceiling": defined(ceiling.whole),
     }

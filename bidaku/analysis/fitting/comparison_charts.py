@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from bidaku.analysis.charts import INK, PAGE_WIDTH, Chart, Look, key, look
 from bidaku.analysis.fitting.comparison import Comparison, Row
-from bidaku.analysis.fitting.evidence import MEASURES
+from bidaku.analysis.fitting.evidence import LIKELIHOOD, MEASURES
 from bidaku.analysis.fitting.resampling import SPLITS
 from bidaku.analysis.trials import Sample
 
@@ -30,6 +30,11 @@ def comparison_chart(
 ) -> Chart:
     chosen = "Settings and the link" if has_link else "Settings"
     baseline = "No learning" if has_link else "Guessing"
+    scores = comparison.scores
+    if has_link:
+        # Most of a likelihood's spread is how readily people say yes, which no learner explains.
+        scores = [_as_gain(x) if x["measure"] == LIKELIHOOD.name else x for x in scores]
+        measures = {**measures, LIKELIHOOD.name: f"{measures[LIKELIHOOD.name]}, gained"}
     return Chart(
         "comparison",
         f"Models compared on held-out participants{sample.warning}",
@@ -40,7 +45,7 @@ def comparison_chart(
         sample,
         partial(
             _draw_scores,
-            scores=comparison.scores,
+            scores=scores,
             learners=learners,
             measures=measures,
             baseline=baseline,
@@ -68,6 +73,12 @@ def recovery_chart(
     )
 
 
+def _as_gain(row: Row) -> Row:
+    ceiling = None if row["ceiling"] is None else row["ceiling"] - row["baseline"]
+    gain = {"held_out": row["gain"], "low": row["gain_low"], "high": row["gain_high"]}
+    return row | gain | {"ceiling": ceiling, "baseline": 0}
+
+
 def _panels(figure: "Figure", count: int, **shared: Any) -> NDArray[Any]:
     """Four measures make a square, and three a row."""
     rows = 1 + (count > 3)
@@ -86,7 +97,7 @@ def _draw_scores(
         for name, style in (("ceiling", _CEILING), ("baseline", _CHANCE)):
             if rows[0][name] is not None and any(x["held_out"] is not None for x in rows):
                 axes.axvline(rows[0][name], color=INK, **style)
-        axes.set_title(fill(measures[measure.name], 50 // grid.shape[1]))
+        axes.set_title(fill(measures[measure.name], 60 // grid.shape[1], break_on_hyphens=False))
         axes.set_xlabel("better →" if measure.sign > 0 else "← better", size=8)
         axes.set_yticks(range(len(learners)), [fill(x, 24) for x in learners.values()])
         axes.set_ylim(len(learners) - 0.4, -0.6)

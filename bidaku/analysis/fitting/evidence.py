@@ -129,8 +129,8 @@ class Evidence(ABC):
         """Both ways round: the scores of a half that chooses, and of the half that is held out."""
 
     @abstractmethod
-    def baseline(self, splits: Array) -> dict[Measure, float]:
-        """The held-out scores of learning nothing, for the measures that have one."""
+    def baseline(self, weights: Array, splits: Array) -> dict[Measure, Array]:
+        """`held_out` for a learner that learns nothing, on the measures that have that."""
 
     @property
     def link_names(self) -> Sequence[str]:
@@ -179,8 +179,8 @@ class LapseEvidence(Evidence):
     def folds(self, first: Array, second: Array) -> Iterable[Sequence[Scores]]:
         return permutations(self.sums(half).scores() for half in (first, second))
 
-    def baseline(self, splits: Array) -> dict[Measure, float]:
-        return {LIKELIHOOD: -np.log(2)}
+    def baseline(self, weights: Array, splits: Array) -> dict[Measure, Array]:
+        return {LIKELIHOOD: np.full(len(weights), -np.log(2))}
 
 
 def merit(measure: Measure, scores: Array) -> Array:

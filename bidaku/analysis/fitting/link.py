@@ -134,11 +134,12 @@ class LinkEvidence(Evidence):
             link = _fitted(self._heights, training[1], self._overall)
             yield [self._sums(*half, link).scores(self.measures) for half in (training, test)]
 
-    def baseline(self, splits: Array) -> dict[Measure, float]:
+    def baseline(self, weights: Array, splits: Array) -> dict[Measure, Array]:
         """The link with no slope."""
-        flat = replace(self, ladder=self.ladder._replace(heights=0 * self.ladder.heights))
-        scores = flat.held_out(self.people.everyone, splits)
-        return {measure: float(score[0]) for measure, score in scores.items()}
+        heights, centre, spread, places, owners = self.ladder
+        level = Ladder(0 * heights[:1], centre[:1], spread[:1], places[:1], owners)
+        flat = replace(self, ladder=level, asked=self.asked[:, :1], yes=self.yes[:, :1])
+        return flat.held_out(weights, splits)
 
     def yes_rates(self, candidate: int) -> Array:
         """For each decision, under the link that was fitted to everyone."""

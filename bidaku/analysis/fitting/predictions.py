@@ -13,7 +13,7 @@ from bidaku.analysis.fitting.evidence import Array, Evidence, LapseEvidence, Peo
 from bidaku.analysis.fitting.likelihood import log_likelihoods
 from bidaku.analysis.fitting.link import Ladder, LinkEvidence
 from bidaku.analysis.fitting.participants import Cohort
-from bidaku.analysis.fitting.runs import Group, Prediction, groups, predict
+from bidaku.analysis.fitting.runs import Group, Prediction, answers_at_random, groups, predict
 from bidaku.analysis.fitting.search import Search
 from bidaku.analysis.workers import Workers
 
@@ -43,19 +43,20 @@ class Predictions:
         """A random learner runs at least `repeats` times a participant, and `runs` a condition."""
         times = {name: max(repeats, ceil(runs / size)) for name, size in cohort.sizes.items()}
         alone, together = [Group([person]) for person in cohort.people], groups(cohort.people)
-        wanted = [
-            (search, group, group.people[0].condition)
-            for search in searches
-            for group in (alone if search.learner.random else together)
-        ]
+        wanted: list[tuple[Search, Group, int | None]] = []
+        for search in searches:
+            if answers_at_random(search, cohort.people):
+                wanted += [(search, group, times[group.condition]) for group in alone]
+            else:
+                wanted += [(search, group, None) for group in together]
         # Learners take turns, so that one that cannot take the trials says so at once.
         wanted.sort(key=lambda job: job[1].people[0].number)
         workers.total += len(wanted)
         made = workers.map(
             predict,
             (
-                (group, search.learner, search.settings[condition], times[condition], seed)
-                for search, group, condition in wanted
+                (group, search.learner, search.settings[group.condition], count, seed)
+                for search, group, count in wanted
             ),
         )
         found = {

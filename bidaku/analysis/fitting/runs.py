@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bidaku.analysis.fitting.participants import Participant
+from bidaku.analysis.fitting.search import Search
 from bidaku.errors import UserError
 from bidaku.language.corpus import Corpus
 from bidaku.language.segmentation import Segmentation
@@ -39,25 +40,32 @@ class Group:
 
     people: Sequence[Participant]
 
+    @property
+    def condition(self) -> str:
+        return self.people[0].condition
+
     def decide(
         self, learner: Learner, settings: Options, rng: np.random.Generator
     ) -> Iterator[NDArray[Any]]:
         """Each one's decisions, from one run."""
-        corpus, places = self._merged
-        first = self.people[0]
+        ends, familiarity = self.read(learner, settings, rng)
+        for person, (utterances, units) in zip(self.people, self._merged[1], strict=True):
+            yield person.sitting.decide(Reading(ends[units], familiarity[utterances]))
+
+    def read(self, learner: Learner, settings: Options, rng: np.random.Generator) -> Reading:
+        corpus, first = self._merged[0], self.people[0]
         # A batch learner is then spared segmenting each training utterance in turn.
         learner = learner if first.sitting.needs_segmenter else replace(learner, segments=False)
         try:
-            ends, familiarity = learner.read(corpus, settings, rng)
+            reading = learner.read(corpus, settings, rng)
         except SettingError as error:
             raise SettingError((learner.name, *error.path), error.problem) from None
         except UserError as error:
             raise UserError(f"`{learner.name}` cannot take these trials. {error}") from None
-        judged = familiarity[corpus.probes]
+        judged = reading.familiarity[corpus.probes]
         if not ((judged >= 0) & (judged <= 1)).all():
             raise UserError(f"`{learner.name}` must give each probe a familiarity from 0 to 1.")
-        for person, (utterances, units) in zip(self.people, places, strict=True):
-            yield person.sitting.decide(Reading(ends[units], familiarity[utterances]))
+        return reading
 
     @cached_property
     def _merged(self) -> tuple[Corpus, list[tuple[NDArray[np.int64], NDArray[np.int64]]]]:
@@ -86,11 +94,29 @@ def groups(people: Sequence[Participant]) -> list[Group]:
     return [Group(members) for members in together.values()]
 
 
+def answers_at_random(search: Search, people: Sequence[Participant]) -> bool:
+    """A learner may need chance to segment, and none to judge: then one run is as good as many.
+
+    That is taken to be so if, in each condition and at every candidate, three runs give exactly
+    the same familiarities, and these take more than two values.
+    """
+    if not search.learner.random or people[0].sitting.needs_segmenter:
+        return search.learner.random
+    values: set[float] = set()
+    for condition, person in {person.condition: person for person in people}.items():
+        group, rng = Group([person]), np.random.default_rng(0)
+        for settings in search.settings[condition]:
+            first, *others = (group.read(search.learner, settings, rng)[1] for _ in range(3))
+            if not all(np.array_equal(first, each, equal_nan=True) for each in others):
+                return True
+            values.update(first[~np.isnan(first)].tolist())
+    return len(values) <= 2
+
+
 def predict(
-    group: Group, learner: Learner, candidates: Sequence[Options], repeats: int, seed: int
+    group: Group, learner: Learner, candidates: Sequence[Options], runs: int | None, seed: int
 ) -> list[Prediction]:
-    """For each member. A random learner needs a group of one, lest members share its luck."""
-    runs = repeats if learner.random else None
+    """For each member. With `runs` it is random, and needs a group of one, lest luck be shared."""
     scores: list[list[NDArray[Any]]] = [[] for _ in group.people]
     votes: list[list[NDArray[Any]]] = [[] for _ in group.people]
     for settings in candidates:

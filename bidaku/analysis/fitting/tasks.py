@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 
 from bidaku.analysis.curve_charts import draw_accuracy_fit, draw_fit
 from bidaku.analysis.curves import POINT, SPAN, panels, trial_scores
-from bidaku.analysis.rate_charts import draw_yes_rate_fit
+from bidaku.analysis.fitting.judgment_chart import draw_yes_rate_fit
 from bidaku.analysis.rates import kinds
 from bidaku.analysis.trials import TrialTable, parse_sentence
 from bidaku.errors import UserError

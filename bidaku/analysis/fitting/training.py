@@ -12,7 +12,7 @@ from bidaku.analysis.trials import INPUT_TASKS, UNSCORED_TASKS, TrialTable, stea
 from bidaku.errors import UserError
 from bidaku.language.phones import STRESS, normalise
 from bidaku.language.spelling import Spelling
-from bidaku.options import look_up
+from bidaku.options import look_up, suggest
 from bidaku.stimuli.items import Item, form_of, own_sound
 from bidaku.study import Cell, Study, draw_materials, draw_plan
 from bidaku.tables import cell_text, column_name, read_table
@@ -55,10 +55,14 @@ def trained_on_list(table: TrialTable, path: str | Path, letters: Letters = None
             raise UserError(f"{path}:{is_bad.idxmax()}: `{name}` {problem}")
     words, times = _respelt(listed[column], letters).to_numpy(), counts.astype(float).astype(int)
 
+    # A column that was passed over could be the one that says who heard what.
     ours = {column_name(name): name for name in table.frame.columns}
-    shared = [
-        ours[x] for x in text.columns if x in ours and x not in (column, "count", "participant")
-    ]
+    others = [name for name in text.columns if name not in (column, "count", "participant")]
+    if odd := next((x for x in others if x not in ours), None):
+        raise UserError(
+            f"{path}: the trials have no column `{odd}`. Rename or remove it. {suggest(odd, ours)}"
+        )
+    shared = [ours[name] for name in others]
     keys = ["participant"] * ("participant" in listed) + steady_columns(table.frame, shared)
     people = table.frame.drop_duplicates("participant")
     rows = listed.groupby([column_name(key) for key in keys] or np.zeros(len(listed))).indices
@@ -127,7 +131,9 @@ def _found(
     for item in items:
         form = form_of(item, own_sound(item))
         values = {column_name(name): value for name, value in item.items()} | {"stimulus": form}
-        key = tuple(_bare(look_up(f"{study} item column", column_name(x), values)) for x in columns)
+        if absent := next((x for x in columns if column_name(x) not in values), None):
+            raise UserError(f"{study} has no item column `{absent}`. {suggest(absent, values)}")
+        key = tuple(_bare(values[column_name(name)]) for name in columns)
         forms.setdefault(key, set()).add(form)
     found: list[str] = []
     written = rows[list(columns)].astype(str)

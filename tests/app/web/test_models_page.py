@@ -50,6 +50,28 @@ def test_a_forced_choice_study_is_fitted_as_the_form_asks(lab, admin):
         assert shown in page
 
 
+def test_judgments_are_fitted_with_and_without_identity(lab, admin):
+    study = tiny(
+        "{name: training, task: listen, items: {words: 3}}",
+        "{name: test, task: yes-no, items: {words: 3, foils: non-words}}",
+    )
+    launched = launch(lab, study)
+    simulate(Directly(lab, launched), study, Simulator(LEARNERS["mgl"]), 6, lambda *_: None)
+    form = admin.get(PAGE).text
+    assert form.index('value="stage" checked>') < form.index("Other learners") < form.index('"tp"')
+
+    asked = {"learner": "mgl", "free.mgl": "confidence", "by": "", "bias_by_condition": "on"}
+    assert admin.post(FIT, asked, form_on=PAGE).status_code == 302
+    with lab.database.read() as connection:
+        job, _ = jobs.of_topic(lab, connection, f"fit {launched.version_id} simulated")
+    perform(lab, job.id)
+
+    page = admin.get(PAGE).text
+    for shown in ("yes/no judgments (simulated)", "without identity", "identity variable gains"):
+        assert shown in page
+    assert "<td>bias in " in page
+
+
 def test_a_form_that_cannot_be_fitted_is_refused_at_once(launched, admin):
     for form, message in [
         ({}, "at least one learner"),
