@@ -4,13 +4,14 @@
     python -m benchmarks.samplers scores CORPUS...
 
 A corpus has one character a phone. The paths are those of Goldwater's `segment`, and of wordseg's
-`dpseg` and `ag`, each built already. A peer's sweep is the difference between a long run and a short
-one, so its start-up is not charged to it. Ours is a whole run, once compiled, over its sweeps.
+`dpseg` and `ag`, each built already. A peer's sweep is the difference between a long and a short
+run, so its start-up is not charged to it. Ours is a whole run, once compiled, over its sweeps.
 """
 
 import argparse
 import json
 import os
+import shlex
 import subprocess
 import sys
 import tempfile
@@ -82,7 +83,7 @@ def write_inputs(corpus: Corpus, folder: Path) -> tuple[Path, Path, Path]:
 def speed(path: Path, peers: argparse.Namespace, folder: Path) -> None:
     corpus = read_corpus(path)
     words, phones, grammar = write_inputs(corpus, folder)
-    sampled = ["-E", "-a", "0.1", "-b", "1000", "-e", "1", "-f", "1", "-g", "100", "-h", "0.01", "-P", "-x", "1000000", "-c", "Word"]
+    sampled = shlex.split("-E -a 0.1 -b 1000 -e 1 -f 1 -g 100 -h 0.01 -P -x 1000000 -c Word")
     dpseg = [peers.dpseg, "--ngram", 2, "--hypersamp-ratio", 0, "--b1", 3000, "--b2", 100]
     unigram, bigram = (our_sweep(f"{x}-gibbs", corpus, 500) for x in ("unigram", "bigram"))
     adaptor = our_sweep("adaptor-grammar", corpus, 100, grammar="words", runs=1)

@@ -1,5 +1,6 @@
 """How kernels are compiled. They allocate nothing: their callers pass in every array."""
 
+import logging
 import re
 from collections.abc import Callable
 from functools import cache
@@ -9,6 +10,7 @@ from typing import Any, TypeVar, cast
 
 import numpy as np
 from numba import njit
+from numba.core import event
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -34,6 +36,25 @@ def kernel(function: Function) -> Function:
 def step(function: Function) -> Function:
     """Compile a function that only compiled code may call. It is cached within its kernels."""
     return cast(Function, njit(**_STEP_OPTIONS)(function))
+
+
+class _Announcer(event.Listener):
+    """Says, once, why nothing is happening. numba sends this event only when its cache misses."""
+
+    has_spoken = False
+
+    def on_start(self, _: event.Event) -> None:
+        if not self.has_spoken:
+            self.has_spoken = True
+            logging.getLogger("bidaku").warning(
+                "Compiling for this computer, which takes some seconds and is only done once…"
+            )
+
+    def on_end(self, _: event.Event) -> None:
+        pass
+
+
+event.register("numba:compile", _Announcer())
 
 
 @cache

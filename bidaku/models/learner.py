@@ -67,12 +67,22 @@ class Learner:
         return read_training_first(run, shown, rng) if self.batch else run(shown, rng)
 
     def read(
-        self, corpus: Corpus, settings: Settings = None, seed: int | np.random.Generator = 0
+        self,
+        corpus: Corpus,
+        settings: Settings = None,
+        seed: int | np.random.Generator = 0,
+        *,
+        probes_only: bool = False,
     ) -> Reading:
-        """Go through the corpus as a participant would, never seeing a later utterance."""
+        """Go through the corpus as a participant would, never seeing a later utterance.
+
+        With `probes_only`, a batch learner is spared segmenting what it is trained on.
+        """
         run, shown = self._prepared(corpus, settings)
         rng = np.random.default_rng(seed)
-        return read_in_order(run, shown, rng, self.segments) if self.batch else run(shown, rng)
+        if not self.batch:
+            return run(shown, rng)
+        return read_in_order(run, shown, rng, self.segments and not probes_only)
 
     def _prepared(self, corpus: Corpus, settings: Settings) -> tuple[Learn, Corpus]:
         checked = self.settings.read({} if settings is None else settings)
@@ -91,13 +101,15 @@ class Learner:
         encounters: Sequence[Encounter],
         settings: Settings = None,
         seed: int | np.random.Generator = 0,
+        *,
+        probes_only: bool = False,
     ) -> list[tuple[Impression, ...]]:
         """Go through trials in order, and give an impression of each utterance in each."""
         corpus = Corpus.of_segmented(
             [truth for encounter in encounters for truth in encounter.truths],
             [encounter.probe for encounter in encounters for _ in encounter.utterances],
         )
-        ends, familiarity = self.read(corpus, settings, seed)
+        ends, familiarity = self.read(corpus, settings, seed, probes_only=probes_only)
         impressions = (
             Impression(corpus.segmentation(index, ends), float(familiarity[index]))
             for index in range(len(corpus))

@@ -151,4 +151,4 @@ def lexicon_odds(
     """P1(w) / P0(w): the odds that the lexicon made this word, and the prior did not."""
     word = find_key(ids.words, spelling(text, start, stop)) if stop - start < len(base) else ABSENT
     relative = 0.0 if word == ABSENT else seating.tables[word] / base[stop - start]
-    return predictive(relative, seating.all_tables[0], prior.alpha0, 1.0)
+    return float(predictive(relative, seating.all_tables[0], prior.alpha0, 1.0))

@@ -103,11 +103,13 @@ def _compacted(chain: Chain) -> Chain:
     """Drop the ids of words that have gone, so that the tables stay small enough to be cached."""
     tables, all_tables, followers, counts, lists = chain.seating
     longest = 2 * len(chain.text.power) + 2
-    words, old = compacted(chain.ids.words, tables, 4 * np.count_nonzero(tables) + longest + 1000)
+    words, old = compacted(
+        chain.ids.words, tables, 4 * int(np.count_nonzero(tables)) + longest + 1000
+    )
     renumbered = np.zeros(len(tables), np.int64)
     renumbered[old[: words.size[0]]] = np.arange(words.size[0])
-    room = (2 * np.count_nonzero(counts) + 2 * longest + 1000) * chain.prior.bigram
     live = np.flatnonzero(counts)
+    room = (2 * len(live) + longest + 1000) * chain.prior.bigram
     pairs = chain.ids.bigrams.keys[live]
     bigrams = table_of(renumbered[pairs >> 32] << 32 | renumbered[pairs & 0xFFFFFFFF], room)
     old_pairs = np.pad(live, (RESERVED, len(bigrams.keys) - RESERVED - len(live)))

@@ -64,19 +64,18 @@ def rejuvenated(
 ) -> Population:
     """After so many moves by each particle, among the first `utterances`."""
     room = len(space.lattice.first_span)
-    old, new = (
-        Tokens(*(np.empty(room, kind) for kind in (np.int64, np.int64, np.float64, np.int64)))  # type: ignore[arg-type]
-        for _ in range(2)
-    )
-    move, past = (
-        Move(old, new, np.empty(room, np.bool_)),
-        np.flatnonzero(~heard.probes[:utterances]),
-    )
+    move = Move(_new_tokens(room), _new_tokens(room), np.empty(room, np.bool_))
+    past = np.flatnonzero(~heard.probes[:utterances])
     done, total = 0, moves * len(population.weights)
     while done < total:
         population = grown(population, room, room)
         done = _rejuvenate(population, model, space, heard, past, move, done, moves, stream)
     return population
+
+
+def _new_tokens(room: int) -> Tokens:
+    word, bigram, table = np.empty((3, room), np.int64)
+    return Tokens(word, bigram, np.empty(room), table)
 
 
 @kernel
