@@ -1,19 +1,22 @@
-"""The search for the grammar with the shortest description."""
+"""The search for the grammar with the shortest description. Its method is in docs/mdl-search.md."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
-from time import monotonic
 from typing import Literal
 
 from bidaku.errors import UserError
 from bidaku.language.features import Features
 from bidaku.models.morphophonology.grammar import Form, Grammar
-from bidaku.models.morphophonology.objective import Bits, description_length, word_list_grammar
+from bidaku.models.morphophonology.objective import Bits
+from bidaku.models.morphophonology.search.record import OnBest, Record
 from bidaku.models.morphophonology.settings import MdlSettings
 
-OnBest = Callable[[Grammar, Bits, float], None]
-"""Told of each better grammar, its bits, and the seconds since the search began."""
+__all__ = ["Induced", "OnBest", "Stop", "induce"]
+
 Stop = Literal["converged", "time limit", "interrupted"]
+MOST_SEGMENTS = 250
+MOST_WORDS = 20_000
+LONGEST_WORD = 60
 
 
 @dataclass(frozen=True)
@@ -21,7 +24,7 @@ class Induced:
     grammar: Grammar
     bits: Bits
     ties: tuple[Grammar, ...]
-    """Other grammars that the search met with the same total."""
+    """Other grammars that the search met with the same total, up to ten."""
     stopped: Stop
     seconds: float
 
@@ -33,12 +36,42 @@ def induce(
     seed: int = 0,
     on_best: OnBest | None = None,
 ) -> Induced:
-    """The best grammar found for these tokens. `on_best` is called on the caller's thread."""
-    began, tokens = monotonic(), list(words)
-    if not tokens:
+    """The best grammar found for these tokens. If it converged, that depends on the seed alone.
+
+    `on_best` is called on the caller's thread, first with the word list. It can end the search by
+    raising `KeyboardInterrupt`.
+    """
+    tokens = list(words)
+    _require_searchable(set(tokens), features)
+    record = Record(tokens, features, settings, on_best)
+    stopped: Stop
+    try:
+        record.announce()
+        # Imported here, because it loads numba.
+        from bidaku.models.morphophonology.search.restarts import search
+
+        stopped = "converged" if search(record, seed) else "time limit"
+    except KeyboardInterrupt:
+        stopped = "interrupted"
+    grammar, bits, ties = record.best
+    return Induced(grammar, bits, tuple(ties), stopped, record.seconds)
+
+
+def _require_searchable(words: set[Form], features: Features) -> None:
+    if not words:
         raise UserError("There are no words to learn from.")
-    grammar = word_list_grammar(tokens)
-    bits = description_length(grammar, tokens, features, settings)
-    if on_best:
-        on_best(grammar, bits, monotonic() - began)
-    return Induced(grammar, bits, (), "converged", monotonic() - began)
+    if len(words) > MOST_WORDS:
+        raise UserError(
+            f"There are {len(words):,} different words, and the limit is {MOST_WORDS:,}. "
+            "Give the paradigms of fewer stems."
+        )
+    if len(longest := max(words, key=len)) > LONGEST_WORD:
+        raise UserError(
+            f"“{''.join(longest[:20])}…” has {len(longest)} segments, and the limit is "
+            f"{LONGEST_WORD}. Give single words."
+        )
+    if len(features.rows) > MOST_SEGMENTS:
+        raise UserError(
+            f"The feature table has {len(features.rows):,} segments, and the limit is "
+            f"{MOST_SEGMENTS}. Keep only those of the language."
+        )

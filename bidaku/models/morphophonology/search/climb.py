@@ -1,0 +1,150 @@
+"""One climb: an iterated local search over exact analyses, whose steps go through rough ones."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from random import Random
+
+from bidaku.models.morphophonology.search.evidence import Evidence
+from bidaku.models.morphophonology.search.rule_fitting import mutated, simplified, with_new_rule
+from bidaku.models.morphophonology.search.slots import Tolerance, made_exact, refit
+from bidaku.models.morphophonology.search.structure import joined, rebuilt, shifted, shifts, split
+from bidaku.models.morphophonology.search.task import Analysis, Task
+from bidaku.models.morphophonology.search.underlying import abstracted, reversed_alternation
+
+_PATIENCE = 25
+"""Steps without a gain after which a climb ends."""
+_SAMPLE = 250
+"""The most words that a new rule is fitted to."""
+_SLACK = 1e-6
+
+
+class Climb:
+    def __init__(self, task: Task, rng: Random) -> None:
+        self._task, self._rng = task, rng
+
+    def steps(self, start: Analysis | None = None) -> Iterator[Analysis]:
+        """The best analysis so far, after each step."""
+        task, rng = self._task, self._rng
+        best = start or task.word_list()
+        least, stale = task.total(best), 0
+        while stale < _PATIENCE:
+            moves = self._moves(best)
+            [move] = rng.choices([*moves], [*moves.values()])
+            stale += 1
+            if moved := move(best):
+                trial = self._settled(moved)
+                if (total := task.total(trial)) <= least + _SLACK:
+                    stale *= total > least - _SLACK
+                    best, least = trial, total
+            yield best
+
+    def _moves(self, analysis: Analysis) -> dict[Callable[[Analysis], Analysis | None], float]:
+        """Each with how often to try it."""
+        has_rules, has_cuts = bool(analysis.rules), len(analysis.slots) > 1
+        return {
+            self._learn: 6 if has_cuts else 2,
+            self._relearn: 6 * has_rules,
+            self._abstract: 1 if has_cuts else 4,
+            self._mutate: 1 * has_rules,
+            self._split: 2 if has_cuts else 8,
+            self._recut: 1.5 * has_cuts,
+            self._shift: 1 * has_cuts,
+            self._prune: 1 * has_cuts,
+        }
+
+    def _learn(self, analysis: Analysis) -> Analysis:
+        """Merge morphemes that are nearly alike, and explain their differences."""
+        return self._explained(refit(self._task, analysis, self._rough(analysis), self._rng))
+
+    def _relearn(self, analysis: Analysis) -> Analysis:
+        """Forget some rules but not what they explained, and explain that afresh."""
+        rng, rules = self._rng, analysis.rules
+        if rng.random() < 0.5:
+            analysis = refit(self._task, analysis, self._rough(analysis), rng)
+        lost = rng.sample(rules, min(len(rules), rng.choice([1, 1, 1, 2, 2, 8])))
+        return self._explained(replace(analysis, rules=tuple(r for r in rules if r not in lost)))
+
+    def _abstract(self, analysis: Analysis) -> Analysis | None:
+        analysis = abstracted(self._task, analysis, self._rng)
+        rules = with_new_rule(self._evidence(analysis), analysis.rules, self._rng)
+        return replace(analysis, rules=rules) if rules else None
+
+    def _mutate(self, analysis: Analysis) -> Analysis:
+        return self._perhaps_learn(
+            replace(analysis, rules=mutated(self._task, analysis.rules, self._rng))
+        )
+
+    def _split(self, analysis: Analysis) -> Analysis | None:
+        tolerance = (
+            self._rough(analysis)
+            if self._rng.random() < 0.5
+            else Tolerance(self._rng.uniform(1, 5))
+        )
+        halved = split(self._task, analysis, tolerance._replace(has_variants=False), self._rng)
+        return halved and self._perhaps_learn(halved)
+
+    def _recut(self, analysis: Analysis) -> Analysis | None:
+        whole = joined(self._task, analysis, self._rng)
+        return (whole and self._rng.random() < 0.7 and self._split(whole)) or whole
+
+    def _shift(self, analysis: Analysis) -> Analysis | None:
+        if not (shares := shifts(analysis)):
+            return None
+        [shift] = self._rng.choices([*shares], [share**3 for share in shares.values()])
+        return self._perhaps_learn(shifted(self._task, analysis, *shift))
+
+    def _prune(self, analysis: Analysis) -> Analysis:
+        """Forget some of one slot's morphemes, and let the other slots make up for them first."""
+        rng, count = self._rng, len(analysis.slots)
+        at = rng.randrange(count)
+        lost = rng.sample(analysis.slots[at], rng.randint(1, 1 + len(analysis.slots[at]) // 3))
+        kept = {
+            word: parse for word, parse in analysis.morphemes().items() if parse[at] not in lost
+        }
+        order = [*rng.sample([slot for slot in range(count) if slot != at], count - 1), at]
+        pruned = rebuilt(self._task, analysis, kept)
+        return self._explained(refit(self._task, pruned, self._rough(pruned), rng, order))
+
+    def _perhaps_learn(self, analysis: Analysis) -> Analysis:
+        return self._learn(analysis) if self._rng.random() < 0.5 else analysis
+
+    def _explained(self, analysis: Analysis) -> Analysis:
+        """Add rules while they pay, letting the lexicon adapt to each."""
+        task, rng = self._task, self._rng
+        for _ in range(task.settings.max_rules):
+            trial = analysis
+            if rng.random() < 0.4:
+                trial = reversed_alternation(task, analysis, rng)
+            if not (rules := with_new_rule(self._evidence(trial), trial.rules, rng)):
+                break
+            analysis = replace(trial, rules=rules)
+            if rng.random() < 0.3:
+                break
+            analysis = refit(task, analysis, self._rough(analysis), rng)
+        return analysis
+
+    def _settled(self, analysis: Analysis) -> Analysis:
+        """Exact, and with nothing in it that is plainly needless."""
+        task, rng = self._task, self._rng
+        analysis = made_exact(task, analysis, rng)
+        if analysis.rules:
+            evidence = Evidence(task, analysis, 20 * task.bit + 20 * task.letter, rng)
+            if (rules := simplified(evidence, analysis.rules)) != analysis.rules:
+                analysis = made_exact(task, replace(analysis, rules=rules), rng)
+        for shift, share in shifts(analysis).items():
+            if share > 1 - _SLACK and not task.joint:
+                analysis = min(analysis, shifted(task, analysis, *shift), key=task.total)
+        return analysis
+
+    def _rough(self, analysis: Analysis) -> Tolerance:
+        rng = self._rng
+        has_variants = rng.random() < (0.15 if len(analysis.slots) > 1 else 0.7)
+        edit = 0.6 * 6 ** rng.random()
+        if has_variants:
+            return Tolerance(rng.uniform(2, 6), min(edit, 1.5), 1.7, has_variants)
+        return Tolerance(rng.uniform(2, 6), edit, rng.choice([1.7, 2.3, 2.8]))
+
+    def _evidence(self, analysis: Analysis) -> Evidence:
+        task, rng = self._task, self._rng
+        price = (task.bit + task.letter) * 1.5 * 4 ** rng.random()
+        return Evidence(task, analysis, price, rng, _SAMPLE)

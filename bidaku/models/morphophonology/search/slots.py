@@ -1,0 +1,144 @@
+"""Solves for the lexicon, given the rules: each slot in turn, with the others held still."""
+
+from collections.abc import Iterable
+from itertools import product
+from math import log, prod
+from random import Random
+from typing import NamedTuple
+
+import numpy as np
+
+from bidaku.models.morphophonology.search.candidates import candidates
+from bidaku.models.morphophonology.search.claims import Claims, Frames, find_claims
+from bidaku.models.morphophonology.search.cover import Market, cheapest_cover
+from bidaku.models.morphophonology.search.derivations import Array, packed
+from bidaku.models.morphophonology.search.task import Analysis, Task
+
+
+class Tolerance(NamedTuple):
+    """How roughly words may fit. Prices are in bits of a word's data."""
+
+    omission: float
+    """The price of leaving a word out, beyond that of spelling it."""
+    edit: float = 0
+    radius: float = 0
+    """How many edits a word may be from its parse."""
+    has_variants: bool = False
+    """Whether two words may share a parse, as under an optional rule."""
+
+
+STRICT = Tolerance(omission=1000)
+
+
+def refit(
+    task: Task, analysis: Analysis, tolerance: Tolerance, rng: Random, order: Iterable[int] = ()
+) -> Analysis:
+    """Solve the slots in this order, or else a random one, and again until they rest."""
+    order = [*order] or rng.sample(range(len(analysis.slots)), len(analysis.slots))
+    rested = 0
+    for slot in order * 3:
+        before, analysis = analysis, _refit_slot(task, analysis, slot, tolerance, rng)
+        rested = rested + 1 if analysis.slots == before.slots else 1
+        if rested == len(order):
+            break
+    return analysis
+
+
+def made_exact(task: Task, analysis: Analysis, rng: Random) -> Analysis:
+    """List the morphemes that pay for themselves, and only then those that single words need."""
+    analysis = refit(task, analysis, Tolerance(omission=rng.uniform(2, 6)), rng)
+    if analysis.is_parsed.all():
+        return analysis
+    largest_first = sorted(range(len(analysis.slots)), key=lambda slot: -len(analysis.slots[slot]))
+    return refit(task, analysis, STRICT, rng, largest_first)
+
+
+def _refit_slot(
+    task: Task, analysis: Analysis, slot: int, tolerance: Tolerance, rng: Random
+) -> Analysis:
+    slots, own = analysis.slots, len(analysis.slots[slot])
+    others = [at for at in range(len(slots)) if at != slot]
+    shape = [len(slots[at]) for at in others]
+    if prod(shape) > 4 * len(task.words):
+        return task.unparsed([each or (b"",) for each in slots], analysis.rules)
+    lefts, rights = (
+        [*map(task.joined, product(*side))] for side in (slots[:slot], slots[slot + 1 :])
+    )
+    tried = candidates(task, analysis, slot, lefts, rights, rng)
+    strides = np.array([prod(shape[at + 1 :]) for at in range(len(shape))], np.int64)
+    is_exact = analysis.is_parsed & (analysis.edits == 0)
+    homes = np.where(is_exact, analysis.parses[:, others] @ strides, -1)
+    frames = Frames(packed(lefts), packed(rights), homes)
+    claims = _claims(task, analysis, frames, tried, own, tolerance)
+    cover = cheapest_cover(_market(task, analysis, slot, tried, claims, tolerance), own)
+
+    parsed = np.flatnonzero(cover.claim >= 0)
+    if not len(parsed):
+        return task.unparsed([each or (b"",) for each in slots], analysis.rules)
+    used, owners = np.unique(cover.owner[parsed], return_inverse=True)
+    morphemes = tuple(tried[each] for each in used.tolist())
+    fitted = task.unparsed((*slots[:slot], morphemes, *slots[slot + 1 :]), analysis.rules)
+    chosen = cover.claim[parsed]
+    fitted.parses[parsed, slot] = owners
+    for at, size, stride in zip(others, shape, strides, strict=True):
+        fitted.parses[parsed, at] = claims.frame[chosen] // stride % size
+    fitted.edits[parsed], fitted.bits[parsed] = claims.edits[chosen], claims.bits[chosen]
+    return fitted
+
+
+def _claims(
+    task: Task,
+    analysis: Analysis,
+    frames: Frames,
+    tried: list[bytes],
+    own: int,
+    tolerance: Tolerance,
+) -> Claims:
+    cells = (len(frames.lefts.starts) - 1) * (len(frames.rights.starts) - 1)
+    room = len(tried) * min(len(task.words), 8 * cells)
+    starts = np.empty(len(tried) + 1, np.int64)
+    claims = Claims(starts, *np.empty((2, room), np.int64), *np.empty((2, room)))
+    find_claims(
+        task.desk,
+        task.inventory.tables(analysis.rules),
+        task.index,
+        frames,
+        packed([each + task.joint for each in tried] if task.joint else tried),
+        own,
+        float(tolerance.radius),
+        tolerance.has_variants,
+        claims,
+        np.full(len(task.words), -1),
+        np.empty(cells, bool),
+    )
+    return Claims(starts, *(column[: starts[-1]] for column in claims[1:]))
+
+
+def _market(
+    task: Task,
+    analysis: Analysis,
+    slot: int,
+    tried: list[bytes],
+    claims: Claims,
+    tolerance: Tolerance,
+) -> Market:
+    """An exact analysis pays lg(size of the slot) on each token. A rough one pays that curve's
+    slope, so that it gains nothing by shrinking to a corner of the paradigm."""
+    weight, sizes = task.settings.data_weight, np.arange(len(tried) + 2)
+    crowding: Array
+    if tolerance == STRICT:
+        crowding = weight * task.tokens * np.log2(np.maximum(sizes, 1))
+    else:
+        frames = prod(len(each) for at, each in enumerate(analysis.slots) if at != slot)
+        density = analysis.is_parsed.sum() / analysis.cells if analysis.cells else 0
+        crowding = sizes * frames * task.bit / log(2) * min(max(density, 0.5), 1)
+    letters = np.array([max(len(each), 1) + 1 for each in tried], float)
+    if task.settings.restricted_alphabet:
+        alphabet = b"".join(morpheme for each in analysis.slots for morpheme in each)
+        known = bytes(set(alphabet))
+        letters += [3 * bool(each.translate(None, known)) for each in tried]
+    price = (
+        claims.edits * tolerance.edit * task.bit + claims.bits * weight * task.counts[claims.word]
+    )
+    unclaimed = task.spelling + tolerance.omission * task.bit
+    return Market(claims.starts, claims.word, price, letters * task.letter, crowding, unclaimed)

@@ -1,0 +1,103 @@
+"""Moves that change where words are cut."""
+
+from collections import Counter, defaultdict
+from functools import lru_cache
+from random import Random
+
+import numpy as np
+
+from bidaku.models.morphophonology.search.slots import Tolerance, refit
+from bidaku.models.morphophonology.search.task import Analysis, Slot, Task
+
+_MOST_SEEDS = 200
+
+
+def split(task: Task, analysis: Analysis, tolerance: Tolerance, rng: Random) -> Analysis | None:
+    """Make two slots of one, starting from a set of ends that many of its morphemes share."""
+    if len(analysis.slots) >= task.settings.max_inner_states:
+        return None
+    seeds = [
+        (support, at, is_final, pieces)
+        for at, slot in enumerate(analysis.slots)
+        for is_final in (True, False)
+        for support, pieces in _signatures(slot, is_final)
+    ]
+    if not seeds:
+        return None
+    [(_, at, is_final, pieces)] = rng.choices(seeds, [support**2 for support, *_ in seeds])
+    halves = ((), pieces) if is_final else (pieces, ())
+    slots = (*analysis.slots[:at], *halves, *analysis.slots[at + 1 :])
+    first, second = (at, at + 1) if is_final else (at + 1, at)
+    order = dict.fromkeys([first, second, *range(len(slots))])
+    return refit(task, task.unparsed(slots, analysis.rules), tolerance, rng, order)
+
+
+@lru_cache(256)
+def _signatures(slot: Slot, is_final: bool) -> list[tuple[float, Slot]]:
+    """Sets of pieces that follow, or precede, the same string; each with how much it would save."""
+    pieces_of, stems_of = defaultdict(list), defaultdict(list)
+    for morpheme in slot:
+        for at in range(len(morpheme) + 1):
+            stem, piece = (morpheme[:at], morpheme[at:])[:: 1 if is_final else -1]
+            pieces_of[stem].append(piece)
+    shared = {stem: pieces for stem, pieces in pieces_of.items() if len(pieces) > 1}
+    for stem, pieces in shared.items():
+        for piece in pieces:
+            stems_of[piece].append(stem)
+    found: dict[Slot, float] = {}
+    for stem in [*shared][:: 1 + len(shared) // _MOST_SEEDS]:
+        common = tuple(sorted(piece for piece in shared[stem] if len(stems_of[piece]) > 1))
+        if len(common) > 1 and common not in found:
+            overlaps = Counter(other for piece in common for other in stems_of[piece])
+            saved = [(n - 1) * n / len(common) for n in overlaps.values()]
+            found[common] = sum(saved) - max(saved)
+    return sorted(((saved, each) for each, saved in found.items() if saved > 0), reverse=True)[:8]
+
+
+def joined(task: Task, analysis: Analysis, rng: Random) -> Analysis | None:
+    """Make one slot of two neighbours."""
+    if len(analysis.slots) < 2:
+        return None
+    at = rng.randrange(len(analysis.slots) - 1)
+    parses = analysis.morphemes().items()
+    return rebuilt(
+        task, analysis, {w: (*m[:at], m[at] + m[at + 1], *m[at + 2 :]) for w, m in parses}
+    )
+
+
+def shifted(task: Task, analysis: Analysis, at: int, is_leftward: bool, symbol: int) -> Analysis:
+    """Pass a symbol across the cut after slot `at`, in every word that has it there."""
+    parses = {}
+    for word, morphemes in analysis.morphemes().items():
+        left, right = morphemes[at : at + 2]
+        if is_leftward and right[:1] == bytes([symbol]):
+            left, right = left + right[:1], right[1:]
+        elif not is_leftward and left[-1:] == bytes([symbol]):
+            left, right = left[:-1], left[-1:] + right
+        parses[word] = (*morphemes[:at], left, right, *morphemes[at + 2 :])
+    return rebuilt(task, analysis, parses)
+
+
+def shifts(analysis: Analysis) -> dict[tuple[int, bool, int], float]:
+    """The arguments that `shifted` can take, each with the share of morphemes that give."""
+    shares: dict[tuple[int, bool, int], float] = defaultdict(float)
+    for at in range(len(analysis.slots) - 1):
+        for is_leftward in (True, False):
+            slot = analysis.slots[at + is_leftward]
+            for morpheme in filter(None, slot):
+                shares[at, is_leftward, morpheme[is_leftward - 1]] += 1 / len(slot)
+    return shares
+
+
+def rebuilt(task: Task, analysis: Analysis, parses: dict[int, tuple[bytes, ...]]) -> Analysis:
+    """With the slots that these words' morphemes make."""
+    if not parses:
+        return analysis
+    columns = [*zip(*parses.values(), strict=True)]
+    numbers = [{morpheme: at for at, morpheme in enumerate(dict.fromkeys(c))} for c in columns]
+    table = np.full((len(task.words), len(columns)), -1)
+    for at, column in enumerate(columns):
+        table[[*parses], at] = [*map(numbers[at].__getitem__, column)]
+    return Analysis(
+        tuple(map(tuple, numbers)), analysis.rules, table, analysis.edits, analysis.bits
+    )

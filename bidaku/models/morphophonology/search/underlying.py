@@ -1,0 +1,77 @@
+"""Moves that choose other underlying forms, and leave it to new rules to bring the words back."""
+
+from collections import Counter, defaultdict
+from itertools import accumulate
+from random import Random
+
+from bidaku.language.rewriting import NOTHING
+from bidaku.models.morphophonology.search.evidence import Edit, edits
+from bidaku.models.morphophonology.search.structure import rebuilt
+from bidaku.models.morphophonology.search.task import Analysis, Task
+
+
+def reversed_alternation(task: Task, analysis: Analysis, rng: Random) -> Analysis:
+    """Pick an alternation, and give the morphemes that show it their other form.
+
+    The commoner form need not be the underlying one: a rule that merges two sounds can be stated
+    in one direction only.
+    """
+    found: dict[object, list[tuple[int, bytes, Edit]]] = defaultdict(list)
+    slots = sorted(
+        range(len(analysis.slots)), key=lambda at: -rng.random() * len(analysis.slots[at]) ** 0.5
+    )
+    is_broad, parses = rng.random() < 0.7, analysis.morphemes()
+    for word, morphemes in parses.items():
+        starts = [*accumulate(map(len, morphemes), initial=0)]
+        for at, old, new in edits(b"".join(morphemes), task.words[word]):
+            slot = next(s for s in slots if starts[s] <= at < starts[s + 1] + (old == NOTHING))
+            kind = _kind(task, old, new) if is_broad else (old, new)
+            found[kind].append((slot, morphemes[slot], Edit(at - starts[slot], old, new)))
+    if not found:
+        return analysis
+    [chosen] = rng.choices([*found.values()], [len(each) for each in found.values()])
+    changes: dict[tuple[int, bytes], dict[int, Edit]] = defaultdict(dict)
+    for (slot, morpheme, edit), _ in Counter(chosen).most_common():
+        changes[slot, morpheme].setdefault(edit.at, edit)
+    respelled = {}
+    for (slot, morpheme), wanted in changes.items():
+        letters = bytearray(morpheme)
+        for at, old, new in sorted(wanted.values(), reverse=True):
+            letters[at : at + (old != NOTHING)] = [new] * (new != NOTHING)
+        respelled[slot, morpheme] = bytes(letters)
+    renamed = {
+        w: tuple(respelled.get(each, each[1]) for each in enumerate(m)) for w, m in parses.items()
+    }
+    return rebuilt(task, analysis, renamed)
+
+
+def _kind(task: Task, old: int, new: int) -> object:
+    return old == NOTHING if NOTHING in (old, new) else task.inventory.difference(old, new)
+
+
+def abstracted(task: Task, analysis: Analysis, rng: Random) -> Analysis:
+    """Take a segment out of the lexicon, or a feature's value, in case a rule can predict it."""
+    inventory = task.inventory
+    letters = b"".join(morpheme for slot in analysis.slots for morpheme in slot)
+    alphabet = sorted(set(letters))
+    if len(alphabet) < 2:
+        return analysis
+    gone = rng.choice(alphabet)
+    table, deleted = None, bytes([gone])
+    if task.settings.restricted_alphabet and rng.random() < 0.5:
+        others = [each for each in alphabet if each != gone]
+        kept = min(
+            others, key=lambda each: len(inventory.difference(gone, each)) + 2 * rng.random()
+        )
+        values, is_broad = inventory.difference(gone, kept), rng.random() < 0.5
+        pairs = [
+            (old, new)
+            for old in (alphabet if is_broad else [gone])
+            for new in alphabet
+            if inventory.difference(old, new) == values
+        ]
+        table, deleted = bytes.maketrans(*map(bytes, zip(*pairs, strict=True))), b""
+    parses = analysis.morphemes().items()
+    return rebuilt(
+        task, analysis, {w: tuple(m.translate(table, deleted) for m in ms) for w, ms in parses}
+    )
