@@ -1,9 +1,12 @@
 """Segmenting a corpus, and scoring the result."""
 
+import atexit
+import gc
 import json
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from functools import cache
 from time import monotonic
 from typing import TYPE_CHECKING, Any
 
@@ -17,6 +20,7 @@ if TYPE_CHECKING:
     from bidaku.language.corpus_files import Transcript
 
 _PATIENCE_SECONDS = 1.0
+_FORMS = click.Choice(["words", "units", "tagged"])
 
 unit_option = click.option(
     "--unit",
@@ -26,7 +30,7 @@ unit_option = click.option(
 _FORMAT_OPTIONS = (
     click.option(
         "--format",
-        type=click.Choice(["words", "units", "tagged"]),
+        type=_FORMS,
         help="Spaces between words, spaces between units, or wordseg's tags. By default, as it "
         "looks.",
     ),
@@ -51,6 +55,7 @@ def format_options(command: Callable[..., None]) -> Callable[..., None]:
 @set_option
 @seed_option
 @click.option("--train", metavar="CORPUS", help="Learn from this text, then segment frozen.")
+@click.option("--train-format", type=_FORMS, help="If that text is not in the form of --format.")
 @unit_option
 @format_options
 @click.option("--join", metavar="TEXT", help="What to write between the units of a word.")
@@ -60,6 +65,7 @@ def segment(
     settings: dict[str, str],
     seed: int,
     train: str | None,
+    train_format: str | None,
     join: str | None,
     **written: Any,
 ) -> None:
@@ -69,13 +75,16 @@ def segment(
     """
     from bidaku.models import LEARNERS, learner_named
 
+    _exit_quickly()
     learner = learner_named(learner_name)
     if not learner.segments:
         able = ", ".join(name for name, each in LEARNERS.items() if each.segments)
         raise UserError(f"`{learner.name}` cannot mark word boundaries. Choose from: {able}.")
     checked = learner.settings.read(settings)
     test = _transcript(source, written)
-    corpus = test.corpus if train is None else _training(train, test, written)
+    corpus = test.corpus
+    if train is not None:
+        corpus = _training(train, test, written | {"format": train_format or written["format"]})
     if learner.supervised(checked):
         _require_boundaries(corpus, learner.name, train or source)
         tell(f"Supervised: `{learner.name}` reads the true word boundaries of {train or source}.")
@@ -99,6 +108,7 @@ def score(segmented: str, gold: str, as_json: bool, **written: Any) -> None:
     from bidaku.language.corpus_alignment import parse_aligned
     from bidaku.language.scores import corpus_scores, error_classes
 
+    _exit_quickly()
     corpus, ends = parse_aligned(*_content(segmented), *_content(gold), written)
     scores, errors = corpus_scores(corpus, ends)._asdict(), error_classes(corpus, ends)._asdict()
     if as_json:
@@ -113,6 +123,12 @@ def score(segmented: str, gold: str, as_json: bool, **written: Any) -> None:
     for fate, count in errors.items():
         label = fate if fate == "correct" else f"{fate}-segmented"
         click.echo(f"{label:20}{count:>10}{100 * count / sum(errors.values()):>10.2f}")
+
+
+@cache
+def _exit_quickly() -> None:
+    """Python's last search for garbage would take a tenth of a quick command's time."""
+    atexit.register(gc.freeze)
 
 
 def _content(source: str) -> tuple[bytes, str]:
@@ -133,7 +149,6 @@ def _transcript(source: str, written: dict[str, Any]) -> "Transcript":
 
 
 def _training(source: str, test: "Transcript", written: dict[str, Any]) -> "Corpus":
-    """Read in the test text's units. `--format` holds for both, unless this one is tagged."""
     from bidaku.language.corpus_files import parse_training
 
     content, name = _content(source)

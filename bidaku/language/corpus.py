@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +11,10 @@ from bidaku.language.segmentation import Segmentation, Units
 
 WordEnds = NDArray[np.bool_]
 """One flag for each unit of a corpus, true where a word ends (so at every utterance's end)."""
+
+Value = TypeVar("Value", bound=np.generic)
+
+_BLOCK = 1 << 13
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,6 +95,21 @@ class Corpus:
             None if self.gold is None else np.concatenate((self.gold, hidden)),
         )
 
+    def respelled(self, spellings: Sequence[Units]) -> tuple[Self, NDArray[np.int64]]:
+        """With each unit of the alphabet written as smaller ones, and where each old unit starts.
+
+        The last of those places is the end of the corpus.
+        """
+        spelled = Corpus.of(spellings)
+        sizes = np.diff(spelled.offsets)
+        places = np.append(0, np.cumsum(sizes[self.units]))
+        gold = None
+        if self.gold is not None:
+            gold = np.zeros(places[-1], np.bool_)
+            gold[places[1:] - 1] = self.gold
+        units = concatenated(spelled.units, sizes, self.units)
+        return type(self)(units, places[self.offsets], spelled.alphabet, self.probes, gold), places
+
     def __len__(self) -> int:
         return len(self.probes)
 
@@ -107,6 +126,19 @@ def ranges(starts: NDArray[np.int64], lengths: NDArray[np.int64]) -> NDArray[np.
     places = np.repeat(starts - np.cumsum(lengths) + lengths, lengths)
     places += np.arange(len(places))
     return places
+
+
+def concatenated(
+    values: NDArray[Value], sizes: NDArray[np.int64], chosen: NDArray[np.integer]
+) -> NDArray[Value]:
+    """The chosen pieces, one after another, where `values` holds pieces of the given sizes."""
+    starts, parts, is_simple = np.cumsum(sizes) - sizes, [values[:0]], (sizes == 1).all()
+    # In blocks, the indices stay in the processor's cache.
+    for start in range(0, len(chosen), _BLOCK):
+        block = chosen[start : start + _BLOCK]
+        places = block if is_simple else ranges(starts.take(block), sizes.take(block))
+        parts.append(values.take(places))
+    return np.concatenate(parts)
 
 
 def word_keys(corpus: Corpus, ends: WordEnds) -> list[str]:

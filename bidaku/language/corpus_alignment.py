@@ -1,14 +1,13 @@
 """Laying a segmented text over its gold text, however the two write their units."""
 
 import unicodedata
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from bidaku.errors import UserError
-from bidaku.language.corpus import Corpus, WordEnds, ranges
+from bidaku.language.corpus import Corpus, WordEnds
 from bidaku.language.corpus_files import Format, Transcript, parse_transcript
 from bidaku.language.corpus_format import CorpusFormat
 
@@ -31,11 +30,11 @@ def parse_aligned(
     if _first_difference(proposal.corpus, truth.corpus) is None:
         return truth.corpus, _word_ends(proposal.corpus)
     found, _ = _characters(proposal.corpus)
-    true, phone_ends = _characters(truth.corpus)
+    true, places = _characters(truth.corpus)
     if (utterance := _first_difference(found, true)) is not None:
         raise _mismatch(proposal, name, truth, gold_name, utterance)
     ends = _word_ends(found)
-    on_phones = ends[phone_ends]
+    on_phones = ends[places[1:] - 1]
     return (truth.corpus, on_phones) if on_phones.sum() == ends.sum() else (true, ends)
 
 
@@ -59,16 +58,7 @@ def _word_ends(corpus: Corpus) -> WordEnds:
 
 
 def _characters(corpus: Corpus) -> tuple[Corpus, NDArray[np.int64]]:
-    """The same text with each character as a unit, and the place of each old unit's last one."""
-    spelled = Corpus.of([tuple(unicodedata.normalize("NFD", unit)) for unit in corpus.alphabet])
-    lengths = np.diff(spelled.offsets)[corpus.units]
-    units = spelled.units[ranges(spelled.offsets[corpus.units], lengths)]
-    stops = np.concatenate(([0], np.cumsum(lengths)))
-    last = stops[1:] - 1
-    gold = np.zeros(len(units), np.bool_)
-    gold[last] = _word_ends(corpus)
-    offsets = stops[corpus.offsets]
-    return replace(corpus, units=units, offsets=offsets, alphabet=spelled.alphabet, gold=gold), last
+    return corpus.respelled([tuple(unicodedata.normalize("NFD", unit)) for unit in corpus.alphabet])
 
 
 def _first_difference(one: Corpus, other: Corpus) -> int | None:

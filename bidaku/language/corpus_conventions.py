@@ -14,6 +14,9 @@ from bidaku.language.phones import VOWEL_LETTERS
 _PUNCTUATION = ".,;!?…。，、؟،"
 _QUOTES = "“”«»"
 _NUCLEUS = re.compile(f"[{''.join(VOWEL_LETTERS)}ı][{''.join(VOWEL_LETTERS)}ıː\u0300-\u036f]*")
+_SAMPLE = 2000
+"""How many tokens, from the start, are enough to tell a form by."""
+_MOST_PHONES = 150
 _TAG = re.compile(r";[A-Za-z]+")
 
 
@@ -38,25 +41,30 @@ def unheard_marks(tokens: Tokens, unit: Unit) -> str:
 
 def are_units(tokens: Tokens, speller: Speller) -> bool:
     """Whether the spaces stand between phones. Where they may or may not, the user must say."""
-    if len(tokens.ids) < 30 or max(map(len, tokens.types)) > 12:
+    if len(tokens.ids) < 30:
         return False
-    lengths = np.array([len(speller.units(word, "phone")) for word in tokens.types])
-    single = np.average(lengths <= 1, weights=tokens.counts) if lengths.max() <= 3 else 0
-    if single >= 0.7:
+    sample = tokens.ids[:_SAMPLE]
+    types = tokens.types[: sample.max() + 1]
+    lengths = np.array([len(speller.units(word, "phone")) for word in types])
+    nuclei = np.array([_nuclei(word) for word in types])
+    few = len(types) <= _MOST_PHONES
+    if few and np.mean(lengths[sample] <= 1) >= 0.7:
         return True
-    if len(tokens.ids) >= 200 and (single >= 0.4 or _are_syllables(tokens, np.ptp(lengths) == 0)):
+    # Phones named in two or three letters, as in ARPAbet, are mostly lone letters or consonants.
+    phones = few and lengths.max() <= 3 and np.mean(((lengths <= 1) | (nuclei == 0))[sample]) >= 0.4
+    # A small vocabulary may well be all monosyllables, but hardly all of one length.
+    telling = len(types) >= 100 or np.ptp(lengths) == 0
+    syllables = telling and np.mean(nuclei > 1) < 0.02 and np.mean(nuclei == 1) > 0.3
+    if len(sample) >= 200 and (phones or syllables):
         raise UserError(
-            f"{tokens.name}: “{' '.join(tokens.types[:8])} …” could be short words, or single "
+            f"{tokens.name}: “{' '.join(types[:8]):.60} …” could be short words, or single "
             "phones or syllables. Say which: give the format as `words` or as `units`."
         )
     return False
 
 
-def _are_syllables(tokens: Tokens, equally_long: bool) -> bool:
-    words = (unicodedata.normalize("NFD", word.lower()) for word in tokens.types)
-    nuclei = np.array([len(_NUCLEUS.findall(word)) for word in words])
-    telling = equally_long or len(nuclei) >= 100
-    return bool(telling and np.mean(nuclei > 1) < 0.02 and np.mean(nuclei == 1) > 0.3)
+def _nuclei(word: str) -> int:
+    return len(_NUCLEUS.findall(unicodedata.normalize("NFD", word.lower())))
 
 
 def check_tags(tokens: Tokens, separators: Separators) -> None:

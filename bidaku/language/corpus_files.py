@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from bidaku.errors import UserError
 from bidaku.language import corpus_conventions as conventions
-from bidaku.language.corpus import Corpus, WordEnds, ranges
+from bidaku.language.corpus import Corpus, WordEnds, concatenated
 from bidaku.language.corpus_format import TAGS, CorpusFormat, Form, Unit
 from bidaku.language.corpus_spelling import Speller
 from bidaku.language.corpus_tokens import Tokens
@@ -97,24 +97,19 @@ def parse_transcript(content: bytes, name: str | Path, settings: Format = None) 
 def parse_training(
     content: bytes, name: str | Path, test: Transcript, settings: Format = None
 ) -> Transcript:
-    """A text to learn from, in the units of `test`, which was read with the same `settings`.
-
-    A test text in the `units` form says nothing of this one, which may show its words.
-    """
+    """A text to learn from, in the units of `test`. If it has tags it is read as tagged."""
     text, chosen = _text(content, name), _checked(settings)
     if test.form != "units":
         chosen = chosen.model_copy(update={"unit": test.unit})
-    if (chosen.word_separator or TAGS.word) in text:
+    if _is_tagged(text, chosen) and chosen.format == "units":
         chosen = chosen.model_copy(update={"format": "tagged"})
-    elif test.form == "units":
-        chosen = chosen.model_copy(update={"format": None})
     training = _transcript(text, str(name), chosen)
     known = set(training.corpus.alphabet)
     unknown = np.array([unit not in known for unit in test.corpus.alphabet])
     if unknown[test.corpus.units].mean() > 0.5:
         raise UserError(
             f"Most units of the text to segment, such as “{test.corpus.alphabet[unknown.argmax()]}”"
-            f", never occur in {name}. Write both texts in the same way, or give the unit."
+            f", never occur in {name}. Give that text's format, or the unit of both."
         )
     return training
 
@@ -129,9 +124,14 @@ def _text(content: bytes, name: str | Path) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
+def _is_tagged(text: str, chosen: CorpusFormat) -> bool:
+    if chosen.word_separator == " ":
+        return bool(chosen.phone_separator)
+    return chosen.word_separator is not None or TAGS.word in text
+
+
 def _transcript(text: str, name: str, chosen: CorpusFormat) -> Transcript:
-    is_tagged = chosen.word_separator not in (None, " ") or TAGS.word in text
-    form: Form = chosen.format or ("tagged" if is_tagged else "words")
+    form: Form = chosen.format or ("tagged" if _is_tagged(text, chosen) else "words")
     separators = chosen.separators(form)
     if form == "tagged":
         conventions.check_terminators(text, name, separators.word)
@@ -170,9 +170,12 @@ def _as_heard(written: Corpus, speller: Speller) -> Corpus:
 def segmented_text(corpus: Corpus, ends: WordEnds, joiner: str = "") -> str:
     """An utterance on each line, spaces between words, and `joiner` between a word's units."""
     pieces = [f"{unit}{after}".encode() for unit in corpus.alphabet for after in (joiner, *" \n")]
-    sizes = np.fromiter(map(len, pieces), np.int64)
-    chosen = 3 * corpus.units + ends
+    chosen = 3 * corpus.units
+    chosen += ends
     last = corpus.offsets[1:] - 1
     chosen[last] = 3 * corpus.units[last] + 2
-    places = ranges((np.cumsum(sizes) - sizes)[chosen], sizes[chosen])
-    return np.frombuffer(b"".join(pieces), np.uint8)[places].tobytes().decode()
+    if max(map(len, pieces), default=0) <= 8 and "\0" not in joiner:
+        # Pieces of one width are quicker to gather, and their padding is quick to remove.
+        return np.array(pieces, np.bytes_).take(chosen).tobytes().translate(None, b"\0").decode()
+    letters = np.frombuffer(b"".join(pieces), np.uint8)
+    return concatenated(letters, np.fromiter(map(len, pieces), np.int64), chosen).tobytes().decode()

@@ -22,7 +22,7 @@ class Speller:
         text = " ".join(words)
         kinds = {letter: unicodedata.category(letter) for letter in set(text)}
         # Direction marks and zero-width spaces are invisible, and come with pasted text.
-        unheard += "".join(each for each in kinds if kinds[each] == "Cf")
+        unheard += "".join(each for each in kinds if kinds[each] in ("Cf", "Cc"))
         marks = _MODIFIERS + "".join(each for each in kinds if kinds[each].startswith("M"))
         self.separators = separators
         self._unheard = str.maketrans("", "", unheard)

@@ -1,5 +1,6 @@
 """A corpus's text as tokens. Each distinct one is analysed once, which is what makes it fast."""
 
+import sys
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -10,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bidaku.errors import UserError
-from bidaku.language.corpus import Corpus, ranges
+from bidaku.language.corpus import Corpus, concatenated
 
 _LINE_END = "\0"
 _BLOCK = 1 << 16
@@ -29,18 +30,20 @@ class Tokens:
     @classmethod
     def of(cls, text: str, name: str, separator: str) -> Self:
         known = defaultdict(count().__next__, {_LINE_END: -1})
-        pieces = chain.from_iterable(
-            split(block.replace("\n", f"{separator}{_LINE_END}{separator}"), separator)
-            for block in _blocks(text)
-        )
-        ids = np.fromiter(map(known.__getitem__, pieces), np.int32)
-        is_token = ids >= 0
-        lines = np.cumsum(~is_token, dtype=np.int32)[is_token] + 1
-        return cls(name, tuple(known)[1:], ids[is_token], lines)
-
-    @property
-    def counts(self) -> NDArray[np.int64]:
-        return np.bincount(self.ids, minlength=len(self.types))
+        by_letter = np.zeros(sys.maxunicode + 1, np.int32)
+        ids, lines, line = [np.zeros(0, np.int32)], [np.zeros(0, np.int32)], 1
+        are_letters = separator == " "
+        for block in _blocks(text):
+            found = _letter_ids(block, known, by_letter) if are_letters else None
+            if found is None:
+                are_letters = False
+                pieces = split(block.replace("\n", f"{separator}{_LINE_END}{separator}"), separator)
+                found = np.fromiter(map(known.__getitem__, pieces), np.int32, len(pieces))
+            ids.append(found[found >= 0])
+            lengths = np.diff(np.flatnonzero(found < 0), prepend=-1, append=len(found)) - 1
+            lines.append(np.arange(line, line + len(lengths), dtype=np.int32).repeat(lengths))
+            line += len(lengths) - 1
+        return cls(name, tuple(known)[1:], np.concatenate(ids), np.concatenate(lines))
 
     def error(self, token: str, problem: str) -> UserError:
         line = self.lines[np.argmax(self.ids == self.types.index(token))]
@@ -51,19 +54,20 @@ class Tokens:
         alphabet: dict[str, int] = defaultdict(count().__next__)
         spelled = np.fromiter(map(alphabet.__getitem__, chain.from_iterable(spellings)), np.int32)
         sizes = np.fromiter(map(len, spellings), np.int64)
-        kept = (sizes > 0)[self.ids]
+        kept = slice(None) if sizes.all() else (sizes > 0)[self.ids]
         ids, lines = self.ids[kept], self.lines[kept]
         if not len(ids):
             raise UserError(f"{self.name} is empty. It needs one utterance on each line.")
-        lengths = sizes[ids]
-        units = spelled[ranges((np.cumsum(sizes) - sizes)[ids], lengths)]
-        stops = np.cumsum(lengths)
-        gold = np.zeros(len(units), np.bool_)
-        gold[stops - 1] = True
-        last = np.append(lines[1:] != lines[:-1], True)
-        offsets = np.concatenate(([0], stops[last]))
-        probes = np.zeros(len(offsets) - 1, np.bool_)
-        return Corpus(units, offsets, tuple(alphabet), probes, gold), lines[last]
+        units = concatenated(spelled, sizes, ids)
+        last = np.flatnonzero(np.append(lines[1:] != lines[:-1], True))
+        if len(units) == len(ids):
+            gold, stops = np.ones(len(units), np.bool_), last + 1
+        else:
+            ends = sizes.take(ids).cumsum()
+            gold, stops = np.zeros(len(units), np.bool_), ends[last]
+            gold[ends - 1] = True
+        probes = np.zeros(len(last), np.bool_)
+        return Corpus(units, np.append(0, stops), tuple(alphabet), probes, gold), lines[last]
 
 
 def split(text: str, separator: str) -> list[str]:
@@ -71,6 +75,26 @@ def split(text: str, separator: str) -> list[str]:
     if not separator:
         return [text]
     return text.split(None if separator == " " else separator)
+
+
+def _letter_ids(
+    block: str, known: dict[str, int], by_letter: NDArray[np.int32]
+) -> NDArray[np.int32] | None:
+    """Where every token is one letter, as in most prepared texts, none need be made a string.
+
+    `by_letter` remembers the ids in `known`, plus 2, so that 0 is a letter not yet met.
+    """
+    codes = np.frombuffer(block.encode("utf-32-le"), "<u4")
+    is_letter = (codes != ord(" ")) & (codes != ord("\n"))
+    if (is_letter[1:] & is_letter[:-1]).any():
+        return None
+    codes = codes.compress(codes != ord(" "))
+    found = by_letter.take(codes)
+    if not found.all():
+        for code in dict.fromkeys(codes[found == 0].tolist()):
+            by_letter[code] = known[chr(code).replace("\n", _LINE_END)] + 2
+        found = by_letter.take(codes)
+    return found - 2
 
 
 def _blocks(text: str) -> Iterator[str]:

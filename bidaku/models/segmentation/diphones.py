@@ -17,16 +17,18 @@ class Diphones(NamedTuple):
 
     @classmethod
     def of(cls, symbols: NDArray[np.integer], size: int) -> Self:
-        keys = np.multiply(symbols[:-1], size, dtype=np.int64)
-        keys += symbols[1:]
+        narrow = symbols.astype(np.min_scalar_type(size**2))
+        keys = narrow[:-1] * size + narrow[1:]
         # A table of all pairs needs no sorting, but would not be linear for a large alphabet.
         if size**2 <= len(keys):
             return cls(keys, *np.divmod(np.arange(size**2), size))
         found, ids = np.unique(keys, return_inverse=True)
-        return cls(ids, *np.divmod(found, size))
+        return cls(ids, *np.divmod(found.astype(np.int64), size))
 
     def counts(self, where: NDArray[np.bool_] | slice) -> NDArray[np.int64]:
-        return np.bincount(self.ids[where], minlength=len(self.first))
+        counts = np.zeros(len(self.first), np.int64)
+        np.add.at(counts, self.ids[where], 1)
+        return counts
 
 
 def boundary_rate(corpus: Corpus) -> float:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from bidaku.language.corpus import Corpus, WordEnds, ranges
+from bidaku.language.corpus import Corpus, WordEnds
 from bidaku.models.compiled import kernel, signed, step
 from bidaku.models.progress import report
 from bidaku.models.reading import Reading
@@ -67,10 +67,8 @@ def read(corpus: Corpus, settings: PuddleSettings, rng: np.random.Generator) -> 
 def _text(corpus: Corpus, rules: Rules) -> Text:
     if not rules.as_wordseg:
         return Text(corpus.units, np.arange(len(corpus.units) + 1), corpus.offsets)
-    letters = Corpus.of([tuple(unit) for unit in corpus.alphabet])
-    lengths = np.diff(letters.offsets)[corpus.units]
-    symbols = letters.units[ranges(letters.offsets[corpus.units], lengths)]
-    return Text(symbols, np.concatenate(([0], np.cumsum(lengths))), corpus.offsets)
+    letters, places = corpus.respelled([tuple(unit) for unit in corpus.alphabet])
+    return Text(letters.units, places, corpus.offsets)
 
 
 def _train(

@@ -46,7 +46,7 @@ def read(corpus: Corpus, settings: TpBatchSettings, rng: "np.random.Generator") 
     if not len(corpus):
         return Reading.blank(corpus)
     marker = len(corpus.alphabet)
-    stream = np.insert(corpus.units, corpus.offsets, marker)
+    stream = np.insert(corpus.units.astype(np.min_scalar_type(marker)), corpus.offsets, marker)
     diphones = Diphones.of(stream, marker + 1)
     # Pair p joins stream[p] to the next symbol. An utterance owns the pairs from marker to marker.
     opening = corpus.offsets + np.arange(len(corpus) + 1)
@@ -92,7 +92,9 @@ def _scores(
 
 
 def _dips(scores: NDArray[np.floating], ids: NDArray[np.integer]) -> NDArray[np.bool_]:
-    along = scores[ids]
+    # Ranks are narrower than scores, and so quicker to compare.
+    _, ranks = np.unique(scores, return_inverse=True)
+    along = ranks.astype(np.min_scalar_type(len(ranks)))[ids]
     dips = np.zeros(len(ids), np.bool_)
     dips[1:-1] = (along[1:-1] < along[:-2]) & (along[1:-1] < along[2:])
     return dips
