@@ -117,6 +117,23 @@ class Ratings:
         ]
         return " | ".join(f"{each:.3f}" for each in figures)
 
+    def lead(self, ours: Callable[[str], float], theirs: Callable[[str], float]) -> str:
+        """On unattested onsets, 95% intervals of the difference, from resampling the onsets."""
+        rng, intervals = np.random.default_rng(0), []
+        for kind, onsets, ratings in (
+            (spearmanr, self.onsets[0][self.is_new], self.yes[self.is_new]),
+            (pearsonr, self.onsets[1][self.is_unattested], self.wins[self.is_unattested]),
+        ):
+            scores = np.array([[score(each) for each in onsets] for score in (ours, theirs)])
+            groups = [np.flatnonzero(onsets == each) for each in np.unique(onsets)]
+            leads = []
+            for drawn in rng.integers(len(groups), size=(2000, len(groups))):
+                rows = np.concatenate([groups[at] for at in drawn])
+                one, other = (_correlation(kind, each[rows], ratings[rows]) for each in scores)
+                leads.append(one - other)
+            intervals.append("{:+.2f} to {:+.2f}".format(*np.nanpercentile(leads, [2.5, 97.5])))
+        return "Scholes {}; Daland {}".format(*intervals)
+
 
 def _correlation(kind: Any, scores: np.ndarray, ratings: np.ndarray) -> float:
     return kind(scores, ratings).statistic if np.ptp(scores) else np.nan
@@ -130,6 +147,7 @@ def read_onsets(folder: Path) -> tuple[Onsets, Features]:
 
 def compare(folder: Path, chosen: dict[str, Any]) -> None:
     onsets, features = read_onsets(folder)
+    train_maxent(["pa"])  # Loads the compiled code, which is not what is timed.
     start = time.process_time()
     ours = train_maxent(onsets, features, **FIXED, **chosen)
     print(f"{chosen}\nInduced in {time.process_time() - start:.2f} CPU seconds.\n{ours}\n")
@@ -144,6 +162,7 @@ def compare(folder: Path, chosen: dict[str, Any]) -> None:
     print("| | Scholes, r | unattested, Spearman | Daland, r | unattested, r |")
     for name, score in scorers.items():
         print(f"| {name} | {ratings.row(score)} |")
+    print("Our lead on unattested onsets:", ratings.lead(ours.score, scorers["Hayes & Wilson"]))
 
 
 if __name__ == "__main__":

@@ -57,7 +57,7 @@ def judge(
     with progress_bar("Learning") as advance, watching(advance):
         trained = train(learner, heard, table, settings)
     verdicts = zip(asked.written, map(trained.verdict_on, asked.words), strict=True)
-    columns = ["word", "score", "pattern"][: 2 + (explain or learner == "mgl")]
+    columns = ["word", "score", "pattern"][: 2 + explain]
     rows = ([word, float(f"{each.score:.10g}"), each.reason] for word, each in verdicts)
     if grammar:
         statements = [(tier, *each) for tier, found in trained.grammar().items() for each in found]

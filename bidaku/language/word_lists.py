@@ -29,6 +29,9 @@ COUNT_HEADINGS = ("count", "counts", "frequency", "freq", "tokens")
 _TITLE_ROWS = 5
 _WHOLE_NUMBER = re.compile(r"([0-9]{1,10})(\.0)?")
 
+_Rows = Sequence[tuple[int, Sequence[str]]]
+"""Each with its line."""
+
 
 @dataclass(frozen=True)
 class WordList:
@@ -75,8 +78,10 @@ def parse_word_list(
     """
     require_size(len(content), name, MAX_MEGABYTES)
     rows = [(line, cells) for line, cells in _rows(content, name) if any(cells)]
-    heading = column_name(column) if column else _word_heading(rows[:_TITLE_ROWS])
-    entries = list(_under(heading, content, name) if heading else _unheaded(rows, name, counted))
+    if heading := column_name(column) if column else _word_heading(rows[:_TITLE_ROWS]):
+        entries = list(_under(heading, content, name))
+    else:
+        entries = list(_unheaded(_with_counts_apart(rows, features), name, counted))
     if not entries:
         raise UserError(f"{name} has no words. Put one on each line.")
     words, counts = [], []
@@ -128,7 +133,7 @@ def _rows(content: bytes, name: str | Path) -> Iterator[tuple[int, Sequence[str]
         yield line, [cell.strip() for cell in cells]
 
 
-def _word_heading(top: Sequence[tuple[int, Sequence[str]]]) -> str | None:
+def _word_heading(top: _Rows) -> str | None:
     for index, (_, cells) in enumerate(top):
         # Further down a plain list, `form` or `item` is a word like any other.
         if index == 0 or sum(map(bool, cells)) > max(1, sum(map(bool, top[0][1]))):
@@ -146,13 +151,22 @@ def _under(heading: str, content: bytes, name: str | Path) -> Iterator[_Entry]:
         yield _Entry(line, cells[heading], cells[counts] if counts else None)
 
 
-def _unheaded(
-    rows: Sequence[tuple[int, Sequence[str]]], name: str | Path, counted: bool
-) -> Iterator[_Entry]:
+def _with_counts_apart(rows: _Rows, features: Features) -> _Rows:
+    """A count may follow a mere space, if every line has one and they cannot be segments."""
+    split = [(line, "\t".join(cells).strip().rsplit(maxsplit=1)) for line, cells in rows]
+    are_counts = all(len(cells) == 2 and cells[1].isdigit() for _, cells in split)
+    is_plain = not any(any(cells[1:]) for _, cells in rows)
+    if is_plain and are_counts and not all(cells[1] in features.rows for _, cells in split):
+        return split
+    return rows
+
+
+def _unheaded(rows: _Rows, name: str | Path, counted: bool) -> Iterator[_Entry]:
     has_counts = any(any(cells[1:2]) for _, cells in rows)
     for line, (word, *others) in rows:
         is_odd = any(others[1:]) or (any(others) and not others[0][:1].isdigit())
-        if counted and is_odd:
+        # A test list may have notes, but a lone row is more likely a list written sideways.
+        if is_odd and (counted or len(rows) == 1):
             raise UserError(
                 f"{name}:{line}: this row has more than a word and its count. Put one word on "
                 "each line, or name the columns `word` and `count` in the first row."

@@ -5,6 +5,7 @@ import pytest
 
 from bidaku.errors import UserError
 from bidaku.models import learner_named
+from bidaku.models.phonotactics import train_ngram
 from tests.models.languages import familiarities
 
 NGRAM = learner_named("ngram")
@@ -60,3 +61,25 @@ def test_a_very_long_probe_is_judged_without_overflow():
 def test_an_alphabet_smaller_than_the_input_is_refused():
     with pytest.raises(UserError, match="has 2 different"):
         familiarities(NGRAM, [("pa", "ti")], [], {"alphabet": 1})
+
+
+@pytest.mark.parametrize("order", [1, 2, 3, 4])
+def test_at_any_order_the_odds_average_one(order):
+    training = [("pa", "ta", "ka"), ("ta", "ta", "ka", "pa"), ("ka",)]
+    probes = list(product(["pa", "ta", "ka"], repeat=4))
+    found = familiarities(NGRAM, training, probes, {"order": order})
+    assert np.mean(found / (1 - found)) == pytest.approx(1)
+
+
+def test_scores_are_log_probabilities_that_fall_back_on_the_order_below():
+    # After "pa" alone there are three symbols with the edge, so three counts are added in all.
+    bigram = (1 + 1) / (1 + 3)
+    trigram = (1 + 3 * bigram) / (1 + 3)
+    assert train_ngram(["pa"]).score("pa") == pytest.approx(3 * np.log(bigram))
+    assert train_ngram(["pa"], order=3).score("pa") == pytest.approx(3 * np.log(trigram))
+
+
+def test_only_trigrams_see_two_segments_back():
+    bigrams, trigrams = (train_ngram(["pat", "kam"] * 5, order=order) for order in (2, 3))
+    assert bigrams.score("pat") == pytest.approx(bigrams.score("pam"))
+    assert trigrams.score("pat") > trigrams.score("pam") + 1

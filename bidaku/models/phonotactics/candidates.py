@@ -30,7 +30,7 @@ class Shape(NamedTuple):
     @property
     def size(self) -> float:
         """What it costs before any feature is named."""
-        return 1 + bool(self.link)
+        return self.length + bool(self.link)
 
     def counts(self, runs: Floats) -> Floats:
         """From the counts of runs of three, those that a constraint of this shape can see."""
@@ -72,7 +72,7 @@ class Places(NamedTuple):
         members[-1, -1] = 1
         slots.append(Slot(edge=True))
         flags = np.array([slot.complement for slot in slots])
-        return cls(slots, members, np.array([*sizes, 1.0]), flags, np.array([*simple, len(rows)]))
+        return cls(slots, members, np.array([*sizes, 0.0]), flags, np.array([*simple, len(rows)]))
 
 
 def first_weights(observed: Floats, expected: Floats, settings: MaxentSettings) -> Floats:

@@ -42,7 +42,8 @@ class MaxentSettings(TierSettings):
     complements: bool = True
     """Whether one place in an induced constraint may be all but a class, as in `[^+coronal]`."""
     cost: float = Field(1.0, ge=0, le=1e6)
-    """The gain in log likelihood that an induced constraint must bring for each of its features."""
+    """The gain in log likelihood that an induced constraint must bring for each place and each
+    feature in it."""
     most: int = Field(100, ge=1, le=500)
     """The most constraints to induce on a tier."""
 

@@ -22,7 +22,7 @@ from bidaku.models.reading import Reading
 
 
 class MglSettings(TierSettings):
-    confidence: float = Field(0.75, ge=0, le=0.9999)
+    confidence: float = Field(0.75, ge=0.0001, le=0.9999)
     """Alpha, the level of the confidence limit. More of it means slower learning."""
     interval: Interval = "mikheev"
     """The formula for the lower limit on a pattern's frequency; `none` takes it as it is."""
@@ -94,7 +94,7 @@ class Mgl:
 
     def _limit(self, total: float) -> Limit:
         alpha = self.settings.confidence
-        quantile = (1 + alpha) / 2 if self.settings.sides == 2 else max(alpha, 0.5)
+        quantile = (1 + alpha) / 2 if self.settings.sides == 2 else alpha
         return partial(lower_limit, n=total, quantile=quantile, interval=self.settings.interval)
 
     def _one_class(self, counts: Floats, total: float) -> Floats:

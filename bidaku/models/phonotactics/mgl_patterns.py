@@ -53,8 +53,10 @@ def best_pairs(
     if not (len(lefts) and len(rights) and counts.any()):
         return best
     after, before = classes.members @ counts, classes.members @ counts.T
-    # Half a token is the most that a limit adds, and each cell is given that much.
-    ceilings = (counts + 0.5) / counts.sum() @ (classes.members.T / classes.sizes)[:, rights]
+    # The most that a limit can exceed k/n. Each cell is given that much.
+    at_none, at_half = limit(np.array([0, counts.sum() / 2]))
+    slack = 0.5 / counts.sum() + at_none + max(0, at_half - 0.5)
+    ceilings = (counts / counts.sum() + slack) @ (classes.members.T / classes.sizes)[:, rights]
     step = max(1, _BLOCK // len(rights))
     for block in np.split(lefts, range(step, len(lefts), step)):
         ceiling = classes.members[block] / classes.sizes[block, None] @ ceilings

@@ -1,0 +1,83 @@
+import csv
+from pathlib import Path
+
+import pytest
+
+LEARNERS = ["ngram", "mgl", "maxent", "stage"]
+
+
+@pytest.fixture
+def lists(bidaku):
+    words = [f"{c}{v}{d}a" for c in ("p", "t", "k", "pl", "kl") for v in "aiu" for d in "tkmn"]
+    Path("heard.txt").write_text("\n".join(words))
+    Path("asked.txt").write_text("plupa\nlpupa\nplupa\n")
+    return "heard.txt", "asked.txt"
+
+
+def rows(result):
+    return list(csv.DictReader(result.stdout.splitlines()))
+
+
+@pytest.mark.parametrize("learner", LEARNERS)
+def test_each_test_word_gets_a_row_and_a_better_one_scores_higher(bidaku, lists, learner):
+    good, bad, again = rows(bidaku("judge", learner, *lists))
+    assert list(good) == ["word", "score"]
+    assert (good["word"], bad["word"], again) == ("plupa", "lpupa", good)
+    assert float(good["score"]) > float(bad["score"])
+
+
+@pytest.mark.parametrize("learner", LEARNERS)
+def test_a_count_is_the_same_as_repeating_the_word(bidaku, lists, learner):
+    Path("counted.csv").write_text("word,count\nplata,9\nkupa,2\nlapa,0")
+    Path("repeated.txt").write_text("kupa\n" + "plata\n" * 9 + "kupa")
+    counted, repeated = (
+        bidaku("judge", learner, name, lists[1]).stdout for name in ("counted.csv", "repeated.txt")
+    )
+    assert counted == repeated
+
+
+@pytest.mark.parametrize("learner", ["mgl", "maxent", "stage"])
+def test_it_says_what_decided_a_word(bidaku, lists, learner):
+    found = rows(bidaku("judge", learner, *lists, "--explain", "--set", "tier=all"))
+    assert found[1]["pattern"] not in ("", found[0]["pattern"])
+
+
+def test_a_grammar_is_shown_and_a_saved_one_gives_the_same_scores(bidaku, lists):
+    shown = bidaku("judge", "maxent", *lists)
+    assert "Tier all:" in shown.stderr
+    assert "*[" in shown.stderr
+    bidaku("judge", "maxent", *lists, "--grammar", "grammar.csv")
+    assert bidaku("judge", "maxent", *lists, "--constraints", "grammar.csv").stdout == shown.stdout
+
+
+def test_ones_own_symbols_and_constraints(bidaku):
+    Path("features.csv").write_text("segment,syllabic,high\nSH,-,+\nS,-,-\nAA,+,-")
+    Path("words.txt").write_text("S AA\nSHAA")
+    Path("bans.txt").write_text("*#[+high,-syl]: 2\n\n*AA #: 0.5")
+    given = "judge", "maxent", "words.txt", "words.txt", "--features", "features.csv"
+    found = rows(bidaku(*given, "--constraints", "bans.txt"))
+    assert [row["score"] for row in found] == ["-0.5", "-2.5"]
+    Path("bans.txt").write_text("*S\n*[+low]")
+    assert "bans.txt:2:" in bidaku(*given, "--constraints", "bans.txt", fails=True).stderr
+
+
+@pytest.mark.parametrize("learner", LEARNERS)
+def test_an_unknown_symbol_is_refused_by_name_and_line(bidaku, lists, learner):
+    Path("odd.txt").write_text("pata\npaʘa", "utf-8")
+    for given in [("odd.txt", lists[1]), (lists[0], "odd.txt")]:
+        result = bidaku("judge", learner, *given, fails=True)
+        assert "odd.txt:2: “ʘ”" in result.stderr
+        assert not result.stdout
+
+
+@pytest.mark.parametrize(
+    ("given", "message"),
+    [
+        (["tp"], "Choose from: ngram, mgl, maxent, stage"),
+        (["mgl", "--set", "confidense=0.5"], "Did you mean `confidence`"),
+        (["mgl", "--set", "only=+strident"], "no training word has a segment on this tier"),
+        (["mgl", "--constraints", "heard.txt"], "Only maxent"),
+    ],
+)
+def test_mistakes_get_a_message(bidaku, lists, given, message):
+    assert message in bidaku("judge", given[0], *lists, *given[1:], fails=True).stderr

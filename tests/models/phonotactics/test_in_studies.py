@@ -1,0 +1,70 @@
+import numpy as np
+import pytest
+
+from bidaku.analysis.simulation import simulated_rows
+from bidaku.errors import UserError
+from bidaku.models import learner_named
+from bidaku.models.phonotactics.training import JUDGES, train
+from bidaku.study import load_study
+from bidaku.study.columns import Columns
+from bidaku.study.source import built_in_names
+from tests.models.languages import familiarities
+from tests.models.phonotactics.lessons import PROBES, identity_lesson
+
+
+def accuracy(name, learner, settings=None):
+    study = load_study(name)
+    columns = Columns.of([study]).trials
+    rows = [
+        dict(zip(columns, row, strict=True)) for row in simulated_rows(study, 1, learner, settings)
+    ]
+    judged = [row for row in rows if row["task"] in ("choice", "yes-no")]
+    assert judged
+    assert all(row["response"] for row in judged)
+    return np.mean([bool(row["correct"]) for row in judged])
+
+
+@pytest.mark.parametrize("name", built_in_names())
+def test_each_learner_takes_each_study_that_asks_for_judgments(name):
+    if {phase.task for phase in load_study(name).phases} & {"choice", "yes-no"}:
+        for learner in JUDGES:
+            accuracy(name, learner)
+    else:
+        assert simulated_rows(load_study(name), 1, "stage")
+
+
+@pytest.mark.parametrize("learner", JUDGES)
+def test_harmony_is_learned_on_the_vowel_tier(learner):
+    assert accuracy("vowel-harmony", learner, {"tier": "vowels"}) > 0.9
+
+
+@pytest.mark.parametrize("learner", JUDGES)
+def test_a_study_and_a_word_list_give_the_same_verdicts(learner):
+    settings = {"tier": "consonants"} | ({"constraints": "pairs"} if learner == "maxent" else {})
+    heard = [(word[:2], word[2:]) for word in identity_lesson(1)] * 4
+    found = familiarities(learner_named(learner), heard, [(word[:2], word[2:]) for word in PROBES])
+    judge = train(learner, identity_lesson(4), None, settings)
+    assert found == pytest.approx([judge.verdict(word).familiarity for word in PROBES])
+    assert 0 < found[3] < found[1] < 1
+
+
+@pytest.mark.parametrize("learner", ["mgl", "maxent", "stage"])
+def test_an_unknown_phone_is_refused_unless_it_is_kept_or_in_a_table(learner):
+    heard, probes = [("pa", "ta"), ("ʂa", "pa"), ("ta", "ʂa")] * 9, [("ʂa", "pa"), ("pa", "ʂa")]
+    with pytest.raises(UserError, match="Utterance 2: “ʂ” in “ʂa”"):
+        familiarities(learner_named(learner), heard, probes)
+    table = "segment,syllabic,place\na,+,0\np,-,lips\nt,-,tip\nʂ,-,curled"
+    for settings in ({"unknown": "keep"}, {"features": table}):
+        attested, new = familiarities(learner_named(learner), heard, probes, settings)
+        assert attested > new
+
+
+@pytest.mark.parametrize("learner", JUDGES)
+@pytest.mark.parametrize(
+    "words", [["a"], ["pa"], ["aa", "a"], ["pt"] * 3, {"pata": 10**9, "ka": 1}]
+)
+def test_any_word_gets_a_finite_score_after_any_training(learner, words):
+    judge = train(learner, words)
+    for word in ["a", "t", "ʒøʒø", "pata" * 25]:
+        assert np.isfinite(judge.verdict(word)[:2]).all()
+    assert str(judge)
