@@ -47,11 +47,13 @@ def are_units(tokens: Tokens, speller: Speller) -> bool:
     types = tokens.types[: sample.max() + 1]
     lengths = np.array([len(speller.units(word, "phone")) for word in types])
     nuclei = np.array([_nuclei(word) for word in types])
-    few = len(types) <= _MOST_PHONES
-    if few and np.mean(lengths[sample] <= 1) >= 0.7:
+    # No language has many words of one letter.
+    singles, few = np.count_nonzero(lengths <= 1), len(types) <= _MOST_PHONES
+    if few and singles >= min(5, len(types)) and np.mean(lengths[sample] <= 1) >= 0.7:
         return True
     # Phones named in two or three letters, as in ARPAbet, are mostly lone letters or consonants.
-    phones = few and lengths.max() <= 3 and np.mean(((lengths <= 1) | (nuclei == 0))[sample]) >= 0.4
+    short = np.mean(((lengths <= 1) | (nuclei == 0))[sample])
+    phones = few and singles >= 10 and lengths.max() <= 3 and short >= 0.4
     # A small vocabulary may well be all monosyllables, but hardly all of one length.
     telling = len(types) >= 100 or np.ptp(lengths) == 0
     syllables = telling and np.mean(nuclei > 1) < 0.02 and np.mean(nuclei == 1) > 0.3

@@ -121,7 +121,10 @@ def _checked(settings: Format) -> CorpusFormat:
 def _text(content: bytes, name: str | Path) -> str:
     require_size(len(content), name, MAX_MEGABYTES)
     text = decode_text(content, name)
-    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+    for line_end in ("\r\n", *"\r\x85\u2028\u2029"):
+        if line_end[0] in text:
+            text = text.replace(line_end, "\n")
+    return text
 
 
 def _is_tagged(text: str, chosen: CorpusFormat) -> bool:

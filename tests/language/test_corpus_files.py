@@ -109,15 +109,18 @@ def test_prepared_phones_are_recognised(line):
     assert found.corpus.alphabet == tuple(line.split())
 
 
-@pytest.mark.parametrize("line", ["HH AH0 L OW1 Y UW1", "bi da ku pa do"])
+@pytest.mark.parametrize(
+    "line", ["DH AH0 B IH1 G D AO1 G W AA1 N T S M AY1 K AH1 P L IY1 Z", "bi da ku pa do"]
+)
 def test_what_could_be_words_or_units_must_be_declared(line):
     with pytest.raises(UserError, match="`words` or as `units`"):
         transcript(f"{line}\n" * 50)
     assert transcript(f"{line}\n" * 50, format="units").corpus.alphabet == tuple(line.split())
 
 
-def test_short_words_are_words():
-    assert transcript("the dog saw a cat\n" * 50).form == "words"
+@pytest.mark.parametrize("line", ["the dog saw a cat", "a b a ab b", "k pt a tak pi"])
+def test_short_words_are_words(line):
+    assert transcript(f"{line}\n" * 50).form == "words"
 
 
 @pytest.mark.parametrize(
@@ -130,6 +133,7 @@ def test_short_words_are_words():
         lambda text: text.replace("\n", "\r\n").encode(),
         lambda text: text.replace("\n", "\r").encode(),
         lambda text: text.replace("\n", " \t\n\n").encode(),
+        lambda text: text.replace("\n", "\u2028").encode(),
         lambda text: text.strip().encode(),
     ],
 )

@@ -1,6 +1,6 @@
 """Transitional probability, counted over a whole corpus, with wordseg's rules for cutting."""
 
-from math import fsum
+from math import fsum, log2
 from typing import Annotated, Literal
 
 import numpy as np
@@ -73,7 +73,9 @@ def read(corpus: Corpus, settings: TpBatchSettings, rng: "np.random.Generator") 
         logs[opening[1:] - 1] = 0
         total = np.add.reduceat(logs, opening[:-1])[corpus.probes]
         is_odds = settings.measure == "mi"
-        reading.familiarity[corpus.probes] = np.exp(-np.logaddexp(0, -total) if is_odds else total)
+        reading.familiarity[corpus.probes] = np.exp2(
+            -np.logaddexp2(0, -total) if is_odds else total
+        )
     return reading
 
 
@@ -88,7 +90,7 @@ def _scores(
     A pair that was never heard scores lowest by every measure.
     """
     ratio = pairs / np.maximum({"ftp": first, "btp": second, "mi": first * second}[measure], 1)
-    return _log(ratio) / np.log(2) if measure == "mi" else ratio
+    return _log2(ratio) if measure == "mi" else ratio
 
 
 def _dips(scores: NDArray[np.floating], ids: NDArray[np.integer]) -> NDArray[np.bool_]:
@@ -105,12 +107,11 @@ def _log_evidence(
 ) -> NDArray[np.floating]:
     """By pair: the log of its TP, or of how much likelier it is than if units were independent."""
     if measure != "mi":
-        return _log(scores)
-    evidence: NDArray[np.floating] = scores * np.log(2) + np.log(max(symbols, 1))
-    return evidence
+        return _log2(scores)
+    return scores + log2(max(symbols, 1))
 
 
-def _log(values: NDArray[np.floating]) -> NDArray[np.floating]:
+def _log2(values: NDArray[np.floating]) -> NDArray[np.floating]:
     logs = np.full(len(values), -np.inf)
-    np.log(values, out=logs, where=values > 0)
+    np.log2(values, out=logs, where=values > 0)
     return logs
