@@ -25,15 +25,19 @@ from tests.analysis.click_study import PAPERS_SAMPLE, simulated_table
 TARGET_SECONDS = 15
 WORKERS = 2
 CLICK = "meylan2012-click"
+JUDGMENTS = "linzen2014-identity"
 CASES = [
     (CLICK, 21, ""),
     (CLICK, PAPERS_SAMPLE, ""),
     ("meylan2012-2afc", PAPERS_SAMPLE, ""),
+    (JUDGMENTS, 350, ""),
 ]
 LARGE_CASES = [
     (CLICK, PAPERS_SAMPLE, "--recovery 40"),
     (CLICK, PAPERS_SAMPLE, "--free parser.forgetting --free parser.gain"),
     (CLICK, 10 * PAPERS_SAMPLE, ""),
+    (JUDGMENTS, 350, "--recovery 40"),
+    (JUDGMENTS, 3500, ""),
 ]
 
 
@@ -50,7 +54,7 @@ def timed(work: Callable[[], object], timings: int) -> str:
 
 def command(folder: str, study: str, participants: int, options: str) -> Callable[[], object]:
     design, file = load_study(study), Path(folder, "trials.csv")
-    rows = simulated_rows(design, participants, "particle-filter", lapse=0.1)
+    rows = simulated_rows(design, participants, lapse=0.1)
     file.write_bytes(b"".join(csv_chunks(list(Columns.of([design]).trials), rows)))
     words = f"--study {study} --include-simulated --workers {WORKERS} {options}".split()
     line = [sys.executable, "-m", "bidaku", "fit", str(file), "--out", folder, *words]
@@ -70,7 +74,7 @@ def main() -> None:
     simulated_table(1, "parser")
     table = simulated_table(PAPERS_SAMPLE, "particle-filter", lapse=0.1)
     redraw(table)
-    print(f"Target: {PAPERS_SAMPLE} participants within {TARGET_SECONDS} s on {WORKERS} cores.\n")
+    print(f"Target: each paper's sample within {TARGET_SECONDS} s on {WORKERS} cores.\n")
     print("| study | participants | options | wall | CPU | load |\n" + "| --- " * 6 + "|")
     for case in CASES + (LARGE_CASES if given.large else []):
         with TemporaryDirectory() as folder:

@@ -6,6 +6,7 @@ Run from the repository's root: python -m benchmarks.fit_statistics
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from bidaku.analysis.fitting import fit
 from bidaku.analysis.fitting.resampling import SPLITS
@@ -17,7 +18,8 @@ SAMPLES = 400
 RESAMPLES = 400
 PARTICIPANTS = 70
 LAPSE = 0.1
-REPEATS = (8, 32, 100)
+REPEATS = (8, 32)
+EXPERIMENTS = 30
 
 
 def main() -> None:
@@ -29,19 +31,22 @@ def main() -> None:
         cells = (f"{covered:.0%} ({width:.1f})" for covered, width in zip(*found, strict=True))
         print(f"| {error} | {' | '.join(cells)} |", flush=True)
 
-    print(f"\nLog-likelihood per gap (and lapse rate) at the true setting. True lapse: {LAPSE}.\n")
-    print(f"| learner | {' | '.join(f'{n} repeats' for n in REPEATS)} |\n" + "| --- " * 4 + "|")
+    print(f"\nLog-likelihood per gap, and lapse rate ± its standard error. True lapse: {LAPSE}.\n")
+    print(f"| learner | {' | '.join(f'{n} repeats' for n in REPEATS)} |\n" + "| --- " * 3 + "|")
     for name, value in (("parser", 0.02), ("particle-filter", 4)):
         learner = replace(LEARNERS[name], grid=(value,))
-        table = simulated_table(PARTICIPANTS, name, {learner.free: value}, LAPSE)
-        rows = (
-            fit(table, [learner], settings=study_settings, runs=1, repeats=n, resamples=0).grid
-            for n in REPEATS
-        )
-        cells = (
-            f"{row['log_likelihood'].item():.3f} ({row['lapse_for_log_likelihood'].item()})"
-            for row in rows
-        )
+        tables = [
+            simulated_table(PARTICIPANTS, name, {learner.free: value}, LAPSE, seed)
+            for seed in range(1, EXPERIMENTS + 1)
+        ]
+        cells = []
+        for repeats in REPEATS:
+            options = {"settings": study_settings, "runs": 1, "repeats": repeats, "resamples": 0}
+            fits = pd.concat(
+                fit(x, [learner], seed=n, **options).grid for n, x in enumerate(tables)
+            )
+            score, lapse = fits["log_likelihood"], fits["lapse_for_log_likelihood"]
+            cells.append(f"{score.mean():.3f}, {lapse.mean():.3f} ± {lapse.sem():.3f}")
         print(f"| {name} {value} | {' | '.join(cells)} |", flush=True)
 
 

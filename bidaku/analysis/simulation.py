@@ -1,7 +1,7 @@
 """Model learners as participants."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import cycle, islice
 from typing import Any
 
@@ -45,11 +45,9 @@ class Simulator:
         rng = seeded(self.seed, "simulated", cell.label, participant)
         settings = {**cell.design.learners.get(self.learner.name, {}), **self.settings}
         encounters = [TASKS[trial.task].encounter(trial) for trial in trials]
-        learner = self.learner
-        if all(trial.task not in _TASKS_WITH_SEGMENTATIONS for trial in trials):
-            # A batch learner is then spared segmenting each training utterance in turn.
-            learner = replace(learner, segments=False)
-        impressions = learner.meet(encounters, settings, rng.getrandbits(64))
+        probes_only = all(trial.task not in _TASKS_WITH_SEGMENTATIONS for trial in trials)
+        seed = rng.getrandbits(64)
+        impressions = self.learner.meet(encounters, settings, seed, probes_only=probes_only)
         return [
             TASKS[trial.task].guess(trial, rng)
             if rng.random() < self.lapse

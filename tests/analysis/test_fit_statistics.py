@@ -16,7 +16,13 @@ from bidaku.analysis.fitting.evidence import (
     R,
     best,
 )
-from bidaku.analysis.fitting.likelihood import LAPSES, corrected_terms, log_likelihoods
+from bidaku.analysis.fitting.likelihood import (
+    LAPSES,
+    calibrated_likelihoods,
+    calibrated_terms,
+    corrected_terms,
+    log_likelihoods,
+)
 from bidaku.analysis.fitting.resampling import (
     bootstrap,
     halves,
@@ -185,6 +191,15 @@ def test_noise_in_the_runs_never_flatters_a_learner_and_costs_it_little():
     plain_bias = chances @ np.log((1 - LAPSES) * k[:, None] / 8 + LAPSES / 2) - truth
     assert bias.max() < 0.001
     assert (bias.mean(axis=0) > plain_bias.mean(axis=0) / 3)[(LAPSES >= 0.05) & (LAPSES < 1)].all()
+
+
+@pytest.mark.parametrize(("runs", "lapse"), [(2, 0.05), (2, 0.3), (8, 0.05)])
+def test_few_runs_do_not_bias_the_lapse_rate_of_a_learner_that_is_seldom_sure(runs, lapse, rng):
+    q = rng.beta(0.5, 1, 200_000)
+    votes, made = rng.binomial(runs, q)[None], rng.random(len(q)) < (1 - lapse) * q + lapse / 2
+    found = calibrated_likelihoods(votes, calibrated_terms(votes, runs), made)
+    assert LAPSES[found.argmax()] == pytest.approx(lapse, abs=0.015)
+    assert LAPSES[log_likelihoods(votes, runs, made).argmax()] > lapse + 0.015
 
 
 @pytest.mark.parametrize("text", ["a", "a.b.c", "a b", "a.b c d.e.f g.h"])

@@ -167,20 +167,35 @@ class LapseEvidence(Evidence):
     """By participant, candidate and point."""
     log_likelihood: Array
     """By participant, candidate and lapse rate."""
+    calibrated: Array | None = None
+    """The same, for a random learner: the likelihood that estimates its lapse rate."""
 
     def sums(self, weights: Array) -> Sums:
+        """A random learner's best likelihood is given at its unbiased lapse rate, and only there.
+
+        The rate at which `log_likelihood` itself peaks also absorbs the noise of its few runs.
+        """
+        sums = self._at_every_rate(weights)
+        if self.calibrated is None:
+            return sums
+        guide = np.tensordot(weights, self.calibrated, 1)
+        is_estimate = guide > guide.max(axis=2, keepdims=True) - 1e-9
+        highest = sums.log_likelihood.max(axis=2, keepdims=True)
+        return sums._replace(log_likelihood=np.where(is_estimate, highest, np.nan))
+
+    def folds(self, first: Array, second: Array) -> Iterable[Sequence[Scores]]:
+        return permutations(self._at_every_rate(half).scores() for half in (first, second))
+
+    def baseline(self, weights: Array, splits: Array) -> dict[Measure, Array]:
+        return {LIKELIHOOD: np.full(len(weights), -np.log(2))}
+
+    def _at_every_rate(self, weights: Array) -> Sums:
         people = self.people
         by_point = (people.present, people.observed, people.guessing, self.predicted)
         n, observed, guessing, predicted = (people.total(weights, each) for each in by_point)
         likelihood = np.tensordot(weights, self.log_likelihood, 1)
         decisions, no_link = weights @ people.decisions, likelihood[..., :0]
         return Sums(n, observed, guessing, predicted, likelihood, decisions, no_link)
-
-    def folds(self, first: Array, second: Array) -> Iterable[Sequence[Scores]]:
-        return permutations(self.sums(half).scores() for half in (first, second))
-
-    def baseline(self, weights: Array, splits: Array) -> dict[Measure, Array]:
-        return {LIKELIHOOD: np.full(len(weights), -np.log(2))}
 
 
 def merit(measure: Measure, scores: Array) -> Array:

@@ -77,14 +77,14 @@ def _layout(curves: pd.DataFrame, factors: str) -> _Layout:
         return _Layout(conditions, kinds, f"{factors:.30} (n = {each} in each)", is_joined=True)
     column, colon, _ = str(kinds.iloc[0]).partition(": ")
     levels = kinds.cat.rename_categories(lambda kind: kind.removeprefix(column + colon))
-    has_one_column = bool(colon) and not levels.str.contains(": ").any()
+    has_one_column = bool(colon) and not any(": " in kind for kind in levels.cat.categories)
     named = conditions.cat.rename_categories(lambda level: f"{factors}: {level}")
     return _Layout(levels if has_one_column else kinds, named, column * has_one_column, False)
 
 
 def _draw_rates(axes: "Axes", curves: pd.DataFrame, layout: _Layout) -> None:
     count = layout.series.nunique()
-    line = {} if layout.is_joined else {"linestyle": ""}
+    line: dict[str, Any] = {} if layout.is_joined else {"linestyle": ""}
     for index, name in enumerate(layout.series.cat.categories):
         points, (colour, marker) = curves[layout.series == name], look(index)
         dodge = (index - (count - 1) / 2) * min(0.1, 0.6 / count)

@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -53,11 +53,9 @@ class Group:
             yield person.sitting.decide(Reading(ends[units], familiarity[utterances]))
 
     def read(self, learner: Learner, settings: Options, rng: np.random.Generator) -> Reading:
-        corpus, first = self._merged[0], self.people[0]
-        # A batch learner is then spared segmenting each training utterance in turn.
-        learner = learner if first.sitting.needs_segmenter else replace(learner, segments=False)
+        corpus, sitting = self._merged[0], self.people[0].sitting
         try:
-            reading = learner.read(corpus, settings, rng)
+            reading = learner.read(corpus, settings, rng, probes_only=not sitting.needs_segmenter)
         except SettingError as error:
             raise SettingError((learner.name, *error.path), error.problem) from None
         except UserError as error:
