@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 
 from sqlalchemy import insert
 
-from bidaku.app import accounts, jobs, payments
+from bidaku.app import accounts, jobs, payments, workspaces
 from bidaku.app.lab import Lab
 from bidaku.app.launch import launch
 from bidaku.app.recruiters import Identity
@@ -53,6 +53,7 @@ def fill(lab: Lab) -> Launched:
     job = jobs.claim(lab, jobs.submit(lab, "charts", "sample", {}, study_id=launched.id))
     assert job
     jobs.finish(lab, job, jobs.Outcome({"charts": []}, {"chart.svg": b"<svg/>"}))
+    workspaces.create(lab, "sample", owner.id, workspaces.Upload("sample", {}, {"text": b"a b"}))
     return launched
 
 

@@ -5,6 +5,7 @@ from concurrent.futures import CancelledError
 from contextlib import closing, suppress
 from dataclasses import KW_ONLY, dataclass
 from functools import partial
+from importlib import import_module
 from typing import Any, TypeVar
 
 from bidaku.errors import UserError
@@ -78,10 +79,9 @@ def _numbered(work: Callable[..., Result], number: int, job: Sequence[Any]) -> t
 
 def _away(address: str, work: Callable[..., Result], jobs: Jobs) -> Numbered[Result]:
     """Through Dask's own client, since joblib's backend waits for ever if a job kills a worker."""
-    with _client(address) as client:
-        from distributed import KilledWorker, as_completed
-
-        running = as_completed(loop=client.loop)
+    dask = _dask()
+    with _client(dask, address) as client:
+        running = dask.as_completed(loop=client.loop)
         try:
             client.wait_for_workers(1, timeout=PATIENCE_SECONDS)
         except TimeoutError:
@@ -98,7 +98,7 @@ def _away(address: str, work: Callable[..., Result], jobs: Jobs) -> Numbered[Res
                     yield next(running).result()
             for future in running:
                 yield future.result()
-        except KilledWorker:
+        except dask.KilledWorker:
             raise UserError(
                 f"A job ended every worker at {address} that tried it, most likely by running "
                 "out of memory. Give the workers more, and the same version of bidaku."
@@ -107,15 +107,18 @@ def _away(address: str, work: Callable[..., Result], jobs: Jobs) -> Numbered[Res
             raise UserError(f"The scheduler at {address} stopped answering. Run again.") from None
 
 
-def _client(address: str) -> Any:
+def _dask() -> Any:
     try:
-        from distributed import Client
+        return import_module("distributed")
     except ImportError:
         raise UserError(
             "A cluster needs Dask, which is not installed. Run: pip install 'bidaku[cluster]'"
         ) from None
+
+
+def _client(dask: Any, address: str) -> Any:
     try:
-        return Client(address, timeout=PATIENCE_SECONDS, set_as_default=False)
+        return dask.Client(address, timeout=PATIENCE_SECONDS, set_as_default=False)
     except (OSError, ValueError):
         raise UserError(
             f"No Dask scheduler answers at “{address}”. Give the address that `dask scheduler` "

@@ -19,6 +19,7 @@ from bidaku.errors import UserError
 
 _DATABASE = "bidaku.sqlite"
 _ROWS_AT_ONCE = 2000
+_FILES_AT_ONCE = 20
 _MAX_MEDIA_BYTES = 10**9
 
 
@@ -105,7 +106,8 @@ def _copy_tables(source: Connection, target: Connection) -> None:
     for table in reversed(metadata.sorted_tables):
         target.execute(delete(table))
     for table in metadata.sorted_tables:
-        rows = source.execute(select(table), execution_options={"yield_per": _ROWS_AT_ONCE})
+        at_once = _FILES_AT_ONCE if "content" in table.c else _ROWS_AT_ONCE
+        rows = source.execute(select(table), execution_options={"yield_per": at_once})
         for batch in rows.mappings().partitions():
             target.execute(insert(table), [dict(row) for row in batch])
 

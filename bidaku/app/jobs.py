@@ -5,7 +5,18 @@ from dataclasses import dataclass, field
 from datetime import timedelta
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Select, case, delete, insert, select, update
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Select,
+    Update,
+    case,
+    delete,
+    func,
+    insert,
+    select,
+    update,
+)
 
 from bidaku.app.database import Record, now
 from bidaku.app.lab import Lab
@@ -13,6 +24,12 @@ from bidaku.app.schema import job_files, jobs
 
 UNDER_WAY = ("queued", "running")
 DIED = "The job stopped before it finished, perhaps because the server was restarted."
+MOST_TOOLS_RUNNING = 2
+"""A lab tool may run for hours, and must leave one of the worker's threads to the studies."""
+
+
+class Stopped(Exception):
+    """Ends a job that nobody wants any more."""
 
 
 @dataclass(frozen=True)
@@ -60,6 +77,7 @@ def submit(
     *,
     study_id: int | None = None,
     user_id: int | None = None,
+    workspace_id: int | None = None,
 ) -> int:
     """The id of a new job, or of the one on this topic that is already under way."""
     with lab.database.write(alone=True) as connection:
@@ -67,28 +85,60 @@ def submit(
         if last and last.state in UNDER_WAY:
             return int(last.id)
         job = {"kind": kind, "topic": topic, "arguments": arguments, "state": "queued"}
-        added = insert(jobs).values(study_id=study_id, user_id=user_id, alive_at=now(), **job)
+        owners = {"study_id": study_id, "user_id": user_id, "workspace_id": workspace_id}
+        added = insert(jobs).values(alive_at=now(), **owners, **job)
         job_id: int = connection.execute(added.returning(jobs.c.id)).scalar_one()
     lab.queue(job_id)
     return job_id
 
 
 def claim(lab: Lab, job_id: int) -> Record | None:
-    """Only one worker gets a job, however often it was queued."""
-    with lab.database.write() as connection:
+    """Only one worker gets a job, however often it was queued.
+
+    A lab tool's job that has to wait its turn stays queued, and the chores offer it again.
+    """
+    is_tool = jobs.c.workspace_id.is_not(None)
+    running = select(func.count()).where(is_tool, jobs.c.state == "running", ~is_silent(lab))
+    with lab.database.write(alone=True) as connection:
         started = update(jobs).filter_by(id=job_id, state="queued")
+        if connection.execute(running).scalar_one() >= MOST_TOOLS_RUNNING:
+            started = started.where(~is_tool)
         started = started.values(state="running", alive_at=now())
         return connection.execute(started.returning(jobs)).first()
 
 
+def is_wanted(lab: Lab, job: Record) -> bool:
+    """Not once it has been stopped or deleted."""
+    with lab.database.read() as connection:
+        return bool(connection.scalar(select(jobs.c.state).filter_by(id=job.id)) == "running")
+
+
+def _while_wanted(job: Record) -> Update:
+    # An erasure deletes the job, and what it drew from the erased answers must go too.
+    return update(jobs).filter_by(id=job.id, state="running").values(alive_at=now())
+
+
+def _store(connection: Connection, job: Record, state: str, outcome: Outcome) -> bool:
+    if not connection.execute(
+        _while_wanted(job).values(state=state, result=outcome.result)
+    ).rowcount:
+        return False
+    connection.execute(delete(job_files).filter_by(job_id=job.id))
+    for name, content in outcome.files.items():
+        connection.execute(insert(job_files).values(job_id=job.id, name=name, content=content))
+    return True
+
+
+def show_so_far(lab: Lab, job: Record, outcome: Outcome) -> None:
+    """An interim result, in place of the last. It stays if the job is stopped or fails."""
+    with lab.database.write() as connection:
+        _store(connection, job, "running", outcome)
+
+
 def finish(lab: Lab, job: Record, outcome: Outcome) -> None:
     with lab.database.write() as connection:
-        done = {"state": "done", "result": outcome.result, "alive_at": now()}
-        # An erasure deletes the job, and what it drew from the erased answers must go too.
-        if not connection.execute(update(jobs).filter_by(id=job.id).values(done)).rowcount:
+        if not _store(connection, job, "done", outcome):
             return
-        for name, content in outcome.files.items():
-            connection.execute(insert(job_files).values(job_id=job.id, name=name, content=content))
         # An open page may still be asking for the previous job's figures.
         earlier = select(jobs.c.id).where(jobs.c.topic == job.topic, jobs.c.id < job.id)
         outdated = connection.scalars(earlier.order_by(jobs.c.id.desc())).all()[1:]
@@ -97,11 +147,22 @@ def finish(lab: Lab, job: Record, outcome: Outcome) -> None:
 
 def fail(lab: Lab, job: Record, problem: str) -> None:
     with lab.database.write() as connection:
-        failed = {"state": "failed", "problem": problem, "alive_at": now()}
-        connection.execute(update(jobs).filter_by(id=job.id).values(failed))
+        connection.execute(_while_wanted(job).values(state="failed", problem=problem))
 
 
 def file_of(connection: Connection, study_id: int, job_id: int, name: str) -> bytes | None:
+    return _file(connection, jobs.c.study_id == study_id, job_id, name)
+
+
+def workspace_file_of(
+    connection: Connection, workspace_id: int, job_id: int, name: str
+) -> bytes | None:
+    return _file(connection, jobs.c.workspace_id == workspace_id, job_id, name)
+
+
+def _file(
+    connection: Connection, owner: ColumnElement[bool], job_id: int, name: str
+) -> bytes | None:
     query = select(job_files.c.content).filter_by(job_id=job_id, name=name).join(jobs)
-    content: bytes | None = connection.scalar(query.where(jobs.c.study_id == study_id))
+    content: bytes | None = connection.scalar(query.where(owner))
     return content

@@ -273,6 +273,28 @@ bonuses = Table(
     _needed("cents", Integer),
 )
 
+# What one person uploaded to a lab tool. It belongs to no study.
+workspaces = Table(
+    "workspaces",
+    metadata,
+    _id(),
+    _part_of("user_id", "users"),
+    _needed("tool", Text),
+    _needed("title", Text),
+    _needed("details", JSON),
+    _needed("created_at", DateTime),
+    # A job that outlives its workspace must not write into somebody else's.
+    sqlite_autoincrement=True,
+)
+
+workspace_files = Table(
+    "workspace_files",
+    metadata,
+    _part_of("workspace_id", "workspaces", primary_key=True),
+    Column("name", Text, primary_key=True),
+    _needed("content", LargeBinary),
+)
+
 jobs = Table(
     "jobs",
     metadata,
@@ -280,6 +302,7 @@ jobs = Table(
     _needed("kind", Text),
     _part_of("study_id", "studies", nullable=True),
     _part_of("user_id", "users", nullable=True),
+    _part_of("workspace_id", "workspaces", nullable=True),
     # Of the jobs with one topic, one is under way at a time and the latest result is kept.
     _needed("topic", Text, index=True),
     _needed("arguments", JSON),

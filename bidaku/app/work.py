@@ -11,7 +11,7 @@ from sqlalchemy.exc import SQLAlchemyError
 from bidaku.analysis.fitting import fit
 from bidaku.analysis.overview import overview
 from bidaku.analysis.simulation import Simulator, learner_for
-from bidaku.app import building, checking, jobs, reporting, runs, schema, studies
+from bidaku.app import building, checking, comparing, jobs, reporting, runs, schema, studies
 from bidaku.app.database import Record, now
 from bidaku.app.export import trial_table
 from bidaku.app.jobs import Outcome
@@ -31,6 +31,8 @@ def perform(lab: Lab, job_id: int) -> None:
         with _heartbeat(lab, job) as progress:
             outcome = _KINDS[job.kind](lab, job, progress)
         jobs.finish(lab, job, outcome)
+    except jobs.Stopped:
+        pass
     except UserError as error:
         jobs.fail(lab, job, str(error))
     except Exception:
@@ -40,19 +42,29 @@ def perform(lab: Lab, job_id: int) -> None:
 
 @contextmanager
 def _heartbeat(lab: Lab, job: Record) -> Iterator[Progress]:
-    """Keep writing the job's progress, which also shows that its worker is alive."""
-    steps, stop = {"done": 0, "total": 0}, threading.Event()
+    """Keep writing the job's progress, which also shows that its worker is alive.
+
+    Once a lab tool's job has been stopped, reporting progress raises `Stopped`, on any thread.
+    """
+    steps, stop, unwanted = {"done": 0, "total": 0}, threading.Event(), threading.Event()
+
+    def progress(done: int, total: int) -> None:
+        if unwanted.is_set():
+            raise jobs.Stopped
+        steps.update(done=done, total=total)
 
     def beat() -> None:
         while not stop.wait(_BEAT_SECONDS):
             with suppress(SQLAlchemyError):
                 this_job = update(schema.jobs).filter_by(id=job.id)
                 lab.database.write_one(this_job.values(alive_at=now(), **steps))
+                if job.workspace_id and not jobs.is_wanted(lab, job):
+                    unwanted.set()
 
     thread = threading.Thread(target=beat, daemon=True)
     thread.start()
     try:
-        yield lambda done, total: steps.update(done=done, total=total)
+        yield progress
     finally:
         stop.set()
         thread.join()
@@ -107,5 +119,6 @@ _KINDS: dict[str, Callable[[Lab, Record, Progress], Outcome]] = {
     "fit": _fit,
     "report": reporting.write_report,
     "power": reporting.estimate_power,
+    "corpora": comparing.run,
     "check": lambda lab, job, _: checking.check(lab, studies.of_job(lab, job), job),
 }

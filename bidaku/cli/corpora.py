@@ -110,9 +110,16 @@ def _texts(
         tell(f"{name}: {transcript.summary}")
         vowels, roots, places, synthesis = (stated[fact].get(name) for fact in _FACTS)
         listed = None if roots is None else read_roots(roots)
-        number = None if synthesis is None else click.FLOAT.convert(synthesis, None, None)
+        number = None if synthesis is None else _number(synthesis)
         texts.append(Text(name, transcript.corpus, vowels, listed, places, number))
     return texts
+
+
+def _number(synthesis: str) -> float:
+    try:
+        return float(synthesis)
+    except ValueError:
+        raise UserError(f"--synthesis should be a number, not “{synthesis:.40}”.") from None
 
 
 def _by_corpus(fact: str, values: Sequence[str], names: Collection[str]) -> dict[str, str]:

@@ -40,9 +40,9 @@ class Tier:
             raise UserError("none of its symbols is on this tier.")
         sizes = np.add.reduceat(kept, whole.offsets[:-1], dtype=np.int64)
         heard = np.flatnonzero(sizes)
-        gold = None
+        gold: WordEnds | None = None
         if whole.gold is not None:
-            words = (np.cumsum(whole.gold) - whole.gold)[kept]
+            words = np.searchsorted(np.flatnonzero(whole.gold), np.flatnonzero(kept))
             gold = np.diff(words, append=-1) != 0
         offsets, probes = np.concatenate(([0], np.cumsum(sizes[heard]))), whole.probes[heard]
         # A learner counts the alphabet, so the removed symbols must leave it.
@@ -81,7 +81,7 @@ def find_vowels(alphabet: Collection[str], stated: str | None = None) -> frozens
     else:
         # In a list with no spaces, `aɪ` may be a diphthong or two vowels. Either way both are.
         listed = listed_symbols(stated, alphabet)
-        if listed != stated.replace(",", " ").split():
+        if len(stated.replace(",", " ").split()) == 1:
             listed = [*listed, *(part for each in listed for part in listed_symbols(each, "a"))]
     vowels = frozenset(unit for unit in alphabet if _is_made_of(unit, listed))
     mixed = [unit for unit in alphabet if unit not in vowels and set(_bare(unit)) & set(listed)]
@@ -131,8 +131,8 @@ def _is_made_of(unit: str, listed: Collection[str]) -> bool:
 
 def _bare(unit: str) -> str:
     """Without IPA's diacritics, SAMPA's marks or ARPAbet's stress."""
-    first, *rest = _decomposed(unit)
-    return first + "".join(filter(_is_letter, rest)).rstrip("012:~")
+    parts = _decomposed(unit)
+    return parts[0] + "".join(filter(_is_letter, parts[1:])).rstrip("012:~")
 
 
 def _decomposed(unit: str) -> str:

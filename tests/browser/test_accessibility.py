@@ -7,8 +7,9 @@ from playwright.sync_api import expect
 
 from bidaku.app.launch import launch
 from tests.conftest import missing
+from tests.support.corpora import sentences
 from tests.support.studies import finish, join, link, tiny
-from tests.support.visitor import PATIENT, Participant, go_to, log_in_as_admin
+from tests.support.visitor import PATIENT, Participant, go_to, is_drawn, log_in_as_admin
 
 AXE = Path(__file__).parents[2] / "node_modules/axe-core/axe.min.js"
 PHONE = {"width": 360, "height": 700}
@@ -65,3 +66,21 @@ def test_dashboard_pages(lab, server, phone):
         phone.get_by_role("link", name=part, exact=True).click()
         phone.wait_for_load_state()
         assert faults(phone) == [], part
+
+
+def test_corpus_pages(lab, server, phone):
+    log_in_as_admin(phone, lab, server.url).get_by_role("link", name="Corpora").click()
+    text = "\n".join(sentences()).encode()
+    phone.get_by_label("Text files").set_input_files(
+        {"name": "toy.txt", "mimeType": "text/plain", "buffer": text}
+    )
+    phone.get_by_role("button", name="Upload").click()
+    phone.get_by_label("consonants", exact=True).check()
+    assert faults(phone) == []
+    phone.get_by_role("button", name="Run").click()
+    is_drawn(phone.locator("figure img").first)
+    expect(phone.get_by_role("button", name="Stop")).to_be_hidden()
+    assert faults(phone) == []
+    phone.get_by_role("main").get_by_role("link", name="Corpora", exact=True).click()
+    expect(phone.get_by_role("row", name="toy")).to_contain_text("done")
+    assert faults(phone) == []

@@ -91,7 +91,7 @@ def _draw_bars(figure: "Figure", panels: Panels, tiers: Sequence[str], corpus: s
     everything = [row for _, rows in panels.values() for row in rows]
     learners = list(dict.fromkeys(row["learner"] for row in everything))
     shown = [tier for tier in tiers if any(row["tier"] == tier for row in everything)]
-    styles = {tier: {"facecolor": look(tiers.index(tier)).colour, "linewidth": 0} for tier in shown}
+    colours = {tier: look(tiers.index(tier)).colour for tier in shown}
     height = 1.3 + len(learners) * max(0.36, 0.1 + 0.14 * len(shown))
     figure.set_size_inches(max(PAGE_WIDTH, 2 + 1.25 * len(panels)), height)
     grid = figure.subplots(1, len(panels), sharex=True, sharey=True, squeeze=False)[0]
@@ -99,10 +99,10 @@ def _draw_bars(figure: "Figure", panels: Panels, tiers: Sequence[str], corpus: s
     for axes, (title, (measure, rows)) in zip(grid, panels.items(), strict=True):
         scale, digits = (1, 2) if measure == "oe" else (100, 1)
         for row in rows:
-            y = learners.index(row["learner"])
-            y += thickness * (shown.index(row["tier"]) - (len(shown) - 1) / 2)
+            dodge = thickness * (shown.index(row["tier"]) - (len(shown) - 1) / 2)
+            y = learners.index(row["learner"]) + dodge
             value, low, high = (row[measure + end] for end in ("", "_low", "_high"))
-            axes.barh(y, scale * (value or 0), thickness * 0.92, **styles[row["tier"]])
+            axes.barh(y, scale * (value or 0), thickness * 0.92, color=colours[row["tier"]])
             if high is not None:
                 ends = [scale * max(low, 0), scale * high]
                 axes.plot(ends, [y, y], color=INK, linewidth=0.7, marker="|", ms=3, mew=0.7)
@@ -119,7 +119,7 @@ def _draw_bars(figure: "Figure", panels: Panels, tiers: Sequence[str], corpus: s
     grid[0].set_xlim(0, 1.3 * longest or 1)
     if scale == 100 and longest > 60:
         grid[0].set_xticks([0, 50, 100])
-    keys = [Patch(label=f"{corpus}: {tier}", **style) for tier, style in styles.items()]
+    keys = [Patch(label=f"{corpus}: {tier}", color=colour) for tier, colour in colours.items()]
     figure.legend(handles=keys, loc="outside lower center", ncols=3 if len(corpus) < 16 else 2)
 
 
@@ -156,15 +156,27 @@ def _draw_complexity(
     over = {(each.learner, each.text.name): 100 * fmean(each.values("over")) for each in conditions}
     for index, learner in enumerate(learners):
         (colour, marker), y = look(index), [over[learner, corpus] for corpus in ranking]
-        axes.plot(x, y, color=colour, marker=marker, markersize=4, linewidth=0.7, alpha=0.85)
+        axes.plot(x, y, color=colour, marker=marker, markersize=5, linewidth=0, clip_on=False)
     means = [fmean(over[learner, corpus] for learner in learners) for corpus in ranking]
-    [mean] = axes.plot(x, means, color=INK, linewidth=2)
+    [mean] = axes.plot(x, means, color=INK, linewidth=1.2, marker="_", markersize=12)
     top = axes.secondary_xaxis("top")
-    top.set_ticks(x, list(ranking), rotation=35, ha="left", rotation_mode="anchor", size=7.5)
-    axes.set(xlim=(-0.05, 1.1), ylim=(0, 100), ylabel="% of true word tokens over-segmented")
+    names = _apart(ranking)
+    top.set_ticks(list(names), names.values(), rotation=30, ha="left", rotation_mode="anchor")
+    axes.set(xlim=(-0.05, 1.1), ylim=(0, None), ylabel="% of true word tokens over-segmented")
     axes.set_xlabel("Morphological complexity, among these corpora")
-    keys = [key(look(index), linewidth=0.7) for index in range(len(learners))]
+    keys = [key(look(index), linewidth=0) for index in range(len(learners))]
     figure.legend([*keys, mean], [*learners, "Mean"], loc="outside lower center", ncols=2)
+
+
+def _apart(ranking: Mapping[str, float]) -> dict[float, str]:
+    """By position. Corpora too close for a label each share one, from left to right."""
+    labels: dict[float, str] = {}
+    for name, x in sorted(ranking.items(), key=lambda item: item[1]):
+        if labels and x - (last := max(labels)) < 0.045:
+            labels[last] += f", {name}"
+        else:
+            labels[x] = name
+    return labels
 
 
 def _row_axis(axes: "Axes", names: Sequence[str]) -> None:

@@ -12,6 +12,7 @@ from bidaku.app.web import (
     access,
     accounts,
     checking,
+    comparing,
     data,
     editing,
     editor,
@@ -22,12 +23,14 @@ from bidaku.app.web import (
     recruiting,
     reporting,
     studies,
+    tools,
     uploading,
 )
 from bidaku.app.web.public_address import PublicAddress
 
 PACKAGE = Path(__file__).parents[2]
 MAX_REQUEST_BYTES = 1_000_000
+TOOLS = (comparing.CORPORA,)
 
 
 def create_app(lab: Lab) -> Flask:
@@ -47,6 +50,7 @@ def create_app(lab: Lab) -> Flask:
     app.extensions["lab"] = lab
     app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
     uploading.install(app)
+    tools.install(app, TOOLS)
     # A participant has no cookie to forge a request with: the token in the URL is the credential.
     CSRFProtect(app).exempt(participant.pages)
     for part in (access, errors, headers):

@@ -12,7 +12,7 @@ CREATE TABLE bonus_lists (
 	CONSTRAINT pk_bonus_lists PRIMARY KEY (id), 
 	CONSTRAINT fk_bonus_lists_study_id FOREIGN KEY(study_id) REFERENCES studies (id) ON DELETE CASCADE
 );
-INSERT INTO "bonus_lists" VALUES(1,1,'sona','2027-01-02 05:22:49.414279');
+INSERT INTO "bonus_lists" VALUES(1,1,'sona','2027-01-02 07:18:46.934539');
 CREATE TABLE bonuses (
 	run_id INTEGER NOT NULL, 
 	list_id INTEGER NOT NULL, 
@@ -39,13 +39,13 @@ CREATE TABLE drafts (
 	CONSTRAINT pk_drafts PRIMARY KEY (study_id), 
 	CONSTRAINT fk_drafts_study_id FOREIGN KEY(study_id) REFERENCES studies (id) ON DELETE CASCADE
 );
-INSERT INTO "drafts" VALUES(1,'{"tiny.yaml":"title: A tiny study\ncontact: lab@example.org\nlanguage:\n  words: {lengths: [2, 2, 3], variants: 2, unlike: none}\n  sentence_length: 2\nvoice: {consonant_ms: 20, vowel_ms: 40}\nphases:\n  - {name: consent, task: consent, text: Do you agree?}\n  - {name: sound, task: sound-check, rule: {attempts: 1}}\n  - {name: hear, task: listen, items: {sentences: 1}}\n  - {name: segment, task: boundaries, items: {sentences: 1}}\n  - {name: pick, task: choice, items: {words: 1, foils: non-words}}\n  - {name: judge, task: yes-no, items: {words: 1}}\n  - {name: ask, task: form, questions: [{name: speaks, ask: Which language?, required: yes}]}\nfactors: {group: [ʃ]}\nparticipants_per_cell: 3\nbonuses: [{amount: 1, phase: pick, top: 1}]\n"}','{}','fa0d00c11dae7422');
+INSERT INTO "drafts" VALUES(1,'{"tiny.yaml":"title: A tiny study\ncontact: lab@example.org\nlanguage:\n  words: {lengths: [2, 2, 3], variants: 2, unlike: none}\n  sentence_length: 2\nvoice: {consonant_ms: 20, vowel_ms: 40}\nphases:\n  - {name: consent, task: consent, text: Do you agree?}\n  - {name: sound, task: sound-check, rule: {attempts: 1}}\n  - {name: hear, task: listen, items: {sentences: 1}}\n  - {name: segment, task: boundaries, items: {sentences: 1}}\n  - {name: pick, task: choice, items: {words: 1, foils: non-words}}\n  - {name: judge, task: yes-no, items: {words: 1}}\n  - {name: ask, task: form, questions: [{name: speaks, ask: Which language?, required: yes}]}\nfactors: {group: [ʃ]}\nparticipants_per_cell: 3\nbonuses: [{amount: 1, phase: pick, top: 1}]\n"}','{}','9402b2a9a0938c08');
 CREATE TABLE facts (
 	name TEXT NOT NULL, 
 	value TEXT NOT NULL, 
 	CONSTRAINT pk_facts PRIMARY KEY (name)
 );
-INSERT INTO "facts" VALUES('secret','5a4163a910199b60e51287c7dd96a06fc3fe9f8275c799994e968ec24889a2cd');
+INSERT INTO "facts" VALUES('secret','1c7999b5b9f5c79b0f2d30d346314f2ddf14113de0a22c97759ce998bb559fc5');
 CREATE TABLE identities (
 	run_id INTEGER NOT NULL, 
 	study_id INTEGER NOT NULL, 
@@ -67,7 +67,7 @@ CREATE TABLE invitations (
 	CONSTRAINT pk_invitations PRIMARY KEY (token_hash), 
 	CONSTRAINT fk_invitations_user_id FOREIGN KEY(user_id) REFERENCES users (id) ON DELETE CASCADE
 );
-INSERT INTO "invitations" VALUES('258439421598d6b515ead36da9e39a6a5919f40fb3d01a48fc127d8aaaaf0a5a',NULL,0,'2027-01-09 05:22:49.143781');
+INSERT INTO "invitations" VALUES('73fc3996ebc5e2e38bc9270f964b9e767d103e107d0b22aa9642261623263276',NULL,0,'2027-01-09 07:18:46.392137');
 CREATE TABLE job_files (
 	job_id INTEGER NOT NULL, 
 	name TEXT NOT NULL, 
@@ -81,6 +81,7 @@ CREATE TABLE jobs (
 	kind TEXT NOT NULL, 
 	study_id INTEGER, 
 	user_id INTEGER, 
+	workspace_id INTEGER, 
 	topic TEXT NOT NULL, 
 	arguments JSON NOT NULL, 
 	state TEXT NOT NULL, 
@@ -90,9 +91,10 @@ CREATE TABLE jobs (
 	result JSON, 
 	alive_at DATETIME NOT NULL, 
 	CONSTRAINT fk_jobs_study_id FOREIGN KEY(study_id) REFERENCES studies (id) ON DELETE CASCADE, 
-	CONSTRAINT fk_jobs_user_id FOREIGN KEY(user_id) REFERENCES users (id) ON DELETE CASCADE
+	CONSTRAINT fk_jobs_user_id FOREIGN KEY(user_id) REFERENCES users (id) ON DELETE CASCADE, 
+	CONSTRAINT fk_jobs_workspace_id FOREIGN KEY(workspace_id) REFERENCES workspaces (id) ON DELETE CASCADE
 );
-INSERT INTO "jobs" VALUES(1,'charts',1,NULL,'sample','{}','done',0,0,NULL,'{"charts":[]}','2027-01-02 05:22:49.426027');
+INSERT INTO "jobs" VALUES(1,'charts',1,NULL,NULL,'sample','{}','done',0,0,NULL,'{"charts":[]}','2027-01-02 07:18:47.002558');
 CREATE TABLE links (
 	token TEXT NOT NULL, 
 	study_id INTEGER NOT NULL, 
@@ -101,17 +103,17 @@ CREATE TABLE links (
 	CONSTRAINT fk_links_study_id FOREIGN KEY(study_id) REFERENCES studies (id) ON DELETE CASCADE, 
 	CONSTRAINT uq_links_study_id_recruiter UNIQUE (study_id, recruiter)
 );
-INSERT INTO "links" VALUES('ea0c0a8eb2de1208',1,'plain');
-INSERT INTO "links" VALUES('b3f2c11714e8aeed',1,'prolific');
-INSERT INTO "links" VALUES('df68be2e6db52cdd',1,'sona');
-INSERT INTO "links" VALUES('f93d468011ba50f1',1,'mturk');
+INSERT INTO "links" VALUES('76cd2f6b17f6121e',1,'plain');
+INSERT INTO "links" VALUES('a2c8edd3db9869c2',1,'prolific');
+INSERT INTO "links" VALUES('8f41ed4201ad309a',1,'sona');
+INSERT INTO "links" VALUES('6300bb84dcb1fdab',1,'mturk');
 CREATE TABLE login_attempts (
 	id INTEGER NOT NULL, 
 	name_hash TEXT NOT NULL, 
 	made_at DATETIME NOT NULL, 
 	CONSTRAINT pk_login_attempts PRIMARY KEY (id)
 );
-INSERT INTO "login_attempts" VALUES(1,'af2bdbe1aa9b6ec1e2ade1d694f41fc71a831d0268e9891562113d8a62add1bf','2027-01-02 05:22:49.145111');
+INSERT INTO "login_attempts" VALUES(1,'af2bdbe1aa9b6ec1e2ade1d694f41fc71a831d0268e9891562113d8a62add1bf','2027-01-02 07:18:46.396855');
 CREATE TABLE members (
 	study_id INTEGER NOT NULL, 
 	user_id INTEGER NOT NULL, 
@@ -178,14 +180,14 @@ CREATE TABLE responses (
  WITHOUT ROWID
 
 ;
-INSERT INTO "responses" VALUES(1,1,'agreed',NULL,'{}',NULL,0,0,0,0,NULL,0,'2027-01-02 05:22:49.401957');
-INSERT INTO "responses" VALUES(1,2,'music',1,'{}',NULL,0,0,0,0,NULL,0,'2027-01-02 05:22:49.404635');
-INSERT INTO "responses" VALUES(1,3,'',NULL,'{}',NULL,0,0,0,0,NULL,0,'2027-01-02 05:22:49.406716');
-INSERT INTO "responses" VALUES(1,4,'mo.da ti.ra',1,'{"token_precision":1.0,"token_recall":1.0,"token_f":1.0,"boundary_precision":1.0,"boundary_recall":1.0,"boundary_f":1.0}',NULL,0,0,0,0,NULL,0,'2027-01-02 05:22:49.407565');
-INSERT INTO "responses" VALUES(1,5,'pa.ne.go',1,'{}',NULL,0,0,0,0,NULL,0,'2027-01-02 05:22:49.408223');
-INSERT INTO "responses" VALUES(1,6,'yes',NULL,'{}',NULL,0,0,0,0,NULL,0,'2027-01-02 05:22:49.408763');
-INSERT INTO "responses" VALUES(1,7,'{"speaks": "English"}',NULL,'{}',NULL,0,0,0,0,NULL,0,'2027-01-02 05:22:49.409386');
-INSERT INTO "responses" VALUES(2,1,'agreed',NULL,'{}',NULL,0,0,0,0,NULL,0,'2027-01-02 05:22:49.410692');
+INSERT INTO "responses" VALUES(1,1,'agreed',NULL,'{}',NULL,0,0,0,0,NULL,0,'2027-01-02 07:18:46.867130');
+INSERT INTO "responses" VALUES(1,2,'music',1,'{}',NULL,0,0,0,0,NULL,0,'2027-01-02 07:18:46.894157');
+INSERT INTO "responses" VALUES(1,3,'',NULL,'{}',NULL,0,0,0,0,NULL,0,'2027-01-02 07:18:46.901329');
+INSERT INTO "responses" VALUES(1,4,'mo.da ti.ra',1,'{"token_precision":1.0,"token_recall":1.0,"token_f":1.0,"boundary_precision":1.0,"boundary_recall":1.0,"boundary_f":1.0}',NULL,0,0,0,0,NULL,0,'2027-01-02 07:18:46.904360');
+INSERT INTO "responses" VALUES(1,5,'pa.ne.go',1,'{}',NULL,0,0,0,0,NULL,0,'2027-01-02 07:18:46.908186');
+INSERT INTO "responses" VALUES(1,6,'yes',NULL,'{}',NULL,0,0,0,0,NULL,0,'2027-01-02 07:18:46.912196');
+INSERT INTO "responses" VALUES(1,7,'{"speaks": "English"}',NULL,'{}',NULL,0,0,0,0,NULL,0,'2027-01-02 07:18:46.916393');
+INSERT INTO "responses" VALUES(2,1,'agreed',NULL,'{}',NULL,0,0,0,0,NULL,0,'2027-01-02 07:18:46.921141');
 CREATE TABLE runs (
 	id INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT, 
 	token TEXT NOT NULL, 
@@ -212,8 +214,8 @@ CREATE TABLE runs (
 	CONSTRAINT uq_runs_plan_id UNIQUE (plan_id), 
 	CONSTRAINT uq_runs_token UNIQUE (token)
 );
-INSERT INTO "runs" VALUES(1,'6354cf0d611187a0e82f9c4ba65385ab',1,4,4,'person','complete',NULL,NULL,'WK99MH3F',3,7,0,7,0,NULL,'2027-01-02 05:22:49.399427','2027-01-02 05:22:49.409386','2027-01-02 05:22:49.409459');
-INSERT INTO "runs" VALUES(2,'8cbcbff56b9bad6330615b64ae306aa8',1,1,1,'person','active',NULL,NULL,'5X2QUCW5',1,2,1,1,0,NULL,'2027-01-02 05:22:49.410506','2027-01-02 05:22:49.410692',NULL);
+INSERT INTO "runs" VALUES(1,'04efb25c6f7c4dfcc3b659fe2bc64abe',1,4,4,'person','complete',NULL,NULL,'UTWPWYSK',3,7,0,7,0,NULL,'2027-01-02 07:18:46.864916','2027-01-02 07:18:46.916393','2027-01-02 07:18:46.916472');
+INSERT INTO "runs" VALUES(2,'78c19be73643cc5a5876511504a9ad89',1,1,1,'person','active',NULL,NULL,'HX2WU6T7',1,2,1,1,0,NULL,'2027-01-02 07:18:46.920930','2027-01-02 07:18:46.921141',NULL);
 CREATE TABLE studies (
 	id INTEGER NOT NULL, 
 	name TEXT NOT NULL, 
@@ -227,7 +229,7 @@ CREATE TABLE studies (
 	CONSTRAINT uq_studies_name UNIQUE (name), 
 	CONSTRAINT uq_studies_pilot_key UNIQUE (pilot_key)
 );
-INSERT INTO "studies" VALUES(1,'tiny','open',1,'8bd089514cb28435df564475584b3cf1','2027-01-02 05:22:49.379624',29981122,2);
+INSERT INTO "studies" VALUES(1,'tiny','open',1,'2ab389adf6dec1aaf3d972bfd5eb2343','2027-01-02 07:18:46.804692',29981238,2);
 CREATE TABLE trials (
 	plan_id INTEGER NOT NULL, 
 	number INTEGER NOT NULL, 
@@ -291,7 +293,7 @@ CREATE TABLE users (
 	CONSTRAINT uq_users_login_key UNIQUE (login_key), 
 	CONSTRAINT uq_users_name UNIQUE (name)
 );
-INSERT INTO "users" VALUES(1,'sample','scrypt:32768:8:1$hfqI5GPHq7AhHfh3$1d4cd9cf60ac730b80b5c458814311a8832aa8ae1d1cc41bb9cd0db673c5c8b5e2ad6b6387b9b81f4687551b6294fb5885a85bc0bf7bd410932e9b4640a077b4',1,'57c2487e21a322384accf260049ca6a7');
+INSERT INTO "users" VALUES(1,'sample','scrypt:32768:8:1$zR8Sciha6bxtQ7JH$6e5f289023df041cc07a626b40039281747e6030083ac092632c2f712f3fed640f02f5561d7f468dc4b3ee9cf40204cce27dda020ecc819e1aff52dc90af360e',1,'dbf2ce9fe2456f9a81e8905053ad1b00');
 CREATE TABLE variants (
 	id INTEGER NOT NULL, 
 	version_id INTEGER NOT NULL, 
@@ -320,11 +322,30 @@ CREATE TABLE versions (
 	CONSTRAINT fk_versions_study_id FOREIGN KEY(study_id) REFERENCES studies (id) ON DELETE CASCADE, 
 	CONSTRAINT uq_versions_study_id_number UNIQUE (study_id, number)
 );
-INSERT INTO "versions" VALUES(1,1,1,'{"tiny.yaml":"title: A tiny study\ncontact: lab@example.org\nlanguage:\n  words: {lengths: [2, 2, 3], variants: 2, unlike: none}\n  sentence_length: 2\nvoice: {consonant_ms: 20, vowel_ms: 40}\nphases:\n  - {name: consent, task: consent, text: Do you agree?}\n  - {name: sound, task: sound-check, rule: {attempts: 1}}\n  - {name: hear, task: listen, items: {sentences: 1}}\n  - {name: segment, task: boundaries, items: {sentences: 1}}\n  - {name: pick, task: choice, items: {words: 1, foils: non-words}}\n  - {name: judge, task: yes-no, items: {words: 1}}\n  - {name: ask, task: form, questions: [{name: speaks, ask: Which language?, required: yes}]}\nfactors: {group: [ʃ]}\nparticipants_per_cell: 3\nbonuses: [{amount: 1, phase: pick, top: 1}]\n"}','{}','["length","word_number"]','2027-01-02 05:22:49.379596','fa0d00c11dae7422','0.1.0.dev0','2027-01-02 05:22:49.382939');
+INSERT INTO "versions" VALUES(1,1,1,'{"tiny.yaml":"title: A tiny study\ncontact: lab@example.org\nlanguage:\n  words: {lengths: [2, 2, 3], variants: 2, unlike: none}\n  sentence_length: 2\nvoice: {consonant_ms: 20, vowel_ms: 40}\nphases:\n  - {name: consent, task: consent, text: Do you agree?}\n  - {name: sound, task: sound-check, rule: {attempts: 1}}\n  - {name: hear, task: listen, items: {sentences: 1}}\n  - {name: segment, task: boundaries, items: {sentences: 1}}\n  - {name: pick, task: choice, items: {words: 1, foils: non-words}}\n  - {name: judge, task: yes-no, items: {words: 1}}\n  - {name: ask, task: form, questions: [{name: speaks, ask: Which language?, required: yes}]}\nfactors: {group: [ʃ]}\nparticipants_per_cell: 3\nbonuses: [{amount: 1, phase: pick, top: 1}]\n"}','{}','["length","word_number"]','2027-01-02 07:18:46.804667','9402b2a9a0938c08','0.1.0.dev0','2027-01-02 07:18:46.807479');
+CREATE TABLE workspace_files (
+	workspace_id INTEGER NOT NULL, 
+	name TEXT NOT NULL, 
+	content BLOB NOT NULL, 
+	CONSTRAINT pk_workspace_files PRIMARY KEY (workspace_id, name), 
+	CONSTRAINT fk_workspace_files_workspace_id FOREIGN KEY(workspace_id) REFERENCES workspaces (id) ON DELETE CASCADE
+);
+INSERT INTO "workspace_files" VALUES(1,'text',X'612062');
+CREATE TABLE workspaces (
+	id INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT, 
+	user_id INTEGER NOT NULL, 
+	tool TEXT NOT NULL, 
+	title TEXT NOT NULL, 
+	details JSON NOT NULL, 
+	created_at DATETIME NOT NULL, 
+	CONSTRAINT fk_workspaces_user_id FOREIGN KEY(user_id) REFERENCES users (id) ON DELETE CASCADE
+);
+INSERT INTO "workspaces" VALUES(1,1,'sample','sample','{}','2027-01-02 07:18:47.012475');
 CREATE INDEX ix_jobs_topic ON jobs (topic);
 CREATE INDEX ix_runs_version_id_status_last_seen_at ON runs (version_id, status, last_seen_at);
 DELETE FROM "sqlite_sequence";
 INSERT INTO "sqlite_sequence" VALUES('users',1);
 INSERT INTO "sqlite_sequence" VALUES('runs',2);
 INSERT INTO "sqlite_sequence" VALUES('jobs',1);
+INSERT INTO "sqlite_sequence" VALUES('workspaces',1);
 COMMIT;

@@ -2,8 +2,9 @@
 
 import pytest
 
-from bidaku.app import jobs, payments, roles
+from bidaku.app import jobs, payments, roles, workspaces
 from bidaku.app.launch import launch
+from bidaku.app.web import TOOLS
 from tests.support.dashboard import Experimenter, contents
 from tests.support.studies import finish, join, link, run_of, tiny
 
@@ -26,6 +27,10 @@ LEAST_ROLE = {
     "admin": "accounts.people accounts.remove",
 }
 NEEDS = {endpoint: role for role, names in LEAST_ROLE.items() for endpoint in names.split()}
+NEEDS |= {f"{tool.name}.{view}": "outsider" for tool in TOOLS for view in ("index", "upload")}
+UPLOADERS_ONLY = {
+    f"{tool.name}.{view}" for tool in TOOLS for view in ("show", "run", "stop", "delete", "result")
+}
 
 
 @pytest.fixture
@@ -46,7 +51,8 @@ def scene(lab, app):
     requests = [
         (rule.endpoint, method, rule.build({key: values[key] for key in rule.arguments})[1])
         for rule in app.url_map.iter_rules()
-        if rule.endpoint not in PUBLIC and not rule.endpoint.startswith("participant.")
+        if rule.endpoint not in PUBLIC | UPLOADERS_ONLY
+        and not rule.endpoint.startswith("participant.")
         for method in sorted(rule.methods - {"HEAD", "OPTIONS"})
     ]
     assert {endpoint for endpoint, *_ in requests} == NEEDS.keys()
@@ -90,6 +96,31 @@ def test_one_studys_pages_do_not_reach_anothers_runs_or_files(lab, scene):
     for method, path in by_id:
         assert send(people["outsider"], method, path.replace("tiny", "other"))[0] == 404
     assert "/studies/tiny" not in people["outsider"].get("/").text
+
+
+@pytest.mark.parametrize("tool", TOOLS, ids=lambda tool: tool.name)
+def test_an_upload_is_reached_by_its_uploader_alone(lab, app, tool):
+    uploader, admin = Experimenter(app, "uploader"), Experimenter(app, "admin", is_admin=True)
+    upload = workspaces.Upload("a private title", {}, {})
+    mine, theirs = (
+        workspaces.create(lab, tool.name, x.account.id, upload) for x in (uploader, admin)
+    )
+    job = jobs.claim(lab, jobs.submit(lab, tool.name, "topic", {}, workspace_id=mine))
+    jobs.show_so_far(lab, job, jobs.Outcome({}, {"found.csv": b"x"}))
+    values = {"workspace_id": mine, "job_id": job.id, "file": "found.csv"}
+    before = contents(lab)
+    for endpoint in (each for each in UPLOADERS_ONLY if each.startswith(f"{tool.name}.")):
+        [rule] = app.url_map.iter_rules(endpoint)
+        [method] = rule.methods - {"HEAD", "OPTIONS"}
+        path = rule.build({key: values[key] for key in rule.arguments})[1]
+        assert send(admin, method, path)[0] == 404
+        assert "/login?" in send(Experimenter(app), method, path)[1]
+        assert method == "GET" or "out of date" in uploader.client.post(path).text
+    assert contents(lab) == before
+    assert admin.get(f"/{tool.name}").text.count(upload.title) == 1
+    for person, workspace, status in [(uploader, mine, 200), (admin, theirs, 404)]:
+        path = f"/{tool.name}/{workspace}/results/{job.id}/found.csv"
+        assert send(person, "GET", path)[0] == status
 
 
 def test_a_viewer_is_shown_no_link_key_token_or_code(lab, scene):
