@@ -1,9 +1,10 @@
-"""Whether `bidaku induce` finds the rules of small paradigms, with the built-in feature table.
+"""Whether `bidaku induce` finds the rules of small paradigms.
 
-Run from the repository's root: python -m benchmarks.mdl_paradigms [SETTING=VALUE ...]
+Run from the repository's root: python -m benchmarks.mdl_paradigms [--small-tables] [SETTING=VALUE ...]
 
 The paradigms are model-made, after processes that textbooks set as problems. Rules count as found
-if the learned grammar has as many as the intended one, and no more morphemes.
+if they leave no allomorph in the lexicon: it has no more morphemes than the intended one. Where
+no rule is intended, none may be learned.
 """
 
 import sys
@@ -11,7 +12,7 @@ import time
 from itertools import product
 from typing import Any
 
-from bidaku.language.features import built_in_features
+from bidaku.language.features import Features, built_in_features
 from bidaku.language.rules import derive
 from bidaku.models.morphophonology.grammar_files import parse_grammar
 from bidaku.models.morphophonology.induction import learn, score
@@ -63,6 +64,26 @@ PARADIGMS = {
         stem: pik, lim, tum, ful, som, kop, lem, tek, sut, pot
         suffix: a, ila, ika
         [+high +syllabic] -> [-high] / [+syllabic -high] [-syllabic]* _""",
+    "rounding harmony, one suffix": """
+        stem: ip, dil, fil, ben, sen, kent, gyl, syt, gøz, køk, yn, tyl
+        suffix: ∅, im
+        [+syllabic] -> [+round] / [+round] [-syllabic]* _""",
+    "spirantization": """
+        prefix: ∅, la, un, mi
+        stem: boka, dama, gata, bola, dona, goma, kasa, mesa, tela, pala
+        [+voice -sonorant +dorsal] -> [+continuant] / [+syllabic] _""",
+    "voicing after a nasal": """
+        stem: kam, atan, sinik, wasi, tʃuri, saʃa, lan, ajtʃa, pakin, jaku
+        suffix: ∅, pa, ta, pi
+        [-continuant] -> [+voice] / [+nasal] _""",
+    "vowel epenthesis": """
+        stem: pat, lok, sim, tul, kan, mora, sine, pelu, tako, nima
+        suffix: ∅, t, ka, n
+        0 -> i / [-syllabic] _ [-syllabic] #""",
+    "dissimilation": """
+        stem: nav, mort, kaps, anim, vit, sol, lun, mil, pol, popul
+        suffix: us, a, alis
+        l -> r / l [-lateral]* _""",
     "no rule": """
         prefix: ni, u, tu, wa
         stem: soma, pika, lala, imba, penda, fika, taka, ona""",
@@ -81,24 +102,39 @@ def words_of(grammar: str) -> Given:
     return Given("words", "\n".join(words).encode())
 
 
-def outcome(grammar: str, settings: dict[str, Any]) -> tuple[bool, dict[str, Any], dict[str, Any]]:
+def small_table(grammar: str) -> Given:
+    """As a user would make it: the features that the rules name, and enough to tell sounds apart."""
+    whole = read_problem(words_of(grammar)).features
+    names = list(whole.names)
+    for name in reversed(whole.names):
+        rest = [each for each in names if each != name]
+        rows = {tuple(row[each] for each in rest) for row in whole.rows.values()}
+        names = rest if len(rows) == len(whole.rows) and name not in grammar else names
+    table = Features({s: {name: row[name] for name in names} for s, row in whole.rows.items()})
+    return Given("features", table.as_text().replace("'", "").encode())
+
+
+def outcome(
+    grammar: str, table: Given | None, settings: dict[str, Any]
+) -> tuple[bool, dict[str, Any], dict[str, Any]]:
     """Whether the rules were found, the learned grammar and the intended one."""
     words = words_of(grammar)
-    intended = score(read_problem(words, None, settings, [Given("intended", grammar.encode())]))
-    learned = learn(read_problem(words, None, settings))
+    intended = score(read_problem(words, table, settings, [Given("intended", grammar.encode())]))
+    learned = learn(read_problem(words, table, settings))
     morphemes = [
         sum(m != "∅" for slot in each["lexicon"].values() for m in slot)
         for each in (learned, intended)
     ]
-    is_found = len(learned["rules"]) == len(intended["rules"]) and morphemes[0] <= morphemes[1]
+    is_found = bool(learned["rules"]) == bool(intended["rules"]) and morphemes[0] <= morphemes[1]
     return is_found, learned, intended
 
 
 def main() -> None:
-    settings = {"workers": 1} | dict(each.split("=") for each in sys.argv[1:])
+    settings = {"workers": 1} | dict(each.split("=") for each in sys.argv[1:] if "=" in each)
     for name, grammar in PARADIGMS.items():
         start = time.process_time()
-        is_found, learned, intended = outcome(grammar, settings)
+        table = small_table(grammar) if "--small-tables" in sys.argv else None
+        is_found, learned, intended = outcome(grammar, table, settings)
         print(
             f"{name}: {learned['words']} words, {'found' if is_found else 'MISSED'}, "
             f"{learned['total_bits']:.0f} bits against the intended {intended['total_bits']:.0f}, "

@@ -12,8 +12,10 @@ from bidaku.cli.terminal import seed_option, set_option, tell
 from bidaku.errors import UserError
 
 if TYPE_CHECKING:
-    from bidaku.models.morphophonology.induction import OnSketch
-    from bidaku.models.morphophonology.problem import Given
+    from bidaku.models.morphophonology.grammar import Grammar
+    from bidaku.models.morphophonology.objective import Bits
+    from bidaku.models.morphophonology.problem import Given, Problem
+    from bidaku.models.morphophonology.search import OnBest
 
 
 @click.command()
@@ -62,7 +64,7 @@ def induce(
     if grammars:
         findings = score(problem, asked)
     else:
-        with _best_so_far(problem.settings.time_limit) as show:
+        with _best_so_far(problem) as show:
             findings = learn(problem, seed, asked, show)
     if as_json:
         click.echo(json.dumps(findings, indent=2, ensure_ascii=False))
@@ -81,33 +83,37 @@ def _file_or_example(name: str, part: str) -> "Given":
 
 
 @contextmanager
-def _best_so_far(time_limit: float) -> Iterator["OnSketch"]:
+def _best_so_far(problem: "Problem") -> Iterator["OnBest"]:
     """On a terminal, a clock above the best grammar. Elsewhere, a line for each better one."""
     from rich.console import Console, Group
     from rich.live import Live
     from rich.progress import Progress, SpinnerColumn, TimeElapsedColumn
     from rich.text import Text
 
-    console = Console(stderr=True)
-    label = f"Searching for up to {time_limit:g} s. Ctrl-C stops with the best grammar so far."
+    from bidaku.models.morphophonology.findings import sketch
+
+    console, limit = Console(stderr=True), problem.settings.time_limit
+    label = f"Searching for up to {limit:g} s. Ctrl-C stops with the best grammar so far."
     if not console.is_terminal:
         tell(label)
-        yield lambda best: tell(_headline(best))
+        yield lambda grammar, bits, seconds: tell(_line(sketch(problem, grammar, bits), seconds))
         return
     clock = Progress(SpinnerColumn(), TimeElapsedColumn(), label)
     clock.add_task("", total=None)
+
+    def show(grammar: "Grammar", bits: "Bits", seconds: float) -> None:
+        written = sketch(problem, grammar, bits)["grammar"]
+        heading = f"Best so far, after {seconds:.1f} s: {bits.total:.2f} bits"
+        live.update(Group(clock, Text(f"{heading}\n\n{written}")))
+
     with Live(clock, console=console, transient=True, vertical_overflow="crop") as live:
-        yield lambda best: live.update(
-            Group(clock, Text(f"{_headline(best)}\n\n{best['grammar']}"))
-        )
+        yield show
 
 
-def _headline(best: dict[str, Any]) -> str:
+def _line(best: dict[str, Any], seconds: float) -> str:
     morphemes = sum(map(len, best["lexicon"].values()))
     rules = "; ".join(best["rules"]) or "no rules"
-    return (
-        f"{best['seconds']:5.1f} s  {best['total_bits']:.2f} bits  {morphemes} morphemes  {rules}"
-    )
+    return f"{seconds:5.1f} s  {best['total_bits']:.2f} bits  {morphemes} morphemes  {rules}"
 
 
 ALL: list[click.Command] = [induce]

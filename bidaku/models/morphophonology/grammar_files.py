@@ -20,6 +20,7 @@ MAX_MEGABYTES = 1
 MAX_SLOTS = 30
 MAX_RULES = 12
 _MAX_OPTIONAL = 8
+_MAX_CONTEXT = 6
 _HEADING = re.compile(r"(lexicon|rules|rules,? in order|no rules):?|rules: *none", re.IGNORECASE)
 _ENTRY = re.compile(r"(after\s+)?([^\W\d][\w-]*)\s*:(.*)", re.IGNORECASE)
 _OPENS_ENTRY = re.compile(r"(after\s+)?[^\W\d][\w-]*:\s+\S", re.IGNORECASE)
@@ -133,7 +134,10 @@ def _rule(statement: str, features: Features) -> Rule:
         text = text if sign in features.rows else text.replace(sign, meaning)
     if "C" in classes and "0" not in features.rows:
         text = text.replace("C0", "C*")
-    return Rule.parse(text, features, classes)
+    rule = Rule.parse(text, features, classes)
+    if max(len(rule.left.positions), len(rule.right.positions)) > _MAX_CONTEXT:
+        raise UserError(f"a context has at most {_MAX_CONTEXT} items on each side. Shorten it.")
+    return rule
 
 
 def consonants_and_vowels(features: Features) -> Classes:

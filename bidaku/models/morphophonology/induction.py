@@ -1,7 +1,8 @@
 """The two things that the command and the dashboard do: learn a grammar, or score the user's."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
+from bidaku.errors import UserError
 from bidaku.models.morphophonology.findings import (
     Findings,
     about_grammar,
@@ -10,40 +11,39 @@ from bidaku.models.morphophonology.findings import (
     sketch,
 )
 from bidaku.models.morphophonology.grammar import Grammar
-from bidaku.models.morphophonology.objective import Bits
+from bidaku.models.morphophonology.plain_rules import plainest_first
 from bidaku.models.morphophonology.problem import Problem
+from bidaku.models.morphophonology.search import OnBest, induce
 
-OnSketch = Callable[[Findings], None]
-"""Told of each better grammar, with the `seconds` that it took to find."""
+LEARNED = "learned grammar"
 
 
 def learn(
-    problem: Problem, seed: int = 0, asked: Sequence[str] = (), on_sketch: OnSketch | None = None
+    problem: Problem, seed: int = 0, asked: Sequence[str] = (), on_best: OnBest | None = None
 ) -> Findings:
     """The best grammar found, with derivations of the `asked` words."""
-    from bidaku.models.morphophonology.search import induce
-
-    def on_best(grammar: Grammar, bits: Bits, seconds: float) -> None:
-        if on_sketch:
-            on_sketch(sketch(problem, grammar, bits) | {"seconds": seconds})
-
     found = induce(problem.words, problem.features, problem.settings, seed, on_best)
-    return {
-        "name": "learned grammar",
-        **about_grammar(problem, found.grammar),
-        "asked": about_words(problem, found.grammar, asked),
-        "ties": [sketch(problem, tie, found.bits)["grammar"] for tie in found.ties],
-        **about_problem(problem),
+    best, *ties = plainest_first([found.grammar, *found.ties], problem)
+    findings = score(problem, asked, best)
+    others = dict.fromkeys(sketch(problem, tie, found.bits)["grammar"] for tie in ties)
+    return findings | {
+        "ties": [text for text in others if text != findings["grammar"]],
         "stopped": found.stopped,
         "seconds": found.seconds,
         "seed": seed,
     }
 
 
-def score(problem: Problem, asked: Sequence[str] = ()) -> Findings:
-    """About the first of the problem's grammars, with the rest under `others`."""
-    first, *others = (
-        {"name": name, **about_grammar(problem, own), "asked": about_words(problem, own, asked)}
-        for name, own in problem.grammars
-    )
+def score(problem: Problem, asked: Sequence[str] = (), learned: Grammar | None = None) -> Findings:
+    """About the `learned` grammar, or else the problem's first, with the rest under `others`."""
+    named = [(LEARNED, learned), *problem.grammars] if learned else problem.grammars
+    first, *others = (_about(problem, name, grammar, asked) for name, grammar in named)
     return {**first, "others": others, **about_problem(problem)}
+
+
+def _about(problem: Problem, name: str, grammar: Grammar, asked: Sequence[str]) -> Findings:
+    try:
+        found = about_grammar(problem, grammar)
+    except UserError as error:
+        raise UserError(f"{name}: {error}") from None
+    return {"name": name, **found, "asked": about_words(problem, grammar, asked)}

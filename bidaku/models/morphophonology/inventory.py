@@ -12,13 +12,14 @@ from bidaku.models.morphophonology.parser import is_inert
 
 
 def inventory(segments: Iterable[str]) -> Features:
-    """The built-in rows of these segments, and of the voiceless partner of each voiced one.
+    """The built-in rows of these segments, and of those that differ from one in voicing alone.
 
     A rule is inert if it would take any segment out of the table. The whole table would make most
-    rules so, and without the partners one stray voiced sound would forbid devoicing.
+    rules so, and without the partners one stray sound would forbid voicing or devoicing.
     """
     whole, kept = built_in_features(), set(segments)
-    return _rows_of(whole, kept | {whole.changed(s, {"voice": "-"}) or s for s in kept})
+    partners = {whole.changed(s, {"voice": sign}) or s for s in kept for sign in "+-"}
+    return _rows_of(whole, kept | partners)
 
 
 def widened(grammar: Grammar, features: Features, new: Iterable[str]) -> tuple[Grammar, Features]:

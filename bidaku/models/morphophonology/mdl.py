@@ -12,11 +12,14 @@ from bidaku.options import problem_at
 
 
 class ParticipantSettings(MdlSettings):
+    max_inner_states: int = Field(2, ge=1, le=12)
+    """The most lists of morphemes. With more than a stem's and an affix's, the learner can sort
+    stems into arbitrary classes, which with one affix is cheaper than a rule."""
     time_limit: float = Field(10, gt=0, le=86_400)
     """Seconds after which one participant's search stops, with the best grammar so far."""
     workers: int = Field(1, ge=1, le=64)
     """How many cores one participant's search may use."""
-    longest_word: int = Field(15, ge=1, le=100)
+    longest_word: int = Field(15, ge=1, le=60)
     """An utterance with more segments is taken for a sentence, and is not learned from."""
     features: str | None = Field(None, max_length=10**6)
     """The text of a feature table, in CSV. By default, the built-in rows of the sounds heard."""
@@ -40,7 +43,7 @@ MDL = Learner(
     settings=ParticipantSettings,
     kernel="bidaku.models.morphophonology.participant:read",
     free="rule_weight",
-    grid=(0.5, 1, 4),
+    grid=(1, 4, 16, 64),
     segments=False,
     random=False,
     batch=True,

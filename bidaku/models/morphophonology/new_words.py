@@ -60,7 +60,7 @@ class NewWords:
         grammar = Grammar(larger, self._rules)
         found = Parser(grammar, self._features, self._settings.morpheme_boundary).derive(word)
         entry = self._bits(larger) - self._bits(self._lexicon)
-        return found and Addition(entry + found.bits, tuple(new), found)
+        return Addition(entry + found.bits, tuple(new), found) if found else None
 
     def _bits(self, lexicon: Lexicon) -> float:
         segments = len(self._features.rows)

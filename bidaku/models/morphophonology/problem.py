@@ -11,13 +11,15 @@ from bidaku.language.word_lists import MAX_MEGABYTES, parse_word_list
 from bidaku.models.morphophonology import grammar_files
 from bidaku.models.morphophonology.grammar import Form, Grammar
 from bidaku.models.morphophonology.inventory import inventory
+from bidaku.models.morphophonology.search import MOST_WORDS
 from bidaku.models.morphophonology.settings import MdlSettings
 from bidaku.options import SettingError
 from bidaku.tables import column_name, decode_text, parse_table, read_bytes, require_size
 
-MAX_WORDS = 10_000
-"""Different ones."""
 MAX_TOKENS = 1_000_000
+WITH_BUILT_IN_FEATURES = {"rule_weight": 0.6}
+"""A rule is about half as long again in the built-in features as in a table made for the language.
+At full price, sorting the stems into classes is cheaper than vowel harmony."""
 _EXAMPLES = Path(__file__).parent / "examples"
 
 
@@ -65,7 +67,8 @@ def read_problem(
     grammars: Sequence[Given] = (),
 ) -> Problem:
     """With no `features`, the built-in table's rows for the segments that are used."""
-    checked = MdlSettings.read(_without_results(settings or {}))
+    usual = {} if features else WITH_BUILT_IN_FEATURES
+    checked = MdlSettings.read(usual | _without_results(settings or {}))
     table = built_in_features()
     if features:
         table = Features.from_table(parse_table(features.content, features.name), features.name)
@@ -106,9 +109,9 @@ def _tokens(given: Given, features: Features) -> tuple[Form, ...]:
     listed = parse_word_list(given.content, given.name, features)
     if not any(listed.counts):
         raise UserError(f"{given.name} has no words: every count is 0.")
-    if len(set(listed.words)) > MAX_WORDS or sum(listed.counts) > MAX_TOKENS:
+    if len(set(listed.words)) > MOST_WORDS or sum(listed.counts) > MAX_TOKENS:
         raise UserError(
-            f"{given.name} has over {MAX_WORDS:,} different words or {MAX_TOKENS:,} in all. "
+            f"{given.name} has over {MOST_WORDS:,} different words or {MAX_TOKENS:,} in all. "
             "Take a sample of whole paradigms, or leave out the counts."
         )
     return tuple(listed.tokens)

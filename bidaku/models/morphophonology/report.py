@@ -70,6 +70,15 @@ def faults(analysis: Findings) -> list[str]:
     ]
 
 
+def stages(derivations: Iterable[Findings]) -> list[list[str]]:
+    """Each word from its underlying form to the surface, with a dash where a rule does nothing."""
+    return [
+        [f"/{x['underlying']}/", *(form or "—" for form in x["after_each_rule"]), f"[{x['word']}]"]
+        for x in derivations
+        if x["underlying"] is not None
+    ]
+
+
 def remarks(derivations: Iterable[Findings]) -> list[str]:
     """About the words that the grammar cannot make as it stands."""
     return [
@@ -90,17 +99,9 @@ def _faults(analysis: Findings, is_named: bool) -> list[str]:
 
 
 def _derivations(derivations: Sequence[Findings], rules: int) -> list[str]:
-    """A column for each word and a row for each rule, with a dash where it does not apply."""
+    """A column for each word and a row for each rule."""
     labels = ["Underlying", *(f"Rule {n + 1}" for n in range(rules)), "Surface"]
-    columns = [
-        [
-            f"/{each['underlying']}/",
-            *(x or "—" for x in each["after_each_rule"]),
-            f"[{each['word']}]",
-        ]
-        for each in derivations
-        if each["underlying"] is not None
-    ]
+    columns = stages(derivations)
     tables = [
         _table([labels, *columns[start : start + _WORDS_ACROSS]], right=False)
         for start in range(0, len(columns), _WORDS_ACROSS)

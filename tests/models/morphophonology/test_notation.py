@@ -124,6 +124,7 @@ def test_a_grammar_as_people_type_it_is_the_same_grammar():
         ("stem: ka\nk -> [+voise]", "g.txt:2: there is no feature `voise`. Did you mean `voice`"),
         ("stem: ka\nk -> g / a", "g.txt:2: .* is not a rule"),
         ("stem: ka\nV -> [αback] / [αback] _", "g.txt:2: rules have no α variables"),
+        ("stem: ka\nk -> g / _ a a a a a a a", "g.txt:2: a context has at most 6 items"),
         ("stem: ka\n" + "k -> g\n" * 13, "g.txt:14: a grammar has at most"),
     ],
 )

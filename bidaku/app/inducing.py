@@ -1,0 +1,124 @@
+"""Uploaded word lists, and the job that learns or scores a grammar of them."""
+
+import json
+from collections.abc import Mapping
+from time import monotonic
+from typing import Any
+
+from bidaku.app import jobs
+from bidaku.app.database import Record
+from bidaku.app.jobs import Outcome
+from bidaku.app.lab import Lab
+from bidaku.app.workspaces import Files, Upload
+from bidaku.language.word_lists import split_word
+from bidaku.models.morphophonology import report
+from bidaku.models.morphophonology.findings import Findings, illustrations
+from bidaku.models.morphophonology.grammar import Grammar
+from bidaku.models.morphophonology.induction import LEARNED, learn, score
+from bidaku.models.morphophonology.notation import spelled
+from bidaku.models.morphophonology.objective import Bits, description_length
+from bidaku.models.morphophonology.problem import Given, Problem, read_problem, read_settings
+from bidaku.models.progress import watching
+from bidaku.study.rendering import Progress
+
+OWN = "your grammar"
+_OPENING_WORDS = 120
+_MOST_DERIVATIONS = 500
+"""On the page. The download has them all."""
+
+
+def receive(words: Given, features: Given | None, settings: Given | None) -> Upload:
+    problem = read_problem(words, features, settings and read_settings(settings))
+    different = list(dict.fromkeys(problem.words))
+    details = {
+        "features_file": problem.features_file,
+        "settings": problem.settings.model_dump(),
+        "words": len(different),
+        "opening": [spelled(word, problem.alphabet) for word in different[:_OPENING_WORDS]],
+        "names": problem.features.names,
+        "rows": [[segment, *row.values()] for segment, row in problem.features.rows.items()],
+    }
+    files = {"words": words.content} | ({"features": features.content} if features else {})
+    return Upload(words.name, details, files)
+
+
+def checked(lab: Lab, workspace: Record, wanted: Mapping[str, Any]) -> dict[str, Any]:
+    """The job's arguments, from `settings`, `seed`, the `asked` words and the user's `own` grammar.
+
+    Unless `searches`, the job scores that, beside any grammar that was `learned` before.
+    """
+    arguments = {**wanted, "features_file": workspace.details["features_file"]}
+    problem = _problem(Files(lab, workspace.id), arguments)
+    for word in wanted["asked"]:
+        split_word(word, problem.alphabet)
+    for _, grammar in problem.grammars:
+        description_length(grammar, [], problem.features, problem.settings)
+    return arguments
+
+
+def run(lab: Lab, job: Record, progress: Progress) -> Outcome:
+    given, began = job.arguments, monotonic()
+    problem = _problem(Files(lab, job.workspace_id), given)
+    if not given["searches"]:
+        return _outcome(score(problem, given["asked"]), given["learned"])
+
+    def keep_time(*_: int) -> None:
+        progress(round(monotonic() - began), round(problem.settings.time_limit))
+
+    def show(grammar: Grammar, _: Bits, seconds: float) -> None:
+        """In full, since this is what stays if the user stops the search."""
+        keep_time()
+        search = {"stopped": "interrupted", "seconds": seconds, "seed": given["seed"]}
+        jobs.show_so_far(lab, job, _outcome(score(problem, given["asked"], grammar) | search))
+
+    with watching(keep_time):
+        return _outcome(learn(problem, given["seed"], given["asked"], show))
+
+
+def _problem(kept: Files, given: Mapping[str, Any]) -> Problem:
+    texts = {LEARNED: given["learned"] and given["learned"]["grammar"], OWN: given["own"]}
+    return read_problem(
+        Given("the words", kept["words"]),
+        given["features_file"] and Given(given["features_file"], kept["features"]),
+        given["settings"],
+        [Given(name, text.encode()) for name, text in texts.items() if text],
+    )
+
+
+def _outcome(findings: Findings, learned: Mapping[str, Any] | None = None) -> Outcome:
+    if "stopped" in findings:
+        learned = {key: findings[key] for key in ("grammar", "stopped", "seconds", "seed")}
+    findings = {**(learned or {}), **findings}
+    analyses = [findings, *findings["others"]]
+    rows = [*analyses, {"name": "plain word list", **findings["word_list"]}]
+    result = {
+        "learned": learned,
+        "analyses": [_shown(each) for each in analyses],
+        "bits": [_bits(each, findings["settings"]) for each in rows],
+        "conditions": report.conditions(findings),
+        "ties": findings.get("ties", []),
+    }
+    files = {
+        "grammar.txt": report.report(findings).encode(),
+        "grammar.json": json.dumps(findings, indent=2, ensure_ascii=False).encode(),
+    }
+    return Outcome(result, files)
+
+
+def _shown(analysis: Findings) -> dict[str, Any]:
+    return {
+        **{key: analysis[key] for key in ("name", "grammar", "shapes", "rules")},
+        "slots": list(analysis["lexicon"].items()),
+        "faults": report.faults(analysis),
+        "examples": report.stages(analysis["asked"] or illustrations(analysis["derivations"])),
+        "remarks": report.remarks(analysis["asked"]),
+        "derivations": report.stages(analysis["derivations"][:_MOST_DERIVATIONS]),
+        "derived": len(analysis["derivations"]),
+    }
+
+
+def _bits(counts: Findings, settings: Mapping[str, Any]) -> dict[str, Any]:
+    """A row of the table, and the weighted parts that its bar is made of."""
+    parts = ("lexicon", "rule", "data") if counts["total_bits"] is not None else ()
+    weighted = [counts[f"{part}_bits"] * settings[f"{part}_weight"] for part in parts]
+    return {"name": counts["name"], "cells": report.bits_cells(counts), "weighted": weighted}

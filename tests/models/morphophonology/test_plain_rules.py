@@ -1,0 +1,28 @@
+import pytest
+
+from benchmarks.mdl_paradigms import PARADIGMS, outcome
+from bidaku.models.morphophonology.notation import written_rule
+from bidaku.models.morphophonology.objective import description_length
+from bidaku.models.morphophonology.plain_rules import plainest_first
+from bidaku.models.morphophonology.problem import Given, example, read_problem
+
+
+def test_a_class_is_renamed_to_the_narrowest_that_costs_and_does_the_same():
+    text = example("catalan", "grammar").content.replace(b"/ [+nasal]", b"/ [+anterior]")
+    problem = read_problem(example("catalan"), grammars=[Given("odd", text)])
+    [(_, odd)] = problem.grammars
+    [plain] = plainest_first([odd], problem)
+    assert written_rule(odd.rules[1]) == "[-continuant] → ∅ / [+anterior] _ #"
+    assert written_rule(plain.rules[1]) == "[-continuant] → ∅ / [+nasal] _ #"
+    before, after = (
+        description_length(each, problem.words, problem.features, problem.settings)
+        for each in (odd, plain)
+    )
+    assert after == pytest.approx(before)
+
+
+@pytest.mark.parametrize("name", ["backness harmony", "voicing assimilation", "no rule"])
+def test_the_default_weights_find_what_a_small_paradigm_has(name):
+    is_found, learned, intended = outcome(PARADIGMS[name], None, {"workers": 1})
+    assert is_found
+    assert learned["total_bits"] <= intended["total_bits"] + 1e-6
