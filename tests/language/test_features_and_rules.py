@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from itertools import product
 
 import pytest
@@ -93,3 +95,13 @@ def test_patterns_match_as_their_definition_says():
 
 def test_spelling_takes_the_longest_match_and_drops_marks():
     assert Spelling({"ʃ": "sh", "ʧ": "ch", "ŋ": "ng"})("ˈtʃa.ʃiŋ ku") == "chashing ku"
+
+
+def test_a_rule_may_not_rewrite_a_boundary():
+    with pytest.raises(UserError, match="rewrites a boundary"):
+        surface("pa", "# -> a")
+
+
+def test_importing_the_rules_does_not_load_numba():
+    script = "import sys, bidaku.language.rules; sys.exit('numba' in sys.modules)"
+    assert subprocess.call([sys.executable, "-c", script]) == 0

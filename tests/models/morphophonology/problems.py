@@ -9,6 +9,18 @@ from bidaku.language.rules import Rule
 from bidaku.models.morphophonology.grammar import END, START, Form, Grammar, Lexicon
 from bidaku.models.morphophonology.settings import MdlSettings
 
+PUBLISHED = [
+    "aspiration_abstract_ur",
+    "catalan_opacity",
+    "english_counterbleeding",
+    "final_devoicing",
+    "french_optional_deletion",
+    "kleene_star",
+    "segmentation_only",
+    "turkish_vowel_harmony",
+    "voicing_assimilation",
+]
+
 
 class Problem(NamedTuple):
     name: str

@@ -6,10 +6,14 @@ from random import Random
 
 from bidaku.models.morphophonology.search.evidence import Evidence
 from bidaku.models.morphophonology.search.rule_fitting import mutated, simplified, with_new_rule
-from bidaku.models.morphophonology.search.slots import Tolerance, made_exact, refit
+from bidaku.models.morphophonology.search.slots import STRICT, Tolerance, made_exact, refit
 from bidaku.models.morphophonology.search.structure import joined, rebuilt, shifted, shifts, split
 from bidaku.models.morphophonology.search.task import Analysis, Task
-from bidaku.models.morphophonology.search.underlying import abstracted, reversed_alternation
+from bidaku.models.morphophonology.search.underlying import (
+    abstracted,
+    merged_alternation,
+    reversed_alternation,
+)
 
 _PATIENCE = 25
 """Steps without a gain after which a climb ends."""
@@ -19,21 +23,23 @@ _SLACK = 1e-6
 
 
 class Climb:
-    def __init__(self, task: Task, rng: Random) -> None:
-        self._task, self._rng = task, rng
+    def __init__(self, task: Task, rng: Random, tolerance: Tolerance = STRICT) -> None:
+        self._task, self._rng, self._tolerance = task, rng, tolerance
+        self.sparsest = task.word_list()
+        """Of all the analyses tried, the one that would be best if its gaps cost little."""
 
-    def steps(self, start: Analysis | None = None) -> Iterator[Analysis]:
+    def steps(self, start: Analysis) -> Iterator[Analysis]:
         """The best analysis so far, after each step."""
         task, rng = self._task, self._rng
-        best = start or task.word_list()
-        least, stale = task.total(best), 0
+        best, least, stale = start, self._total(start), 0
         while stale < _PATIENCE:
             moves = self._moves(best)
             [move] = rng.choices([*moves], [*moves.values()])
             stale += 1
             if moved := move(best):
                 trial = self._settled(moved)
-                if (total := task.total(trial)) <= least + _SLACK:
+                self.sparsest = min(self.sparsest, trial, key=task.hope)
+                if (total := self._total(trial)) <= least + _SLACK:
                     stale *= total > least - _SLACK
                     best, least = trial, total
             yield best
@@ -44,8 +50,9 @@ class Climb:
         return {
             self._learn: 6 if has_cuts else 2,
             self._relearn: 6 * has_rules,
-            self._abstract: 1 if has_cuts else 4,
-            self._mutate: 1 * has_rules,
+            self._abstract: 2 if has_cuts else 4,
+            self._merge: 2,
+            self._mutate: 2 * has_rules,
             self._split: 2 if has_cuts else 8,
             self._recut: 1.5 * has_cuts,
             self._shift: 1 * has_cuts,
@@ -58,14 +65,27 @@ class Climb:
 
     def _relearn(self, analysis: Analysis) -> Analysis:
         """Forget some rules but not what they explained, and explain that afresh."""
-        rng, rules = self._rng, analysis.rules
-        if rng.random() < 0.5:
-            analysis = refit(self._task, analysis, self._rough(analysis), rng)
-        lost = rng.sample(rules, min(len(rules), rng.choice([1, 1, 1, 2, 2, 8])))
-        return self._explained(replace(analysis, rules=tuple(r for r in rules if r not in lost)))
+        if self._rng.random() < 0.5:
+            analysis = refit(self._task, analysis, self._rough(analysis), self._rng)
+        return self._explained(self._forgetful(analysis))
+
+    def _forgetful(self, analysis: Analysis) -> Analysis:
+        rules = analysis.rules
+        lost = self._rng.sample(rules, min(len(rules), self._rng.choice([1, 1, 1, 2, 2, 8])))
+        return replace(analysis, rules=tuple(rule for rule in rules if rule not in lost))
 
     def _abstract(self, analysis: Analysis) -> Analysis | None:
-        analysis = abstracted(self._task, analysis, self._rng)
+        abstract = abstracted(self._task, analysis, self._rng)
+        if not analysis.rules or self._rng.random() < 0.5:
+            return self._with_new_rule(abstract)
+        mended = self._with_new_rule(self._forgetful(abstract))
+        return mended and self._learn(mended)
+
+    def _merge(self, analysis: Analysis) -> Analysis | None:
+        merged = merged_alternation(self._task, analysis, self._rng)
+        return merged and self._with_new_rule(merged)
+
+    def _with_new_rule(self, analysis: Analysis) -> Analysis | None:
         rules = with_new_rule(self._evidence(analysis), analysis.rules, self._rng)
         return replace(analysis, rules=rules) if rules else None
 
@@ -126,15 +146,34 @@ class Climb:
     def _settled(self, analysis: Analysis) -> Analysis:
         """Exact, and with nothing in it that is plainly needless."""
         task, rng = self._task, self._rng
-        analysis = made_exact(task, analysis, rng)
+        analysis = self._fitted(analysis)
         if analysis.rules:
-            evidence = Evidence(task, analysis, 20 * task.bit + 20 * task.letter, rng)
+            evidence = Evidence(
+                task,
+                analysis,
+                self._tolerance.edit * task.bit or 20 * (task.bit + task.letter),
+                rng,
+            )
             if (rules := simplified(evidence, analysis.rules)) != analysis.rules:
-                analysis = made_exact(task, replace(analysis, rules=rules), rng)
+                analysis = self._fitted(replace(analysis, rules=rules))
         for shift, share in shifts(analysis).items():
             if share > 1 - _SLACK and not task.joint:
-                analysis = min(analysis, shifted(task, analysis, *shift), key=task.total)
+                analysis = min(analysis, shifted(task, analysis, *shift), key=self._total)
         return analysis
+
+    def _fitted(self, analysis: Analysis) -> Analysis:
+        if self._tolerance == STRICT:
+            return made_exact(self._task, analysis, self._rng)
+        return refit(self._task, analysis, self._tolerance, self._rng)
+
+    def _total(self, analysis: Analysis) -> float:
+        if self._tolerance == STRICT:
+            return self._task.total(analysis)
+        task, tolerance = self._task, self._tolerance
+        return (
+            task.total(analysis, tolerance.omission)
+            + tolerance.edit * task.bit * analysis.edits.sum()
+        )
 
     def _rough(self, analysis: Analysis) -> Tolerance:
         rng = self._rng

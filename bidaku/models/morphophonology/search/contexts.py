@@ -5,11 +5,11 @@ of conjunctions can be tried with every further test at once.
 """
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
-from bidaku.language.rewriting import MORPHEME_END, NOTHING, WORD_END
+from bidaku.language.rewriting import MORPHEME_END, WORD_END
 from bidaku.models.morphophonology.search.derivations import Array
 from bidaku.models.morphophonology.search.sketches import Change, Item, Sketch, members_of
 from bidaku.models.morphophonology.search.task import Task
@@ -19,6 +19,10 @@ _BEAM = 12
 _MOST_TESTS = 7
 _PROPOSALS = 8
 _TEST_SYMBOLS, _STAR_SYMBOLS = 3, 4
+
+StarsSkip = Literal["never", "all", "any"]
+"""Whether a starred class is taken to skip all that it can, as in harmony, or any part of that.
+Two tests past a star that skips any part may be passed by different segments, so it is a guess."""
 
 
 class Sites(NamedTuple):
@@ -44,8 +48,8 @@ class _Neighbour(NamedTuple):
 
 
 class ContextFinder:
-    def __init__(self, task: Task, has_stars: bool) -> None:
-        self._task, settings = task, task.settings
+    def __init__(self, task: Task, stars_skip: StarsSkip) -> None:
+        self._task, self._is_greedy, settings = task, stars_skip == "all", task.settings
         everything = sum(1 << symbol for symbol in task.inventory.rows)
         classes = [*dict.fromkeys(task.inventory.having.values())]
         self._masks = [*classes, 1 << WORD_END, 1 << MORPHEME_END]
@@ -53,7 +57,7 @@ class ContextFinder:
         for row, mask in zip(self._has, self._masks, strict=True):
             row[members_of(mask)] = True
         self._neighbours = [_Neighbour(_SITE, -1, 0)]
-        stars = [mask for mask in classes if has_stars and mask != everything]
+        stars = [mask for mask in classes if stars_skip != "never" and mask != everything]
         for side in (_LEFT, _RIGHT):
             self._grow(side, -1, settings.max_context_bundles, stars)
         count, sides = len(self._neighbours), np.array([each.side for each in self._neighbours])
@@ -70,14 +74,12 @@ class ContextFinder:
 
     def rules(self, change: Change, sites: Sites) -> Iterator[Sketch]:
         """The few that seem to gain most, beyond their own cost."""
-        seen, words = self._seen(change, sites)
-        symbols = np.arange(self._has.shape[1], dtype=np.uint8)
-        is_symbol = np.packbits(seen == symbols[:, None, None], axis=2).view(np.uint64)
+        is_symbol, words = self._seen(change, sites)
         passes = np.stack([np.bitwise_or.reduce(is_symbol[row]) for row in self._has], axis=1)
         is_useful = self._is_testable & passes[:, :, :words].any(axis=2)
         is_useful[0] &= not change.inserts
         neighbour, value = np.nonzero(is_useful)
-        start = ~is_symbol[NOTHING, 0]
+        start = np.bitwise_or.reduce(is_symbol[:, 0])
         found = self._search(
             sites, start, np.ascontiguousarray(passes[is_useful].T), neighbour, words
         )
@@ -101,24 +103,28 @@ class ContextFinder:
         return [*self._path(self._neighbours[at].inner), at] if at >= 0 else []
 
     def _seen(self, change: Change, sites: Sites) -> tuple[Array, int]:
-        """Each neighbour's symbol at each site, and how many 64-bit words the helped sites fill."""
+        """The sites, by symbol and neighbour; and how many 64-bit words the helped ones fill."""
         helped, harmed = (np.append(s, [-1] * (-len(s) % 64)) for s in (sites.helped, sites.harmed))
         padded = np.concatenate([helped, harmed]).astype(np.int64)
         last = len(sites.forms) - 1
         places = np.empty((len(self._neighbours), len(padded)), np.int64)
-        seen = np.empty(places.shape, np.uint8)
+        seen = np.zeros((self._has.shape[1], *places.shape), bool)
+        columns = np.arange(len(padded))
         # The left is read in mirror image, so that both sides run forwards.
         texts = {_LEFT: sites.mended[::-1], _RIGHT: sites.forms}
         firsts = {_LEFT: last - padded + 1, _RIGHT: padded + (not change.inserts)}
-        seen[0] = sites.forms[padded]
+        seen[sites.forms[padded], 0, columns] = True
         for at, (side, inner, skipped) in enumerate(self._neighbours[1:], 1):
             place = np.minimum(firsts[side] if inner < 0 else places[inner] + 1, last)
             if skipped:
                 stops = np.flatnonzero(~self._has[self._masks.index(skipped)][texts[side]])
-                place = stops[np.searchsorted(stops, place)]
-            places[at], seen[at] = place, texts[side][place]
-        seen[:, padded < 0] = NOTHING
-        return seen, len(helped) // 64
+                stop = stops[np.searchsorted(stops, place)]
+                for step in range(0 if self._is_greedy else (stop - place).max()):
+                    seen[texts[side][np.minimum(place + step, stop)], at, columns] = True
+                place = stop
+            places[at], seen[texts[side][place], at, columns] = place, True
+        is_site = np.packbits(padded >= 0).view(np.uint64)
+        return np.packbits(seen, axis=2).view(np.uint64) & is_site, len(helped) // 64
 
     def _search(
         self, sites: Sites, start: Array, passes: Array, neighbour: Array, words: int
@@ -177,12 +183,12 @@ class ContextFinder:
         return masks[np.argmax(net - sizes * _TEST_SYMBOLS * self._task.rule_symbol)]
 
     def _items(self, side: int, asked: list[tuple[int, int]]) -> tuple[Item, ...] | None:
-        """A star is taken to skip all that it can, so what follows must be outside its class."""
+        """What follows a star that skips all it can must be outside its class."""
         items, bundles = [], self._task.inventory.bundles
         on_side = [at for at, _ in asked if self._neighbours[at].side == side]
         for at in self._path(max(on_side, default=-1)):
             skipped = self._neighbours[at].skipped
-            members = ~skipped
+            members = ~skipped if self._is_greedy else -1
             for mask in (mask for tested, mask in asked if tested == at):
                 members &= mask
             if members not in bundles and members not in self._masks[-2:]:

@@ -1,6 +1,7 @@
 """Pairs of an underlying form and the word that it should become, which rules are fitted to."""
 
 from collections import Counter
+from collections.abc import Sequence
 from functools import lru_cache
 from math import inf
 from random import Random
@@ -82,3 +83,11 @@ def edits(made: bytes, word: bytes) -> tuple[Edit, ...]:
             deleted = (*above[n + 1], Edit(at, old, NOTHING))
             row.append(min(kept, deleted, (*row[n], Edit(at + 1, NOTHING, new)), key=len))
     return row[-1]
+
+
+def edited(form: bytes, steps: Sequence[Edit]) -> bytes:
+    """The steps are in order from left to right."""
+    letters = bytearray(form)
+    for at, old, new in reversed(steps):
+        letters[at : at + (old != NOTHING)] = [new] * (new != NOTHING)
+    return bytes(letters)

@@ -2,19 +2,22 @@
 
 import signal
 from collections.abc import Iterator
-from concurrent.futures import Future
+from math import inf
+from multiprocessing import TimeoutError as NoAnswer
+from multiprocessing.pool import AsyncResult, Pool
 from random import Random
 from time import monotonic
 from types import TracebackType
 from typing import NamedTuple, Self
 
 from joblib import cpu_count
-from joblib.externals.loky import ProcessPoolExecutor
+from joblib.externals.loky.backend import get_context
 
 from bidaku.language.features import Features
 from bidaku.models.morphophonology.grammar import Form
 from bidaku.models.morphophonology.search import graph
 from bidaku.models.morphophonology.search.climb import Climb
+from bidaku.models.morphophonology.search.slots import Tolerance, made_exact
 from bidaku.models.morphophonology.search.task import Analysis, Task
 from bidaku.models.morphophonology.settings import MdlSettings
 
@@ -28,9 +31,11 @@ _worker_task: Task | None = None
 
 
 class Plan(NamedTuple):
-    seed: str
+    seed: int
     start: Analysis | None
     """None to start from the word list."""
+    is_rough: bool
+    """Whether to climb first among analyses that the words fit only roughly."""
 
 
 class Find(NamedTuple):
@@ -40,18 +45,25 @@ class Find(NamedTuple):
 
 
 def finds(task: Task, plan: Plan, deadline: float) -> Iterator[Find]:
-    """Each gain of the climb; then the state graphs of its last analysis without rules and with."""
-    rng = Random(plan.seed)
-    least, last = float("inf"), {}
-    for analysis in Climb(task, rng).steps(plan.start):
-        last[bool(analysis.rules)] = analysis
-        if (total := task.total(analysis)) < least:
+    """Each gain of the climb; then the state graphs of its best analysis and its most hopeful."""
+    rng, best, least = Random(plan.seed), plan.start or task.word_list(), inf
+    if plan.is_rough:
+        edit = rng.uniform(1.2, 4)
+        for rough in Climb(task, rng, Tolerance(2 * edit, edit, radius=2.8)).steps(best):
+            best = rough
+            if monotonic() > deadline:
+                return
+        best = made_exact(task, best, rng)
+    climb = Climb(task, rng)
+    for analysis in climb.steps(best):
+        if (total := task.total(best := analysis)) < least:
             least = total
-            yield Find(total, analysis, graph.chain_paths(task, analysis))
+            yield Find(total, best, graph.chain_paths(task, best))
         if monotonic() > deadline:
             return
-    for analysis in last.values():
-        paths = graph.rewired(task, graph.chain_paths(task, analysis), rng)
+    is_hopeful = task.hope(climb.sparsest) < task.hope(best) - 1
+    for analysis in (best, climb.sparsest)[: 1 + is_hopeful]:
+        paths = graph.rewired(task, graph.chain_paths(task, analysis), rng, deadline)
         yield Find(graph.total(task, analysis, paths), analysis, paths)
 
 
@@ -60,15 +72,15 @@ class Expeditions:
         self._task, self._tokens, self._started = task, tokens, monotonic()
         self._deadline = began + task.settings.time_limit
         self._workers = min(task.settings.workers, cpu_count(), AHEAD)
-        self._pool: ProcessPoolExecutor | None = None
-        self._sent: dict[str, Future[list[Find]]] = {}
+        self._pool: Pool | None = None
+        self._sent: dict[int, AsyncResult[list[Find]]] = {}
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, kind: object, error: object, traceback: TracebackType | None) -> None:
         if self._pool:
-            self._pool.shutdown(kill_workers=True)
+            self._pool.terminate()
 
     def first(self, plans: list[Plan]) -> Iterator[Find]:
         """What the first plan finds by the deadline. The others may be set going meanwhile."""
@@ -76,16 +88,17 @@ class Expeditions:
         is_long = now - self._started > _ALONE_SECONDS < self._deadline - now
         if self._workers > 1 and is_long and not self._pool:
             problem = self._tokens, task.inventory.features, task.settings
-            self._pool = ProcessPoolExecutor(self._workers, initializer=_set_up, initargs=problem)
+            # Unlike Python's own, these processes do not run the caller's script again.
+            self._pool = get_context("loky").Pool(self._workers, _set_up, problem)
         if not self._pool:
             yield from finds(task, plans[0], self._deadline)
             return
         for plan in plans:
             if plan.seed not in self._sent:
-                self._sent[plan.seed] = self._pool.submit(_all_finds, plan, self._deadline)
+                self._sent[plan.seed] = self._pool.apply_async(_all_finds, (plan, self._deadline))
         try:
-            yield from self._sent.pop(plans[0].seed).result(self._deadline - now + _GRACE_SECONDS)
-        except TimeoutError:
+            yield from self._sent.pop(plans[0].seed).get(self._deadline - now + _GRACE_SECONDS)
+        except NoAnswer:
             return
 
 

@@ -5,9 +5,10 @@ No move alters a word's underlying form, so only the lexicon and its choices nee
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from itertools import combinations, pairwise
+from itertools import chain, combinations, pairwise
 from math import inf, log2
 from random import Random
+from time import monotonic
 
 from bidaku.models.morphophonology.grammar import END, START, Grammar, Lexicon
 from bidaku.models.morphophonology.search.task import Analysis, Rules, Task
@@ -39,11 +40,13 @@ def total(task: Task, analysis: Analysis, paths: Paths) -> float:
     return _cost(task, paths) + choices + task.rule_cost(map(task.inventory.size, analysis.rules))
 
 
-def rewired(task: Task, paths: Paths, rng: Random) -> Paths:
+def rewired(task: Task, paths: Paths, rng: Random, deadline: float) -> Paths:
     least = _cost(task, paths)
     while True:
         start = paths
-        for trial in (*_skips(start), *_merges(start), *_classes(start), *_transfers(start, rng)):
+        for trial in chain(_skips(start), _merges(start), _classes(start), _transfers(start, rng)):
+            if monotonic() > deadline:
+                return paths
             if (cost := _cost(task, trial)) < least - _SLACK:
                 paths, least = trial, cost
         if paths is start:

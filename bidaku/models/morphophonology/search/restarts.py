@@ -1,7 +1,7 @@
 """Plans climb after climb, and says when more are unlikely to help."""
 
-from itertools import count
 from math import inf
+from random import Random
 
 from bidaku.models.morphophonology.search import graph
 from bidaku.models.morphophonology.search.expeditions import AHEAD, Expeditions, Plan
@@ -11,31 +11,38 @@ from bidaku.models.morphophonology.search.task import Analysis, Task
 _CONFIDENCE = 100
 """The search ends when the climbs since the last gain, times one more than the fresh climbs that
 have matched it, reach this. A best that keeps being found is soon believed."""
+_LEADERS = 5
+"""How many of the best analyses are climbed from again."""
 
 
 def search(record: Record, seed: int) -> bool:
     """Whether it converged before the time limit."""
-    task = Task(record.tokens, record.features, record.settings)
-    plans = [Plan(f"{seed} {number}", None) for number in range(AHEAD)]
-    leader: Analysis | None = None
-    lead, stale, matches = inf, 0, 0
+    task, rng = Task(record.tokens, record.features, record.settings), Random(seed)
+    leaders: dict[float, Analysis] = {}
+    plans = [_plan(leaders, rng, is_rough=number % 3 == 2) for number in range(AHEAD)]
+    stale = matches = 0
     with Expeditions(task, record.tokens, record.began) as expeditions:
-        for number in count(AHEAD):
-            reached, before = inf, lead
+        while stale * (matches + 1) < _CONFIDENCE:
+            summits = []
             for find in expeditions.first(plans):
                 if find.total < record.total + SAME_BITS:
                     record.offer(graph.grammar(task, find.paths, find.analysis.rules))
-                reached = min(reached, total := task.total(find.analysis))
-                if total < lead - SAME_BITS:
-                    leader, lead = find.analysis, total
+                summits.append(find.analysis)
             if record.seconds > record.settings.time_limit:
-                break
-            is_fresh = plans.pop(0).start is None
-            if lead < before:
-                stale, matches = 0, 0
-            else:
-                stale, matches = stale + 1, matches + (is_fresh and reached < lead + SAME_BITS)
-            if stale * (matches + 1) >= _CONFIDENCE:
-                return True
-            plans.append(Plan(f"{seed} {number}", leader if number % 2 else None))
-    return False
+                return False
+            summit, lead = min(summits, key=task.total), min(leaders, default=inf)
+            total, is_fresh = round(task.total(summit), 3), plans.pop(0).start is None
+            stale, matches = (0, 0) if total < lead else (stale + 1, matches)
+            matches += is_fresh and total == lead
+            leaders = dict(sorted((leaders | {total: summit}).items())[:_LEADERS])
+            # While fresh climbs agree, it is more of them that would settle the matter.
+            is_agreed = 2 * matches > stale
+            plans.append(_plan({} if is_agreed else leaders, rng, rng.random() < 0.5))
+    return True
+
+
+def _plan(leaders: dict[float, Analysis], rng: Random, is_rough: bool) -> Plan:
+    start = None
+    if leaders and rng.random() < 0.6:
+        start = [*leaders.values()][int(len(leaders) * rng.random() ** 2)]
+    return Plan(rng.getrandbits(64), start, is_rough)

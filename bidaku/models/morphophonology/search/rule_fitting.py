@@ -5,24 +5,28 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from itertools import combinations
 from random import Random
+from typing import get_args
 
 import numpy as np
 
 from bidaku.language.rewriting import NOTHING, WORD_END
-from bidaku.models.morphophonology.search.contexts import ContextFinder, Sites
+from bidaku.models.morphophonology.search.contexts import ContextFinder, Sites, StarsSkip
 from bidaku.models.morphophonology.search.derivations import site_gains
 from bidaku.models.morphophonology.search.evidence import Evidence
 from bidaku.models.morphophonology.search.sketches import Change, Inventory, Item, Sketch
 from bidaku.models.morphophonology.search.task import Rules, Task
 
 _SLACK = 1e-6
-_finder = lru_cache(2)(ContextFinder)
+_finder = lru_cache(3)(ContextFinder)
 
 
 def with_new_rule(evidence: Evidence, rules: Rules, rng: Random) -> Rules | None:
-    """The list with the best rule found for one of the commonest errors, if any rule pays."""
+    """The list with the best rule found for one of the commonest errors, if any rule pays.
+
+    A list that was full then loses its weakest rule.
+    """
     task = evidence.task
-    if len(rules) >= task.settings.max_rules:
+    if not task.settings.max_rules:
         return None
     changes = _changes(task, evidence.residue(rules))
     best, least = None, evidence.cost(rules) - _SLACK
@@ -32,7 +36,9 @@ def with_new_rule(evidence: Evidence, rules: Rules, rng: Random) -> Rules | None
         stage = rng.randint(0, len(rules))
         if not (sites := _sites(evidence, rules, stage, change, rng)):
             continue
-        finder = _finder(task, task.settings.kleene_star and rng.random() < 0.6)
+        finder = _finder(
+            task, rng.choice(get_args(StarsSkip)) if task.settings.kleene_star else "never"
+        )
         for sketch in filter(task.inventory.is_usable, dict.fromkeys(finder.rules(change, sites))):
             for at in range(len(rules) + 1):
                 trial = (*rules[:at], sketch, *rules[at:])
@@ -40,7 +46,10 @@ def with_new_rule(evidence: Evidence, rules: Rules, rng: Random) -> Rules | None
                     best, least = trial, cost - _SLACK
         if best and rng.random() < 0.5:
             break
-    return best and simplified(evidence, best)
+    best = best and simplified(evidence, best)
+    if best and len(best) > task.settings.max_rules:
+        best = min(((*best[:at], *best[at + 1 :]) for at in range(len(best))), key=evidence.cost)
+    return None if best == rules else best
 
 
 def simplified(evidence: Evidence, rules: Rules) -> Rules:

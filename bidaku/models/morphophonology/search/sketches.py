@@ -76,6 +76,7 @@ class Inventory:
             self.bundles.setdefault(1 << symbol, self._singled_out(symbol, [*row.items()]))
         self.outcomes = lru_cache(None)(self._outcomes)
         self.sources = lru_cache(None)(self._sources)
+        self.origins = lru_cache(20_000)(self._origins)
         self.table = lru_cache(20_000)(self._table)
         self.size = lru_cache(20_000)(self._size)
         self.tables = lru_cache(64)(self._tables)
@@ -133,17 +134,24 @@ class Inventory:
             row[members_of(mask)] = 1
         return masks, members, np.array([len(self.bundles.get(mask, ())) for mask in masks])
 
+    def _altered(self, sketch: Sketch) -> dict[int, tuple[int, ...]]:
+        outcomes = self.outcomes(sketch.change).items()
+        return {old: news for old, news in outcomes if sketch.source >> old & 1 and news != (old,)}
+
+    def _origins(self, sketch: Sketch) -> dict[int, list[bytes]]:
+        """What the rule can make each symbol from."""
+        origins: dict[int, list[bytes]] = {}
+        for old, news in self._altered(sketch).items():
+            for new in news:
+                origins.setdefault(new, []).append(bytes([old] * (old != NOTHING)))
+        return origins
+
     def _table(self, sketch: Sketch) -> Tables:
-        symbols, outcomes = len(self.names), self.outcomes(sketch.change)
+        symbols = len(self.names)
         table = np.zeros((FIRST_OUTCOME + MOST_INSERTED + 1, symbols), np.int64)
         for row, side in zip(table, (sketch.left, sketch.right), strict=False):
             row[:] = context_row(((members_of(m), star) for m, star in side[::-1]), symbols)
-        altered = {
-            old: news
-            for old, news in outcomes.items()
-            if sketch.source >> old & 1 and news != (old,)
-        }
-        rows = outcome_rows(altered, sketch.is_optional, symbols)
+        rows = outcome_rows(self._altered(sketch), sketch.is_optional, symbols)
         table[OUTCOMES : OUTCOMES + len(rows)] = rows
         return table
 

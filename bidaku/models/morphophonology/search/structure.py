@@ -1,6 +1,7 @@
 """Moves that change where words are cut."""
 
 from collections import Counter, defaultdict
+from dataclasses import replace
 from functools import lru_cache
 from random import Random
 
@@ -10,6 +11,7 @@ from bidaku.models.morphophonology.search.slots import Tolerance, refit
 from bidaku.models.morphophonology.search.task import Analysis, Slot, Task
 
 _MOST_SEEDS = 200
+_MOST_CLASSES = 4
 
 
 def split(task: Task, analysis: Analysis, tolerance: Tolerance, rng: Random) -> Analysis | None:
@@ -29,7 +31,17 @@ def split(task: Task, analysis: Analysis, tolerance: Tolerance, rng: Random) -> 
     slots = (*analysis.slots[:at], *halves, *analysis.slots[at + 1 :])
     first, second = (at, at + 1) if is_final else (at + 1, at)
     order = dict.fromkeys([first, second, *range(len(slots))])
-    return refit(task, task.unparsed(slots, analysis.rules), tolerance, rng, order)
+    halved = refit(task, task.unparsed(slots, analysis.rules), tolerance, rng, order)
+    # The words left out may be another class, with ends of its own.
+    for _ in range(_MOST_CLASSES - 1):
+        is_left = ~halved.is_parsed
+        left = dict.fromkeys(m[at] for word, m in analysis.morphemes().items() if is_left[word])
+        if not (signatures := _signatures(tuple(left), is_final)):
+            break
+        ends = tuple(dict.fromkeys(halved.slots[second] + signatures[0][1]))
+        wider = replace(halved, slots=(*halved.slots[:second], ends, *halved.slots[second + 1 :]))
+        halved = refit(task, wider, tolerance, rng, order)
+    return halved
 
 
 @lru_cache(256)

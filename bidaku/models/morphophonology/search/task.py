@@ -93,15 +93,23 @@ class Task:
             listed, transitions, segments, self.settings
         )
 
-    def total(self, analysis: Analysis) -> float:
+    def total(self, analysis: Analysis, omission: float = 20) -> float:
         """The description length of an exact analysis, with a guess for each word left out."""
-        data = self.tokens * log2(analysis.cells) + float((self.counts * analysis.bits).sum())
+        parsed = float(self.counts[analysis.is_parsed].sum())
+        data = parsed * log2(analysis.cells * self.tokens / max(parsed, 1))
+        data += (self.tokens - parsed) * log2(len(self.words))
+        data += float((self.counts * analysis.bits).sum())
         return (
             self.settings.data_weight * data
             + self.lexicon_cost(analysis.slots, len(analysis.slots) + 1)
             + self.rule_cost(map(self.inventory.size, analysis.rules))
-            + float((self.spelling + 20 * self.bit)[~analysis.is_parsed].sum())
+            + float((self.spelling + omission * self.bit)[~analysis.is_parsed].sum())
         )
+
+    def hope(self, analysis: Analysis) -> float:
+        """About what a state graph might bring the total down to, by parting classes of morphemes."""
+        gaps = max(analysis.cells / len(self.words), 1)
+        return self.total(analysis) - 0.8 * self.settings.data_weight * self.tokens * log2(gaps)
 
     def _edit_prices(self) -> Array:
         """A missing or extra segment is one edit. A wrong one is less if few features differ."""

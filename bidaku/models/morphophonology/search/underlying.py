@@ -1,11 +1,11 @@
 """Moves that choose other underlying forms, and leave it to new rules to bring the words back."""
 
 from collections import Counter, defaultdict
-from itertools import accumulate
+from itertools import accumulate, permutations
 from random import Random
 
 from bidaku.language.rewriting import NOTHING
-from bidaku.models.morphophonology.search.evidence import Edit, edits
+from bidaku.models.morphophonology.search.evidence import Edit, edited, edits
 from bidaku.models.morphophonology.search.structure import rebuilt
 from bidaku.models.morphophonology.search.task import Analysis, Task
 
@@ -33,15 +33,35 @@ def reversed_alternation(task: Task, analysis: Analysis, rng: Random) -> Analysi
     changes: dict[tuple[int, bytes], dict[int, Edit]] = defaultdict(dict)
     for (slot, morpheme, edit), _ in Counter(chosen).most_common():
         changes[slot, morpheme].setdefault(edit.at, edit)
-    respelled = {}
-    for (slot, morpheme), wanted in changes.items():
-        letters = bytearray(morpheme)
-        for at, old, new in sorted(wanted.values(), reverse=True):
-            letters[at : at + (old != NOTHING)] = [new] * (new != NOTHING)
-        respelled[slot, morpheme] = bytes(letters)
-    renamed = {
-        w: tuple(respelled.get(each, each[1]) for each in enumerate(m)) for w, m in parses.items()
-    }
+    respelled = {key: edited(key[1], sorted(wanted.values())) for key, wanted in changes.items()}
+    return _respelled(task, analysis, respelled)
+
+
+def merged_alternation(task: Task, analysis: Analysis, rng: Random) -> Analysis | None:
+    """Pick a difference of one segment, and make one morpheme of each pair that it tells apart."""
+    found: dict[object, dict[tuple[int, bytes], bytes]] = defaultdict(dict)
+    by_place, by_segment = (rng.random() < 0.4 for _ in range(2))
+    for slot, morphemes in enumerate(analysis.slots):
+        by_frame = defaultdict(list)
+        for morpheme in morphemes:
+            for at in range(len(morpheme) + 1):
+                by_frame[morpheme[:at], morpheme[at:]].append((NOTHING, morpheme))
+            for at, symbol in enumerate(morpheme):
+                by_frame[morpheme[:at], morpheme[at + 1 :]].append((symbol, morpheme))
+        for (before, after), alike in by_frame.items():
+            place = (not before, not after) if by_place else None
+            for (old, kept), (new, lost) in permutations(alike, 2):
+                kind = (old, new) if by_segment else _kind(task, old, new)
+                found[kind, place][slot, lost] = kept
+    if not found:
+        return None
+    [chosen] = rng.choices([*found.values()], [len(each) ** 2 for each in found.values()])
+    return _respelled(task, analysis, chosen)
+
+
+def _respelled(task: Task, analysis: Analysis, new: dict[tuple[int, bytes], bytes]) -> Analysis:
+    parses = analysis.morphemes().items()
+    renamed = {word: tuple(new.get(m, m[1]) for m in enumerate(parse)) for word, parse in parses}
     return rebuilt(task, analysis, renamed)
 
 

@@ -1,0 +1,176 @@
+import os
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise, product
+
+import pytest
+
+from bidaku.errors import UserError
+from bidaku.language.features import Features
+from bidaku.models.morphophonology.objective import description_length, word_list_grammar
+from bidaku.models.morphophonology.search import expeditions, induce
+from bidaku.models.morphophonology.settings import MdlSettings
+from tests.models.morphophonology.plain_scorer import plain_costs
+from tests.models.morphophonology.problems import PUBLISHED, published_problem
+from tests.models.morphophonology.random_grammars import PHONETIC, random_problem
+
+FEATURES = Features(
+    {s: {f: "-+"[s in PHONETIC[f]] for f in PHONETIC} for s in "ptkbdgszmnliyɯueøoa"}
+)
+ALONE = MdlSettings(workers=1, time_limit=3600)
+DEVOICING = (
+    "bat bada bado lok loga logo tip tiba tibo mas maza mazo "
+    "kut kuta kuto nik nika niko sum suma sumo pel pela pelo"
+)
+
+
+def forms(text):
+    return [tuple(word) for word in text.split()]
+
+
+def paradigm(*slots):
+    choices = ([each.strip("-") for each in slot.split()] for slot in slots)
+    return " ".join(map("".join, product(*choices)))
+
+
+def learned(text, seed=0, on_best=None, **changed):
+    return induce(forms(text), FEATURES, ALONE.model_copy(update=changed), seed, on_best)
+
+
+def states(grammar):
+    return [{"".join(morpheme) for morpheme in state} for state in grammar.lexicon.states]
+
+
+def reaches_its_target(problem):
+    _, words, features, settings, target = problem
+    total = description_length(target, words, features, settings).total + 0.01
+
+    def on_best(grammar, bits, seconds):
+        if bits.total <= total:
+            raise KeyboardInterrupt
+
+    settings = settings.model_copy(update={"workers": 1, "time_limit": 3600})
+    return induce(words, features, settings, 0, on_best).bits.total <= total
+
+
+@pytest.mark.parametrize("name", PUBLISHED)
+def test_it_matches_or_beats_the_published_grammars(name, reference_data):
+    assert reaches_its_target(published_problem(reference_data / "mdl" / name))
+
+
+@pytest.mark.parametrize("seed", [0, 3, 4, 5, 7, 10, 13, 17, 25, 32])
+def test_it_matches_or_beats_random_grammars(seed):
+    assert reaches_its_target(random_problem(seed))
+
+
+def test_the_default_weights_find_the_rule_in_a_small_paradigm():
+    seen = []
+    found = learned(DEVOICING, on_best=lambda *told: seen.append(told))
+    assert found.stopped == "converged"
+    assert states(found.grammar)[0] == {"bad", "log", "tib", "maz", "kut", "nik", "sum", "pel"}
+    assert [rule.text for rule in found.grammar.rules] == ["[-son] -> [-voice] / _ #"]
+    assert found.bits == description_length(found.grammar, forms(DEVOICING), FEATURES, ALONE)
+    assert seen[0][0] == word_list_grammar(forms(DEVOICING))
+    assert seen[-1][:2] == (found.grammar, found.bits)
+    assert all(later[1].total < earlier[1].total for earlier, later in pairwise(seen))
+
+
+def test_it_invents_no_rule_and_finds_three_slots():
+    slots = "ku ses no", "bad lig tomp pelu", "en ak izo"
+    found = learned(paradigm(*slots))
+    assert states(found.grammar) == [set(slot.split()) for slot in slots]
+    assert not found.grammar.rules
+
+
+def test_stems_that_take_different_suffixes_get_states_of_their_own():
+    words = f"{paradigm('bad lig tom pes', 'un ak izo')} {paradigm('kul nep sod gim', 'et ola')}"
+    found = learned(words, max_rules=0)
+    assert plain_costs(found.grammar, FEATURES, ALONE).keys() == set(words.split())
+    assert sorted(map(len, states(found.grammar))) == [2, 3, 4, 4]
+
+
+def test_frequent_bare_stems_skip_the_suffixes():
+    stems = "bad lig tom pes kul"
+    found = learned(" ".join([paradigm(stems, "un ak izo"), *[stems] * 3]), max_rules=0)
+    assert states(found.grammar) == [set(stems.split()), {"un", "ak", "izo"}]
+
+
+def test_a_rule_at_the_start_of_the_word_needs_its_switch():
+    words = paradigm("a- o- e-", "bil dom gun bes tul kim") + " pil tom kun pes tul kim"
+    found = learned(words, initial_boundary=True)
+    assert [rule.text for rule in found.grammar.rules] == ["[-son] -> [-voice] / # _"]
+
+
+def test_it_keeps_within_the_limits():
+    found = learned(DEVOICING, max_inner_states=1, max_rules=1, max_context_bundles=0)
+    assert len(found.grammar.lexicon.states) == 1
+    assert all("/" not in rule.text for rule in found.grammar.rules)
+
+
+def test_ties_are_other_grammars_of_the_same_length():
+    words = paradigm("kin tes pil", "e ni les") + " " + paradigm("kɯn tas pɯl", "a nɯ las")
+    found = learned(words, data_weight=25)
+    assert found.ties
+    assert found.grammar not in found.ties
+    for tie in found.ties:
+        bits = description_length(tie, forms(words), FEATURES, MdlSettings(data_weight=25))
+        assert bits.total == pytest.approx(found.bits.total)
+
+
+@pytest.mark.parametrize("text", ["a", "a a a", "ta ta ki", "a" * 60 + " " + "a" * 59])
+def test_next_to_no_data_is_no_worse_than_its_list(text):
+    listed = description_length(word_list_grammar(forms(text)), forms(text), FEATURES, ALONE)
+    assert learned(text).bits.total <= listed.total
+
+
+def test_the_time_limit_gives_the_best_so_far():
+    found = learned(DEVOICING, time_limit=1e-9)
+    assert found.stopped == "time limit"
+    assert found.bits == description_length(found.grammar, forms(DEVOICING), FEATURES, ALONE)
+
+
+def test_an_interruption_gives_the_best_so_far():
+    seen = []
+
+    def on_best(grammar, bits, seconds):
+        seen.append(grammar)
+        if len(seen) == 2:
+            raise KeyboardInterrupt
+
+    found = learned(DEVOICING, on_best=on_best)
+    assert (found.stopped, found.grammar) == ("interrupted", seen[1])
+
+
+def test_two_processes_started_from_a_thread_find_what_one_does(monkeypatch):
+    def history(workers):
+        seen = []
+        found = learned(DEVOICING, 5, lambda *told: seen.append(told[:2]), workers=workers)
+        return seen, found.ties, found.stopped
+
+    monkeypatch.setattr(expeditions, "_ALONE_SECONDS", 0)
+    monkeypatch.setattr(expeditions, "cpu_count", lambda: 2)
+    with ThreadPoolExecutor(1) as thread:
+        assert history(workers=1) == thread.submit(history, workers=2).result()
+
+
+def test_the_grammar_does_not_depend_on_pythons_hash_seed():
+    script = (
+        "from tests.models.morphophonology.test_search import *\n"
+        "learned(DEVOICING, 1, lambda grammar, bits, _: print(grammar.lexicon.states, bits))"
+    )
+    runs = [
+        subprocess.check_output(
+            [sys.executable, "-c", script], env=os.environ | {"PYTHONHASHSEED": n}
+        )
+        for n in "12"
+    ]
+    assert runs[0] == runs[1] != b""
+
+
+@pytest.mark.parametrize(
+    ("text", "says"), [("", "no words"), ("ta" * 31, "62 segments"), ("taq", "“q” in “taq”")]
+)
+def test_words_that_cannot_be_searched_are_refused(text, says):
+    with pytest.raises(UserError, match=says):
+        learned(text)

@@ -1,0 +1,70 @@
+"""The search's own arithmetic, held to the objective and to slow versions of itself."""
+
+from functools import cache
+from itertools import combinations
+from random import Random
+
+import numpy as np
+import pytest
+
+from bidaku.models.morphophonology.objective import description_length
+from bidaku.models.morphophonology.search import graph
+from bidaku.models.morphophonology.search.cover import Market, cheapest_cover
+from bidaku.models.morphophonology.search.derivations import misfit, packed
+from bidaku.models.morphophonology.search.evidence import edited, edits
+from bidaku.models.morphophonology.search.expeditions import Plan, finds
+from bidaku.models.morphophonology.search.task import Task
+from tests.models.morphophonology.random_grammars import random_problem
+
+
+@pytest.mark.parametrize("seed", [0, 3, 13, 15, 26, 28, 48])
+def test_the_compiled_rules_and_running_totals_agree_with_the_objective(seed):
+    _, words, features, settings, _ = random_problem(seed)
+    task = Task(words, features, settings)
+    found = [*finds(task, Plan(seed, None, is_rough=False), deadline=np.inf)]
+    assert found[-1].analysis.is_parsed.all()
+    for find in (each for each in found if each.analysis.is_parsed.all()):
+        grammar = graph.grammar(task, find.paths, find.analysis.rules)
+        exact = description_length(grammar, words, features, settings).total
+        assert find.total == pytest.approx(exact)
+
+
+def test_distances_and_edits_are_the_shortest():
+    task, rng = Task(*random_problem(0)[1:4]), Random(0)
+
+    @cache
+    def plain(one, other, is_weighted):
+        if not (one and other):
+            return len(one + other)
+        price = task.desk.edits[one[0], other[0]] if is_weighted else one[0] != other[0]
+        gaps = plain(one[1:], other, is_weighted), plain(one, other[1:], is_weighted)
+        return min(price + plain(one[1:], other[1:], is_weighted), 1 + min(gaps))
+
+    no_rules, prices, unkept = task.inventory.tables(()), np.ones((1, 2)), np.empty((1, 0), "u1")
+    for _ in range(300):
+        one, other = (bytes(rng.choices(range(4, 8), k=rng.randint(0, 6))) for _ in range(2))
+        pair = packed([one]), packed([other])
+        assert misfit(task.desk, no_rules, *pair, prices, np.inf, 0, unkept) == plain(
+            one, other, True
+        )
+        assert len(edits(one, other)) == plain(one, other, False)
+        assert edited(one, edits(one, other)) == other
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_no_add_drop_or_swap_improves_a_cover(seed):
+    rng = np.random.default_rng(seed)
+    prices = np.where(rng.random((8, 12)) < 0.4, rng.random((8, 12)) * 5, np.inf)
+    owner, word = np.nonzero(prices < np.inf)
+    spelling, crowding, unclaimed = rng.random(8) * 6, np.arange(10) * 2.0, np.full(12, 8.0)
+    starts = np.searchsorted(owner, range(9))
+    market = Market(starts, word.copy(), prices[owner, word], spelling, crowding, unclaimed)
+
+    def cost(chosen):
+        words = np.vstack([unclaimed, prices[[*chosen]]]).min(axis=0)
+        return words.sum() + spelling[[*chosen]].sum() + crowding[len(chosen)]
+
+    found = set(np.flatnonzero(cheapest_cover(market, established=2).is_chosen))
+    subsets = (set(each) for size in range(1, 9) for each in combinations(range(8), size))
+    near = [each for each in subsets if len(each - found) <= 1 and len(found - each) <= 1]
+    assert cost(found) == pytest.approx(min(map(cost, near)))
