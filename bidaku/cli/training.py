@@ -42,8 +42,7 @@ class Training:
             table = trained_as_in(table, study, match, letters)
             tell(
                 f"The training is one draw from {study.name} for each condition. Where the study "
-                "samples its words they are stand-ins, so fit only learners that ignore what it "
-                "samples."
+                "samples its words they are stand-ins, not the very words that each person heard."
             )
             return table, design
         if self.match:

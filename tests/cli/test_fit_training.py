@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from bidaku.analysis.fitting import fit
-from bidaku.analysis.fitting.training import trained_on_list
+from bidaku.analysis.fitting.training import trained_as_in, trained_on_list
 from bidaku.analysis.simulation import simulated_rows
 from bidaku.analysis.trials import read_trials
 from bidaku.models import LEARNERS
@@ -87,6 +87,20 @@ def test_a_table_without_training_gives_the_fit_of_the_whole_export(bidaku, expo
 )
 def test_a_mistake_gets_its_remedy(bidaku, export, options, message):
     assert message in bidaku(*THEIRS, *options, fails=True).stderr
+
+
+def test_a_studys_training_keeps_its_design_and_never_has_the_participants_test_words(export):
+    real = read_trials("export.csv")
+    frame = trained_as_in(real.where(real.frame["task"] == "yes-no"), load_study(STUDY)).frame
+
+    def consonants(trials):
+        heard = trials[trials["task"] == "listen"]
+        return sorted(
+            heard["participant"] + heard["stimulus"].str.replace("[aeiu]", "", regex=True)
+        )
+
+    assert consonants(frame) == consonants(real.frame)
+    assert frame.groupby(["participant", "stimulus"])["task"].nunique().max() == 1
 
 
 def test_a_list_gives_each_condition_its_words_in_rounds(tmp_path):

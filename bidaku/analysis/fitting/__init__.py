@@ -1,6 +1,7 @@
 """Fit learners to participants' answers, and say which fits best and how surely.
 
 training     what was heard, for a table that records only the test
+stand_in     the same, drawn from a study
 tasks        what a learner predicts in each task, and how answers are scored
 search       the settings to try
 runs         a learner in participants' places

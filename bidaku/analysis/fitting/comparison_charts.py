@@ -41,7 +41,9 @@ def comparison_chart(
         f"{sample}. {chosen} are chosen on half of the participants and scored on the other half, "
         f"both ways round in {SPLITS} splits. Bars are 95% intervals from {comparison.resamples:,} "
         "resamples of participants. The noise ceiling is what the population's true means would "
-        "score on a half. To tell two models apart, read the interval of their difference.",
+        "score on a half. To tell two models apart, read the interval of their difference."
+        + " The likelihood is shown as its gain over no learning."
+        * has_link,
         sample,
         partial(
             _draw_scores,

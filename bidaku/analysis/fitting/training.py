@@ -8,13 +8,14 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from bidaku.analysis.trials import INPUT_TASKS, UNSCORED_TASKS, TrialTable, steady_columns
+from bidaku.analysis.fitting.stand_in import StandIn
+from bidaku.analysis.trials import INPUT_TASKS, TrialTable, steady_columns
 from bidaku.errors import UserError
 from bidaku.language.phones import STRESS, normalise
 from bidaku.language.spelling import Spelling
 from bidaku.options import look_up, suggest
 from bidaku.stimuli.items import Item, form_of, own_sound
-from bidaku.study import Cell, Study, draw_materials, draw_plan
+from bidaku.study import Study
 from bidaku.tables import cell_text, column_name, read_table
 
 MOST_HEARD = 2_000_000
@@ -46,14 +47,18 @@ def trained_on_list(table: TrialTable, path: str | Path, letters: Letters = None
     column = next((name for name in _WORD_COLUMNS if name in listed), None)
     if column is None or listed.empty:
         raise UserError(f"{path} needs the heading `word`, and under it the words that were heard.")
-    counts = listed.get("count", pd.Series("1", listed.index))
+    counts = pd.to_numeric(listed.get("count", pd.Series(1, listed.index)), errors="coerce")
     for name, is_bad, problem in (
         (column, listed[column] == "", "is blank. Fill it in, or remove the row."),
-        ("count", ~counts.str.fullmatch(r"[0-9]{1,6}(\.0)?"), "should be a whole number."),
+        (
+            "count",
+            ~(counts.between(0, MOST_HEARD) & (counts.round() == counts)),
+            "should be a whole number, such as 4.",
+        ),
     ):
         if is_bad.any():
             raise UserError(f"{path}:{is_bad.idxmax()}: `{name}` {problem}")
-    words, times = _respelt(listed[column], letters).to_numpy(), counts.astype(float).astype(int)
+    words, times = _respelt(listed[column], letters).to_numpy(), counts.astype(int)
 
     # A column that was passed over could be the one that says who heard what.
     ours = {column_name(name): name for name in table.frame.columns}
@@ -97,30 +102,16 @@ def trained_as_in(
         if (cell := study.cell_at(levels)) is None:
             named = ", ".join(f"{factor} {level}" for factor, level in levels.items())
             raise UserError(f"{study.name} has no condition with {named or 'no factors'}.")
-        training, items = _drawn(study.name, cell)
-        heard |= dict.fromkeys(rows["participant"].unique(), training)
-        judged = rows[rows["task"] == "yes-no"]
-        frame.loc[judged.index, "stimulus"] = _found(judged, columns, letters, items, study.name)
+        stand_in, judged = StandIn.of(study.name, cell), rows[rows["task"] == "yes-no"]
+        forms = pd.Series(
+            _found(judged, columns, letters, stand_in.test_items, study.name), judged.index, object
+        )
+        frame.loc[judged.index, "stimulus"] = forms
+        asked = forms.groupby(judged["participant"]).agg(set)
+        heard |= {x: stand_in.before(asked.get(x, set())) for x in rows["participant"].unique()}
     is_judged = frame["task"] == "yes-no"
     others = in_ipa(replace(table, frame=frame[~is_judged]), letters).frame
     return _with_training(replace(table, frame=pd.concat([frame[is_judged], others])), heard)
-
-
-def _drawn(name: str, cell: Cell) -> tuple[list[str], list[Item]]:
-    """What one participant would hear, and all that anyone could be asked to judge."""
-    remedy = "Give --training a table of the words that were heard."
-    if cell.design.variants > 1:
-        raise UserError(f"{name} has several languages, and who heard which is unknown. {remedy}")
-    materials = draw_materials(cell, 1)
-    trials = [x for x in draw_plan(cell, materials, "stand-in").trials if x.attempt == 1]
-    training = [trial for trial in trials if trial.task in INPUT_TASKS]
-    tests = [trial.number for trial in trials if trial.task not in UNSCORED_TASKS]
-    if not training or training[-1].number >= min(tests, default=0):
-        raise UserError(f"{name} does not have all of its training before a test. {remedy}")
-    phases = (phase for phase in cell.design.phases if phase.task == "yes-no")
-    return [x.stimulus for x in training], [
-        x for phase in phases for x in materials.of_phase(phase)
-    ]
 
 
 def _found(
