@@ -17,6 +17,7 @@ from bidaku.analysis.workers import Workers
 from bidaku.errors import UserError
 from bidaku.models import LEARNERS
 from bidaku.study import load_study
+from bidaku.study.columns import Columns
 from tests.conftest import missing
 from tests.support.corpora import corpus_of, sentences
 from tests.support.server import free_port
@@ -72,8 +73,8 @@ def test_a_grid_is_the_same_on_a_cluster(address):
 
 
 def test_a_fit_is_the_same_on_a_cluster(address):
-    rows = simulated_rows(tiny(), 4, "tp")
-    table = TrialTable.from_rows(list(rows[0]), [list(row.values()) for row in rows])
+    study = tiny()
+    table = TrialTable.from_rows([*Columns.of([study]).trials], simulated_rows(study, 4, "tp"))
     learners = [LEARNERS["tp"], LEARNERS["baseline"]]
     asked = {"seed": 3, "runs": 4, "repeats": 2, "resamples": 20, "recovery": 2}
     here, away = (fit(table, learners, cluster=each, **asked) for each in (None, address))

@@ -68,6 +68,16 @@ def test_dashboard_pages(lab, server, phone):
         assert faults(phone) == [], part
 
 
+def faults_in_both_themes(page):
+    """For a page that is too slow to reach twice."""
+    found = []
+    for theme in ("dark", "light"):
+        page.emulate_media(color_scheme=theme)
+        found += faults(page)
+    return found
+
+
+@pytest.mark.parametrize("phone", ["light"], indirect=True)
 def test_corpus_pages(lab, server, phone):
     log_in_as_admin(phone, lab, server.url).get_by_role("link", name="Corpora").click()
     text = "\n".join(sentences()).encode()
@@ -75,12 +85,12 @@ def test_corpus_pages(lab, server, phone):
         {"name": "toy.txt", "mimeType": "text/plain", "buffer": text}
     )
     phone.get_by_role("button", name="Upload").click()
-    phone.get_by_label("consonants", exact=True).check()
-    assert faults(phone) == []
+    phone.get_by_role("checkbox", name="consonants").check()
+    assert faults_in_both_themes(phone) == []
     phone.get_by_role("button", name="Run").click()
     is_drawn(phone.locator("figure img").first)
     expect(phone.get_by_role("button", name="Stop")).to_be_hidden()
-    assert faults(phone) == []
+    assert faults_in_both_themes(phone) == []
     phone.get_by_role("main").get_by_role("link", name="Corpora", exact=True).click()
     expect(phone.get_by_role("row", name="toy")).to_contain_text("done")
-    assert faults(phone) == []
+    assert faults_in_both_themes(phone) == []

@@ -17,7 +17,7 @@ from bidaku.errors import UserError
 from bidaku.language.corpus import Corpus, WordEnds
 from bidaku.models.progress import Watcher, watching
 
-_SOURCES = ("models/*.py", "models/segmentation/**/*.py", "language/corpus.py")
+_SOURCES = ("models/*.py", "models/segmentation/*.py", "models/phonotactics/*.py", "language/*.py")
 
 
 class Store(Protocol):

@@ -21,6 +21,7 @@ from bidaku.models.reading import Reading
 NO_CUTS = "Baseline: no cuts"
 ALL_CUTS = "Baseline: cut everywhere"
 TRUE_WORDS = "True words"
+RESTORED = ", restored"
 Kind = Literal["gold", "baseline", "learner"]
 Measures = dict[str, float | None]
 Row = dict[str, Any]
@@ -106,7 +107,7 @@ def measure(grid: Grid, store: Store) -> Iterator[Condition]:
         for name, tier in tiers.items():
             for is_restored in (False, True) if side and not tier.kept.all() else (False,):
                 corpus = text.corpus if is_restored else tier.corpus
-                place = text, f"{name}, restored" if is_restored else name, corpus
+                place = text, name + RESTORED * is_restored, corpus
                 assert corpus.gold is not None
                 (gold := Condition(*place, TRUE_WORDS, "gold")).add(corpus.gold, by_token)
                 yield gold

@@ -1,6 +1,7 @@
 """What to compare: the learners, the tiers and the seeds."""
 
 import re
+import textwrap
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -11,7 +12,7 @@ from bidaku.analysis.corpora.texts import FULL
 from bidaku.errors import UserError
 from bidaku.language.tiers import Side
 from bidaku.models import learner_named
-from bidaku.models.learner import Learner, spelled
+from bidaku.models.learner import Learner, Value, spelled
 from bidaku.options import Options, suggest
 
 USUAL_LEARNERS = (
@@ -40,9 +41,7 @@ class Entrant:
     @property
     def label(self) -> str:
         values = {name: getattr(self.settings, name) for name in self.stated}
-        remarks = [
-            f"{name}={spelled(value)}" for name, value in values.items() if value is not None
-        ]
+        remarks = [f"{name}={_brief(value)}" for name, value in values.items() if value is not None]
         remarks += ["supervised"] * self.is_supervised
         return self.learner.title + (f" ({', '.join(remarks)})" if remarks else "")
 
@@ -78,6 +77,11 @@ class Design(Options):
             if is_taken or not re.fullmatch(r"\w[\w -]{0,30}", name):
                 raise UserError(f"The tier “{stated:.40}” needs a short name of its own.")
         return tiers
+
+
+def _brief(value: Value) -> str:
+    """A setting can be a whole table."""
+    return textwrap.shorten(spelled(value), 40, placeholder="…")
 
 
 def _entrant(stated: str, shared: Mapping[str, Any]) -> Entrant:

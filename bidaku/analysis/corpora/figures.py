@@ -144,7 +144,9 @@ def _draw_fates(figure: "Figure", rows: Rows, by: str) -> None:
         _row_axis(axes, names)
     handles, _ = grid[0].get_legend_handles_labels()
     words = ["Correct", "Over-segmented", "Under-segmented", "Mis-segmented"]
-    figure.legend(handles, words, loc="outside lower center", ncols=4)
+    is_mixed = by == "corpus" and any(row["supervised"] for row in rows)
+    title = "Mean of the learners, a supervised one among them" if is_mixed else None
+    figure.legend(handles, words, loc="outside lower center", ncols=4, title=title)
 
 
 def _draw_complexity(

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations
 
-from bidaku.analysis.corpora.conditions import ALL_CUTS, Condition, Row
+from bidaku.analysis.corpora.conditions import ALL_CUTS, RESTORED, Condition, Row
 from bidaku.analysis.corpora.lexicons import lexicon_of, skeletons
 from bidaku.analysis.corpora.listing import Column, Listing
 from bidaku.analysis.corpora.places import same_place_pairs
@@ -103,12 +103,12 @@ def places(conditions: Conditions, truths: Truths, count: str) -> Listing:
         "place": Column("place"),
         "oe": Column("O/E", ".3f"),
         "true_oe": Column("true O/E", ".3f"),
-        "pairs": Column("pairs", ",.0f"),
+        "pairs": Column("pairs", ",.1f"),
     }
     caption = (
         "Observed over expected pairs of different consonants of one place, within word "
         f"{count} and across vowels. Below 1, such pairs are avoided. The baseline with no cuts is "
-        f"the unsegmented lexicon. {INTERVALS}"
+        f"the unsegmented lexicon, and the true O/E is of the true words in full. {INTERVALS}"
     )
     return Listing("places", "Consonants of one place", caption, columns, rows, True)
 
@@ -118,8 +118,7 @@ def tests(conditions: Conditions, truths: Truths) -> Listing:
     rows = [
         row
         for first, second in combinations(repeated, 2)
-        if first.text is second.text
-        and (first.tier == second.tier) != (first.learner == second.learner)
+        if _are_comparable(first, second)
         for row in _tested(first, second, truths[first.text])
     ]
     columns = {name: Column(name) for name in ("corpus", "within", "first", "second", "measure")}
@@ -131,6 +130,15 @@ def tests(conditions: Conditions, truths: Truths) -> Listing:
     return Listing(
         "tests", "Rank-sum tests", caption, columns | {"p": Column("p", ".2g")}, rows, True
     )
+
+
+def _are_comparable(first: Condition, second: Condition) -> bool:
+    if first.text is not second.text:
+        return False
+    if first.learner != second.learner:
+        return first.tier == second.tier
+    # A tier and its restored form are the same runs, and not two samples.
+    return first.tier.removesuffix(RESTORED) != second.tier.removesuffix(RESTORED)
 
 
 def _tested(first: Condition, second: Condition, true: Mapping[str, float | None]) -> Iterator[Row]:
@@ -147,7 +155,7 @@ def _tested(first: Condition, second: Condition, true: Mapping[str, float | None
     shared, differing = ("tier", "learner") if first.tier == second.tier else ("learner", "tier")
     for name, (one, other) in samples.items():
         # If the seed changes nothing, more seeds are no more evidence.
-        if one and other and max(len(set(one)), len(set(other))) > 1:
+        if min(len(one), len(other)) > 1 and max(len(set(one)), len(set(other))) > 1:
             yield {
                 "corpus": first.text.name,
                 "within": first.names[shared],

@@ -102,6 +102,13 @@ class Text:
                 f"{self.name}: {len(self.root_set):,} of the {len(self.roots):,} roots listed were "
                 "used. The others are repeats, or do not have three or four consonants."
             )
+        if foreign := sorted(
+            root for root in self.root_set if not self.consonants.issuperset(root)
+        ):
+            yield (
+                f"{self.name}: {len(foreign):,} of the roots, such as {'-'.join(foreign[0]):.30}, "
+                "are not made of its consonants. They cannot be found, and so lower recall."
+            )
         if self.gold.sum() == len(self.corpus):
             yield f"{self.name}: every utterance is one word. Check how the file was read."
         if self.gold.sum() < WINDOW:

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator, Mapping
 from itertools import islice, product
-from typing import Any
+from typing import Any, get_args
+
+from pydantic.fields import FieldInfo
 
 from bidaku.analysis.corpora import Design
 from bidaku.analysis.corpora.design import MAX_SEEDS
@@ -14,7 +16,7 @@ from bidaku.app.workspaces import Upload
 from bidaku.errors import UserError
 from bidaku.language.corpus_files import BUILT_IN, CorpusFormat
 from bidaku.models import LEARNERS, learner_named
-from bidaku.models.learner import spelled
+from bidaku.models.learner import Learner, spelled
 from bidaku.options import Options
 
 
@@ -55,7 +57,7 @@ def _arguments(workspace: Record, form: Form) -> Mapping[str, Any]:
 def _variants(name: str, form: Form) -> Iterator[str]:
     """One for each combination of the values given. Settings left as they were go unsaid."""
     choices = []
-    for key, declared in learner_named(name).settings.model_fields.items():
+    for key, declared in _settings(learner_named(name)).items():
         values = " ".join(form.getlist(f"{name}.{key}")).split()
         if values and values != [_spelled(declared.default)]:
             if any("," in value for value in values):
@@ -65,6 +67,15 @@ def _variants(name: str, form: Form) -> Iterator[str]:
                 )
             choices.append([f"{key}={value}" for value in values])
     return (f"{name}:{','.join(pairs)}" for pairs in product(*choices))
+
+
+def _settings(learner: Learner) -> dict[str, FieldInfo]:
+    """Its numbers and choices. In free text, a space could not stand between values."""
+    return {
+        key: field
+        for key, field in learner.settings.model_fields.items()
+        if key in learner.grids or {int, float} & {field.annotation, *get_args(field.annotation)}
+    }
 
 
 def _spelled(default: Any) -> str:
@@ -83,6 +94,7 @@ def _usual_form(_: Record) -> Form:
 def _context() -> Mapping[str, Any]:
     return {
         "learners": [learner for learner in LEARNERS.values() if learner.segments],
+        "settings_of": _settings,
         "spelled": _spelled,
         "tiers": TIERS,
         "usual": Design(),

@@ -8,7 +8,7 @@ from statistics import fmean
 
 import pytest
 
-from bidaku.analysis.corpora import FolderStore, Text, cells, compare
+from bidaku.analysis.corpora import FolderStore, Text, cells, compare, score_tables
 from bidaku.analysis.corpora.conditions import ALL_CUTS, NO_CUTS
 from bidaku.errors import UserError
 from bidaku.language.scores import corpus_scores, error_classes
@@ -89,12 +89,26 @@ def test_roots_and_places_are_set_beside_the_true_and_unsegmented_lexicons(resul
 
 def test_tiers_are_tested_against_each_other_only_where_the_seed_matters(result):
     assert {each["within"] for each in result.tables["tests"].rows} == {RANDOM}
+    assert {each["first"] for each in result.tables["tests"].rows} == {"full"}
     tested = row(
         result, "tests", corpus="toy", first="full", second="consonants", measure="boundary P"
     )
     assert tested["p"] == pytest.approx(2 / 70)
     constant = compare([TOY], DESIGN | {"learners": ["baseline:probability=1"]})
     assert "tests" not in constant.tables
+
+
+def test_a_score_that_few_runs_define_is_not_tested(result):
+    full, consonants = (
+        replace(each, runs=[{"boundary_precision": value} for value in values])
+        for each, values in zip(
+            (x for x in result.conditions if x.learner == RANDOM),
+            ([None, 0.5], [0.5, 0.7]),
+            strict=False,
+        )
+    )
+    assert not score_tables.tests([full, consonants], {PLAIN: {}}).rows
+    assert full.summary(["boundary_precision"])["boundary_precision"] == 0.5
 
 
 def test_the_files_keep_names_as_text(result, monkeypatch):

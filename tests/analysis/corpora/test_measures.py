@@ -131,6 +131,13 @@ def test_what_is_stated_of_a_corpus_is_checked_at_once(facts, problem):
         Text("toy", corpus_of(*sentences()), **facts)
 
 
+def test_doubtful_vowels_and_roots_are_pointed_out():
+    text = Text("toy", corpus_of(*sentences()), vowels="a i", roots=["ktb", "drs", "xrb", "kt"])
+    notes = " ".join(text.notes)
+    for words in ("look like vowels: u", "3 of the 4 roots", "such as x-r-b", "window of 500"):
+        assert words in notes
+
+
 def test_observed_over_expected_leaves_out_identical_pairs():
     words = Counter({tuple("bmt"): 1, tuple("bt"): 2, tuple("tm"): 3, tuple("bb"): 2})
     pairs = same_place_pairs(words, {"labial": ("b", "m"), "dorsal": ("k", "g")})
