@@ -6,6 +6,8 @@ from typing import Literal
 
 from bidaku.errors import UserError
 from bidaku.language.features import Features
+from bidaku.language.rules import Rule
+from bidaku.models.morphophonology.bundles import written
 from bidaku.models.morphophonology.grammar import Form, Grammar
 from bidaku.models.morphophonology.objective import Bits
 from bidaku.models.morphophonology.search.record import OnBest, Record
@@ -43,6 +45,8 @@ def induce(
     """
     tokens = list(words)
     _require_searchable(set(tokens), features)
+    if settings.max_rules:
+        _require_writable(features)
     record = Record(tokens, features, settings, on_best)
     stopped: Stop
     try:
@@ -75,3 +79,15 @@ def _require_searchable(words: set[Form], features: Features) -> None:
             f"The feature table has {len(features.rows):,} segments, and the limit is "
             f"{MOST_SEGMENTS}. Keep only those of the language."
         )
+
+
+def _require_writable(features: Features) -> None:
+    for name, value in sorted({pair for row in features.rows.values() for pair in row.items()}):
+        try:
+            bundle = written([(name, value)])
+            Rule.parse(f"0 -> {bundle} / _ {bundle}", features)
+        except UserError:
+            raise UserError(
+                f"The value “{value}” of the feature `{name}` cannot be written in a rule. "
+                "Make each one word, with no commas, slashes or brackets."
+            ) from None

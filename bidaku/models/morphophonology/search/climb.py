@@ -25,6 +25,8 @@ _SLACK = 1e-6
 class Climb:
     def __init__(self, task: Task, rng: Random, tolerance: Tolerance = STRICT) -> None:
         self._task, self._rng, self._tolerance = task, rng, tolerance
+        # Until the rules are known, gaps can make the word list seem better than any analysis.
+        self._leniency = rng.uniform(0, 0.7)
         self.sparsest = task.word_list()
         """Of all the analyses tried, the one that would be best if its gaps cost little."""
 
@@ -167,13 +169,11 @@ class Climb:
         return refit(self._task, analysis, self._tolerance, self._rng)
 
     def _total(self, analysis: Analysis) -> float:
+        task, (omission, edit, *_) = self._task, self._tolerance
         if self._tolerance == STRICT:
-            return self._task.total(analysis)
-        task, tolerance = self._task, self._tolerance
-        return (
-            task.total(analysis, tolerance.omission)
-            + tolerance.edit * task.bit * analysis.edits.sum()
-        )
+            return task.total(analysis)
+        edits = edit * task.bit * float(analysis.edits.sum())
+        return task.total(analysis, omission) + edits - self._leniency * task.gap_cost(analysis)
 
     def _rough(self, analysis: Analysis) -> Tolerance:
         rng = self._rng

@@ -5,6 +5,7 @@ of conjunctions can be tried with every further test at once.
 """
 
 from collections.abc import Iterator
+from random import Random
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -15,7 +16,7 @@ from bidaku.models.morphophonology.search.sketches import Change, Item, Sketch, 
 from bidaku.models.morphophonology.search.task import Task
 
 _SITE, _LEFT, _RIGHT = range(3)
-_BEAM = 12
+_BEAMS = (8, 12, 12, 30)
 _MOST_TESTS = 7
 _PROPOSALS = 8
 _TEST_SYMBOLS, _STAR_SYMBOLS = 3, 4
@@ -72,7 +73,7 @@ class ContextFinder:
             self._sizes[side, inner, at] = _TEST_SYMBOLS + _STAR_SYMBOLS * bool(skipped)
             self._sizes[side, at, self._path(at)] = _TEST_SYMBOLS
 
-    def rules(self, change: Change, sites: Sites) -> Iterator[Sketch]:
+    def rules(self, change: Change, sites: Sites, rng: Random) -> Iterator[Sketch]:
         """The few that seem to gain most, beyond their own cost."""
         is_symbol, words = self._seen(change, sites)
         passes = np.stack([np.bitwise_or.reduce(is_symbol[row]) for row in self._has], axis=1)
@@ -81,7 +82,7 @@ class ContextFinder:
         neighbour, value = np.nonzero(is_useful)
         start = np.bitwise_or.reduce(is_symbol[:, 0])
         found = self._search(
-            sites, start, np.ascontiguousarray(passes[is_useful].T), neighbour, words
+            sites, start, np.ascontiguousarray(passes[is_useful].T), neighbour, words, rng
         )
         for _, tests, is_optional in found:
             asked = [(int(neighbour[test]), self._masks[value[test]]) for test in tests]
@@ -127,12 +128,15 @@ class ContextFinder:
         return np.packbits(seen, axis=2).view(np.uint64) & is_site, len(helped) // 64
 
     def _search(
-        self, sites: Sites, start: Array, passes: Array, neighbour: Array, words: int
+        self, sites: Sites, start: Array, passes: Array, neighbour: Array, words: int, rng: Random
     ) -> list[tuple[float, tuple[int, ...], bool]]:
         beam: list[tuple[tuple[int, ...], list[int]]] = [((), [-1, -1, -1])]
         covered, costs = start[:, None], np.zeros(1)
         found, met = [(0.0, beam[0][0], False)], set()
         prices = self._sizes[:, :, neighbour] * self._task.rule_symbol
+        # Chance lets another try at the same sites go another way.
+        width, luck = rng.choice(_BEAMS), np.frombuffer(rng.randbytes(len(neighbour)), np.uint8)
+        whims = luck * (self._task.rule_symbol / 128)
         for _ in range(_MOST_TESTS if len(neighbour) else 0):
             narrowed = covered[:, :, None] & passes[:, None, :]
             ones = np.bitwise_count(narrowed)
@@ -149,17 +153,17 @@ class ContextFinder:
                     row, test = divmod(at, len(neighbour))
                     found.append((net.flat[at], (*beam[row][0], test), is_optional))
             # What is left to gain is ranked by its purity, lest the beam shrink to nothing.
-            promise = gain * helped / (helped + harmed + 1e-9) - cost
+            promise = gain * helped / (helped + harmed + 1e-9) - cost + whims
             best = max(found)[0]
             is_open = (gain - cost > best) & (harmed > 0)
             kept: list[tuple[int, int, list[int]]] = []
-            for at in _largest(np.where(is_open, promise, -np.inf), 3 * _BEAM):
+            for at in _largest(np.where(is_open, promise, -np.inf), 3 * width):
                 row, test = divmod(at, len(neighbour))
                 outer = [*beam[row][1]]
                 side = self._neighbours[neighbour[test]].side
                 outer[side] = max(outer[side], int(neighbour[test]))
                 key = narrowed[:, row, test].tobytes(), *outer[1:]
-                if key not in met and len(kept) < _BEAM:
+                if key not in met and len(kept) < width:
                     met.add(key)
                     kept.append((row, test, outer))
             if not kept:

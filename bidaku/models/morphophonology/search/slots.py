@@ -28,6 +28,7 @@ class Tolerance(NamedTuple):
 
 
 STRICT = Tolerance(omission=1000)
+_MOST_CLAIMS = 2_000_000
 
 
 def refit(
@@ -95,7 +96,7 @@ def _claims(
     tolerance: Tolerance,
 ) -> Claims:
     cells = (len(frames.lefts.starts) - 1) * (len(frames.rights.starts) - 1)
-    room = len(tried) * min(len(task.words), 8 * cells)
+    room = min(len(tried) * min(len(task.words), 8 * cells), _MOST_CLAIMS)
     starts = np.empty(len(tried) + 1, np.int64)
     claims = Claims(starts, *np.empty((2, room), np.int64), *np.empty((2, room)))
     find_claims(

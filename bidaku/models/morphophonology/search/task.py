@@ -106,10 +106,14 @@ class Task:
             + float((self.spelling + omission * self.bit)[~analysis.is_parsed].sum())
         )
 
+    def gap_cost(self, analysis: Analysis) -> float:
+        """The part of the total that is owed to cells of the paradigm that hold no word."""
+        cells_per_word = analysis.cells / len(self.words)
+        return self.settings.data_weight * self.tokens * log2(max(cells_per_word, 1))
+
     def hope(self, analysis: Analysis) -> float:
-        """About what a state graph might bring the total down to, by parting classes of morphemes."""
-        gaps = max(analysis.cells / len(self.words), 1)
-        return self.total(analysis) - 0.8 * self.settings.data_weight * self.tokens * log2(gaps)
+        """About what a state graph might bring the total down to, by parting classes of stems."""
+        return self.total(analysis) - 0.8 * self.gap_cost(analysis)
 
     def _edit_prices(self) -> Array:
         """A missing or extra segment is one edit. A wrong one is less if few features differ."""
