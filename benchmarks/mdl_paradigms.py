@@ -1,6 +1,6 @@
 """Whether `bidaku induce` finds the rules of small paradigms.
 
-Run from the repository's root: python -m benchmarks.mdl_paradigms [--small-tables] [SETTING=VALUE ...]
+From the repository's root: python -m benchmarks.mdl_paradigms [--small-tables] [SETTING=VALUE ...]
 
 The paradigms are model-made, after processes that textbooks set as problems. Rules count as found
 if they leave no allomorph in the lexicon: it has no more morphemes than the intended one. Where
@@ -103,7 +103,7 @@ def words_of(grammar: str) -> Given:
 
 
 def small_table(grammar: str) -> Given:
-    """As a user would make it: the features that the rules name, and enough to tell sounds apart."""
+    """As a user would make it: the rules' features, and enough others to tell sounds apart."""
     whole = read_problem(words_of(grammar)).features
     names = list(whole.names)
     for name in reversed(whole.names):

@@ -17,6 +17,7 @@ from bidaku.models.morphophonology.grammar import Grammar
 from bidaku.models.morphophonology.induction import LEARNED, learn, score
 from bidaku.models.morphophonology.notation import spelled
 from bidaku.models.morphophonology.objective import Bits, description_length
+from bidaku.models.morphophonology.plain_rules import plainest_first
 from bidaku.models.morphophonology.problem import Given, Problem, read_problem, read_settings
 from bidaku.models.progress import watching
 from bidaku.study.rendering import Progress
@@ -69,7 +70,8 @@ def run(lab: Lab, job: Record, progress: Progress) -> Outcome:
         """In full, since this is what stays if the user stops the search."""
         keep_time()
         search = {"stopped": "interrupted", "seconds": seconds, "seed": given["seed"]}
-        jobs.show_so_far(lab, job, _outcome(score(problem, given["asked"], grammar) | search))
+        [plain] = plainest_first([grammar], problem)
+        jobs.show_so_far(lab, job, _outcome(score(problem, given["asked"], plain) | search))
 
     with watching(keep_time):
         return _outcome(learn(problem, given["seed"], given["asked"], show))

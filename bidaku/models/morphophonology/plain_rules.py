@@ -24,7 +24,7 @@ _MOST_WORDS_WITH_TIES = 1000
 
 
 def plainest_first(grammars: Sequence[Grammar], problem: Problem) -> list[Grammar]:
-    """Tied grammars, each with its narrowest classes. Those with the table's first features lead."""
+    """Tied grammars with their narrowest classes. Those with the table's first features lead."""
     reworded = len(grammars) if len(set(problem.words)) <= _MOST_WORDS_WITH_TIES else 1
     plain = dict.fromkeys(_narrowed(grammar, problem) for grammar in grammars[:reworded])
     in_order = sorted(plain, key=lambda grammar: _lateness(grammar.rules, problem.features))

@@ -20,6 +20,7 @@ MAX_TOKENS = 1_000_000
 WITH_BUILT_IN_FEATURES = {"rule_weight": 0.6}
 """A rule is about half as long again in the built-in features as in a table made for the language.
 At full price, sorting the stems into classes is cheaper than vowel harmony."""
+_NAME_HEADINGS = ("key", "setting", "name")
 _EXAMPLES = Path(__file__).parent / "examples"
 
 
@@ -83,14 +84,16 @@ def read_problem(
 def read_settings(given: Given) -> dict[str, str]:
     """A table with a setting's name and its value in each row. Headings may be left out."""
     table = parse_table(given.content, given.name)
-    if len(table.columns) != 2:
-        raise UserError(f"{given.name} needs two columns: a setting's name, and its value.")
-    rows = list(zip(table.lines, table.rows, strict=True))
-    if table.columns[1] not in ("value", "values"):
-        rows.insert(0, (min(table.lines, default=2) - 1, table.columns))
+    columns, rows = table.columns, list(zip(table.lines, table.rows, strict=True))
+    if "value" not in columns and len(columns) == 2:
+        columns, rows = ("key", "value"), [(min(table.lines, default=2) - 1, columns), *rows]
+    heading = next((each for each in _NAME_HEADINGS if each in columns), columns[0])
+    if "value" not in columns or heading == "value":
+        raise UserError(f"{given.name} needs two columns: `key`, a setting's name, and `value`.")
     settings: dict[str, str] = {}
-    for line, (written, value) in rows:
-        if (name := column_name(written)) in settings:
+    for line, row in rows:
+        name, value = column_name(row[columns.index(heading)]), row[columns.index("value")]
+        if name in settings:
             raise UserError(f"{given.name}:{line}: `{name}` is set twice. Delete one.")
         try:
             MdlSettings.read(_without_results({name: value}))
