@@ -117,6 +117,8 @@ def _dask() -> Any:
 
 
 def _client(dask: Any, address: str) -> Any:
+    if not address.strip():
+        raise UserError("The cluster's address is blank. Leave it out to use this machine.")
     try:
         return dask.Client(address, timeout=PATIENCE_SECONDS, set_as_default=False)
     except (OSError, ValueError):
