@@ -16,9 +16,6 @@ from bidaku.models.morphophonology.search.derivations import (
     string,
 )
 
-_TAKEN = 0.6
-"""How much farther a word seems if it is already made, exactly, from other neighbours."""
-
 
 class WordIndex(NamedTuple):
     words: Strings
@@ -33,8 +30,9 @@ class Frames(NamedTuple):
 
     lefts: Strings
     rights: Strings
-    of_word: Array
-    """The frame in which each word is now made exactly, or -1."""
+    words: Array
+    starts: Array
+    """Of groups of `words`: those not now made exactly, then those made in each frame."""
 
 
 class Claims(NamedTuple):
@@ -99,28 +97,28 @@ def _nearest(
     index: WordIndex,
     made: Array,
     radius: float,
+    frames: Frames,
     frame: int,
-    homes: Array,
     claim_of: Array,
     first: int,
 ) -> tuple[int, float]:
-    """The closest word within the radius that the candidate has not claimed, or -1.
+    """The closest word within the radius, or -1. It is not the candidate's, nor another frame's.
 
     An edit alters at most one symbol and two pairs, which rules out most words at a glance.
     """
     _, singles, pairs = _keys(made)
-    nearest, edits, most = -1, 0.0, signed(radius + 0.5)
-    for word in range(len(homes)):
-        theirs = index.keys[1, word]
-        if max(_ones(singles & ~theirs), _ones(theirs & ~singles)) > most:
-            continue
-        if _ones(pairs & ~index.keys[2, word]) > 2 * most or claim_of[word] >= first:
-            continue
-        found = distance(desk, made, string(index.words, word))
-        seeming = found + _TAKEN * (homes[word] >= 0 and homes[word] != frame)
-        if seeming < radius:
-            nearest, edits, radius, most = word, found, seeming, signed(seeming + 0.5)
-    return nearest, edits
+    nearest, most = -1, signed(radius + 0.5)
+    for group in (frame + 1, 0):
+        for word in frames.words[frames.starts[group] : frames.starts[group + 1]]:
+            theirs = index.keys[1, word]
+            if max(_ones(singles & ~theirs), _ones(theirs & ~singles)) > most:
+                continue
+            if _ones(pairs & ~index.keys[2, word]) > 2 * most or claim_of[word] >= first:
+                continue
+            edits = distance(desk, made, string(index.words, word))
+            if edits < radius:
+                nearest, radius, most = word, edits, signed(edits + 0.5)
+    return nearest, radius
 
 
 @kernel
@@ -165,7 +163,7 @@ def find_claims(
                         decided = next_choices(desk, choices, tried)
                     else:
                         word, edits = _nearest(
-                            desk, index, made, radius, frame, frames.of_word, claim_of, first
+                            desk, index, made, radius, frames, frame, claim_of, first
                         )
                         misses += word < 0
                     if word < 0 or count == len(claims.word):

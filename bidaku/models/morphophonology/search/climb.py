@@ -19,6 +19,8 @@ _PATIENCE = 25
 """Steps without a gain after which a climb ends."""
 _SAMPLE = 250
 """The most words that a new rule is fitted to."""
+_SHORT_RULE = 7
+"""In symbols."""
 _SLACK = 1e-6
 
 
@@ -52,7 +54,8 @@ class Climb:
         return {
             self._learn: 6 if has_cuts else 2,
             self._relearn: 6 * has_rules,
-            self._abstract: 2 if has_cuts else 4,
+            self._abstract: 1.5 if has_cuts else 2,
+            self._predict: 2 if has_cuts else 4,
             self._merge: 2,
             self._mutate: 2 * has_rules,
             self._split: 2 if has_cuts else 8,
@@ -82,6 +85,20 @@ class Climb:
             return self._with_new_rule(abstract)
         mended = self._with_new_rule(self._forgetful(abstract))
         return mended and self._learn(mended)
+
+    def _predict(self, analysis: Analysis) -> Analysis | None:
+        """Look for a rule that pays for itself only by shortening morphemes."""
+        task, rng = self._task, self._rng
+        for _ in range(4):
+            abstract = abstracted(task, analysis, rng)
+            saved = task.lexicon_cost(analysis.slots, 0) - task.lexicon_cost(abstract.slots, 0)
+            if saved > _SHORT_RULE * task.rule_symbol:
+                before, after = analysis.morphemes(), abstract.morphemes()
+                altered = sum(before[word] != after[word] for word in before)
+                evidence = Evidence(task, abstract, 1.5 * saved / max(altered, 1), rng, _SAMPLE)
+                if rules := with_new_rule(evidence, abstract.rules, rng):
+                    return replace(abstract, rules=rules)
+        return None
 
     def _merge(self, analysis: Analysis) -> Analysis | None:
         merged = merged_alternation(self._task, analysis, self._rng)

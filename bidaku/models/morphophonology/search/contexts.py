@@ -16,7 +16,7 @@ from bidaku.models.morphophonology.search.sketches import Change, Item, Sketch, 
 from bidaku.models.morphophonology.search.task import Task
 
 _SITE, _LEFT, _RIGHT = range(3)
-_BEAMS = (8, 12, 12, 30)
+_BEAMS = (8, 8, 12, 12, 24, 64)
 _MOST_TESTS = 7
 _PROPOSALS = 8
 _TEST_SYMBOLS, _STAR_SYMBOLS = 3, 4

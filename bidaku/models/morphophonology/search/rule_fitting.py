@@ -39,7 +39,9 @@ def with_new_rule(evidence: Evidence, rules: Rules, rng: Random) -> Rules | None
         finder = _finder(
             task, rng.choice(get_args(StarsSkip)) if task.settings.kleene_star else "never"
         )
-        for sketch in filter(task.inventory.is_usable, dict.fromkeys(finder.rules(change, sites, rng))):
+        for sketch in filter(
+            task.inventory.is_usable, dict.fromkeys(finder.rules(change, sites, rng))
+        ):
             for at in range(len(rules) + 1):
                 trial = (*rules[:at], sketch, *rules[at:])
                 if (cost := evidence.cost(trial, least)) < least:

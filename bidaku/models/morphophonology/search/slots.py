@@ -69,7 +69,9 @@ def _refit_slot(
     strides = np.array([prod(shape[at + 1 :]) for at in range(len(shape))], np.int64)
     is_exact = analysis.is_parsed & (analysis.edits == 0)
     homes = np.where(is_exact, analysis.parses[:, others] @ strides, -1)
-    frames = Frames(packed(lefts), packed(rights), homes)
+    by_home = np.argsort(homes, kind="stable")
+    starts = np.searchsorted(homes[by_home], np.arange(-1, prod(shape) + 1))
+    frames = Frames(packed(lefts), packed(rights), by_home, starts)
     claims = _claims(task, analysis, frames, tried, own, tolerance)
     cover = cheapest_cover(_market(task, analysis, slot, tried, claims, tolerance), own)
 
@@ -95,7 +97,7 @@ def _claims(
     own: int,
     tolerance: Tolerance,
 ) -> Claims:
-    cells = (len(frames.lefts.starts) - 1) * (len(frames.rights.starts) - 1)
+    cells = len(frames.starts) - 2
     room = min(len(tried) * min(len(task.words), 8 * cells), _MOST_CLAIMS)
     starts = np.empty(len(tried) + 1, np.int64)
     claims = Claims(starts, *np.empty((2, room), np.int64), *np.empty((2, room)))

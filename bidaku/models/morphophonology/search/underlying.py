@@ -76,7 +76,7 @@ def abstracted(task: Task, analysis: Analysis, rng: Random) -> Analysis:
     alphabet = sorted(set(letters))
     if len(alphabet) < 2:
         return analysis
-    gone = rng.choice(alphabet)
+    gone = rng.choice(letters)
     table, deleted = None, bytes([gone])
     if task.settings.restricted_alphabet and rng.random() < 0.5:
         others = [each for each in alphabet if each != gone]
