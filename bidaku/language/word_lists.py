@@ -27,7 +27,8 @@ WORD_HEADINGS = (
 )
 COUNT_HEADINGS = ("count", "counts", "frequency", "freq", "tokens")
 _TITLE_ROWS = 5
-_WHOLE_NUMBER = re.compile(r"([0-9]{1,10})(\.0)?")
+_WHOLE_NUMBER = re.compile(r"[0-9]{1,10}(\.0|(\.[0-9]+)?[eE]\+?[0-9]{1,2})?")
+"""R writes 100000 as 1e+05. But 1.000 may be one or a thousand."""
 
 _Rows = Sequence[tuple[int, Sequence[str]]]
 """Each with its line."""
@@ -175,9 +176,8 @@ def _unheaded(rows: _Rows, name: str | Path, counted: bool) -> Iterator[_Entry]:
 
 
 def _count(text: str) -> int:
-    number = _WHOLE_NUMBER.fullmatch(text)
-    if number is None or int(number[1]) > MAX_COUNT:
+    if not _WHOLE_NUMBER.fullmatch(text) or float(text) % 1 or float(text) > MAX_COUNT:
         raise UserError(
             f"the count should be a whole number from 0 to {MAX_COUNT}, not “{text:.30}”."
         )
-    return int(number[1])
+    return int(float(text))

@@ -35,11 +35,13 @@ class Given(NamedTuple):
 def read_constraints(path: str | Path, features: Features) -> list[str]:
     """Entries for the setting `given`, from a table of `constraint`, `tier` and `weight`.
 
-    Only the first column is needed. A plain list, one a line, will do too.
+    Only `constraint` is needed. A plain list, one a line, will do too.
     """
     entries = []
-    for line, entry in _entries(read_bytes(path, 1), path):
+    for line, (tier, constraint, weight) in _rows(read_bytes(path, 1), path):
+        entry = ": ".join(filter(None, (tier.lower(), constraint, weight)))
         try:
+            _weight(weight)
             Given.parse(entry, features)
         except UserError as error:
             raise UserError(f"{path}:{line}: {error}") from None
@@ -49,14 +51,14 @@ def read_constraints(path: str | Path, features: Features) -> list[str]:
     return entries
 
 
-def _entries(content: bytes, path: str | Path) -> Iterable[tuple[int, str]]:
+def _rows(content: bytes, path: str | Path) -> Iterable[tuple[int, tuple[str, str, str]]]:
     lines = [] if is_workbook(content) else decode_text(content, path).splitlines()
     if lines and not any("constraint" in line.lower() for line in lines):
-        return [(number, line) for number, line in enumerate(lines, 1) if line.strip()]
+        return [(number, ("", line, "")) for number, line in enumerate(lines, 1) if line.strip()]
     table = parse_table(content, path, needs=["constraint"])
     rows = (dict(zip(table.columns, row, strict=True)) for row in table.rows)
-    parts = ([row.get("tier", "").lower(), row["constraint"], row.get("weight")] for row in rows)
-    return zip(table.lines, (": ".join(filter(None, each)) for each in parts), strict=True)
+    parts = ((row.get("tier", ""), row["constraint"], row.get("weight", "")) for row in rows)
+    return zip(table.lines, parts, strict=True)
 
 
 def _weight(text: str) -> float | None:
@@ -65,4 +67,6 @@ def _weight(text: str) -> float | None:
             return float(text) if text else None
     except ValueError:
         pass
-    raise UserError(f"the weight “{text:.30}” should be from -{MAX_WEIGHT} to {MAX_WEIGHT}.")
+    raise UserError(
+        f"the weight “{text:.30}” should be a number from -{MAX_WEIGHT} to {MAX_WEIGHT}."
+    )

@@ -53,13 +53,14 @@ def best_pairs(
     if not (len(lefts) and len(rights) and counts.any()):
         return best
     after, before = classes.members @ counts, classes.members @ counts.T
-    # The most that a limit can exceed k/n. Each cell is given that much.
+    # The most that a limit can exceed k/n.
     at_none, at_half = limit(np.array([0, counts.sum() / 2]))
     slack = 0.5 / counts.sum() + at_none + max(0, at_half - 0.5)
-    ceilings = (counts / counts.sum() + slack) @ (classes.members.T / classes.sizes)[:, rights]
+    shares = counts / counts.sum() @ classes.members[rights].T
     step = max(1, _BLOCK // len(rights))
     for block in np.split(lefts, range(step, len(lefts), step)):
-        ceiling = classes.members[block] / classes.sizes[block, None] @ ceilings
+        types = np.outer(classes.sizes[block], classes.sizes[rights])
+        ceiling = (classes.members[block] @ shares + slack) / types
         to_beat = np.where(has_first[block, :, None], best.values, np.inf).min(axis=1)
         row, column = np.nonzero(ceiling > to_beat.min(axis=1, keepdims=True))
         beats = has_second[rights[column]] & (ceiling[row, column, None] > to_beat[row])

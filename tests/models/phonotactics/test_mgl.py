@@ -69,8 +69,10 @@ def matches(pattern, x, y):
     return first <= ROWS[x].items() and (x == y if second is None else second <= ROWS[y].items())
 
 
-@pytest.mark.parametrize(("seed", "block"), [(0, 10**5), (1, 1), (2, 50), (3, 200)])
-def test_the_bounded_search_finds_what_combining_patterns_does(seed, block, monkeypatch):
+@pytest.mark.parametrize(
+    ("seed", "block", "quantile"), [(0, 10**5, 0.6), (1, 1, 0.9), (2, 50, 0.6), (3, 1, 0.1)]
+)
+def test_the_bounded_search_finds_what_combining_patterns_does(seed, block, quantile, monkeypatch):
     monkeypatch.setattr(mgl_patterns, "_BLOCK", block)
     pairs = Counter(random_words(seed, "tsnkbal", 16, lengths=[2]))
     inventory, total = set().union(*pairs), pairs.total()
@@ -78,8 +80,8 @@ def test_the_bounded_search_finds_what_combining_patterns_does(seed, block, monk
     for pattern in combined_patterns(pairs):
         hits = sum(count for pair, count in pairs.items() if matches(pattern, *pair))
         types = sum(matches(pattern, *pair) for pair in product(inventory, repeat=2))
-        values[pattern] = lower_limit(hits, total, 0.6, "mikheev") / types
-    judge = train_mgl(pairs, tier="all", confidence=0.2)
+        values[pattern] = lower_limit(hits, total, quantile, "mikheev") / types
+    judge = train_mgl(pairs, tier="all", confidence=quantile, sides=1)
     floor = 1 / (total + 1) / len(inventory) ** 2
     for pair in product([*sorted(inventory), "d", "g", "u"], repeat=2):
         best = max([floor, *(value for each, value in values.items() if matches(each, *pair))])

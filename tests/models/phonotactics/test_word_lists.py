@@ -23,6 +23,7 @@ def parsed(text, encoding="utf-8", features=BUILT_IN, **options):
         ("word\ntʃ a p\nn  a n\n", (1, 1)),
         ("tʃ a p\t3\nn a n\t0\n", (3, 0)),
         ("tʃap 3\nn a n  12\n", (3, 12)),
+        ("tʃap,1e+05\nnan,2.0\n", (100_000, 2)),
         ('"tʃap";3\n"nan";1\n', (3, 1)),
         ("My list\n\nWord,IPA,Frequency\nchap,tʃap,3\nnun,nan,2\n", (3, 2)),
         ("My list;;\n;;\nid;word;count\n1;tʃap;3\n2;nan;2\n", (3, 2)),
