@@ -1,5 +1,6 @@
 """The one place that runs jobs side by side: on this machine's cores, or on a Dask cluster."""
 
+import re
 from collections.abc import Callable, Generator, Iterable, Sequence
 from concurrent.futures import CancelledError
 from contextlib import closing, suppress
@@ -17,6 +18,8 @@ Numbered = Generator[tuple[int, Result], None, None]
 
 PATIENCE_SECONDS = 10.0
 """How long a scheduler has to answer, and then to find a worker."""
+_ADDRESS = re.compile(r"((tcp|tls|wss?)://)?([\w.-]+|\[[0-9a-fA-F:]+\]):[0-9]{1,5}")
+_WHICH_ADDRESS = "Give the one that `dask scheduler` printed, which looks like tcp://HOST:8786."
 
 
 @dataclass
@@ -117,12 +120,10 @@ def _dask() -> Any:
 
 
 def _client(dask: Any, address: str) -> Any:
-    if not address.strip():
-        raise UserError("The cluster's address is blank. Leave it out to use this machine.")
+    # A client that cannot even read its address is slow to close, and prints a traceback.
+    if not _ADDRESS.fullmatch(address):
+        raise UserError(f"“{address:.80}” is not a scheduler's address. {_WHICH_ADDRESS}")
     try:
         return dask.Client(address, timeout=PATIENCE_SECONDS, set_as_default=False)
     except (OSError, ValueError):
-        raise UserError(
-            f"No Dask scheduler answers at “{address}”. Give the address that `dask scheduler` "
-            "printed, which looks like tcp://HOST:8786."
-        ) from None
+        raise UserError(f"No Dask scheduler answers at {address}. {_WHICH_ADDRESS}") from None

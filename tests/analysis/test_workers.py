@@ -109,8 +109,9 @@ def test_a_cluster_that_cannot_be_used_is_explained(monkeypatch):
         Workers(cluster=empty.scheduler_address).map(abs, [[1]])
     with pytest.raises(UserError, match="No Dask scheduler answers"):
         Workers(cluster=f"tcp://127.0.0.1:{free_port()}").map(abs, [[1]])
-    with pytest.raises(UserError, match="is blank"):
-        Workers(cluster="").map(abs, [[1]])
+    for mistyped in ("", "127.0.0.1:port"):
+        with pytest.raises(UserError, match="not a scheduler's address"):
+            Workers(cluster=mistyped).map(abs, [[1]])
     monkeypatch.setitem(sys.modules, "distributed", None)
     with pytest.raises(UserError, match=r"bidaku\[cluster\]"):
         Workers(cluster=f"tcp://127.0.0.1:{free_port()}").map(abs, [[1]])
