@@ -59,7 +59,7 @@ def time_grids() -> None:
         corpus_of(sentences(lexicon(seed), 60, seed, SLOTS[seed % len(SLOTS)]))
         for seed in range(PARTICIPANTS)
     ]
-    for learner in (each for each in LEARNERS.values() if each.segments):
+    for learner in (LEARNERS[name] for name in ("tp", "parser", "particle-filter")):
         learner.read(corpora[0])
         start = time.process_time()
         for value in learner.grid:

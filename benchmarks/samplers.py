@@ -3,9 +3,9 @@
     python -m benchmarks.samplers speed CORPUS... --goldwater PATH --dpseg PATH --ag PATH
     python -m benchmarks.samplers scores CORPUS...
 
-A corpus has one character a phone. The paths are those of Goldwater's `segment`, and of wordseg's
-`dpseg` and `ag`, each built already. A peer's sweep is the difference between a long and a short
-run, so its start-up is not charged to it. Ours is a whole run, once compiled, over its sweeps.
+The paths are those of Goldwater's `segment`, and of wordseg's `dpseg` and `ag`, each built already.
+A peer's sweep is the difference between a long and a short run, so its start-up is not charged to
+it. Ours is a whole run, once compiled, over its sweeps.
 """
 
 import argparse

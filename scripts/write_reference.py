@@ -1,12 +1,16 @@
-"""Write docs/reference.md from the declarations: python -m scripts.write_reference"""
+"""Write the reference pages from the declarations: python -m scripts.write_reference"""
 
 import inspect
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+import click
 from pydantic.fields import FieldInfo
 
+from bidaku.cli import main
+from bidaku.models import LEARNERS
+from bidaku.models.learner import spelled
 from bidaku.options import Options
 from bidaku.stimuli.foils import Foils
 from bidaku.stimuli.forms import Constraint
@@ -23,12 +27,23 @@ from bidaku.study.tasks.form import Question
 from bidaku.study.tasks.item_phase import ItemPhase
 from bidaku.study.wording import Wording
 
-FILE = Path(__file__).parents[1] / "docs/reference.md"
+DOCS = Path(__file__).parents[1] / "docs"
 INTRODUCTION = """# Every setting of a study file
 
 [The study file](study-file.md) explains how these fit together. The settings under `voice` are in
 [Speech](speech.md), under `analyses` in [Analysis](analysis.md), and under `checks` in
 [The design check](design-check.md). This page is written by `python -m scripts.write_reference`.
+"""
+LEARNERS_INTRODUCTION = """# Every setting of a learner
+
+[Learners](learners.md) says what each is. Give a setting as `--set name=value`, or under `learners`
+in a study file. This page is written by `python -m scripts.write_reference`.
+"""
+COMMANDS_INTRODUCTION = """# Every command
+
+STUDY is a study file, a built-in study's name, or the name of a launched study. Results go to
+standard output, and all else to standard error. This page is written by
+`python -m scripts.write_reference`.
 """
 SECTIONS: dict[str, type[Options]] = {
     "The top level": Design,
@@ -66,7 +81,7 @@ def default_of(field: FieldInfo) -> str:
         return ""
     if isinstance(value, bool):
         return "`yes`" if value else "`no`"
-    return f"`{', '.join(value) if isinstance(value, tuple) else value}`"
+    return f"`{', '.join(map(str, value)) if isinstance(value, tuple) else value}`"
 
 
 def section(title: str, options: type[Options]) -> Iterator[str]:
@@ -86,12 +101,41 @@ def section(title: str, options: type[Options]) -> Iterator[str]:
         yield from (f"| `{name}` | {cell(text)} |" for name, text in options.score_columns.items())
 
 
-def reference() -> str:
+def study_reference() -> str:
     lines = [line for title, options in SECTIONS.items() for line in section(title, options)]
     lines += ["\n## `wording`\n", "| setting | default |", "| --- | --- |"]
     lines += [f"| `{name}` | {cell(text)} |" for name, text in Wording()]
     return INTRODUCTION + "\n".join(lines).replace("\n\n\n", "\n\n") + "\n"
 
 
+def learner_reference() -> str:
+    lines = []
+    for name, learner in LEARNERS.items():
+        lines += [f"\n## `{name}`\n", "| setting | default | meaning | a fit can try |"]
+        lines.append("| --- | --- | --- | --- |")
+        for setting, field in learner.settings.model_fields.items():
+            grid = ", ".join(map(spelled, learner.grids.get(setting, ())))
+            label = f"**`{setting}`**" if setting == learner.free else f"`{setting}`"
+            meaning = cell(field.description or "")
+            lines.append(f"| {label} | {cell(default_of(field))} | {meaning} | {grid} |")
+    note = "The setting in bold is the one that a fit searches, unless it is told which.\n"
+    return LEARNERS_INTRODUCTION + note + "\n".join(lines) + "\n"
+
+
+def command_reference() -> str:
+    top, lines = click.Context(main, info_name="bidaku"), []
+    for name, command in sorted(main.commands.items()):
+        context = click.Context(command, top, name, terminal_width=96)
+        lines.append(f"\n## `bidaku {name}`\n\n```text\n{command.get_help(context)}\n```\n")
+    return COMMANDS_INTRODUCTION + "".join(lines)
+
+
+PAGES = {
+    DOCS / "reference.md": study_reference,
+    DOCS / "reference-learners.md": learner_reference,
+    DOCS / "reference-commands.md": command_reference,
+}
+
 if __name__ == "__main__":
-    FILE.write_text(reference(), "utf-8")
+    for page, write in PAGES.items():
+        page.write_text(write(), "utf-8")

@@ -10,7 +10,7 @@ from bidaku.cli import main
 from bidaku.language.features import built_in_features
 from bidaku.study import check_study
 from bidaku.study.source import built_in_names
-from scripts.write_reference import FILE, reference
+from scripts import write_reference
 from tests.support.studies import study_of
 
 ROOT = Path(__file__).parents[1]
@@ -21,8 +21,9 @@ def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
 
 
-def test_the_reference_is_up_to_date():
-    assert FILE.read_text("utf-8") == reference()
+@pytest.mark.parametrize("page", write_reference.PAGES, ids=lambda page: page.name)
+def test_the_reference_is_up_to_date(page):
+    assert page.read_text("utf-8") == write_reference.PAGES[page]()
 
 
 @pytest.mark.parametrize("text", blocks("docs/study-file.md", "yaml"), ids=lambda text: text[7:20])

@@ -107,7 +107,10 @@ def test_probes_leave_no_trace(learner):
 
 
 @pytest.mark.parametrize("slots", [None, (1, 5, 1, 5), (2, 4, 2, 4), (3, 3, 3, 3)])
-def test_words_are_more_familiar_than_random_syllables(learner, slots):
+def test_words_are_more_familiar_than_random_syllables(learner, slots, request):
+    if (learner.name, slots) == ("mgl", (1, 5, 1, 5)):
+        why = "It goes by frequency, and foils take pairs from two words heard five times as often."
+        request.applymarker(pytest.mark.xfail(reason=why, strict=True))
     wins = []
     for seed in range(20):
         words, rng = lexicon(seed), np.random.default_rng(seed)

@@ -50,6 +50,9 @@ debrief: debrief-learning.md
 analyses: [{name: accuracy, phase: test, formula: correct ~ tier + (1 | participant)}]
 learners:
   ngram: {tier: {by: tier}}
+  mgl: {tier: {by: tier}}
+  maxent: {tier: {by: tier}}
+  stage: {tier: {by: tier}}
 checks:
   accept:
     hidden-boundaries: By design, neighbouring syllables say nothing about where words end.

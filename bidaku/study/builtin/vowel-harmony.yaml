@@ -49,4 +49,4 @@ phases:
 debrief: debrief-learning.md
 
 analyses: [{name: accuracy, phase: test, formula: correct ~ 1 + (1 | participant)}]
-learners: {ngram: {tier: vowels}}
+learners: {ngram: {tier: vowels}, mgl: {tier: vowels}, maxent: {tier: vowels}, stage: {tier: vowels}}
