@@ -6,7 +6,6 @@ import json
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from functools import cache
 from time import monotonic
 from typing import TYPE_CHECKING, Any
 
@@ -73,9 +72,9 @@ def segment(
 
     CORPUS is a file with one utterance on each line, - for standard input, or `nursery`.
     """
-    from bidaku.models import LEARNERS, learner_named
+    with _starting_up():
+        from bidaku.models import LEARNERS, learner_named
 
-    _exit_quickly()
     learner = learner_named(learner_name)
     if not learner.segments:
         able = ", ".join(name for name, each in LEARNERS.items() if each.segments)
@@ -105,10 +104,10 @@ def score(segmented: str, gold: str, as_json: bool, **written: Any) -> None:
 
     Either may be - for standard input.
     """
-    from bidaku.language.corpus_alignment import parse_aligned
-    from bidaku.language.scores import corpus_scores, error_classes
+    with _starting_up():
+        from bidaku.language.corpus_alignment import parse_aligned
+        from bidaku.language.scores import corpus_scores, error_classes
 
-    _exit_quickly()
     corpus, ends = parse_aligned(*_content(segmented), *_content(gold), written)
     scores, errors = corpus_scores(corpus, ends)._asdict(), error_classes(corpus, ends)._asdict()
     if as_json:
@@ -125,10 +124,19 @@ def score(segmented: str, gold: str, as_json: bool, **written: Any) -> None:
         click.echo(f"{label:20}{count:>10}{100 * count / sum(errors.values()):>10.2f}")
 
 
-@cache
-def _exit_quickly() -> None:
-    """Python's last search for garbage would take a tenth of a quick command's time."""
+@contextmanager
+def _starting_up() -> Iterator[None]:
+    """Searching modules for garbage, as they load and at exit, takes a sixth of a quick command."""
+    atexit.unregister(gc.freeze)
     atexit.register(gc.freeze)
+    gc.disable()
+    try:
+        yield
+    finally:
+        # This moves them, unsearched, among the old objects that are seldom searched.
+        gc.freeze()
+        gc.unfreeze()
+        gc.enable()
 
 
 def _content(source: str) -> tuple[bytes, str]:

@@ -110,7 +110,7 @@ def test_prepared_phones_are_recognised(line):
 
 
 @pytest.mark.parametrize(
-    "line", ["DH AH0 B IH1 G D AO1 G W AA1 N T S M AY1 K AH1 P L IY1 Z", "bi da ku pa do"]
+    "line", ["DH AH0 B IH1 G D AO1 F W AA1 N T S M AY1 K AH1 P L IY1 Z", "bi da ku pa do"]
 )
 def test_what_could_be_words_or_units_must_be_declared(line):
     with pytest.raises(UserError, match="`words` or as `units`"):
