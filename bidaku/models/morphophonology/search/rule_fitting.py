@@ -1,7 +1,7 @@
 """Solves for the rules, given the underlying forms."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable
 from functools import lru_cache
 from itertools import combinations
 from random import Random
@@ -13,7 +13,8 @@ from bidaku.language.rewriting import NOTHING, WORD_END
 from bidaku.models.morphophonology.search.contexts import ContextFinder, Sites, StarsSkip
 from bidaku.models.morphophonology.search.derivations import site_gains
 from bidaku.models.morphophonology.search.evidence import Evidence
-from bidaku.models.morphophonology.search.sketches import Change, Inventory, Item, Sketch
+from bidaku.models.morphophonology.search.neighbours import sideways, simpler
+from bidaku.models.morphophonology.search.sketches import Change, Sketch
 from bidaku.models.morphophonology.search.task import Rules, Task
 
 _SLACK = 1e-6
@@ -29,98 +30,59 @@ def with_new_rule(evidence: Evidence, rules: Rules, rng: Random) -> Rules | None
     if not task.settings.max_rules:
         return None
     changes = _changes(task, evidence.residue(rules))
-    best, least = None, evidence.cost(rules) - _SLACK
+    best = rules
     for _ in range(min(len(changes), 3)):
         [change] = rng.choices([*changes], [count**2 for count in changes.values()])
         del changes[change]
-        stage = rng.randint(0, len(rules))
-        if not (sites := _sites(evidence, rules, stage, change, rng)):
+        if not (sites := _sites(evidence, rules, rng.randint(0, len(rules)), change, rng)):
             continue
-        finder = _finder(
-            task, rng.choice(get_args(StarsSkip)) if task.settings.kleene_star else "never"
+        stars_skip = rng.choice(get_args(StarsSkip)) if task.settings.kleene_star else "never"
+        proposed = dict.fromkeys(_finder(task, stars_skip).rules(change, sites, rng))
+        trials = (
+            (*rules[:at], sketch, *rules[at:])
+            for sketch in filter(task.inventory.is_usable, proposed)
+            for at in range(len(rules) + 1)
         )
-        for sketch in filter(
-            task.inventory.is_usable, dict.fromkeys(finder.rules(change, sites, rng))
-        ):
-            for at in range(len(rules) + 1):
-                trial = (*rules[:at], sketch, *rules[at:])
-                if (cost := evidence.cost(trial, least)) < least:
-                    best, least = trial, cost - _SLACK
-        if best and rng.random() < 0.5:
+        best = _cheapest(evidence, best, trials)
+        if best != rules and rng.random() < 0.5:
             break
-    best = best and simplified(evidence, best)
-    if best and len(best) > task.settings.max_rules:
-        best = min(((*best[:at], *best[at + 1 :]) for at in range(len(best))), key=evidence.cost)
+    if best == rules:
+        return None
+    if rng.random() < 0.3:
+        best = _tuned(evidence, best, max(best, key=lambda rule: rule not in rules))
+    best = simplified(evidence, best)
+    if len(best) > task.settings.max_rules:
+        best = min(combinations(best, len(best) - 1), key=evidence.cost)
     return None if best == rules else best
 
 
 def simplified(evidence: Evidence, rules: Rules) -> Rules:
     """Drop, widen and reorder rules for as long as that gains."""
-    least = evidence.cost(rules)
-    while True:
-        start = rules
-        for trial in _near(evidence.task.inventory, start):
-            if (cost := evidence.cost(trial, least)) < least - _SLACK:
-                rules, least = trial, cost
-        if rules is start:
-            return rules
+    start = None
+    while rules != start:
+        start, rules = rules, _cheapest(evidence, rules, simpler(evidence.task, rules))
+    return rules
 
 
 def mutated(task: Task, rules: Rules, rng: Random) -> Rules:
-    """With one class exchanged for another that overlaps it, or some other small step."""
-    inventory, at = task.inventory, rng.randrange(len(rules))
-    if rng.random() < 0.5:
-        return rng.choice([*_near(inventory, rules)])
-    trials = [*_variants(rules[at], lambda mask: _overlapping(inventory, mask))]
-    usable = [*filter(inventory.is_usable, trials)] or [rules[at]]
-    return (*rules[:at], rng.choice(usable), *rules[at + 1 :])
+    steps = sideways(task, rules, rng.randrange(len(rules))) if rng.random() < 0.5 else []
+    return rng.choice(steps or [*simpler(task, rules)])
 
 
-def _overlapping(inventory: Inventory, mask: int) -> Iterator[int]:
-    bundle = inventory.bundles.get(mask, ())
-    for dropped in bundle:
-        rest = inventory.matching(value for value in bundle if value != dropped)
-        others = (rest & having for having in inventory.having.values())
-        yield from (
-            other
-            for other in others
-            if other & mask and other != mask and other in inventory.bundles
-        )
+def _tuned(evidence: Evidence, rules: Rules, new: Sketch) -> Rules:
+    """The search for contexts takes each site alone and guesses at stars. This runs the rule."""
+    at, start = rules.index(new), None
+    while rules != start:
+        start, rules = rules, _cheapest(evidence, rules, sideways(evidence.task, rules, at))
+    return rules
 
 
-def _near(inventory: Inventory, rules: Rules) -> Iterator[Rules]:
-    for at, rule in enumerate(rules):
-        others = (*rules[:at], *rules[at + 1 :])
-        yield others
-        yield from (
-            (*others[:to], rule, *others[to:]) for to in range(len(rules)) if to not in (at, at - 1)
-        )
-        for simpler in _simpler(inventory, rule):
-            yield (*rules[:at], simpler, *rules[at + 1 :])
-
-
-@lru_cache(4096)
-def _simpler(inventory: Inventory, rule: Sketch) -> list[Sketch]:
-    found = [*_variants(rule, inventory.wider), rule._replace(is_optional=not rule.is_optional)]
-    values = rule.change.values
-    for fewer in combinations(values, len(values) - 1) if len(values) > 1 else ():
-        found.append(rule._replace(change=rule.change._replace(values=fewer)))
-    left, right = rule.left, rule.right
-    found += [rule._replace(left=(*left[:at], *left[at + 1 :])) for at in range(len(left))]
-    found += [rule._replace(right=(*right[:at], *right[at + 1 :])) for at in range(len(right))]
-    return [*filter(inventory.is_usable, found)]
-
-
-def _variants(rule: Sketch, others: Callable[[int], Iterable[int]]) -> Iterator[Sketch]:
-    """With each class in turn exchanged for each of its `others`."""
-
-    def sides(side: tuple[Item, ...]) -> Iterator[tuple[Item, ...]]:
-        for at, (members, is_starred) in enumerate(side):
-            yield from ((*side[:at], Item(m, is_starred), *side[at + 1 :]) for m in others(members))
-
-    yield from (rule._replace(source=source) for source in others(rule.source))
-    yield from (rule._replace(left=left) for left in sides(rule.left))
-    yield from (rule._replace(right=right) for right in sides(rule.right))
+def _cheapest(evidence: Evidence, rules: Rules, trials: Iterable[Rules]) -> Rules:
+    least = evidence.cost(rules)
+    for trial in trials:
+        if (cost := evidence.cost(trial, least)) < least - _SLACK:
+            rules, least = trial, cost
+    return rules
 
 
 def _changes(task: Task, residue: Counter[tuple[int, int]]) -> dict[Change, float]:
