@@ -115,7 +115,7 @@ def _dask() -> Any:
         return import_module("distributed")
     except ImportError:
         raise UserError(
-            "A cluster needs Dask, which is not installed. Run: pip install 'bidaku[cluster]'"
+            "A cluster needs Dask, which is not installed. Run: pip install distributed"
         ) from None
 
 

@@ -3,9 +3,10 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pkgutil import resolve_name
-from typing import Any, Literal, get_args, get_origin
+from typing import Annotated, Any, Literal, get_args, get_origin
 
 import numpy as np
+from pydantic import InstanceOf, PlainSerializer
 
 from bidaku.errors import UserError
 from bidaku.language.corpus import Corpus
@@ -33,7 +34,7 @@ class Learner:
     """
     free: str
     """The setting that a fit searches, unless it is told which."""
-    grid: tuple[float, ...]
+    grid: tuple[Value, ...]
     segments: bool = True
     random: bool = True
     """Whether its output depends on the seed."""
@@ -115,6 +116,12 @@ class Learner:
             for index in range(len(corpus))
         )
         return [tuple(next(impressions) for _ in each.utterances) for each in encounters]
+
+
+Chosen = Annotated[
+    str | InstanceOf[Learner], PlainSerializer(lambda learner: getattr(learner, "name", learner))
+]
+"""A setting that names a learner. From Python it may be any `Learner`, listed or not."""
 
 
 def spelled(value: Value) -> str:

@@ -66,7 +66,7 @@ def test_the_seed_decides_the_output_even_on_threads(learner):
 def test_units_are_kept_and_only_probes_are_judged(learner):
     utterances, probes = mixed({0, 20})
     corpus = corpus_of(utterances, probes)
-    for value in learner.grids[learner.free][:4] if learner.batch else learner.grid:
+    for value in learner.grid[:4] if learner.batch else learner.grid:
         ends, familiarity = learner.read(corpus, {learner.free: value})
         assert ends.shape == corpus.units.shape
         assert ends[corpus.offsets[1:] - 1].all()
@@ -139,5 +139,6 @@ def test_an_unknown_name_suggests_the_nearest():
 
 
 def test_listing_the_learners_loads_no_compiler():
-    check = "import sys, bidaku.models; sys.exit(bool({'numba', 'scipy'} & set(sys.modules)))"
+    check = "import sys, bidaku.models; dict(bidaku.models.LEARNERS); "
+    check += "sys.exit(bool({'numba', 'scipy'} & set(sys.modules)))"
     subprocess.run([sys.executable, "-c", check], check=True)

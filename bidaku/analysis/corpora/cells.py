@@ -15,9 +15,10 @@ import bidaku
 from bidaku.analysis.corpora.design import Entrant
 from bidaku.errors import UserError
 from bidaku.language.corpus import Corpus, WordEnds
+from bidaku.models import LEARNERS
 from bidaku.models.progress import Watcher, watching
 
-_SOURCES = ("models/*.py", "models/segmentation/*.py", "models/phonotactics/*.py", "language/*.py")
+_SOURCES = ("models/**/*.py", "language/*.py")
 
 
 class Store(Protocol):
@@ -54,7 +55,10 @@ class Cell:
         """Of all that determines the result, the learners' code included. Names play no part."""
         corpus, entrant = self.corpus, self.entrant
         settings = entrant.settings.model_dump_json()
-        words = (code_version(), entrant.learner.name, settings, self.seed, corpus.alphabet)
+        # Nothing tells whether a learner from outside bidaku has been edited since its last run.
+        is_ours = LEARNERS.get(entrant.learner.name) is entrant.learner
+        code = code_version() if is_ours else secrets.token_hex()
+        words = (code, entrant.learner.name, settings, self.seed, corpus.alphabet)
         digest = sha256(repr((*words, len(corpus), len(corpus.units))).encode())
         for array in (corpus.units, corpus.offsets, corpus.probes, corpus.gold):
             digest.update(b"" if array is None else array.tobytes())

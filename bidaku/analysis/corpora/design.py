@@ -12,7 +12,7 @@ from bidaku.analysis.corpora.texts import FULL
 from bidaku.errors import UserError
 from bidaku.language.tiers import Side
 from bidaku.models import learner_named
-from bidaku.models.learner import Learner, Value, spelled
+from bidaku.models.learner import Chosen, Learner, Value, spelled
 from bidaku.options import Options, suggest
 
 USUAL_LEARNERS = (
@@ -47,7 +47,7 @@ class Entrant:
 
 
 class Design(Options):
-    learners: tuple[str, ...] = Field(USUAL_LEARNERS, min_length=1)
+    learners: tuple[Chosen, ...] = Field(USUAL_LEARNERS, min_length=1)
     """Each is a name, or a name with settings: `tp-batch:measure=btp,threshold=absolute`."""
     settings: dict[str, Any] = Field(default_factory=dict)
     """For every learner that has a setting of that name, and does not state it."""
@@ -84,9 +84,12 @@ def _brief(value: Value) -> str:
     return textwrap.shorten(spelled(value), 40, placeholder="…")
 
 
-def _entrant(stated: str, shared: Mapping[str, Any]) -> Entrant:
-    name, _, pairs = stated.partition(":")
-    learner = learner_named(name.strip())
+def _entrant(stated: str | Learner, shared: Mapping[str, Any]) -> Entrant:
+    if isinstance(stated, Learner):
+        learner, pairs = stated, ""
+    else:
+        name, _, pairs = stated.partition(":")
+        learner = learner_named(name.strip())
     if not learner.segments:
         raise UserError(f"`{learner.name}` marks no boundaries, so it cannot segment a corpus.")
     fields = learner.settings.model_fields

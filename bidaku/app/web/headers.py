@@ -21,7 +21,7 @@ def _protect(response: Response) -> Response:
     if request.blueprint == "participant":
         policy = _FRAMEABLE
     else:
-        policy = _RESULT if request.endpoint == "modelling.result" else _DASHBOARD
+        policy = _RESULT if (request.endpoint or "").endswith(".result") else _DASHBOARD
     headers = response.headers
     headers.add("Content-Security-Policy", policy)
     headers.add("X-Content-Type-Options", "nosniff")

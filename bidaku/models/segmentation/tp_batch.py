@@ -32,7 +32,7 @@ TP_BATCH = Learner(
     settings=TpBatchSettings,
     kernel=f"{__name__}:read",
     free="threshold",
-    grid=(),
+    grid=("relative", "absolute"),
     random=False,
     batch=True,
 )

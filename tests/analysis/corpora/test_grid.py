@@ -15,6 +15,7 @@ from bidaku.language.scores import corpus_scores, error_classes
 from bidaku.models import LEARNERS, progress
 from bidaku.models.reading import Reading
 from tests.support.corpora import WORDS, corpus_of, sentences
+from tests.support.learners import list_instead
 
 DESIGN = {
     "learners": ["baseline:probability=0.3", "dibs:type=gold"],
@@ -172,7 +173,7 @@ def test_a_long_run_shows_progress_and_gives_up_when_another_fails(monkeypatch):
             ended.set()
         return Reading.blank(corpus)
 
-    monkeypatch.setitem(LEARNERS, "baseline", replace(LEARNERS["baseline"], kernel=kernel))
+    list_instead(monkeypatch, replace(LEARNERS["baseline"], kernel=kernel))
     design = {"learners": ["baseline:probability=0", "baseline"], "seeds": 1}
     with pytest.raises(UserError, match=r"Random baseline on toy \(full\): it is too long"):
         compare([TOY], design, workers=2, progress=lambda done, total: seen.append(done / total))
@@ -199,3 +200,17 @@ def test_a_design_is_refused_before_anything_runs(changes, problem):
     with pytest.raises(UserError, match=problem):
         compare([TOY], DESIGN | changes, store=(store := {}))
     assert not store
+
+
+def test_a_learner_from_outside_is_run_again_since_it_may_have_been_edited():
+    def cutting(everywhere):
+        def kernel(corpus, settings, rng):
+            reading = Reading.blank(corpus)
+            return reading._replace(ends=reading.ends | everywhere)
+
+        return replace(LEARNERS["tp"], name="mine", title="Mine", kernel=kernel)
+
+    store = {}
+    results = [compare([TOY], {"learners": [cutting(x)]}, store=store) for x in (False, True)]
+    assert [row(each, "scores", learner="Mine")["boundary_recall"] for each in results] == [0, 1]
+    assert results[1].to_dict()["design"]["learners"] == ["mine"]

@@ -19,6 +19,7 @@ from bidaku.app.work import perform
 from bidaku.models import LEARNERS, progress
 from tests.support.corpora import corpus_of, sentences
 from tests.support.dashboard import Experimenter, contents
+from tests.support.learners import list_instead
 from tests.support.server import eventually
 
 TEXT = "\n".join(sentences()).encode()
@@ -76,7 +77,7 @@ def test_a_running_job_shows_progress_stops_and_resumes(lab, owner, monkeypatch)
         while not waiting.wait(0.01):
             progress.report(1, 2)
 
-    monkeypatch.setitem(LEARNERS, "baseline", replace(baseline, kernel=endless))
+    list_instead(monkeypatch, replace(baseline, kernel=endless))
     page = upload(owner).location
     worker = threading.Thread(target=perform, args=(lab, submitted(lab, owner, page)), daemon=True)
     worker.start()
@@ -87,8 +88,8 @@ def test_a_running_job_shows_progress_stops_and_resumes(lab, owner, monkeypatch)
     assert not worker.is_alive()
     assert contents(lab)["jobs"][-1].state == "stopped"
 
-    monkeypatch.setitem(LEARNERS, "baseline", baseline)
-    monkeypatch.setitem(LEARNERS, "tp-batch", replace(LEARNERS["tp-batch"], kernel=None))
+    list_instead(monkeypatch, baseline)
+    list_instead(monkeypatch, replace(LEARNERS["tp-batch"], kernel=None))
     perform(lab, submitted(lab, owner, page))
     assert [job.state for job in contents(lab)["jobs"]] == ["done"]
 
