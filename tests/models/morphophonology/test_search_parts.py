@@ -21,7 +21,7 @@ from tests.models.morphophonology.random_grammars import random_problem
 def test_the_compiled_rules_and_running_totals_agree_with_the_objective(seed):
     _, words, features, settings, _ = random_problem(seed)
     task = Task(words, features, settings)
-    found = [*finds(task, Plan(seed, None, is_rough=False), deadline=np.inf)]
+    found = [*finds(task, Plan(seed, None, is_rough=False))]
     assert found[-1].analysis.is_parsed.all()
     for find in (each for each in found if each.analysis.is_parsed.all()):
         grammar = graph.grammar(task, find.paths, find.analysis.rules)

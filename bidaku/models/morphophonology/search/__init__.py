@@ -17,7 +17,7 @@ __all__ = ["Induced", "OnBest", "Stop", "induce"]
 
 Stop = Literal["converged", "time limit", "interrupted"]
 MOST_SEGMENTS = 250
-MOST_WORDS = 20_000
+MOST_WORDS = 10_000
 LONGEST_WORD = 60
 
 
@@ -54,7 +54,10 @@ def induce(
         # Imported here, because it loads numba.
         from bidaku.models.morphophonology.search.restarts import search
 
-        stopped = "converged" if search(record, seed) else "time limit"
+        search(record, seed)
+        stopped = "converged"
+    except TimeoutError:
+        stopped = "time limit"
     except KeyboardInterrupt:
         stopped = "interrupted"
     grammar, bits, ties = record.best

@@ -8,6 +8,7 @@ from bidaku.models.compiled import kernel, step
 from bidaku.models.morphophonology.search.derivations import Array
 
 _SLACK = 1e-6
+_MOST_MOVES = 3000
 
 
 class Market(NamedTuple):
@@ -53,7 +54,7 @@ def cheapest_cover(market: Market, established: int) -> Cover:
 @kernel
 def _improve(market: Market, cover: Cover) -> None:
     """Make the best move until none gains."""
-    for _ in range(4 * len(market.spelling)):
+    for _ in range(_MOST_MOVES):
         size, cheapest = _settle(market, cover)
         added, dropped, most = -1, -1, _SLACK
         for candidate in range(len(market.spelling)):

@@ -60,6 +60,7 @@ class Evidence:
         return Counter((old, new) for pair in pairs for _, old, new in edits(*pair))
 
     def _misfit(self, rules: Rules, bound: float, stage: int, kept: Array) -> float:
+        self.task.check_time()
         tables, words = self.task.inventory.tables(rules), self.packed_words
         return misfit(
             self.task.desk, tables, self._underlying, words, self._prices, bound, stage, kept

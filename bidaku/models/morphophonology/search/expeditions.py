@@ -2,6 +2,7 @@
 
 import signal
 from collections.abc import Iterator
+from contextlib import suppress
 from math import inf
 from multiprocessing import TimeoutError as NoAnswer
 from multiprocessing.pool import AsyncResult, Pool
@@ -44,33 +45,27 @@ class Find(NamedTuple):
     paths: graph.Paths
 
 
-def finds(task: Task, plan: Plan, deadline: float) -> Iterator[Find]:
+def finds(task: Task, plan: Plan) -> Iterator[Find]:
     """Each gain of the climb; then the state graphs of its best analysis and its most hopeful."""
     rng, best, least = Random(plan.seed), plan.start or task.word_list(), inf
     if plan.is_rough:
         edit = rng.uniform(1.2, 4)
-        for rough in Climb(task, rng, Tolerance(2 * edit, edit, radius=2.8)).steps(best):
-            best = rough
-            if monotonic() > deadline:
-                return
-        best = made_exact(task, best, rng)
+        *_, rough = Climb(task, rng, Tolerance(2 * edit, edit, radius=2.8)).steps(best)
+        best = made_exact(task, rough, rng)
     climb = Climb(task, rng)
     for analysis in climb.steps(best):
         if (total := task.total(best := analysis)) < least:
             least = total
             yield Find(total, best, graph.chain_paths(task, best))
-        if monotonic() > deadline:
-            return
     is_hopeful = task.hope(climb.sparsest) < task.hope(best) - 1
     for analysis in (best, climb.sparsest)[: 1 + is_hopeful]:
-        paths = graph.rewired(task, graph.chain_paths(task, analysis), rng, deadline)
+        paths = graph.rewired(task, graph.chain_paths(task, analysis), rng)
         yield Find(graph.total(task, analysis, paths), analysis, paths)
 
 
 class Expeditions:
-    def __init__(self, task: Task, tokens: list[Form], began: float) -> None:
+    def __init__(self, task: Task, tokens: list[Form]) -> None:
         self._task, self._tokens, self._started = task, tokens, monotonic()
-        self._deadline = began + task.settings.time_limit
         self._workers = min(task.settings.workers, cpu_count(), AHEAD)
         self._pool: Pool | None = None
         self._sent: dict[int, AsyncResult[list[Find]]] = {}
@@ -83,32 +78,34 @@ class Expeditions:
             self._pool.terminate()
 
     def first(self, plans: list[Plan]) -> Iterator[Find]:
-        """What the first plan finds by the deadline. The others may be set going meanwhile."""
+        """What the first plan finds. The others may be set going meanwhile."""
         task, now = self._task, monotonic()
-        is_long = now - self._started > _ALONE_SECONDS < self._deadline - now
+        is_long = now - self._started > _ALONE_SECONDS < task.deadline - now
         if self._workers > 1 and is_long and not self._pool:
-            problem = self._tokens, task.inventory.features, task.settings
+            problem = self._tokens, task.inventory.features, task.settings, task.deadline
             # Unlike Python's own, these processes do not run the caller's script again.
             self._pool = get_context("loky").Pool(self._workers, _set_up, problem)
         if not self._pool:
-            yield from finds(task, plans[0], self._deadline)
+            yield from finds(task, plans[0])
             return
         for plan in plans:
             if plan.seed not in self._sent:
-                self._sent[plan.seed] = self._pool.apply_async(_all_finds, (plan, self._deadline))
-        try:
-            yield from self._sent.pop(plans[0].seed).get(self._deadline - now + _GRACE_SECONDS)
-        except NoAnswer:
-            return
+                self._sent[plan.seed] = self._pool.apply_async(_all_finds, (plan,))
+        with suppress(NoAnswer):
+            yield from self._sent.pop(plans[0].seed).get(task.deadline - now + _GRACE_SECONDS)
 
 
-def _set_up(tokens: list[Form], features: Features, settings: MdlSettings) -> None:
+def _set_up(tokens: list[Form], features: Features, settings: MdlSettings, deadline: float) -> None:
     global _worker_task
     # Ctrl-C reaches every process of a terminal's job, and it is for the first to answer.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    _worker_task = Task(tokens, features, settings)
+    _worker_task = Task(tokens, features, settings, deadline)
 
 
-def _all_finds(plan: Plan, deadline: float) -> list[Find]:
+def _all_finds(plan: Plan) -> list[Find]:
     assert _worker_task
-    return [*finds(_worker_task, plan, deadline)]
+    found = []
+    with suppress(TimeoutError):
+        for find in finds(_worker_task, plan):
+            found.append(find)
+    return found

@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from itertools import chain, combinations, pairwise
 from math import inf, log2
 from random import Random
-from time import monotonic
 
 from bidaku.models.morphophonology.grammar import END, START, Grammar, Lexicon
 from bidaku.models.morphophonology.search.task import Analysis, Rules, Task
@@ -40,13 +39,12 @@ def total(task: Task, analysis: Analysis, paths: Paths) -> float:
     return _cost(task, paths) + choices + task.rule_cost(map(task.inventory.size, analysis.rules))
 
 
-def rewired(task: Task, paths: Paths, rng: Random, deadline: float) -> Paths:
+def rewired(task: Task, paths: Paths, rng: Random) -> Paths:
     least = _cost(task, paths)
     while True:
         start = paths
         for trial in chain(_skips(start), _merges(start), _classes(start), _transfers(start, rng)):
-            if monotonic() > deadline:
-                return paths
+            task.check_time()
             if (cost := _cost(task, trial)) < least - _SLACK:
                 paths, least = trial, cost
         if paths is start:

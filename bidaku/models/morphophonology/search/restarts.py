@@ -15,21 +15,21 @@ _LEADERS = 5
 """How many of the best analyses are climbed from again."""
 
 
-def search(record: Record, seed: int) -> bool:
-    """Whether it converged before the time limit."""
-    task, rng = Task(record.tokens, record.features, record.settings), Random(seed)
+def search(record: Record, seed: int) -> None:
+    """Returns when it has converged, and raises `TimeoutError` at the time limit."""
+    deadline = record.began + record.settings.time_limit
+    task, rng = Task(record.tokens, record.features, record.settings, deadline), Random(seed)
     leaders: dict[float, Analysis] = {}
     plans = [_plan(leaders, rng, is_rough=number % 3 == 2) for number in range(AHEAD)]
     stale = matches = 0
-    with Expeditions(task, record.tokens, record.began) as expeditions:
+    with Expeditions(task, record.tokens) as expeditions:
         while stale * (matches + 1) < _CONFIDENCE:
             summits = []
             for find in expeditions.first(plans):
                 if find.total < record.total + SAME_BITS:
                     record.offer(graph.grammar(task, find.paths, find.analysis.rules))
                 summits.append(find.analysis)
-            if record.seconds > record.settings.time_limit:
-                return False
+            task.check_time()
             summit, lead = min(summits, key=task.total), min(leaders, default=inf)
             total, is_fresh = round(task.total(summit), 3), plans.pop(0).start is None
             stale, matches = (0, 0) if total < lead else (stale + 1, matches)
@@ -38,7 +38,6 @@ def search(record: Record, seed: int) -> bool:
             # While fresh climbs agree, it is more of them that would settle the matter.
             is_agreed = 2 * matches > stale
             plans.append(_plan({} if is_agreed else leaders, rng, rng.random() < 0.5))
-    return True
 
 
 def _plan(leaders: dict[float, Analysis], rng: Random, is_rough: bool) -> Plan:

@@ -29,6 +29,8 @@ class Tolerance(NamedTuple):
 
 STRICT = Tolerance(omission=1000)
 _MOST_CLAIMS = 2_000_000
+_MOST_CELLS = 200_000
+"""It keeps each compiled call short, since none can be interrupted."""
 
 
 def refit(
@@ -57,15 +59,16 @@ def made_exact(task: Task, analysis: Analysis, rng: Random) -> Analysis:
 def _refit_slot(
     task: Task, analysis: Analysis, slot: int, tolerance: Tolerance, rng: Random
 ) -> Analysis:
+    task.check_time()
     slots, own = analysis.slots, len(analysis.slots[slot])
     others = [at for at in range(len(slots)) if at != slot]
     shape = [len(slots[at]) for at in others]
-    if prod(shape) > 4 * len(task.words):
+    if prod(shape) > 4 * len(task.words) or analysis.cells > _MOST_CELLS:
         return task.unparsed([each or (b"",) for each in slots], analysis.rules)
     lefts, rights = (
         [*map(task.joined, product(*side))] for side in (slots[:slot], slots[slot + 1 :])
     )
-    tried = candidates(task, analysis, slot, lefts, rights, rng)
+    tried = candidates(task, analysis, slot, lefts, rights, rng)[: own + _MOST_CELLS // prod(shape)]
     strides = np.array([prod(shape[at + 1 :]) for at in range(len(shape))], np.int64)
     is_exact = analysis.is_parsed & (analysis.edits == 0)
     homes = np.where(is_exact, analysis.parses[:, others] @ strides, -1)

@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
-from math import log2, prod
+from math import inf, log2, prod
+from time import monotonic
 
 import numpy as np
 
@@ -56,7 +57,14 @@ class Analysis:
 class Task:
     """A form is bytes, one for each symbol. One thread at a time may use a task."""
 
-    def __init__(self, tokens: Iterable[Form], features: Features, settings: MdlSettings) -> None:
+    def __init__(
+        self,
+        tokens: Iterable[Form],
+        features: Features,
+        settings: MdlSettings,
+        deadline: float = inf,
+    ) -> None:
+        self.deadline = deadline
         self.settings, self.inventory = settings, _inventory(features)
         counts = Counter(bytes(self.inventory.numbers[s] for s in token) for token in tokens)
         self.words = sorted(counts)
@@ -71,6 +79,10 @@ class Task:
         self.bit = settings.data_weight * self.tokens / len(self.words)
         """What one more bit costs a word of average frequency."""
         self.rule_symbol = self.rule_cost([2]) - self.rule_cost([1])
+
+    def check_time(self) -> None:
+        if monotonic() > self.deadline:
+            raise TimeoutError
 
     def unparsed(self, slots: Iterable[Slot], rules: Rules) -> Analysis:
         slots, words = tuple(slots), len(self.words)
