@@ -11,7 +11,17 @@ from sqlalchemy.exc import SQLAlchemyError
 from bidaku.analysis.fitting import fit
 from bidaku.analysis.overview import overview
 from bidaku.analysis.simulation import Simulator, learner_for
-from bidaku.app import building, checking, comparing, jobs, reporting, runs, schema, studies
+from bidaku.app import (
+    building,
+    checking,
+    comparing,
+    inducing,
+    jobs,
+    reporting,
+    runs,
+    schema,
+    studies,
+)
 from bidaku.app.database import Record, now
 from bidaku.app.export import trial_table
 from bidaku.app.jobs import Outcome
@@ -120,5 +130,6 @@ _KINDS: dict[str, Callable[[Lab, Record, Progress], Outcome]] = {
     "report": reporting.write_report,
     "power": reporting.estimate_power,
     "corpora": comparing.run,
+    "grammars": inducing.run,
     "check": lambda lab, job, _: checking.check(lab, studies.of_job(lab, job), job),
 }

@@ -94,3 +94,19 @@ def test_corpus_pages(lab, server, phone):
     phone.get_by_role("main").get_by_role("link", name="Corpora", exact=True).click()
     expect(phone.get_by_role("row", name="toy")).to_contain_text("done")
     assert faults_in_both_themes(phone) == []
+
+
+@pytest.mark.parametrize(("phone", "new_settings"), [("light", "sqlite")], indirect=True)
+def test_grammar_pages(lab, server, phone):
+    log_in_as_admin(phone, lab, server.url).get_by_role("link", name="Grammars").click()
+    phone.get_by_label("Paste them").fill("rat\nrada\nkot\nkota")
+    assert faults_in_both_themes(phone) == []
+    phone.get_by_role("button", name="Continue").click()
+    for part in ("Features (built-in", "What rules can see", "Your own analysis"):
+        phone.get_by_text(part).click()
+    phone.get_by_label("A grammar of your own").fill("stem: rad\nsuffix: 0, a\nd -> t / _ #")
+    phone.get_by_label("What to run").select_option("score")
+    assert faults_in_both_themes(phone) == []
+    phone.get_by_role("button", name="Run", exact=True).click()
+    phone.get_by_text("Every word").click(**PATIENT)
+    assert faults_in_both_themes(phone) == []

@@ -18,6 +18,7 @@ from bidaku.app.web import (
     editor,
     errors,
     headers,
+    inducing,
     modelling,
     participant,
     recruiting,
@@ -30,7 +31,7 @@ from bidaku.app.web.public_address import PublicAddress
 
 PACKAGE = Path(__file__).parents[2]
 MAX_REQUEST_BYTES = 1_000_000
-TOOLS = (comparing.CORPORA,)
+TOOLS = (comparing.CORPORA, inducing.GRAMMARS)
 
 
 def create_app(lab: Lab) -> Flask:

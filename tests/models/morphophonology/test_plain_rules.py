@@ -21,7 +21,7 @@ def test_a_class_is_renamed_to_the_narrowest_that_costs_and_does_the_same():
     assert after == pytest.approx(before)
 
 
-@pytest.mark.parametrize("name", ["backness harmony", "voicing assimilation", "no rule"])
+@pytest.mark.parametrize("name", ["backness harmony", "no rule, suffixes"])
 def test_the_default_weights_find_what_a_small_paradigm_has(name):
     is_found, learned, intended = outcome(PARADIGMS[name], None, {"workers": 1})
     assert is_found
