@@ -15,6 +15,7 @@ from statistics import median_high
 from typing import Any, NamedTuple
 
 from bidaku.errors import UserError
+from bidaku.table_margins import starts_with_units, summaries_at_foot
 from bidaku.workbooks import sheet_rows
 
 MAX_MEGABYTES = 200
@@ -23,6 +24,7 @@ _SAMPLE_CHARACTERS = 100_000
 # A whole paragraph, or several values between bars.
 _NO_HEADING = re.compile(r".{300}|\|.*\|")
 _DECIMAL_COMMA = re.compile(r"(-?\d+(,\d+)?([eE][-+]?\d+)?|NA)?")
+_FENCE = re.compile(r"\A(\s*)```[\w-]*[ \t]*(?=[\r\n])(.*[\r\n])```\s*\Z", re.DOTALL)
 _ROWS_PER_CHUNK = 500
 _SAVE_AS = "Save it as UTF-8 text (in Excel, “CSV UTF-8”)."
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -39,6 +41,8 @@ class Table:
     """One cell for each column: trimmed, in NFC, and always text."""
     lines: tuple[int, ...]
     """The line of the file on which each row starts."""
+    set_aside: tuple[tuple[int, str], ...] = ()
+    """The lines that hold no item, each with what it was taken for."""
 
 
 class _Record(NamedTuple):
@@ -49,6 +53,10 @@ class _Record(NamedTuple):
 def column_name(heading: str) -> str:
     """One spelling for a heading: ` RT  ms` is `rt_ms`."""
     return "_".join(unicodedata.normalize("NFC", heading).lower().split())
+
+
+def is_workbook(content: bytes) -> bool:
+    return content.startswith(_WORKBOOK_SIGNATURES)
 
 
 def read_table(
@@ -66,16 +74,16 @@ def parse_table(
     exported: bool = False,
     sheet: str | None = None,
 ) -> Table:
-    """Read a workbook, or comma-, semicolon- or tab-separated text, less titles and blank rows.
+    """Read a workbook, or comma-, semicolon- or tab-separated text, less titles, units and totals.
 
     `needs` names the columns that must be there. `exported` says that `csv_chunks` wrote the
     file, and undoes its escaping; in anyone else's file an apostrophe may be a stress mark.
     """
-    if content.startswith(_WORKBOOK_SIGNATURES):
+    if is_workbook(content):
         delimiter, rows_read = "", enumerate(sheet_rows(content, path, sheet), 1)
         records = [_Record(line, cells) for line, cells in rows_read if any(cells)]
     else:
-        text = decode_text(content, path)
+        text = _FENCE.sub(r"\1\2", decode_text(content, path))
         delimiter = _delimiter(text)
         records = list(_records(path, text, delimiter))
     if not records:
@@ -97,14 +105,24 @@ def parse_table(
                 f"{header.line} has {width}. Name every column, and put quotes around any cell "
                 "that contains the separator."
             )
-        cells += [""] * (width - len(cells))
+        cells[:] = [*cells, *[""] * (width - len(cells))][:width]
+    set_aside = [(line, "a title") for line, _ in records[:start]]
+    body, margins = _less_margins(body)
     kept = [i for i in range(width) if header.cells[i] or any(cells[i] for _, cells in body)]
     columns = tuple(column_name(header.cells[i]) or f"column_{i + 1}" for i in kept)
     _check_columns(f"{path}:{header.line}", columns, needs)
     if delimiter == ";":
         _use_decimal_points([cells for _, cells in body], kept)
     rows = tuple(tuple([cells[i] for i in kept]) for _, cells in body)
-    return Table(columns, rows, tuple(line for line, _ in body))
+    return Table(columns, rows, tuple(line for line, _ in body), (*set_aside, *margins))
+
+
+def _less_margins(body: list[_Record]) -> tuple[list[_Record], list[tuple[int, str]]]:
+    rows = [cells for _, cells in body]
+    end = len(rows) - summaries_at_foot(rows)
+    start = int(starts_with_units(rows[:end]))
+    margins = [(line, "units") for line, _ in body[:start]]
+    return body[start:end], margins + [(line, "a total") for line, _ in body[end:]]
 
 
 def read_bytes(path: str | Path, max_megabytes: float) -> bytes:
@@ -126,7 +144,7 @@ def read_text(path: str | Path, max_megabytes: float) -> str:
 
 def decode_text(content: bytes, path: str | Path) -> str:
     """A user's text file, in NFC and with its line endings as they are."""
-    if content.startswith(_WORKBOOK_SIGNATURES):
+    if is_workbook(content):
         raise UserError(f"{path} is a workbook or an archive, not plain text. {_SAVE_AS}")
     if b"\0" not in content:
         with suppress(UnicodeDecodeError):

@@ -1,16 +1,19 @@
+import csv
+import io
 import itertools
 import subprocess
 import sys
 import unicodedata
 import zipfile
+from contextlib import suppress
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bidaku import tables
 from bidaku.errors import UserError
-from bidaku.tables import csv_chunks, read_table
+from bidaku.tables import csv_chunks, parse_table, read_table
 
 CLEAN = "id,word,stress type\n01,bédo,iamb\n02,nan,NA\n03,null,trochee\n"
 ROWS = (("01", "bédo", "iamb"), ("02", "nan", "NA"), ("03", "null", "trochee"))
@@ -135,3 +138,65 @@ def test_importing_the_writer_loads_no_heavy_library():
 @pytest.mark.parametrize("cell", ["−1", "é", "ʃ", "ãː", "’a", "€", "باب", "Ã©"])
 def test_valid_utf8_is_never_taken_for_a_code_page(read, cell):
     assert read(f"y\n{cell}\n{cell}\n".encode()).rows == ((cell,), (cell,))
+
+
+MEASURED = "word,block,ms\nba,test,200\nku,training,310\ndo,test,240\n"
+
+
+@pytest.mark.parametrize(
+    ("content", "set_aside"),
+    [
+        (MEASURED + "Total,,750\n", [(5, "a total")]),
+        (MEASURED + "Total,3,750\nMean,,250\n", [(5, "a total"), (6, "a total")]),
+        (MEASURED + "Total: 3\n", [(5, "a total")]),
+        (MEASURED.replace("ms\n", "ms\n,,-\n"), [(2, "units")]),
+        ("Mine\n" + MEASURED.replace("ms\n", "ms\n(IPA),,[ms]\n"), [(1, "a title"), (3, "units")]),
+        (f"```csv\n{MEASURED}```\n", []),
+    ],
+)
+def test_units_totals_and_a_code_fence_are_no_items(read, content, set_aside):
+    table = read(content)
+    assert (table.rows, list(table.set_aside)) == (read(MEASURED).rows, set_aside)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "word\nba\nku\ntotal\n",
+        "word,count\nba,3\nku,4\nsum,12\n",
+        "word,count\nba,1\nku,1\nmean,1\n",
+        "word,note\nba,x\nku,\nsum,\n",
+        "word,ms\nba,3\nku,4\nsum,\n",
+        "phone,ms\ns,-\nt,80\nk,90\n",
+        "form,ms\n[ba],\n[ku],80\n[do],90\n",
+    ],
+)
+def test_an_item_that_looks_like_a_total_or_a_unit_is_kept(read, content):
+    assert len(read(content).rows) == 3
+
+
+CELLS = st.text("abʃé \"',;.", min_size=1, max_size=6).map(str.strip).filter(bool)
+
+
+@given(
+    st.lists(st.tuples(CELLS, CELLS, st.integers(0, 999).map(str)), min_size=2, max_size=8),
+    st.sampled_from(",;\t"),
+    st.sampled_from(["\n", "\r\n"]),
+    st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]),
+)
+@settings(max_examples=200)
+def test_what_a_spreadsheet_writes_is_read_back(rows, delimiter, ending, encoding):
+    text = io.StringIO()
+    writer = csv.writer(text, delimiter=delimiter, lineterminator=ending)
+    writer.writerows([("form", "gloss", "n"), *rows])
+    assert parse_table(text.getvalue().encode(encoding), "list.csv").rows == tuple(rows)
+
+
+@given(st.lists(st.sampled_from([*',;\t\n\r" a1(-\0', "Total", "```", "ms"])) | st.binary())
+@settings(max_examples=300)
+def test_any_bytes_make_a_rectangle_or_a_message(pieces):
+    content = pieces if isinstance(pieces, bytes) else "".join(pieces).encode()
+    with suppress(UserError):
+        table = parse_table(content, "list.csv")
+        assert {len(row) for row in table.rows} <= {len(set(table.columns))}
+        assert len(table.lines) == len(table.rows)

@@ -1,11 +1,15 @@
 import io
+from contextlib import suppress
 from datetime import date
 
 import openpyxl
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from bidaku.errors import UserError
 from bidaku.tables import parse_table, read_table
+from tests.support.damage import damaged
 
 
 def workbook(**sheets):
@@ -16,6 +20,9 @@ def workbook(**sheets):
             sheet.append(row)
     book.save(file := io.BytesIO())
     return file.getvalue()
+
+
+SMALL = workbook(words=[["form", "n"], ["ba", 1]])
 
 
 def test_a_workbook_reads_the_same_as_clean_text():
@@ -80,3 +87,37 @@ def test_lists_from_published_studies(reference_data, name, shape, first):
 def test_a_published_printout_is_no_table(reference_data):
     with pytest.raises(UserError, match="not a table"):
         read_table(reference_data / "lists" / "alparc__example_lexicon.txt")
+
+
+def test_a_sheet_of_notes_is_passed_over():
+    content = workbook(**{"Read me": [["Made in May"]], "words": [["form"], ["ba"]]})
+    assert parse_table(content, "list.xlsx").rows == (("ba",),)
+
+
+def test_a_date_is_kept_where_it_is_labelled_as_one():
+    day = date(2027, 3, 1)
+    rows = [["Updated", day], ["form", "a", "b", "Date recorded"], ["ba", 1, 2, day]]
+    assert parse_table(workbook(words=rows), "list.xlsx").rows == (("ba", "1", "2", "2027-03-01"),)
+
+
+def test_a_label_merged_down_its_rows_is_in_each_of_them():
+    book = openpyxl.Workbook()
+    for row in [["Title"], [], ["block", "form"], ["old", "ba"], [None, "ku"], ["new", "do"]]:
+        book.active.append(row)
+    book.active.merge_cells("A1:B2")
+    book.active.merge_cells("A4:A5")
+    book.save(file := io.BytesIO())
+    rows = parse_table(file.getvalue(), "list.xlsx").rows
+    assert rows == (("old", "ba"), ("old", "ku"), ("new", "do"))
+
+
+def test_a_formula_with_no_value_does_not_read_as_a_blank():
+    content = workbook(words=[["form", "block"], ["ba", "#N/A"], ["ku", "=B2"]])
+    assert parse_table(content, "list.xlsx").rows == (("ba", "#N/A"), ("ku", "#UNCALCULATED!"))
+
+
+@given(st.data())
+def test_a_damaged_workbook_gives_its_rows_or_a_message(data):
+    content = damaged(data, SMALL)
+    with suppress(UserError):
+        assert parse_table(content, "list.xlsx").rows == (("ba", "1"),)

@@ -12,7 +12,14 @@ from typing import NamedTuple
 from bidaku.errors import UserError
 from bidaku.language.features import Features
 from bidaku.language.segmentation import Units
-from bidaku.tables import column_name, decode_text, parse_table, read_bytes, require_size
+from bidaku.tables import (
+    column_name,
+    decode_text,
+    is_workbook,
+    parse_table,
+    read_bytes,
+    require_size,
+)
 from bidaku.workbooks import sheet_rows
 
 MAX_MEGABYTES = 20
@@ -114,10 +121,6 @@ def checked_word(word: str | Sequence[str], features: Features) -> Units:
         return split_word(word, features)
     pieces = ([piece] if piece in features.rows else features.split(piece) for piece in word)
     return tuple(chain.from_iterable(pieces))
-
-
-def is_workbook(content: bytes) -> bool:
-    return content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))
 
 
 def _rows(content: bytes, name: str | Path) -> Iterator[tuple[int, Sequence[str]]]:
