@@ -126,7 +126,7 @@ def test_a_learner_that_is_not_registered_takes_a_study_and_is_labelled_if_super
     [
         ("meylan2012-click", "tp parser particle-filter"),
         ("nonadjacent", "tp parser particle-filter"),
-        ("tier-stream", "tp parser particle-filter ngram"),
+        ("tier-stream", "tp parser particle-filter ngram mgl maxent stage"),
         ("linzen2014-control", "ngram mgl maxent stage"),
         ("vowel-harmony", "ngram mgl maxent stage"),
     ],
