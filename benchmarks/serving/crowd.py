@@ -1,11 +1,11 @@
 """Filling a study with finished runs, faster than they could be taken."""
 
-from sqlalchemy import ColumnElement, Insert, Table, Text, cast, func, insert, select, update
+from sqlalchemy import ColumnElement, Insert, Table, Text, cast, func, insert, literal, select
 
 from benchmarks.serving.client import Client, at_once
 from benchmarks.serving.person import Person
 from benchmarks.serving.study_site import Site
-from bidaku.app.schema import decisions, plans, pools, responses, runs, trials
+from bidaku.app.schema import decisions, identities, plans, pools, responses, runs, trials
 
 
 async def finish_runs(site: Site, port: int, count: int) -> None:
@@ -40,8 +40,18 @@ def multiply_runs(site: Site, total: int) -> None:
             for copy in copies:
                 connection.execute(copy)
         places = select(func.count()).where(runs.c.pool_id == pools.c.id).scalar_subquery()
-        connection.execute(update(pools).values(filled=places))
+        connection.execute(pools.update().values(filled=places))
     site.lab.database.forget_deleted_rows()
+
+
+def recruit_everyone(site: Site) -> None:
+    """As if each had come from Prolific."""
+    name = literal("person").concat(cast(runs.c.id, Text))
+    everyone = select(runs.c.id, literal(site.launched.id), literal("prolific"), name)
+    columns = ["run_id", "study_id", "recruiter", "recruiter_id"]
+    with site.lab.database.write() as connection:
+        connection.execute(identities.delete())
+        connection.execute(insert(identities).from_select(columns, everyone))
 
 
 def _copy(table: Table, chosen: ColumnElement[bool], **changed: ColumnElement) -> Insert:

@@ -29,7 +29,7 @@ class Experimenter:
             invitation = f"/invitation/{accounts.invite(connection, is_admin=True)}"
         experimenter = cls(site, Client(server.port))
         await experimenter._open(invitation)
-        account = {"name": "admin", "password": "a scratch password"}
+        account = {"name": f"admin{server.port}", "password": "a scratch password"}
         await experimenter.client.submit(invitation, account.items())
         await experimenter._open(OVERVIEW)
         print(f"a web worker peaked at {web_megabytes(server.process.pid):.0f} MB in the login")

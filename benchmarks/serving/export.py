@@ -4,7 +4,6 @@ Run from the repository's root: python -m benchmarks.serving.export
 """
 
 import asyncio
-import subprocess
 import sys
 from math import ceil
 
@@ -12,21 +11,14 @@ from sqlalchemy import func, select
 
 from benchmarks.serving.crowd import finish_runs, multiply_runs
 from benchmarks.serving.experimenter import OVERVIEW, Experimenter
-from benchmarks.serving.processes import cpu_seconds, web_megabytes
+from benchmarks.serving.processes import command_cost, cpu_seconds, web_megabytes
 from benchmarks.serving.report import Report
 from benchmarks.serving.study_site import STUDY, Site, open_site
 from bidaku.app.schema import responses
-from tests.support.server import Server, environment
+from tests.support.server import Server
 
 TRIALS = 1_000_000
 ORIGINAL_RUNS = 28
-# A process inherits its parent's peak memory, so a small one must stand between.
-_MEASURED = """
-import resource, subprocess, sys
-subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
-used = resource.getrusage(resource.RUSAGE_CHILDREN)
-print(used.ru_utime + used.ru_stime, used.ru_maxrss * 1.024e-3)
-"""
 
 
 def stored_trials(site: Site) -> int:
@@ -36,11 +28,8 @@ def stored_trials(site: Site) -> int:
 
 def by_command(site: Site, report: Report) -> bytes:
     out = site.lab.home / "export"
-    export = [sys.executable, "-m", "bidaku", "export", STUDY, "--out", out]
-    command = [sys.executable, "-c", _MEASURED, *export]
-    used = subprocess.check_output(command, env=environment(site.lab.settings))
-    seconds, megabytes = map(float, used.split())
-    report.at_most(f"`bidaku export`, MB ({seconds:.0f} s of CPU)", megabytes, 200)
+    cost = command_cost(site.lab.settings, "export", STUDY, "--out", out)
+    report.at_most(f"`bidaku export`, MB ({cost.cpu:.0f} s of CPU)", cost.megabytes, 200)
     return (out / "trials.csv").read_bytes()
 
 

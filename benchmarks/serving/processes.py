@@ -1,10 +1,40 @@
 """What a server's processes have used, as Linux counts it."""
 
 import os
+import subprocess
+import sys
 import time
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+
+from bidaku.app.settings import Settings
+from tests.support.server import environment
+
+# A process inherits its parent's peak memory, so a small one must stand between.
+_MEASURED = """
+import resource, subprocess, sys, time
+start = time.monotonic()
+subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(time.monotonic() - start, used.ru_utime + used.ru_stime, used.ru_maxrss * 1.024e-3)
+"""
+
+
+@dataclass(frozen=True)
+class Cost:
+    seconds: float
+    cpu: float
+    """Of the command alone, without PostgreSQL's."""
+    megabytes: float
+
+    def __str__(self) -> str:
+        return f"{self.seconds:.1f} s, {self.cpu:.1f} s of CPU, {self.megabytes:.0f} MB"
+
+
+def command_cost(settings: Settings, *arguments: str | Path) -> Cost:
+    command = [sys.executable, "-c", _MEASURED, sys.executable, "-m", "bidaku", *arguments]
+    return Cost(*map(float, subprocess.check_output(command, env=environment(settings)).split()))
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from sqlalchemy import func, select
 
-from bidaku.app import schema
+from bidaku.app import pools, schema
 from bidaku.app.lab import Lab
 from bidaku.app.launch import launch
 from bidaku.app.settings import Settings
@@ -58,6 +58,7 @@ def open_site(database_url: str | None = None) -> Iterator[Site]:
         )
         with Lab.open(settings) as lab:
             launched = launch(lab, load_study(Source.frozen(STUDY, files)))
+            pools.top_up(lab, launched)
             with lab.database.read() as connection:
                 media = connection.scalar(select(schema.variants.c.media).limit(1))["sound"]
             heard = {media[sound][0]: word for word, sound in SOUND_CHECK_WORDS.items()}

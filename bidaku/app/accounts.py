@@ -2,8 +2,8 @@
 
 import re
 import secrets
+from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
-from functools import cache
 from hashlib import sha256
 
 from sqlalchemy import Connection, delete, func, insert, select, update
@@ -20,6 +20,10 @@ FAILURES_PER_NAME = 10
 FAILURES_IN_ALL = 500
 """Hashing is slow on purpose, so guessing at many names must not crowd out participants."""
 PASSWORD_LENGTHS = range(10, 201)
+HASHING = "scrypt:8192:8:10"
+"""Of the five settings in OWASP's Password Storage Cheat Sheet, the smallest in memory: 8 MiB."""
+_HASHER = ThreadPoolExecutor(1)
+"""One hash at a time, so that logins side by side take no more memory or cores than one."""
 
 
 class Throttled(UserError):
@@ -93,7 +97,9 @@ def authenticate(lab: Lab, name: str, password: str) -> Record:
         # Counted before the check, so that guesses made side by side cannot slip past.
         connection.execute(insert(login_attempts).values(name_hash=_digest(name), made_at=now()))
         user = connection.execute(select(users).filter_by(name=name)).first()
-    matches = check_password_hash(user.password_hash if user else _decoy_hash(), password)
+    # No password matches the decoy, but an unknown name takes as long as a known one.
+    stored = user.password_hash if user else f"{HASHING}$decoy$"
+    matches = _HASHER.submit(check_password_hash, stored, password).result()
     if user is None or not matches:
         raise UserError("That name and password do not match.")
     with lab.database.write() as connection:
@@ -129,14 +135,8 @@ def _set_password(connection: Connection, user_id: int, password_hash: str) -> R
 def _hashed(password: str) -> str:
     if len(password) not in PASSWORD_LENGTHS:
         raise UserError("A password has 10 to 200 characters. A few unrelated words work well.")
-    return generate_password_hash(password)
+    return _HASHER.submit(generate_password_hash, password, HASHING).result()
 
 
 def _new_key() -> str:
     return secrets.token_hex(16)
-
-
-@cache
-def _decoy_hash() -> str:
-    """Makes an unknown name take as long as a known one."""
-    return generate_password_hash(_new_key())

@@ -1,79 +1,100 @@
 """Everything in one zip archive: the database as a SQLite file, whatever it runs on, and media."""
 
-import os
 import shutil
+import sqlite3
 import zlib
-from pathlib import Path, PurePosixPath
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from lzma import LZMAError
+from pathlib import Path, PurePosixPath, PureWindowsPath
 from tempfile import TemporaryDirectory
-from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
+from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile, ZipInfo
 
-from sqlalchemy import Connection, delete, func, insert, select
+from sqlalchemy import JSON, ColumnElement, Connection, DateTime, Table, false, func, or_, select
 from sqlalchemy.exc import DatabaseError
 
 from bidaku.app.database import Database
 from bidaku.app.demo import NAME as DEMO
 from bidaku.app.lab import Lab
-from bidaku.app.media import name_for
+from bidaku.app.media import flush, is_media_name
+from bidaku.app.media_use import declare_use, missing_media, named_media
 from bidaku.app.schema import metadata, runs, studies, users
+from bidaku.app.table_copy import copy_tables
 from bidaku.errors import UserError
 
 _DATABASE = "bidaku.sqlite"
-_ROWS_AT_ONCE = 2000
-_FILES_AT_ONCE = 20
-_MAX_MEDIA_BYTES = 10**9
+_UNREADABLE_ZIP = BadZipFile, EOFError, LZMAError, NotImplementedError, ValueError, zlib.error
+_ENCRYPTED = 0x1
 
 
-def back_up(lab: Lab, file: Path) -> None:
-    """Safe while studies are live. The file appears only once it is whole."""
+class _Damaged(Exception):
+    pass
+
+
+def back_up(lab: Lab, file: Path) -> set[str]:
+    """Safe while studies are live. The file appears only once it is whole.
+
+    Returns the media that is missing or damaged. The answers are worth keeping without it.
+    """
     if file.exists():
         raise UserError(f"{file} exists already. Give the backup a new name.")
     if not file.parent.is_dir():
         raise UserError(f"There is no folder {file.parent}. Make it first.")
-    with TemporaryDirectory(dir=file.parent) as scratch:
-        copy, partial = Database(Path(scratch, _DATABASE)), Path(scratch, "partial.zip")
-        try:
+    with TemporaryDirectory(prefix=f"{file.name}.", dir=file.parent) as scratch:
+        with closing(Database(Path(scratch, _DATABASE))) as copy:
             copy.migrate()
             with lab.database.snapshot() as source, copy.write() as target:
-                _copy_tables(source, target)
-        finally:
-            copy.close()
-        partial.touch(mode=0o600)
-        with partial.open("wb") as stream:
-            with ZipFile(stream, "w") as archive:
-                archive.write(Path(scratch, _DATABASE), _DATABASE, ZIP_DEFLATED, compresslevel=1)
-                # Audio is stored before any row names it, so this is all that the snapshot needs.
-                for path in lab.media.files():
-                    archive.write(path, f"media/{path.name}")
-            stream.flush()
-            os.fsync(stream.fileno())
-        partial.replace(file)
+                copy_tables(source, target)
+                names = named_media(source)
+        lacking = set()
+        (partial := Path(scratch, "partial.zip")).touch(mode=0o600)
+        with ZipFile(partial, "w", strict_timestamps=False) as archive:
+            archive.write(Path(scratch, _DATABASE), _DATABASE, ZIP_DEFLATED, compresslevel=1)
+            for name in sorted(names):
+                if path := lab.media.find_intact(name):
+                    archive.write(path, f"media/{name}")
+                else:
+                    lacking.add(name)
+        flush(partial)
+        flush(partial.replace(file).parent)
+    return lacking
 
 
-def restore(lab: Lab, file: Path) -> None:
-    """Into an empty installation only, so that it can never destroy anything."""
+def restore(lab: Lab, file: Path) -> set[str]:
+    """Into an empty installation only, so that it can never destroy anything.
+
+    Returns the media that the backup lacked.
+    """
     with lab.database.read() as connection:
         _require_empty(connection)
-    with TemporaryDirectory(dir=lab.home) as scratch:
-        copy = Database(Path(scratch, _DATABASE))
-        try:
-            with ZipFile(file) as archive:
-                if archive.getinfo(_DATABASE).file_size > shutil.disk_usage(scratch).free:
-                    raise UserError(f"There is not enough free space in {lab.home} for {file}.")
-                archive.extract(_DATABASE, scratch)
-                with copy.read() as connection:
-                    # An empty file would migrate without complaint.
-                    connection.execute(select(studies.c.id))
-                copy.migrate()
-                _restore_media(lab, archive)
-        except (BadZipFile, KeyError, zlib.error, DatabaseError):
-            raise UserError(f"{file} is damaged, or is not a bidaku backup.") from None
-        else:
-            with copy.snapshot() as source, lab.database.write(alone=True) as target:
-                _require_empty(target)
-                _copy_tables(source, target)
-                _continue_ids(source, target)
-        finally:
-            copy.close()
+    with (
+        TemporaryDirectory(dir=lab.home) as scratch,
+        closing(Database(Path(scratch, _DATABASE))) as copy,
+    ):
+        with _blaming(file), ZipFile(file) as archive:
+            database, media = _entries(archive, lab.home)
+            with archive.open(database) as packed, Path(scratch, _DATABASE).open("wb") as unpacked:
+                shutil.copyfileobj(packed, unpacked)
+            _require_sound(copy)
+            _restore_media(lab, archive, media)
+        with copy.snapshot() as source, lab.database.write(alone=True) as target:
+            _require_empty(target)
+            copy_tables(source, target)
+    lab.forget_secret()
+    declare_use(lab)
+    return missing_media(lab)
+
+
+@contextmanager
+def _blaming(file: Path) -> Iterator[None]:
+    try:
+        yield
+    except (_Damaged, DatabaseError, sqlite3.DatabaseError, *_UNREADABLE_ZIP) as error:
+        cause = getattr(error, "orig", error)
+        raise UserError(
+            f"{file} is damaged, or is not a bidaku backup ({cause}). Nothing was restored. "
+            "Copy it again, or use another."
+        ) from None
 
 
 def _require_empty(connection: Connection) -> None:
@@ -86,34 +107,69 @@ def _require_empty(connection: Connection) -> None:
     if any(connection.execute(query.limit(1)).first() for query in kept):
         raise UserError(
             "This installation already has studies or accounts. Restore into an empty one: "
-            "point BIDAKU_HOME at a new folder, or BIDAKU_DATABASE_URL at a new database."
+            "point BIDAKU_HOME at a new folder and, if it is set, BIDAKU_DATABASE_URL at a new "
+            "database."
         )
 
 
-def _restore_media(lab: Lab, archive: ZipFile) -> None:
-    for entry in archive.infolist():
-        path = PurePosixPath(entry.filename)
-        if path.parent.name == "media" and path.suffix[1:].isalpha():
-            # Stored by content, so a name in the archive never becomes a path.
-            content = archive.read(entry) if entry.file_size <= _MAX_MEDIA_BYTES else b""
-            if name_for(content, path.suffix) != path.name:
-                raise BadZipFile
-            lab.media.store(content, path.suffix)
-    os.sync()
+def _entries(archive: ZipFile, home: Path) -> tuple[ZipInfo, dict[str, ZipInfo]]:
+    """By file name alone, since a backup that was unpacked and zipped again gains a folder."""
+    named = [(PureWindowsPath(entry.filename).name, entry) for entry in archive.infolist()]
+    databases = [entry for name, entry in named if name == _DATABASE]
+    media = {name: entry for name, entry in named if is_media_name(name)}
+    if len(databases) != 1:
+        raise _Damaged(f"it should hold one {_DATABASE}, and holds {len(databases)}")
+    if any(name == f"{_DATABASE}-wal" and entry.file_size for name, entry in named):
+        raise _Damaged("it is a copy of a data folder in use, which `bidaku backup` did not make")
+    wanted = [*databases, *media.values()]
+    if any(entry.flag_bits & _ENCRYPTED for entry in wanted):
+        raise UserError(f"{archive.filename} needs a password. Unpack it, and zip it without one.")
+    if any(entry.header_offset < 0 for entry in wanted):
+        raise _Damaged("its beginning is missing")
+    # The database is there three times for a moment: unpacked, in the log, and in place.
+    needed = sum(entry.file_size for entry in wanted) + 2 * databases[0].file_size
+    if needed > (free := shutil.disk_usage(home).free):
+        raise UserError(
+            f"{archive.filename} needs {needed / 1e6:,.0f} MB in {home}, which has "
+            f"{free / 1e6:,.0f} MB free. Make room, or choose another BIDAKU_HOME."
+        )
+    return databases[0], media
 
 
-def _copy_tables(source: Connection, target: Connection) -> None:
-    for table in reversed(metadata.sorted_tables):
-        target.execute(delete(table))
-    for table in metadata.sorted_tables:
-        at_once = _FILES_AT_ONCE if "content" in table.c else _ROWS_AT_ONCE
-        rows = source.execute(select(table), execution_options={"yield_per": at_once})
-        for batch in rows.mappings().partitions():
-            target.execute(insert(table), [dict(row) for row in batch])
+def _require_sound(copy: Database) -> None:
+    """Bring it up to date, and find now whatever would stop the copying or a later read."""
+    with copy.read() as connection:
+        kinds = connection.exec_driver_sql("SELECT type FROM sqlite_master").scalars()
+        # An empty file would migrate without complaint, and a view could run for ever.
+        if set(kinds) != {"table", "index"}:
+            raise _Damaged("its database is not bidaku's")
+        connection.execute(select(studies.c.id))
+    copy.migrate()
+    with copy.read() as connection:
+        if connection.exec_driver_sql("PRAGMA foreign_key_check").first():
+            raise _Damaged("some of its rows belong to others that are gone")
+        for table in metadata.sorted_tables:
+            faults = select(*(func.typeof(column) for column in table.c)).where(_faulty(table))
+            if connection.execute(faults.limit(1)).first():
+                raise _Damaged(f"a row of `{table}` cannot be read")
 
 
-def _continue_ids(source: Connection, target: Connection) -> None:
-    """PostgreSQL's sequences do not notice rows that came with their ids."""
-    for table in metadata.sorted_tables if target.dialect.name == "postgresql" else ():
-        if "id" in table.c and (last := source.scalar(select(func.max(table.c.id)))):
-            target.execute(select(func.setval(func.pg_get_serial_sequence(table.name, "id"), last)))
+def _faulty(table: Table) -> ColumnElement[bool]:
+    tests = {JSON: func.json_type, DateTime: func.julianday}
+    return or_(
+        false(),
+        *(
+            column.is_not(None) & test(column).is_(None)
+            for column in table.c
+            if (test := tests.get(type(column.type)))
+        ),
+    )
+
+
+def _restore_media(lab: Lab, archive: ZipFile, media: dict[str, ZipInfo]) -> None:
+    for name, entry in media.items():
+        # Stored by content, so a name in the archive never becomes a path.
+        with archive.open(entry) as stream, lab.media.fragment() as scratch:
+            if lab.media.store_stream(stream, scratch, PurePosixPath(name).suffix) != name:
+                raise _Damaged(f"{name} has changed")
+    lab.media.flush(media)

@@ -12,7 +12,7 @@ import time
 
 from sqlalchemy import select, update
 
-from bidaku.app import pools, runs, studies
+from bidaku.app import media_use, pools, runs, studies
 from bidaku.app.database import now
 from bidaku.app.jobs import is_silent
 from bidaku.app.lab import Lab
@@ -20,6 +20,7 @@ from bidaku.app.schema import jobs
 from bidaku.app.settings import Settings
 
 _CHORE_SECONDS = 5
+_SWEEP_SECONDS = 3600
 _REST_SECONDS = 0.04
 """Between batches of plans, so that a rush of arrivals leaves the processor to answers."""
 
@@ -47,9 +48,14 @@ def do_chores(lab: Lab) -> None:
 def main(server_pid: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     lab = Lab(Settings.from_environment())
+    unused: set[str] = set()
+    sweep_at = time.monotonic() + _SWEEP_SECONDS
     while os.getppid() == server_pid:
         try:
             do_chores(lab)
+            if time.monotonic() > sweep_at:
+                sweep_at = time.monotonic() + _SWEEP_SECONDS
+                unused = media_use.sweep(lab, unused)
         except Exception:
             logging.getLogger(__name__).exception("The chores failed, and will be retried")
         time.sleep(_CHORE_SECONDS)

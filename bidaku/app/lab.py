@@ -59,6 +59,10 @@ class Lab:
                 connection.execute(insert(facts).values(name="secret", value=secret))
         return str(secret)
 
+    def forget_secret(self) -> None:
+        """After a restore, which brings its own."""
+        vars(self).pop("secret", None)
+
     @cached_property
     def queue(self) -> "TaskWrapper":
         """Call it with a job's id to wake a worker. It holds nothing that `jobs` does not."""

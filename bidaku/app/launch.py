@@ -1,6 +1,5 @@
 """Launching: a study is checked, spoken and frozen, then opened to participants."""
 
-import os
 import secrets
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -11,11 +10,11 @@ from sqlalchemy import Connection, delete, insert, select, update
 
 from bidaku.analysis.check import check_analyses
 from bidaku.analysis.simulation import check_learner_settings
-from bidaku.app import pools as plan_pools
 from bidaku.app import studies as launched_studies
 from bidaku.app.database import now
 from bidaku.app.lab import Lab
 from bidaku.app.media import name_for
+from bidaku.app.media_use import declare_use
 from bidaku.app.recruiters import RECRUITERS
 from bidaku.app.runs import Kind
 from bidaku.app.schema import jobs, links, members, pools, studies, variants, versions
@@ -61,9 +60,12 @@ def launch(
     is_revision = current is not None and current.study.runs_like(study)
     is_revision = is_revision and same_stimuli(study, assets, current_assets or {})
 
+    stored: set[str] = set()
+
     def store(_: str, suffix: str, content: bytes) -> list[str]:
         pieces = in_pieces(content) if suffix == ".wav" else [content]
-        return [lab.media.store(piece, suffix) for piece in pieces]
+        stored.update(names := [lab.media.store(piece, suffix) for piece in pieces])
+        return names
 
     if not is_revision:
         media = (
@@ -73,8 +75,8 @@ def launch(
         )
     for name in assets:
         assets[name] = lab.media.store(study.folder.read(name))
-    # The media must be on disk before anything names it.
-    os.sync()
+    declare_use(lab)
+    lab.media.flush(stored | set(assets.values()))
     with lab.database.write(alone=True) as connection:
         latest = launched_studies.find(connection, studies.c.name == study.name)
         if (latest and latest.stamp) != (current and current.stamp) or (latest and new_for):
@@ -97,10 +99,7 @@ def launch(
         if state:
             draft = update(studies).filter_by(name=study.name, state="draft")
             connection.execute(draft.values(state=state))
-        launched = launched_studies.named(connection, study.name)
-    if launched.state == "open":
-        plan_pools.top_up(lab, launched)
-    return launched
+        return launched_studies.named(connection, study.name)
 
 
 def same_stimuli(study: Study, assets: Mapping[str, str], before: Mapping[str, str]) -> bool:

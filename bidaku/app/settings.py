@@ -1,19 +1,29 @@
 """The server's settings, each read from an environment variable: `home` from `BIDAKU_HOME`."""
 
+import os
+import re
+from difflib import get_close_matches
 from pathlib import Path
-from typing import Self
-from urllib.parse import urlsplit
+from typing import Any, Self
 
-from pydantic import Field, ValidationError, field_validator
+from pydantic import Field, ValidationError, field_validator, model_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from bidaku.errors import UserError
 from bidaku.options import first_problem
 
+_PREFIX = "BIDAKU_"
+_SITE = re.compile(
+    r"(?P<origin>(?P<scheme>https?)://([\w.-]+|\[[0-9a-f:.]+\]))(?::(?P<port>\d{1,5}))?"
+    r"(?P<path>(/[\w~-][\w.~-]*)*)/*",
+    re.ASCII | re.IGNORECASE,
+)
+_USUAL_PORTS = {"http": 80, "https": 443}
+
 
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(
-        env_prefix="BIDAKU_", env_ignore_empty=True, frozen=True, use_attribute_docstrings=True
+        env_prefix=_PREFIX, env_ignore_empty=True, frozen=True, use_attribute_docstrings=True
     )
 
     home: Path = Path("bidaku-data")
@@ -24,7 +34,7 @@ class Settings(BaseSettings):
     """The address that people use, with any sub-path. Needed behind a proxy."""
     arrivals_per_minute: int = Field(1200, ge=1)
     """How many people may start one study in a minute, wherever they connect from."""
-    job_silence_seconds: float = Field(20, gt=0)
+    job_silence_seconds: float = Field(20, gt=0, le=86_400)
     """A background job that gives no sign of life for this long has failed."""
 
     @property
@@ -37,11 +47,39 @@ class Settings(BaseSettings):
 
     @classmethod
     def from_environment(cls) -> Self:
+        cls._refuse_misspellings()
         try:
             return cls()
         except ValidationError as error:
             problem = first_problem(error)
-            raise UserError(f"BIDAKU_{str(problem.path[0]).upper()}: {problem.problem}") from None
+            name = f"{_PREFIX}{problem.path[0]}".upper()
+            raise UserError(f"{name}: {problem.problem}") from None
+
+    @classmethod
+    def _refuse_misspellings(cls) -> None:
+        """They would quietly put the data elsewhere. Other names may be a container's own."""
+        known = [name.upper() for name in cls.model_fields]
+        for variable in map(str.upper, os.environ):
+            if (name := variable.removeprefix(_PREFIX)) not in (variable, *known) and (
+                meant := get_close_matches(name, known, n=1, cutoff=0.65)
+            ):
+                raise UserError(f"{variable} is not a setting. Did you mean {_PREFIX}{meant[0]}?")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _as_meant(cls, given: dict[str, Any]) -> dict[str, Any]:
+        """A file of variables can leave a value its quotes, or Windows' end of line."""
+        bare = {k: v.strip().strip("\"'") if isinstance(v, str) else v for k, v in given.items()}
+        return {name: value for name, value in bare.items() if value != ""}
+
+    @field_validator("home")
+    @classmethod
+    def _is_a_folder(cls, home: Path) -> Path:
+        # Outside a shell nothing else expands it, and the data would go to a folder named ~.
+        home = Path(os.path.expanduser(home))  # noqa: PTH111
+        if home.is_file():
+            raise ValueError(f"{home} is a file. Name a folder.")
+        return home
 
     @field_validator("database_url")
     @classmethod
@@ -51,6 +89,9 @@ class Settings(BaseSettings):
         scheme, _, rest = url.partition("://")
         if scheme not in ("postgres", "postgresql", "postgresql+psycopg"):
             raise ValueError("should start with postgresql://. Leave it unset to use SQLite.")
+        if re.split("[/?]", rest)[0].count("@") > 1 or re.match("[^@/]*:[^@]*/[^?]*@", rest):
+            # The driver would take part of the password for the host, and print it.
+            raise ValueError("has @ or / in its password. Give the password in PGPASSWORD instead.")
         return f"postgresql://{rest}"
 
     @field_validator("url")
@@ -58,7 +99,12 @@ class Settings(BaseSettings):
     def _is_a_site(cls, url: str | None) -> str | None:
         if url is None:
             return None
-        parts = urlsplit(url)
-        if parts.scheme not in ("http", "https") or not parts.netloc or parts.query:
-            raise ValueError("should be an address such as https://lab.example.org/bidaku")
-        return url.rstrip("/")
+        site = _SITE.fullmatch(url)
+        if not site or int(site["port"] or 0) > 65535:
+            raise ValueError(
+                "should be an address such as https://lab.example.org/bidaku, "
+                "in plain letters and with no ? or # part."
+            )
+        # As a browser spells it, or the check of a form's referrer would fail.
+        is_usual = int(site["port"] or 0) in (0, _USUAL_PORTS[site["scheme"].lower()])
+        return site["origin"].lower() + ("" if is_usual else f":{site['port']}") + site["path"]

@@ -7,6 +7,7 @@ import click
 
 from bidaku.cli.finding import launched_study, open_lab
 from bidaku.cli.terminal import folder_option, simulated_option, tell
+from bidaku.errors import UserError
 
 
 @click.command()
@@ -48,9 +49,12 @@ def share(study: str, out: Path, with_data: bool) -> None:
 def _write_whole(path: Path, chunks: Iterable[bytes]) -> None:
     # A file cut short by a full disk would pass for a smaller study.
     partial = path.with_name(f"{path.name}.partial")
-    with partial.open("wb") as file:
-        file.writelines(chunks)
-    click.echo(partial.replace(path))
+    try:
+        with partial.open("wb") as file:
+            file.writelines(chunks)
+        click.echo(partial.replace(path))
+    finally:
+        partial.unlink(missing_ok=True)
 
 
 @click.command()
@@ -60,8 +64,13 @@ def backup(file: Path) -> None:
     from bidaku.app.backup import back_up
 
     with open_lab() as lab:
-        back_up(lab, file)
+        lacking = back_up(lab, file)
     click.echo(file)
+    if lacking:
+        raise UserError(
+            f"The backup has the whole database, but not {len(lacking):,} of its media files: "
+            f"they are missing or damaged in {lab.media.folder}. Is BIDAKU_HOME the server's?"
+        )
 
 
 @click.command()
@@ -71,8 +80,13 @@ def restore(file: Path) -> None:
     from bidaku.app import backup
 
     with open_lab(create=True) as lab:
-        backup.restore(lab, file)
-    tell(f"Restored {file}.")
+        lacking = backup.restore(lab, file)
+    tell(f"Restored {file}. If bidaku is serving this installation, restart it.")
+    if lacking:
+        raise UserError(
+            f"The backup lacked {len(lacking):,} media files, so some studies cannot be taken. "
+            f"Copy the old server's media folder over {lab.media.folder}."
+        )
 
 
 ALL = [export, share, backup, restore]

@@ -1,15 +1,23 @@
+import sqlite3
 import threading
+from contextlib import closing
 from zipfile import ZipFile
 
 import pytest
+from click.testing import CliRunner
+from hypothesis import given
+from hypothesis import strategies as st
 
+from bidaku.app import jobs, runs, schema
 from bidaku.app.backup import back_up, restore
 from bidaku.app.lab import Lab
 from bidaku.app.launch import launch
 from bidaku.app.recruiters import Identity
 from bidaku.app.settings import Settings
+from bidaku.cli import main
 from bidaku.errors import UserError
 from tests.support.dashboard import Experimenter, contents
+from tests.support.server import environment
 from tests.support.studies import finish, join, run_of, tiny
 
 
@@ -75,19 +83,141 @@ def test_neither_command_overwrites_anything(lab, launched, tmp_path):
     assert contents(lab) == before
 
 
-@pytest.mark.parametrize("damage", ["cut short", "wrong audio", "no database", "empty database"])
-def test_a_damaged_archive_restores_nothing(lab, launched, new_settings, tmp_path, damage):
-    back_up(lab, good := tmp_path / "good.zip")
-    with ZipFile(good) as source, ZipFile(bad := tmp_path / "bad.zip", "w") as target:
-        for name in source.namelist():
-            is_audio = name.startswith("media/")
-            is_emptied = damage == ("wrong audio" if is_audio else "empty database")
-            if is_audio or damage != "no database":
-                target.writestr(name, b"" if is_emptied else source.read(name))
-    if damage == "cut short":
-        bad.write_bytes(good.read_bytes()[:-200])
+def test_a_restore_neither_reuses_an_erased_number_nor_invents_a_result(
+    lab, launched, new_settings, tmp_path
+):
+    join(lab, launched)
+    runs.erase(lab, launched.id, run_of(lab, join(lab, launched)).id)
+    jobs.submit(lab, "charts", "waiting", {}, study_id=launched.id)
+    back_up(lab, tmp_path / "all.zip")
+    with Lab.open(new_settings()) as fresh, fresh.database.read() as connection:
+        restore(fresh, tmp_path / "all.zip")
+        assert run_of(fresh, join(fresh, launched)).id == 3
+        assert jobs.latest(fresh, connection, schema.jobs.c.result.is_(None))
 
-    with Lab.open(new_settings()) as fresh:
-        with pytest.raises(UserError, match="damaged"):
-            restore(fresh, bad)
-        assert not contents(fresh)["studies"]
+
+def test_lost_media_is_reported_and_the_answers_are_still_kept(
+    lab, launched, new_settings, tmp_path
+):
+    finish(lab, join(lab, launched))
+    gone, rotten, *_ = lab.media.files()
+    gone.unlink()
+    rotten.write_bytes(b"RIFF")
+    file, elsewhere = str(tmp_path / "all.zip"), new_settings()
+
+    for command, settings in (("backup", lab.settings), ("restore", elsewhere)):
+        result = CliRunner().invoke(main, [command, file], env=environment(settings))
+        assert result.exit_code == 1
+        assert " 2 " in result.stderr
+    with Lab.open(elsewhere) as fresh:
+        assert contents(fresh) == contents(lab)
+
+
+@pytest.fixture(scope="module")
+def good(tmp_path_factory):
+    """A backup, with the rows and media that are in it."""
+    folder = tmp_path_factory.mktemp("good")
+    with Lab.open(Settings(home=folder, database_url=None)) as lab:
+        finish(lab, join(lab, launch(lab, tiny())))
+        back_up(lab, folder / "good.zip")
+        return folder / "good.zip", (contents(lab), media(lab))
+
+
+def files_in(backup):
+    with ZipFile(backup) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
+
+
+def zipped(files, path):
+    with ZipFile(path, "w") as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return path
+
+
+def restored(backup, home):
+    with Lab.open(Settings(home=home, database_url=None)) as fresh:
+        try:
+            restore(fresh, backup)
+        except UserError:
+            assert not contents(fresh)["studies"]
+            raise
+        return contents(fresh), media(fresh)
+
+
+@pytest.mark.parametrize("separator", ["/", "\\"])
+def test_a_backup_that_was_unpacked_and_zipped_again_is_restored(good, tmp_path, separator):
+    backup, held = good
+    files = {f"all/{name}".replace("/", separator): each for name, each in files_in(backup).items()}
+    files |= {"__MACOSX/all/._bidaku.sqlite": b"x", "all/media/.DS_Store": b"x"}
+    assert restored(zipped(files, tmp_path / "again.zip"), tmp_path / "home") == held
+
+
+@pytest.mark.parametrize(
+    ("change", "says"),
+    [
+        (lambda files: files | {max(files): b""}, "has changed"),
+        (lambda files: {"study.yaml": b"title: A study"}, "holds 0"),
+        (lambda files: files | {"old/bidaku.sqlite": b""}, "holds 2"),
+        (lambda files: files | {"bidaku.sqlite": b""}, "not bidaku's"),
+        (lambda files: files | {"bidaku.sqlite": b"a,b" * 999}, "not a database"),
+        (lambda files: files | {"bidaku.sqlite": files["bidaku.sqlite"][:-9000]}, "malformed"),
+        (lambda files: files | {"bidaku.sqlite-wal": b"later answers"}, "data folder in use"),
+    ],
+)
+def test_a_damaged_archive_restores_nothing(good, tmp_path, change, says):
+    with pytest.raises(UserError, match=says):
+        restored(zipped(change(files_in(good[0])), tmp_path / "bad.zip"), tmp_path / "home")
+
+
+@pytest.mark.parametrize(
+    ("statement", "says"),
+    [
+        ("DROP TABLE job_files", "no such table"),
+        ("ALTER TABLE responses DROP COLUMN stalls", "no such column"),
+        ("DELETE FROM plans", "others that are gone"),
+        ("UPDATE responses SET scores = '{'", "JSON"),
+        ("UPDATE responses SET saved_at = 'Monday'", "`responses` cannot be read"),
+        ("CREATE VIEW more AS SELECT 1", "not bidaku's"),
+        ("UPDATE alembic_version SET version_num = '9999'", "newer bidaku"),
+    ],
+)
+def test_an_altered_database_restores_nothing(good, tmp_path, statement, says):
+    files, file = files_in(good[0]), tmp_path / "bidaku.sqlite"
+    file.write_bytes(files[file.name])
+    with closing(sqlite3.connect(file)) as connection:
+        connection.executescript(statement)
+    bad = zipped(files | {file.name: file.read_bytes()}, tmp_path / "bad.zip")
+    with pytest.raises(UserError, match=says):
+        restored(bad, tmp_path / "home")
+
+
+def test_a_backup_too_large_for_the_disk_is_refused_before_it_is_unpacked(tmp_path):
+    with ZipFile(tmp_path / "huge.zip", "w") as archive:
+        archive.writestr("bidaku.sqlite", b"")
+        archive.getinfo("bidaku.sqlite").file_size = 10**18
+    with pytest.raises(UserError, match="MB free"):
+        restored(tmp_path / "huge.zip", tmp_path / "home")
+
+
+def test_changed_bytes_give_the_same_data_or_a_message(good, tmp_path):
+    backup, (rows, files) = good
+    whole = backup.read_bytes()
+    directory = whole.index(b"PK\x01\x02")
+    places = st.integers(0, len(whole) - 1) | st.integers(directory, len(whole) - 1)
+
+    @given(places, st.binary(max_size=4), st.sampled_from([0, 1, 4, len(whole)]))
+    def check(place, new, cut):
+        (tmp_path / "bad.zip").write_bytes(whole[:place] + new + whole[place + cut :])
+        try:
+            lacking = restore(fresh, tmp_path / "bad.zip")
+        except UserError:
+            assert not contents(fresh)["studies"]
+            return
+        assert contents(fresh) == rows
+        assert media(fresh) == {name: files[name] for name in files.keys() - lacking}
+        with fresh.database.write() as connection:
+            connection.execute(schema.studies.delete())
+
+    with Lab.open(Settings(home=tmp_path, database_url=None)) as fresh:
+        check()

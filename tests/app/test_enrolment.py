@@ -128,7 +128,9 @@ def test_a_stopped_study_lets_nobody_start_but_everyone_finish(lab, launched, cl
 
 def test_the_pool_is_topped_up_and_an_empty_one_stops_nobody(lab):
     launched = launch(lab, tiny(participants_per_cell=500, factors="{}"))
+    do_chores(lab)
     ready = len(contents(lab)["plans"])
+    assert ready == 100
     tokens = [join(lab, launched) for _ in range(ready + 5)]
     assert len(open_trials(lab, tokens[-1])) == 3
     do_chores(lab)

@@ -38,6 +38,12 @@ class PostgreSQL:
         self.stop()
         shutil.rmtree(self.folder)
 
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.remove()
+
     def new_database(self):
         name = f"test_{secrets.token_hex(6)}"
         with psycopg.connect(self._url("postgres"), autocommit=True) as connection:

@@ -97,5 +97,6 @@ def people() -> ResponseReturnValue:
 def remove() -> ResponseReturnValue:
     with lab().database.write(alone=True) as connection:
         accounts.remove(connection, request.form["name"], by=user())
-    flash("The account is removed. Its studies remain, and admins can open them.")
+    lab().database.forget_deleted_rows()
+    flash("The account is removed, with its uploads to the lab tools. Admins can open its studies.")
     return redirect(url_for(".people"))

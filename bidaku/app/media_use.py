@@ -1,0 +1,56 @@
+"""Which media the database names, and deleting the rest."""
+
+import time
+from collections.abc import Set
+from hashlib import sha256
+
+from sqlalchemy import Connection, select
+
+from bidaku.app.lab import Lab
+from bidaku.app.schema import drafts, variants, versions
+
+GRACE_SECONDS = 24 * 3600
+"""A launch or an upload stores its files some time before any row names them."""
+_USER = "used-by-"
+
+
+def named_media(connection: Connection) -> set[str]:
+    """By any version or working copy. A plan names only what its variant does."""
+    names: set[str] = set()
+    for table in (versions, drafts):
+        for assets in connection.scalars(select(table.c.assets)):
+            names.update(filter(None, assets.values()))
+    for media in connection.scalars(select(variants.c.media), execution_options={"yield_per": 20}):
+        names.update(name for phase in media.values() for each in phase.values() for name in each)
+    return names
+
+
+def missing_media(lab: Lab) -> set[str]:
+    with lab.database.snapshot() as connection:
+        return named_media(connection) - {path.name for path in lab.media.files()}
+
+
+def declare_use(lab: Lab) -> None:
+    """Leave word in the media folder that this database has files there."""
+    database = lab.database.engine.url.database if lab.settings.database_url else None
+    identity = sha256(repr((lab.secret, database)).encode()).hexdigest()[:16]
+    lab.media.folder.mkdir(mode=0o700, exist_ok=True)
+    (lab.media.folder / f"{_USER}{identity}").touch()
+
+
+def sweep(lab: Lab, unused_before: Set[str]) -> set[str]:
+    """Delete what was unused at the last sweep too, and return what is unused now.
+
+    Two sweeps apart, a file that is moving between rows, or into a backup, is never taken.
+    """
+    declare_use(lab)
+    # One start without BIDAKU_DATABASE_URL must not empty the folder of the real database.
+    if len(list(lab.media.folder.glob(f"{_USER}*"))) > 1:
+        return set()
+    with lab.database.snapshot() as connection:
+        unused = {path.name for path in lab.media.files()} - named_media(connection)
+    cutoff = time.time() - GRACE_SECONDS
+    for name in unused & unused_before:
+        lab.media.remove(name, unless_stored_after=cutoff)
+    lab.media.remove_fragments(cutoff)
+    return unused
