@@ -10,6 +10,7 @@ from itertools import count, product
 
 from bidaku.analysis.fitting import fit
 from bidaku.analysis.fitting.evidence import MEASURES
+from bidaku.analysis.simulation import learner_settings
 from bidaku.models import LEARNERS
 from bidaku.study import load_study
 from tests.analysis.click_study import PAPERS_SAMPLE, simulated_table
@@ -28,7 +29,7 @@ def main() -> None:
     parser.add_argument("--samples", type=int, default=1, help="samples drawn for each generator")
     parser.add_argument("--study", default="meylan2012-click")
     given = parser.parse_args()
-    seeds, settings = count(1), load_study(given.study).learner_settings
+    seeds, settings = count(1), learner_settings(load_study(given.study))
     hits = {measure: Counter[str]() for measure in MEASURES}
     print(f"| generator | {' | '.join(x.title for x in MEASURES)} |\n" + "| --- " * 5 + "|")
     truths = [(name, value) for name, values in GENERATORS.items() for value in values]

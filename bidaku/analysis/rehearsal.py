@@ -11,6 +11,7 @@ from bidaku.analysis.mixed.design import build_design, complete_columns
 from bidaku.analysis.mixed.diagnosis import check_design
 from bidaku.analysis.mixed.formula import Formula, parse_formula
 from bidaku.analysis.model_rows import groups, model_rows, require_column
+from bidaku.analysis.study_table import table_of
 from bidaku.analysis.trials import TrialTable
 from bidaku.errors import UserError
 from bidaku.options import Path, SettingError, suggest
@@ -27,16 +28,14 @@ _OPEN_ENDED = ("participant", "stimulus", "word", "saved_at")
 
 def guessed_table(study: Study, per_cell: int | None) -> TrialTable:
     """The export of participants who guess: `per_cell` of them, or else as many as are planned."""
-    columns = Columns.of([study])
-    names = list(columns.trials)
+    names = list(Columns.of([study]).trials)
     most = per_cell or max(2, _MOST_RUNS // len(study.cells))
     rows = [
         list(map(values.get, names))
         for cell in study.cells
         for values in _guessed_runs(cell, min(most, max(2, cell.design.participants_per_cell)))
     ]
-    factors = tuple(columns.levels)
-    return TrialTable.from_rows(names, rows, factors, columns.properties, columns.levels)
+    return table_of(study, rows)
 
 
 def _guessed_runs(cell: Cell, count: int) -> Iterator[dict[str, Any]]:

@@ -1,6 +1,6 @@
 """Model learners as participants."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import cycle, islice
 from typing import Any
@@ -12,7 +12,7 @@ from bidaku.models.phonotactics import PHONOTACTICS
 from bidaku.options import SettingError, suggest
 from bidaku.study import Cell, Materials, Plan, Study, draw_materials, draw_plan
 from bidaku.study.columns import Columns, trial_values
-from bidaku.study.materials import seeded
+from bidaku.study.materials import seeded, workshop_of
 from bidaku.study.plan import measures, next_checkpoint
 from bidaku.study.study import located
 from bidaku.study.tasks import TASKS
@@ -43,7 +43,7 @@ class Simulator:
     def answers(self, trials: Sequence[Trial], cell: Cell, participant: object) -> list[Any]:
         """What a browser would send for each trial. More trials never change earlier answers."""
         rng = seeded(self.seed, "simulated", cell.label, participant)
-        settings = {**cell.design.learners.get(self.learner.name, {}), **self.settings}
+        settings = {**_declared(cell, self.learner.name), **self.settings}
         encounters = [TASKS[trial.task].encounter(trial) for trial in trials]
         probes_only = all(trial.task not in _TASKS_WITH_SEGMENTATIONS for trial in trials)
         seed = rng.getrandbits(64)
@@ -54,6 +54,30 @@ class Simulator:
             else TASKS[trial.task].simulate(trial, impression, rng)
             for trial, impression in zip(trials, impressions, strict=True)
         ]
+
+
+def learner_settings(study: Study) -> Callable[[str, Mapping[str, str]], Mapping[str, str]]:
+    """From a learner's name and a condition's levels to the settings that the study gives it."""
+
+    def settings(learner: str, levels: Mapping[str, str]) -> Mapping[str, str]:
+        if (cell := study.cell_at(levels)) is None:
+            named = ", ".join(f"{factor} {level}" for factor, level in levels.items())
+            raise UserError(f"{study.name} has no condition with {named or 'no factors'}.")
+        return _declared(cell, learner)
+
+    return settings
+
+
+def _declared(cell: Cell, name: str) -> Mapping[str, str]:
+    """A learner that uses features is given the table that the language was made with."""
+    declared = cell.design.learners.get(name, {})
+    if (
+        cell.design.features
+        and name in LEARNERS
+        and "features" in LEARNERS[name].settings.model_fields
+    ):
+        return {"features": workshop_of(cell).features.as_text(), **declared}
+    return declared
 
 
 def supervision(learner: Learner, settings: Mapping[str, Any], study: Study | None = None) -> str:

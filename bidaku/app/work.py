@@ -10,7 +10,7 @@ from sqlalchemy.exc import SQLAlchemyError
 
 from bidaku.analysis.fitting import fit
 from bidaku.analysis.overview import overview
-from bidaku.analysis.simulation import Simulator, learner_for
+from bidaku.analysis.simulation import Simulator, learner_for, learner_settings
 from bidaku.app import (
     building,
     checking,
@@ -104,7 +104,7 @@ def _fit(lab: Lab, job: Record, progress: Progress) -> Outcome:
     table = trial_table(lab, launched, [job.arguments["kind"]])
     asked = {name: value for name, value in job.arguments.items() if name != "kind"}
     learners = [learner for name, learner in LEARNERS.items() if name in asked.get("free", ())]
-    settings = launched.study.learner_settings
+    settings = learner_settings(launched.study)
     fitted = fit(table, learners, settings=settings, progress=progress, **asked)
     files = fitted.files()
     result = {

@@ -78,7 +78,7 @@ def fit(
     A setting is written learner.name, as in --set parser.gain=0.005 or --free parser.gain.
     """
     from bidaku.analysis import fitting
-    from bidaku.analysis.simulation import usual_learners_for
+    from bidaku.analysis.simulation import learner_settings, usual_learners_for
     from bidaku.models import learner_named
 
     chosen = [learner_named(name) for name in learners]
@@ -96,10 +96,10 @@ def fit(
         chosen = usual_learners_for(design)
 
     def fixed(learner: str, levels: Mapping[str, str]) -> dict[str, Any]:
-        declared = design.learner_settings(learner, levels) if design else {}
+        declared = learner_settings(design)(learner, levels) if design else {}
         return {**declared, **overrides.get(learner, {})}
 
-    with progress_bar("Fitting (a learner's first use compiles it)") as progress:
+    with progress_bar("Fitting") as progress:
         fitted = fitting.fit(
             table,
             chosen,

@@ -88,12 +88,6 @@ class Study:
         """Those of every cell."""
         return [phase for cell in self.cells for phase in cell.design.phases]
 
-    def learner_settings(self, learner: str, levels: Mapping[str, str]) -> Mapping[str, str]:
-        if (cell := self.cell_at(levels)) is None:
-            named = ", ".join(f"{factor} {level}" for factor, level in levels.items())
-            raise UserError(f"{self.name} has no condition with {named or 'no factors'}.")
-        return cell.design.learners.get(learner, {})
-
     def renamed(self, name: str) -> "Study":
         files = dict(self.files)
         files[f"{name}.yaml"] = files.pop(f"{self.name}.yaml")

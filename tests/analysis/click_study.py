@@ -2,10 +2,9 @@
 
 from functools import cache
 
-from bidaku.analysis.simulation import simulated_rows
-from bidaku.analysis.trials import TrialTable
+from bidaku.analysis import study_table
+from bidaku.analysis.simulation import learner_settings
 from bidaku.study import load_study
-from bidaku.study.columns import Columns
 
 PAPERS_SAMPLE = 219
 
@@ -16,12 +15,9 @@ def click_study():
 
 
 def study_settings(learner, levels):
-    return click_study().learner_settings(learner, levels)
+    return learner_settings(click_study())(learner, levels)
 
 
 def simulated_table(participants, learner, settings=None, lapse=0.0, seed=1, study=None):
     study = load_study(study) if study else click_study()
-    columns = Columns.of([study])
-    rows = simulated_rows(study, participants, learner, settings, lapse, seed)
-    factors = list(columns.levels)
-    return TrialTable.from_rows([*columns.trials], rows, factors, levels=columns.levels)
+    return study_table.simulated_table(study, participants, learner, settings, lapse, seed)

@@ -6,7 +6,7 @@ from bidaku.analysis.exclusions import Dataset, Inclusion, run_frame, with_reaso
 from bidaku.analysis.fitting import fit
 from bidaku.analysis.overview import overview
 from bidaku.analysis.report import report
-from bidaku.analysis.simulation import simulated_rows
+from bidaku.analysis.simulation import learner_settings, simulated_rows
 from bidaku.analysis.trials import TrialTable
 from bidaku.errors import UserError
 from bidaku.models import learner_named
@@ -87,7 +87,7 @@ def test_trials_that_timed_out_are_set_aside_and_counted():
 
 def test_a_fit_hears_each_sound_of_a_trial_and_refuses_pictures():
     harmony = load_study("vowel-harmony")
-    options = {"settings": harmony.learner_settings, "resamples": 0}
+    options = {"settings": learner_settings(harmony), "resamples": 0}
     fitted = fit(simulated_table(harmony, 4), [learner_named("ngram")], **options)
     assert fitted.summary[0]["rmse"] == pytest.approx(0, abs=1e-9)
     with pytest.raises(UserError, match="pictures cannot be fitted"):

@@ -133,3 +133,17 @@ def test_a_learner_that_is_not_registered_takes_a_study_and_is_labelled_if_super
 )
 def test_the_learners_that_are_fitted_by_default(name, learners):
     assert [each.name for each in usual_learners_for(load_study(name))] == learners.split()
+
+
+@pytest.mark.parametrize("learner", ["mgl", "maxent", "stage"])
+def test_a_learner_is_given_the_studys_own_feature_table(learner):
+    items = "{shape: CaC, sounds: {C: [ʘ, ǃ, ǂ]}, unlike: none}"
+    assets = {"f.csv": "seg,syllabic,place\nʘ,-,lips\nǃ,-,ridge\nǂ,-,palate\na,+,0".encode()}
+    phases = (
+        f"{{name: {task}, task: {task}, items: {{count: 6}}, play: [], show: [form]}}"
+        for task in ("listen", "yes-no")
+    )
+    study = tiny(*phases, items=items, features="f.csv", assets=assets)
+    answers = [row["response"] for row in simulated(study, 1, learner) if row["task"] == "yes-no"]
+    assert len(answers) == 6
+    assert set(answers) <= {"yes", "no"}

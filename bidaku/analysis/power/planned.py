@@ -68,12 +68,6 @@ class Planned:
         rows = self.modelled(table)
         return rows.set_axis((number * len(cells) + cell)[rows.index])
 
-    def table(self, rows: list[list[Any]]) -> TrialTable:
-        columns = Columns.of([self.study])
-        return TrialTable.from_rows(
-            list(columns.trials), rows, list(columns.levels), columns.properties, columns.levels
-        )
-
     def modelled(self, table: TrialTable) -> pd.DataFrame:
         return model_rows(table, self.analysis).dropna(subset=self.analysis.outcome)
 

@@ -4,9 +4,9 @@ import re
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field, InstanceOf, PlainSerializer, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
-from bidaku.models.learner import Learner
+from bidaku.models.learner import Chosen
 from bidaku.options import Options
 
 
@@ -25,7 +25,6 @@ def _assignments(given: Any) -> Any:
     return {name.strip(): value.strip() for name, _, value in pairs}
 
 
-_BY_NAME = PlainSerializer(lambda learner: getattr(learner, "name", learner))
 _ASSIGNED = BeforeValidator(_assignments)
 Size = Annotated[int, Field(ge=2, le=5000)]
 LogOdds = Annotated[float, Field(ge=-20, le=20)]
@@ -46,7 +45,7 @@ class PowerSettings(Options):
     sds: Annotated[dict[str, Spread], _ASSIGNED] = Field(default_factory=dict)
     """SDs of the random effects: participant=0.8 for an intercept, attested|participant=0.4 for
     a slope."""
-    learner: Annotated[str | InstanceOf[Learner] | None, _BY_NAME] = None
+    learner: Chosen | None = None
     """Take the effects from this learner's answers. It is a name, or from Python any `Learner`."""
     learner_settings: Annotated[dict[str, str], _ASSIGNED] = Field(default_factory=dict)
     """These override the study's settings for the learner."""

@@ -14,7 +14,8 @@ from bidaku.analysis.mixed.formula import INTERCEPT
 from bidaku.analysis.mixed.variables import Factor, Floats
 from bidaku.analysis.power.planned import Planned
 from bidaku.analysis.power.settings import PowerSettings
-from bidaku.analysis.simulation import learner_for, simulated_rows, supervision
+from bidaku.analysis.simulation import learner_for, supervision
+from bidaku.analysis.study_table import simulated_table
 from bidaku.analysis.trials import TrialTable
 from bidaku.errors import UserError
 from bidaku.options import look_up
@@ -101,7 +102,7 @@ def _learned(planned: Planned, settings: PowerSettings) -> Truth:
     learner = learner_for(planned.study, settings.learner)
     name = learner.name + supervision(learner, settings.learner_settings, planned.study)
     given = settings.learner_settings, settings.lapse, settings.seed
-    table = planned.table(simulated_rows(planned.study, _LEARNERS, learner, *given))
+    table = simulated_table(planned.study, _LEARNERS, learner, *given)
     table = table.where(table.frame["status"] == "complete")
     return _fitted(planned, planned.modelled(table), f"the learner {name} ({table.sample})")
 

@@ -7,7 +7,7 @@ from scipy.stats import norm
 from bidaku.analysis.mixed import glmm
 from bidaku.analysis.power import Planned, PowerSettings, estimate_power
 from bidaku.analysis.power.truth import truth_for
-from bidaku.analysis.simulation import simulated_rows
+from bidaku.analysis.study_table import simulated_table
 from bidaku.errors import UserError
 from bidaku.study import load_study
 
@@ -88,7 +88,7 @@ def test_the_rows_come_from_the_studys_plans_for_the_models_cells(study):
 
 def test_a_pilots_fit_is_the_truth_except_where_it_is_overridden(study):
     planned = Planned.of(study, PowerSettings())
-    pilot = planned.table(simulated_rows(planned.study, 20))
+    pilot = simulated_table(planned.study, 20)
     declared = planned.analysis
     fit = glmm(
         planned.modelled(pilot), declared.formula, coding="sum", reference=declared.reference
