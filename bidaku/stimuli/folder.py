@@ -50,6 +50,10 @@ class Folder:
         hint = suggest(name, known)
         raise UserError(f"there is no file {name}. {hint if hint.startswith('Did') else 'Add it.'}")
 
+    def has_named(self, name: str) -> bool:
+        """Whether any subfolder has a file of this name."""
+        return _comparable(name).rpartition("/")[2] in self._by_name
+
     def read(self, name: str, max_megabytes: float = MAX_FILE_MEGABYTES) -> bytes:
         found = self.find(name)
         content = self.contents[found]

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from itertools import product
 from math import prod
 from random import Random
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
@@ -13,6 +13,7 @@ from bidaku.language.phones import normalise
 from bidaku.language.rules import Rule, derive
 from bidaku.language.segmentation import Segmentation
 from bidaku.options import Options, Path, SettingError, problem_at, shorthand
+from bidaku.stimuli.file_columns import complete_file_names
 from bidaku.stimuli.forms import Constraint, generate_forms
 from bidaku.stimuli.items import (
     MAX_ITEMS,
@@ -34,6 +35,7 @@ from bidaku.tables import column_name
 SHAPES = 60
 OtherTable = Callable[[str, Path], list[Item]]
 """From a table's name, and the setting that names it, to its items."""
+_FAILED_FORMULA = re.compile(r"#(N/A|NAME\?|(REF|VALUE|DIV/0|NUM|NULL|SPILL|UNCALCULATED)!)")
 _FIELD = re.compile(r"\{(.*?)(?::(\d+))?\}")
 
 
@@ -42,6 +44,14 @@ class Derived(Options):
     """`{stem}` is a column's value, and `{pair:2}` the second part of one such as `k-s`."""
     rules: OneOrMore | None = None
     """Rewrite rules, applied in order: `"[+syllabic] -> [-back] / [-back] [-syllabic]* _"`."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_unquoted_braces(cls, given: Any) -> Any:
+        """YAML reads `{stem}` as a group of one empty setting."""
+        if isinstance(given, dict) and list(given.values()) == [""] and "template" not in given:
+            return {"template": f"{{{min(given)}}}"}
+        return given
 
 
 class ItemTable(Options):
@@ -64,7 +74,7 @@ class ItemTable(Options):
     unlike: str = "en"
     """The code of a language whose common words are not generated; or `none`."""
     where: Filter = Field(default_factory=dict)
-    """Keep only the items with these values."""
+    """Keep only the items with these values, such as `{list: A}`."""
     count: int | None = Field(None, ge=1, le=MAX_ITEMS)
     """Keep this many, drawn afresh for each variant."""
     per: Columns = ()
@@ -74,7 +84,8 @@ class ItemTable(Options):
     columns: dict[Column, Annotated[Derived, shorthand(lambda text: {"template": text})]] = Field(
         default_factory=dict
     )
-    """Columns made from others, in order, each by a template and any rules."""
+    """Columns made from others, in order, each by a template and any rules:
+    `{form: "{ipa}", sound: "{audio_file}"}`."""
     pictures: OneOrMore | None = None
     """Deal each item a `picture`: from these files, or `shapes` for generated ones."""
     variants: int | None = Field(None, ge=1, le=128)
@@ -104,6 +115,7 @@ class ItemTable(Options):
         if self.pictures:
             _deal_pictures(items, self.pictures, rng, (*path, "pictures"))
         with blaming(path):
+            complete_file_names(items, workshop.folder)
             for item in items:
                 for column in ("form", "foil"):
                     if (text := item.get(column)) and not (is_recording(text) or is_picture(text)):
@@ -119,6 +131,11 @@ class ItemTable(Options):
             if not table.rows:
                 raise SettingError((*path, "file"), f"{self.file} has column names but no items.")
             _require_few(len(table.rows), path)
+            for line, row in zip(table.lines, table.rows, strict=True):
+                if failed := next(filter(_FAILED_FORMULA.fullmatch, row), None):
+                    problem = f"{self.file}:{line} has {failed} in place of a formula's value."
+                    remedy = "Open it in a spreadsheet, mend or clear the cell, and save it."
+                    raise SettingError((*path, "file"), f"{problem} {remedy}")
             return [dict(zip(table.columns, row, strict=True)) for row in table.rows]
         if self.shape:
             is_real = workshop.real_word_test(self.unlike, (*path, "unlike"))

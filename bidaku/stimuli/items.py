@@ -1,6 +1,7 @@
 """An item is a row of text. What its columns hold decides how they are played or shown."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
@@ -22,6 +23,8 @@ LIST_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx")
 RECORDING_SUFFIXES = (".wav", ".flac", ".mp3", ".ogg")
 PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".webp")
 _SHAPE = re.compile(r"shape-\d{1,3}")
+_LABEL = re.compile(r"\w[a-zａ-ｚ _-]*\.?|[A-ZＡ-Ｚ _-]+\.?")
+"""A capital inside a word, as in `saSa`, is a sound."""
 _FOIL = re.compile(r"foil\d*")
 
 Column = Annotated[str, AfterValidator(column_name)]
@@ -63,6 +66,12 @@ def identity(value: str) -> str:
     return normalise(value).replace(".", "").replace(STRESS, "")
 
 
+def label_of(value: str) -> str:
+    """Equal for `Test`, `test` and `test.`, but not for `S` and `s`, which may be two sounds."""
+    plain = unicodedata.normalize("NFKC", value).rstrip(".").lower()
+    return plain if len(plain) > 2 and plain.isascii() and _LABEL.fullmatch(value) else value
+
+
 def words_column(column: str) -> str:
     """Where a sequence keeps its words' values of a column. No list's column has a space."""
     return f"{column} of words"
@@ -93,6 +102,13 @@ def filtered(items: Sequence[Item], where: Filter, path: Path) -> list[Item]:
         if absent := [value for value in wanted if value not in present]:
             hint = suggest(absent[0], list(present)[:50])
             raise SettingError((*path, column), f"no item has “{absent[0]}”. {hint}")
+        labels = {label_of(value): value for value in wanted}
+        if slips := [each for each in present if each not in wanted and label_of(each) in labels]:
+            raise SettingError(
+                (*path, column),
+                f"some items have “{slips[0]}” and not “{labels[label_of(slips[0])]}”, and would "
+                "be left out. Spell them alike; or, if they differ, give them clearer names.",
+            )
     if not (kept := [item for item in items if passes(item, where)]):
         raise SettingError(path, "no item has all these values. Drop one.")
     return kept

@@ -34,7 +34,8 @@ class ItemSet(Options):
     """A table's name, a list's file, or `language`. By default the study's `items`, or for
     `words`, `sentences` and `stream` its language."""
     where: Filter = Field(default_factory=dict)
-    """Keep only items with these values."""
+    """Keep only items with these values, such as `{block: test}`. For the participant's own level
+    of a factor, write `{list: {by: FACTOR}}`."""
     words: int | None = Field(None, ge=1, le=MAX_TRIALS)
     """Use the items this many times in all, each equally often to within one."""
     sentences: int | None = Field(None, ge=1, le=MAX_TRIALS)

@@ -27,6 +27,7 @@ _OF_EACH_CELL = (
     foils.appearances,
     procedure.stream_edges,
     procedure.oversights,
+    procedure.near_labels,
 )
 
 
@@ -53,9 +54,7 @@ def check_study(study: Study, materials: _Drawn | None = None) -> list[list[Mate
     with located(study.cells[0].lines):
         if study.shared.checks.model_fields_set & {"language", "pronunciations"}:
             known_words(study)
-        # Given materials kept their promises when they were drawn, perhaps by another release.
-        remarks = leakage.false_claims(groups) if materials else _contradictions(groups)
-        if blocking := _merged(study, remarks):
+        if blocking := _merged(study, _contradictions(groups)):
             raise UserError("\n".join(map(str, blocking)))
     return [list(group.variants) for group in groups]
 

@@ -10,8 +10,9 @@ from bidaku.language.features import Features, built_in_features
 from bidaku.language.spelling import Spelling
 from bidaku.options import Path, SettingError, suggest
 from bidaku.stimuli.audio import Delivery, check_playable
+from bidaku.stimuli.file_columns import require_spoken
 from bidaku.stimuli.item_tables import ItemTable
-from bidaku.stimuli.items import LIST_SUFFIXES, Item, foil_columns
+from bidaku.stimuli.items import LIST_SUFFIXES, Item, foil_columns, passes
 from bidaku.stimuli.lexicon import Language, draw_words
 from bidaku.stimuli.pictures import render_picture
 from bidaku.stimuli.sets import ItemSet
@@ -32,6 +33,8 @@ class Materials:
     pools: dict[str, list[Item]]
     """By `pool_name`: all the items, and the rows that can be foils, that anyone might be given."""
     spelling: dict[str, str] = field(default_factory=dict)
+    stream_words: dict[str, list[Item]] = field(default_factory=dict)
+    """By `pool_name`: the rows that a pool's streams were joined from, to check their order by."""
 
     def of_phase(self, phase: Phase) -> list[Item]:
         return [
@@ -63,12 +66,6 @@ def draw_materials(cell: Cell, variant: int) -> Materials:
     """Variant n has the same items in every cell whose tables are specified alike."""
     with located(cell.lines):
         return _Maker(cell, variant).materials()
-
-
-def draw_table(cell: Cell, variant: int, name: str) -> list[Item]:
-    """One of the tables that the variant's materials were made from."""
-    with located(cell.lines):
-        return _Maker(cell, variant).table(name, ())
 
 
 def possible_sounds(cell: Cell, materials: Materials) -> Iterator[tuple[str, Delivery, str]]:
@@ -107,6 +104,7 @@ class _Maker:
         self.workshop = workshop_of(cell)
         self.tables: dict[str, list[Item] | None] = {}
         self.pools: dict[str, list[Item]] = {}
+        self.stream_words: dict[str, list[Item]] = {}
         self.sequences: list[str] = []
         self.sure_sequences: list[str] = []
         """Those that every participant hears."""
@@ -116,12 +114,15 @@ class _Maker:
         for index, phase in enumerate(self.design.phases):
             if isinstance(phase, ItemPhase):
                 pools = [self._pool(phase, index, part) for part in range(len(phase.items.parts))]
-                phase.require_usable([item for pool in pools for item in pool], ("phases", index))
+                items = [item for pool in pools for item in pool]
+                phase.require_usable(items, ("phases", index))
+                require_spoken(items, phase.play or (), self.cell.folder, ("phases", index, "play"))
                 for part, pool in zip(phase.items.parts, pools, strict=True):
                     forms = [item["form"] for item in pool if " " in item.get("form", "")]
                     self.sequences += forms
                     self.sure_sequences += [] if part.count or part.heard else forms
-        materials = Materials(words, self.pools, dict(self.workshop.spelling.letters))
+        spelling = dict(self.workshop.spelling.letters)
+        materials = Materials(words, self.pools, spelling, self.stream_words)
         self._require_presentable(materials)
         return materials
 
@@ -193,6 +194,8 @@ class _Maker:
             self.pools[pool_name(phase, part, foils=True)] = rivals
         elif items.foils and not phase.takes_foils:
             pool = [each for item in pool for each in _apart(item)]
+        if items.stream:
+            self.stream_words[name] = [row for row in table if passes(row, items.where)]
         items.require_its_columns(pool, path)
         self.pools[name] = pool
         return pool

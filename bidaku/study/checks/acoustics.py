@@ -33,10 +33,14 @@ class Recordings(dict[str, Measures]):
 
     def __init__(self, folder: Folder) -> None:
         self.folder = folder
+        self.one_sided: set[str] = set()
+        """Of those measured, the ones in stereo with a silent channel."""
 
     def __missing__(self, name: str) -> Measures:
         samples, rate = read_recording(name, self.folder)
-        size = abs(samples).max(axis=1)
+        size, peaks = abs(samples).max(axis=1), abs(samples).max(axis=0)
+        if peaks.min() < _SILENCE * peaks.max():
+            self.one_sided.add(name)
         [loud] = (size >= _SILENCE * size.max()).nonzero()
         first, last, ms = int(loud[0]), int(loud[-1]) + 1, 1000 / rate
         level = 10 * log10(float((samples[first:last].astype(float) ** 2).mean()))
@@ -54,6 +58,8 @@ def acoustic_cues(group: Group, recordings: Recordings) -> Iterator[Remark]:
         ranges = zip(Measures._fields, columns, _UNITS, strict=True)
         figures = ", ".join(f"{n.replace('_', ' ')} {span(x, '.0f')} {u}" for n, x, u in ranges)
         yield Remark("acoustics", path, f"The files that `{phase.name}` plays", figures=figures)
+        if one_sided := [name for name in names if name in recordings.one_sided]:
+            yield Remark("one-ear", (), "One channel is silent in", "Save them as mono.", one_sided)
         for contrast, sides in _contrasts(stages).items():
             one, other = ([recordings[name] for name in sorted(side)] for side in sides.values())
             for cue in _differences(one, other, is_levelled=phase.level_db is not None):

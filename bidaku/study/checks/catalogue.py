@@ -24,6 +24,8 @@ TITLES: dict[Severity, dict[str, str]] = {
         "side-bias": "One answer is right more often",
         "unequal-appearances": "The test itself gives the targets away",
         "acoustic-cue": "The recordings differ by condition",
+        "one-ear": "Some recordings play in one ear only",
+        "near-labels": "A label is spelt in two ways",
         "no-contact": "Participants have nobody to turn to",
         "no-sound-check": "Nothing checks that participants can hear",
         "time-out": "A trial outlasts the time-out",

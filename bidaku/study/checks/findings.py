@@ -60,7 +60,8 @@ def merge(study: Study, remarks: Iterable[tuple[Cell | None, Remark]]) -> list[F
 def span(values: Iterable[float], form: str = ".2f") -> str:
     """The lowest and highest, or just the one if they read alike."""
     ordered = sorted(values)
-    return "–".join(dict.fromkeys(format(each, form) for each in ordered[:1] + ordered[-1:]))
+    ends = dict.fromkeys(format(each, form) for each in ordered[:1] + ordered[-1:])
+    return (" to " if ordered and ordered[0] < 0 else "–").join(ends).replace("-", "−")
 
 
 def _finding(study: Study, group: Sequence[tuple[Cell | None, Remark]]) -> Finding:

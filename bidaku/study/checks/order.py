@@ -11,7 +11,7 @@ from bidaku.stimuli.ordering import Spacing
 from bidaku.stimuli.sequences import Stream
 from bidaku.study.checks.findings import Remark, span
 from bidaku.study.checks.sittings import Group, Stage, in_common
-from bidaku.study.materials import draw_table, part_path, pool_name, source_of
+from bidaku.study.materials import part_path, pool_name
 
 _Breach = tuple[Path, str]
 
@@ -46,18 +46,18 @@ def _among_trials(stage: Stage) -> Iterator[_Breach]:
 
 
 def _within_streams(stage: Stage, part: int) -> Iterator[_Breach]:
-    cell, items = stage.stock.cell, stage.phase.items.parts[part]
+    items, pool = stage.phase.items.parts[part], pool_name(stage.phase, part)
     assert items.stream
-    table = draw_table(cell, stage.variant, source_of(cell.design, items))
-    table = [row for row in table if passes(row, items.where)]
+    if not (table := stage.stock.materials.stream_words.get(pool)):
+        return
     identity = own_sound(table[0])
     words = {name: in_common(rows) for (name,), rows in grouped(table, [identity]).items()}
     rules: Stream = items.stream
     if "slot" not in table[0]:
         rules = rules.model_copy(update={"apart": {identity: 2} | rules.apart})
-    for stream in stage.stock.materials.pools[pool_name(stage.phase, part)]:
-        names = stream[identity].split(JOINT if identity == "sound" else " ")
-        inserted = stream["target"] if rules.insert else None
+    for stream in stage.stock.materials.pools[pool]:
+        names = stream.get(identity, "").split(JOINT if identity == "sound" else " ")
+        inserted = stream.get("target") if rules.insert else None
         tokens = [{} if name == inserted else words.get(name, {}) for name in names]
         yield from _breaches(tokens, rules, (*part_path(stage.index, part), "stream"))
 

@@ -1,14 +1,16 @@
 """Oversights in how a study is put to its participants."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
-from bidaku.stimuli.items import JOINT, is_recording
+from bidaku.stimuli.items import JOINT, is_recording, label_of
 from bidaku.study.checks.findings import Remark
 from bidaku.study.checks.sittings import Group
 
 _STREAM_WORDS = 21
 """More than any sentence has."""
 _SHORTEST_FADE_MS = 1000
+_MOST_LABELS = 30
 
 
 def oversights(group: Group) -> Iterator[Remark]:
@@ -40,3 +42,19 @@ def stream_edges(group: Group) -> Iterator[Remark]:
                 f"The first and last syllables of `{stage.phase.name}` give two boundaries away",
                 "Fade it in and out, with `fade_s: 5`.",
             )
+
+
+def near_labels(group: Group) -> Iterator[Remark]:
+    """An analysis would take `Harmonic` and `harmonic` for two levels."""
+    for stage in (stages[0] for stages in group.phases):
+        items = stage.stock.materials.of_phase(stage.phase)
+        for column in items[0]:
+            values = dict.fromkeys(item.get(column, "") for item in items)
+            spellings = defaultdict(list)
+            for value in values if len(values) <= _MOST_LABELS else ():
+                spellings[label_of(value)].append(f"“{value}”")
+            if pairs := [" and ".join(each) for each in spellings.values() if len(each) > 1]:
+                about = f"Figures and models will keep apart these values of `{column}`"
+                yield Remark(
+                    "near-labels", (*stage.path, "items"), about, "Spell them alike.", pairs
+                )

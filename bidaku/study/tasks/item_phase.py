@@ -28,7 +28,7 @@ from bidaku.study.tasks.base import TIMED_OUT, Phase, Staging
 from bidaku.study.trial import Content, Trial
 
 UNLIMITED = 1000
-_OTHER_FILES = (".svg", ".bmp", ".tif", ".tiff", ".pdf", ".heic", ".m4a", ".aiff", ".mp4")
+OTHER_FILES = (".svg", ".bmp", ".tif", ".tiff", ".pdf", ".heic", ".m4a", ".aif", ".aiff", ".mp4")
 _REPLAYS = {"yes": UNLIMITED, "true": UNLIMITED, "no": 0, "false": 0}
 ColumnsOrNone = Annotated[Columns, shorthand(lambda word: [] if word == "none" else word)]
 
@@ -207,10 +207,11 @@ def _properties(item: Item, hidden: set[str]) -> dict[str, str]:
 
 def _require_known_kind(column: str, value: str, path: Path) -> None:
     """Otherwise the voice would say a file's name, or the screen would show it."""
-    is_other_file = value.lower().endswith(_OTHER_FILES)
+    is_other_file = value.lower().endswith(OTHER_FILES)
     if value and (column == "sound" and not is_recording(value)):
         problem = f"`sound` has “{value:.60}”, which is no {', '.join(RECORDING_SUFFIXES)} file."
-        raise SettingError((*path, "items"), f"{problem} Give its whole name, or use `form`.")
+        remedy = "Convert it to WAV" if is_other_file else "Add one of that name"
+        raise SettingError((*path, "items"), f"{problem} {remedy}, or use `form`.")
     if value and (is_other_file or column == "picture") and not is_picture(value):
         problem = f"“{value:.60}” cannot be played or shown."
         raise SettingError((*path, "items"), f"{problem} Save it as WAV, or as PNG or JPEG.")
