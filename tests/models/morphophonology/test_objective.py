@@ -138,7 +138,7 @@ def test_a_long_word_with_a_choice_at_every_gap_is_parsed_without_listing_them()
 
 @pytest.mark.parametrize(
     "rule",
-    ["[+voice] -> [-voice] / _ #", "[-syll] -> 0 / [+syll -voice]* _", "[+syll] -> [+voice]"],
+    ["[+voice] -> [-voice] / _ #", "[-syll] -> 0 / [+syll -voice]* _", "[+syll] -> [+voice] / _"],
 )
 def test_an_inert_rule_does_nothing_but_is_paid_for(rule):
     grammar = grammar_of([["tad"]], rule)

@@ -109,12 +109,12 @@ def test_it_keeps_within_the_limits():
 
 
 def test_ties_are_other_grammars_of_the_same_length():
-    words = paradigm("kin tes pil", "e ni les") + " " + paradigm("kɯn tas pɯl", "a nɯ las")
-    found = learned(words, data_weight=25)
-    assert found.ties
-    assert found.grammar not in found.ties
+    words = paradigm("bad lig tom", "s", "un ak izo")
+    found = learned(words)
+    stems = {min(states(each)[0]) for each in (found.grammar, *found.ties)}
+    assert stems == {"bad", "bads"}
     for tie in found.ties:
-        bits = description_length(tie, forms(words), FEATURES, MdlSettings(data_weight=25))
+        bits = description_length(tie, forms(words), FEATURES, ALONE)
         assert bits.total == pytest.approx(found.bits.total)
 
 
@@ -174,3 +174,15 @@ def test_the_grammar_does_not_depend_on_pythons_hash_seed():
 def test_words_that_cannot_be_searched_are_refused(text, says):
     with pytest.raises(UserError, match=says):
         learned(text)
+
+
+def test_features_may_have_named_values_if_each_is_one_word():
+    def table(lips):
+        places = {"p": lips, "m": lips, "t": "tip", "n": "tip", "a": "0", "i": "palate"}
+        return Features({s: {"place": p, "nasal": "-+"[s in "mn"]} for s, p in places.items()})
+
+    words = paradigm("tin pan nan itin apa mati tam nit", "a ti pi").replace("np", "mp")
+    rules = induce(forms(words), table("lips"), ALONE).grammar.rules
+    assert [rule.text for rule in rules] == ["[+nasal] -> [place=lips] / _ [place=lips]"]
+    with pytest.raises(UserError, match="“both lips” of the feature `place`"):
+        induce(forms(words), table("both lips"), ALONE)

@@ -21,12 +21,18 @@ from tests.models.morphophonology.random_grammars import random_problem
 def test_the_compiled_rules_and_running_totals_agree_with_the_objective(seed):
     _, words, features, settings, _ = random_problem(seed)
     task = Task(words, features, settings)
+
+    def exact(paths, rules):
+        grammar = graph.grammar(task, paths, rules)
+        return description_length(grammar, words, features, settings).total
+
     found = [*finds(task, Plan(seed, None, is_rough=False))]
     assert found[-1].analysis.is_parsed.all()
     for find in (each for each in found if each.analysis.is_parsed.all()):
-        grammar = graph.grammar(task, find.paths, find.analysis.rules)
-        exact = description_length(grammar, words, features, settings).total
-        assert find.total == pytest.approx(exact)
+        chain = graph.chain_paths(task, find.analysis)
+        assert task.total(find.analysis) == pytest.approx(exact(chain, find.analysis.rules))
+        # A rewired graph may offer a word a cheaper derivation than the one it came with.
+        assert find.total >= exact(find.paths, find.analysis.rules) - 1e-6
 
 
 def test_distances_and_edits_are_the_shortest():

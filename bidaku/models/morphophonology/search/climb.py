@@ -80,6 +80,7 @@ class Climb:
         return replace(analysis, rules=tuple(rule for rule in rules if rule not in lost))
 
     def _abstract(self, analysis: Analysis) -> Analysis | None:
+        """Take a sound out of the lexicon, and bring it back by rule."""
         abstract = abstracted(self._task, analysis, self._rng)
         if not analysis.rules or self._rng.random() < 0.5:
             return self._with_new_rule(abstract)
@@ -109,22 +110,21 @@ class Climb:
         return replace(analysis, rules=rules) if rules else None
 
     def _mutate(self, analysis: Analysis) -> Analysis:
-        return self._perhaps_learn(
-            replace(analysis, rules=mutated(self._task, analysis.rules, self._rng))
-        )
+        rules = mutated(self._task, analysis.rules, self._rng)
+        return self._perhaps_learn(replace(analysis, rules=rules))
 
     def _split(self, analysis: Analysis) -> Analysis | None:
-        tolerance = (
-            self._rough(analysis)
-            if self._rng.random() < 0.5
-            else Tolerance(self._rng.uniform(1, 5))
-        )
-        halved = split(self._task, analysis, tolerance._replace(has_variants=False), self._rng)
+        rng = self._rng
+        tolerance = self._rough(analysis) if rng.random() < 0.5 else Tolerance(rng.uniform(1, 5))
+        halved = split(self._task, analysis, tolerance._replace(has_variants=False), rng)
         return halved and self._perhaps_learn(halved)
 
     def _recut(self, analysis: Analysis) -> Analysis | None:
+        """Join two slots, and most often cut afresh."""
         whole = joined(self._task, analysis, self._rng)
-        return (whole and self._rng.random() < 0.7 and self._split(whole)) or whole
+        if whole and self._rng.random() < 0.7:
+            return self._split(whole) or whole
+        return whole
 
     def _shift(self, analysis: Analysis) -> Analysis | None:
         if not (shares := shifts(analysis)):
@@ -167,12 +167,8 @@ class Climb:
         task, rng = self._task, self._rng
         analysis = self._fitted(analysis)
         if analysis.rules:
-            evidence = Evidence(
-                task,
-                analysis,
-                self._tolerance.edit * task.bit or 20 * (task.bit + task.letter),
-                rng,
-            )
+            price = self._tolerance.edit * task.bit or 20 * (task.bit + task.letter)
+            evidence = Evidence(task, analysis, price, rng)
             if (rules := simplified(evidence, analysis.rules)) != analysis.rules:
                 analysis = self._fitted(replace(analysis, rules=rules))
         for shift, share in shifts(analysis).items():
@@ -193,6 +189,7 @@ class Climb:
         return task.total(analysis, omission) + edits - self._leniency * task.gap_cost(analysis)
 
     def _rough(self, analysis: Analysis) -> Tolerance:
+        """Drawn afresh: no one price tells allomorphs from distinct morphemes in all languages."""
         rng = self._rng
         has_variants = rng.random() < (0.15 if len(analysis.slots) > 1 else 0.7)
         edit = 0.6 * 6 ** rng.random()

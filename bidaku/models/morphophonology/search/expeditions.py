@@ -2,13 +2,13 @@
 
 import signal
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from math import inf
 from multiprocessing import TimeoutError as NoAnswer
 from multiprocessing.pool import AsyncResult, Pool
 from random import Random
+from threading import current_thread, main_thread
 from time import monotonic
-from types import TracebackType
 from typing import NamedTuple, Self
 
 from joblib import cpu_count
@@ -73,7 +73,7 @@ class Expeditions:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, kind: object, error: object, traceback: TracebackType | None) -> None:
+    def __exit__(self, *error: object) -> None:
         if self._pool:
             self._pool.terminate()
 
@@ -83,8 +83,9 @@ class Expeditions:
         is_long = now - self._started > _ALONE_SECONDS < task.deadline - now
         if self._workers > 1 and is_long and not self._pool:
             problem = self._tokens, task.inventory.features, task.settings, task.deadline
-            # Unlike Python's own, these processes do not run the caller's script again.
-            self._pool = get_context("loky").Pool(self._workers, _set_up, problem)
+            with _deaf_to_interrupts():
+                # Unlike Python's own, these processes do not run the caller's script again.
+                self._pool = get_context("loky").Pool(self._workers, _set_up, problem)
         if not self._pool:
             yield from finds(task, plans[0])
             return
@@ -95,9 +96,20 @@ class Expeditions:
             yield from self._sent.pop(plans[0].seed).get(task.deadline - now + _GRACE_SECONDS)
 
 
+@contextmanager
+def _deaf_to_interrupts() -> Iterator[None]:
+    """Ctrl-C reaches every process of a terminal's job. Those started here ignore it from birth."""
+    is_main = current_thread() is main_thread()
+    handler = signal.signal(signal.SIGINT, signal.SIG_IGN) if is_main else None
+    try:
+        yield
+    finally:
+        if handler is not None:
+            signal.signal(signal.SIGINT, handler)
+
+
 def _set_up(tokens: list[Form], features: Features, settings: MdlSettings, deadline: float) -> None:
     global _worker_task
-    # Ctrl-C reaches every process of a terminal's job, and it is for the first to answer.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     _worker_task = Task(tokens, features, settings, deadline)
 
