@@ -13,22 +13,27 @@ from bidaku.app.lab import Lab
 from bidaku.app.launch import launch, require_barred_studies, same_stimuli
 from bidaku.app.studies import Launched
 from bidaku.errors import UserError
+from bidaku.stimuli.items import is_recording
 from bidaku.study import Study, load_study
+from bidaku.study.form_changes import PLACEHOLDER
 from bidaku.study.rendering import Progress
 from bidaku.study.source import MAX_MEGABYTES, Source
+from bidaku.study.tasks.base import Phase
 from bidaku.tables import require_size
 
-BLANK = """\
+_NO_CONSENT = "Say here what the study involves, and ask for consent."
+_NO_INSTRUCTIONS = "Say here what to do."
+BLANK = f"""\
 title: A new study
 participants_per_cell: 20
 
 phases:
   - name: consent
     task: consent
-    text: Say here what the study involves, and ask for consent.
+    text: {_NO_CONSENT}
   - name: instructions
     task: page
-    text: Say here what to do.
+    text: {_NO_INSTRUCTIONS}
 """
 
 
@@ -100,7 +105,25 @@ def queue_opening(lab: Lab, user: Record, copy: WorkingCopy) -> None:
         raise UserError("This study has been launched already.")
     if copy.changed:
         raise UserError("The study has changed since it was checked. Check it first.")
+    if phases := unwritten(copy):
+        raise UserError(f"The phase `{phases[0]}` still has its starting text. Write your own.")
     queue(lab, user, copy, then_open=True)
+
+
+def unwritten(copy: WorkingCopy) -> list[str]:
+    """The checked study's phases that would show participants a note to the experimenter."""
+    return list({phase.name: None for phase in copy.launched.study.phases if _is_unwritten(phase)})
+
+
+def _is_unwritten(phase: Phase) -> bool:
+    questions = [question.ask for question in getattr(phase, "questions", ())]
+    texts = {getattr(phase, "text", "").strip(), *questions}
+    return not texts.isdisjoint([_NO_CONSENT, _NO_INSTRUCTIONS, PLACEHOLDER])
+
+
+def unused_recordings(copy: WorkingCopy) -> list[str]:
+    """Uploads that the checked study never plays. It may be speaking those items instead."""
+    return sorted(filter(is_recording, copy.assets.keys() - copy.launched_assets.keys()))
 
 
 def apply(lab: Lab, job: Record, progress: Progress) -> Launched:

@@ -33,7 +33,7 @@ if (editor instanceof HTMLElement && area) numberLines(editor, area);
 
 const next =
   document.querySelector(".settings [aria-invalid]") ??
-  document.querySelector("[data-added] input");
+  document.querySelector("[data-added] input, [data-added] + .field input");
 if (next instanceof HTMLElement) {
   next.focus({ preventScroll: true });
   next.scrollIntoView({ block: "center" });

@@ -1,12 +1,16 @@
-"""Lists that name their recordings and pictures without a suffix, as a file browser shows them."""
+"""Columns that name recordings and pictures, often without a suffix, as a file browser does."""
 
+import re
 from collections.abc import Sequence
 
 from bidaku.errors import UserError
 from bidaku.options import Path, SettingError
 from bidaku.stimuli.folder import Folder
 from bidaku.stimuli.items import PICTURE_SUFFIXES, RECORDING_SUFFIXES, Item, is_recording
+from bidaku.tables import Table
 
+_IPA_HEADINGS = ("form", "ipa", "transcription", "pronunciation")
+_FILE_HEADING = re.compile("file|audio|sound|record|wav|image|pic")
 _FILE_COLUMNS = {"sound": RECORDING_SUFFIXES, "picture": PICTURE_SUFFIXES}
 
 
@@ -24,6 +28,20 @@ def complete_file_names(items: Sequence[Item], folder: Folder) -> None:
                         item[column] = whole
                     case [first, second, *_]:
                         raise UserError(f"{name} could be {first} or {second}. Give its suffix.")
+
+
+def likely_roles(table: Table, folder: Folder) -> dict[str, str]:
+    """The columns that seem to hold the `form`, `sound` and `picture`, for a person to confirm."""
+    roles = {"form": next((name for name in _IPA_HEADINGS if name in table.columns), "")}
+    for role, suffixes in _FILE_COLUMNS.items():
+        named = [
+            column
+            for column, value in zip(table.columns, next(iter(table.rows), ()), strict=False)
+            if value.lower().endswith(suffixes) or completions(value, suffixes, folder)
+        ]
+        labelled = [column for column in named if _FILE_HEADING.search(column)]
+        roles[role] = role if role in table.columns else [*labelled, *named, ""][0]
+    return roles
 
 
 def require_spoken(

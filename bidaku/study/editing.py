@@ -54,6 +54,29 @@ def with_item(text: str, path: Path, value: Any) -> str:
     return _verified(_added(text, items, items.value[path[-1]], inline(value)), expected)
 
 
+def with_swapped(text: str, path: Path) -> str:
+    """Exchange a list's item at `path` with the next, each with the comments just above it."""
+    root, index = _root(text), int(path[-1])
+    expected, items = plain(root), _descend(root, path[:-1])[0]
+    siblings = reduce(getitem, path[:-1], expected)
+    siblings[index : index + 2] = siblings[index + 1], siblings[index]
+    (a, b), (c, d) = (_span(text, items, item) for item in items.value[index : index + 2])
+    ending = "" if text.endswith("\n") else "\n"
+    return _verified(text[:a] + text[c:d] + text[b:c] + text[a:b] + text[d:] + ending, expected)
+
+
+def _span(text: str, parent: Node, item: Node) -> tuple[int, int]:
+    if _is_inline(parent):
+        return item.start_mark.index, _end(text, item)
+    dash = _dash(text, item)
+    start = _line_start(text, dash)
+    while text.startswith(
+        f"{' ' * (dash - _line_start(text, dash))}#", _line_start(text, start - 1)
+    ):
+        start = _line_start(text, start - 1)
+    return start, _line_end(text, _end(text, item))
+
+
 def _root(text: str) -> Node:
     return Document("The study file", text).root
 

@@ -16,26 +16,35 @@ from bidaku.study.editing import inline, plain
 from bidaku.study.study import SHARED_SETTINGS
 from bidaku.study.tasks import TASKS
 
-Control = Literal["line", "prose", "choice", "list", "yaml", "level"]
-"""A `list` is typed with commas. A `level` is `{by: factor}` alone, and cannot be typed."""
+Control = Literal["line", "prose", "choice", "list", "yaml", "level", "entry", "add"]
+"""A `list` is typed with commas. The last three cannot be typed: a `level` is `{by: factor}`
+alone, an `entry` heads one group of settings in a list, and `add` makes another."""
+ENTRIES = {"analyses": "analysis", "bonuses": "bonus", "questions": "question"}
+"""The lists that have fields for each entry, and what one is called."""
 _SECTIONS = {
-    "about": ("About", "title description contact seed timeout_minutes"),
+    "about": ("About", "title description contact departures seed timeout_minutes"),
     "conditions": ("Conditions", "factors participants_per_cell"),
     "language": ("Generated language", "language"),
-    "lists": ("Items", "items tables spelling features"),
+    "lists": ("Items", "items tables spelling ipa_columns features"),
     "voice": ("Voice", "voice"),
     "phases": ("Phases", "phases"),
     "ending": ("Ending", "debrief"),
-    "wording": ("Wording", "wording"),
+    "analyses": ("Analyses", "analyses"),
     "recruitment": ("Recruiting", "recruitment"),
+    "bonuses": ("Bonuses", "bonuses"),
+    "wording": ("Wording", "wording"),
+    "checks": ("Design check and learners", "checks learners"),
 }
 _COMMON = re.compile(
     r"description|contact|debrief|items\.file|language\.(consonants|vowels)|recruitment\.[ps].*"
     r"|voice\.(pitch_hz|consonant_ms|vowel_ms|stress)|wording\.(language|direction|next|agree)"
-    r"|phases\[\d+\]\.(prompt|play|show|key|options|items\.(from|count))"
+    r"|phases\[\d+\]\.(prompt|play|show|key|options|items\.(from|where|count)|order\.repeats)"
+    r"|.*\.questions\[\d+\]\..*|bonuses.*\.(top|at_least)"
+    r"|checks\.(language|accept)|tables\.[^.]*\.file"
 )
 _PROSE = ("text", "debrief", "description")
 _UNITS = {"ms": "(ms)", "hz": "(Hz)", "s": "(s)", "db": "(dB)", "minutes": "(minutes)"}
+_ACRONYMS = re.compile(r"\b(ipa|sona|id)\b")
 
 
 @dataclass(frozen=True)
@@ -74,17 +83,22 @@ class Field:
     def title(self) -> str:
         words = ": ".join(self.label).split("_")
         title = " ".join([*words[:-1], _UNITS.get(words[-1], words[-1])])
+        title = _ACRONYMS.sub(lambda word: word[0].upper(), title)
         return title[:1].upper() + title[1:]
 
     @property
+    def is_typed(self) -> bool:
+        return self.control not in ("level", "entry", "add")
+
+    @property
     def is_common(self) -> bool:
-        is_set = self.value or self.is_branch or self.control == "level"
+        is_set = self.value or self.is_branch or not self.is_typed
         return bool(is_set or self.is_needed or _COMMON.fullmatch(self.place))
 
     @property
     def can_vary(self) -> bool:
         is_fixed = self.setting[0] in (*SHARED_SETTINGS, "factors") or self.label == ("name",)
-        return self.is_common and not (is_fixed or self.condition or self.control == "level")
+        return self.is_common and self.is_typed and not (is_fixed or self.condition)
 
     def inside(self, step: str | int) -> "Field":
         label = (*self.label, step) if isinstance(step, str) else self.label
@@ -113,6 +127,8 @@ class StudyForm:
         factors = plain(given["factors"]) if "factors" in given else {}
         self.factors: dict[str, Any] = factors if isinstance(factors, dict) else {}
         self.sections: list[Section] = []
+        self.tied: dict[str, Field] = {}
+        """The settings that depend on a factor, by their names."""
         for anchor, (title, names) in _SECTIONS.items():
             if anchor == "phases":
                 self.sections += self._phases(given.get("phases"))
@@ -129,7 +145,8 @@ class StudyForm:
         """The field that an error about the study file is about, if there is one."""
         if not (found := re.match(rf"{re.escape(self.file)}:(\d+): (?:(\S+): )?", problem)):
             return None
-        line, place, fields = int(found[1]), found[2] or "", self.fields.values()
+        line, place = int(found[1]), found[2] or ""
+        fields = [each for each in self.fields.values() if each.control not in ("entry", "add")]
         suspects = [each for each in fields if _is_within(place, each.place)]
         # A whole group may be at fault, or a level under `by`, which has only a line.
         suspects = suspects or [f for f in fields if f.is_common and _is_within(f.place, place)]
@@ -164,8 +181,12 @@ class StudyForm:
     def _group(self, group: type[Options], node: Node | None, at: Field) -> Iterator[Field]:
         given = _children(node)
         for name, declared in declarations(group).items():
-            if name == "task" or (name == "plus" and name not in given):
+            is_text_page = "text" in group.model_fields
+            if name == "task" or (name == "rule" and is_text_page and name not in given):
                 continue
+            if name == "plus" and name not in given:
+                # It holds itself, so it opens out only once it has a table's name.
+                declared = replace(declared, kind=Kind.of(str))
             declared = replace(declared, is_needed=declared.is_needed and bool(given))
             yield from self._fields(declared, given.get(name), at.inside(name))
 
@@ -175,6 +196,7 @@ class StudyForm:
         at = replace(at, meaning=declared.meaning, is_needed=declared.is_needed)
         if by := branches.pop("by", None):
             factor = inline(plain(by))
+            self.tied[at.name] = replace(at, label=at.label or tuple(map(str, at.setting[-1:])))
             if not branches:
                 yield replace(at, control="level", default=factor)
             for levels, branch in branches.items():
@@ -189,8 +211,24 @@ class StudyForm:
             yield from self._group(kind.type, MappingNode(None, pairs), at)
         elif kind.is_group and (node is None or isinstance(node, MappingNode)):
             yield from self._group(kind.type, node, at)
+        elif at.setting[-1] in ENTRIES and not branches:
+            yield from self._entries(declared, node, at)
         else:
             yield self._leaf(declared, plain(node) if node else "", at)
+
+    def _entries(self, declared: Declaration, node: Node | None, at: Field) -> Iterator[Field]:
+        entries = node.value if isinstance(node, SequenceNode) else []
+        if isinstance(node, ScalarNode):
+            yield self._leaf(declared, node.value, at)
+        each = replace(declared, kind=Kind.of(declared.kind.arguments[0]))
+        for index, entry in enumerate([*entries, None]):
+            label = f"{ENTRIES[str(at.setting[-1])]} {index + 1}"
+            inner = replace(at.inside(index), label=(label,))
+            if entry is None:
+                yield replace(inner, control="add")
+            else:
+                yield from [replace(inner, control="entry")] * isinstance(entry, MappingNode)
+                yield from self._fields(each, entry, inner)
 
     def _leaf(self, declared: Declaration, given: Any, at: Field) -> Field:
         kind, default = declared.kind, _shown(declared.default)

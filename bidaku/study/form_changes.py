@@ -11,11 +11,15 @@ from bidaku.errors import UserError
 from bidaku.options import Path, look_up
 from bidaku.study.declarations import declarations
 from bidaku.study.document import Document
-from bidaku.study.editing import plain, with_item, with_settings
+from bidaku.study.editing import inline, plain, with_item, with_settings, with_swapped
 from bidaku.study.form import Field, StudyForm
 from bidaku.study.tasks import TASKS
+from bidaku.study.tasks.form import QUESTIONNAIRES
+from bidaku.study.tasks.item_phase import ItemPhase
 
-_STARTERS = {"text": "Write the text here.", "questions": "language-background"}
+PLACEHOLDER = "Write the text here."
+_ANSWERED = {name for name, task in TASKS.items() if issubclass(task, ItemPhase)} - {"listen"}
+_STARTERS = {"text": PLACEHOLDER, "questions": "language-background"}
 
 
 def fingerprint(value: str) -> str:
@@ -30,7 +34,7 @@ def with_typed(form: StudyForm, typed: Mapping[str, str]) -> dict[str, str]:
     emptied = []
     for name, given in typed.items():
         field, value = look_up("setting", name, form.fields), _tidied(given)
-        if field.control == "level" or value == _tidied(field.value):
+        if not field.is_typed or value == _tidied(field.value):
             continue
         if field.text_file:
             files[field.text_file] = value + "\n"
@@ -47,9 +51,22 @@ def with_typed(form: StudyForm, typed: Mapping[str, str]) -> dict[str, str]:
 
 
 def with_factor(text: str, name: str, levels: str) -> str:
-    if name.strip() in _settings(text).get("factors", ()):
-        raise UserError(f"There is already a factor `{name.strip()}`. Change its levels instead.")
-    return with_settings(text, {("factors", name.strip()): _parsed(f"[{levels}]", levels)})
+    if (name := "_".join(name.split())) in _settings(text).get("factors", ()):
+        raise UserError(f"There is already a factor `{name}`. Change its levels instead.")
+    return with_settings(text, {("factors", name): _parsed(f"[{levels}]", levels)})
+
+
+def with_table(text: str, name: str, file: str) -> str:
+    if (name := "_".join(name.split())) in _settings(text).get("tables", ()):
+        raise UserError(f"There is already a table `{name}`. Choose another name.")
+    return with_settings(text, {("tables", name): {"file": file.strip()}})
+
+
+def with_list(text: str, file: str, sheet: str | None, roles: Mapping[str, str]) -> str:
+    """Make a list the study's `items`. `roles` gives the columns that are `form`, `sound`..."""
+    columns = {role: f"{{{name}}}" for role, name in roles.items() if name not in ("", role)}
+    table = {"file": file, "sheet": sheet, "columns": columns}
+    return with_settings(text, {("items",): {key: value for key, value in table.items() if value}})
 
 
 def with_varied(form: StudyForm, name: str, factor: str) -> str:
@@ -60,9 +77,58 @@ def with_varied(form: StudyForm, name: str, factor: str) -> str:
     return with_settings(form.files[form.file], {**field.expansions, field.path: varied})
 
 
+def with_untied(form: StudyForm, name: str) -> str:
+    """A setting that depends on a factor gets its first level's value everywhere."""
+    text, path = form.files[form.file], look_up("setting", name, form.tied).path
+    branches = reduce(getitem, path, _settings(text))
+    levels = form.factors.get(inline(branches.pop("by"))) or [""]
+    return with_settings(text, {path: next(iter(branches.values()), levels[0])})
+
+
+def with_entry(form: StudyForm, name: str) -> str:
+    """One more analysis, bonus or question, filled in as an example."""
+    text, (*path, index) = form.files[form.file], _control(form, name, "add").path
+    settings = _settings(text)
+    given = reduce(getitem, path[:-1], settings).get(path[-1])
+    kind = str(_control(form, name, "add").setting[-2])
+    if index:
+        return with_item(text, (*path, int(index) - 1), _example(kind, int(index) + 1, form))
+    ready_made = QUESTIONNAIRES.get(given, ()) if isinstance(given, str) else ()
+    entries = [{k: "yes" if v is True else v for k, v in each.items()} for each in ready_made]
+    return with_settings(text, {tuple(path): [*entries, _example(kind, len(entries) + 1, form)]})
+
+
+def without_entry(form: StudyForm, name: str) -> str:
+    text, path = form.files[form.file], _control(form, name, "entry").path
+    is_last = len(reduce(getitem, path[:-1], _settings(text))) == 1
+    return with_settings(text, {path[:-1] if is_last else path: None})
+
+
+def _control(form: StudyForm, name: str, control: str) -> Field:
+    return look_up("button", name, {n: f for n, f in form.fields.items() if f.control == control})
+
+
+def _example(kind: str, number: int, form: StudyForm) -> dict[str, str]:
+    tests = [each for each in form.sections if each.task in _ANSWERED]
+    phase = tests[-1].title if tests else ""
+    if kind == "questions":
+        return {"name": f"question_{number}", "ask": PLACEHOLDER}
+    if kind == "bonuses":
+        return {"amount": "1.00", "phase": phase, "top": "0.25"}
+    outcome = "response" if tests and tests[-1].task == "yes-no" else "correct"
+    formula = f"{outcome} ~ {' * '.join(form.factors) or 1} + (1 | participant)"
+    return {"name": f"model-{number}", "phase": phase, "formula": formula}
+
+
+def with_phase_moved(text: str, index: int) -> str:
+    """One place later."""
+    _phase_index(text, index + 1)
+    return with_swapped(text, ("phases", _phase_index(text, index)))
+
+
 def with_phase(text: str, task: str, name: str, after: int) -> str:
     needed = declarations(look_up("task", task, TASKS))
-    phase = {"name": name.strip() or task, "task": task}
+    phase = {"name": "-".join(name.split()) or task, "task": task}
     phase |= {key: value for key, value in _STARTERS.items() if key in needed}
     return with_item(text, ("phases", _phase_index(text, after)), phase)
 

@@ -46,6 +46,9 @@ def test_a_study_is_built_from_a_list_and_recordings_and_then_taken(lab, server,
     follow(page, "Settings")
     page.get_by_label("Title").fill("Good words")
     page.get_by_label("Participants per cell").fill("a few")
+    for phase, text in {"consent": "Do you agree?", "instructions": "Listen."}.items():
+        page.get_by_label(f"Phase {phase}").locator("summary").click()
+        page.get_by_label(f"Phase {phase}").get_by_label("Text").fill(text)
     page.get_by_label("Items: file").fill("words.xlsx")
     page.get_by_text("Add a phase").click()
     page.locator("[name=phase-task]").select_option("yes-no")

@@ -1,18 +1,29 @@
 import json
 import re
 from difflib import ndiff
+from functools import reduce
+from operator import getitem
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from bidaku.errors import UserError
 from bidaku.study import load_study
-from bidaku.study.editing import with_item, with_settings
+from bidaku.study.design import Design
+from bidaku.study.document import Document
+from bidaku.study.editing import plain, with_item, with_settings
 from bidaku.study.form import StudyForm
 from bidaku.study.form_changes import (
+    with_entry,
     with_factor,
     with_phase,
+    with_phase_moved,
+    with_table,
     with_typed,
+    with_untied,
     with_varied,
+    without_entry,
     without_phase,
 )
 from bidaku.study.source import Source, built_in_names
@@ -133,3 +144,43 @@ def test_an_error_is_traced_to_its_field(path, value):
         study_of(text := typed_in(text, {path: value}))
     field = form_of(text).field_at(str(raised.value))
     assert (field.path, field.value) == (path, value)
+
+
+def test_every_top_level_setting_has_a_field():
+    form = form_of(with_table(TINY, "my fillers", "fillers.csv"))
+    assert {field.setting[0] for field in form.fields.values()} == set(Design.model_fields)
+    assert form.fields[name("tables", "my_fillers", "file")].value == "fillers.csv"
+
+
+def test_analyses_bonuses_and_questions_are_added_changed_and_removed():
+    text = with_phase(TINY, "form", "about you", 1)
+    for path in [("analyses", 0), ("analyses", 1), ("bonuses", 0), ("phases", 2, "questions", 0)]:
+        text = with_entry(form_of(text), name(*path))
+    age, measure = ("phases", 2, "questions", 5, "ask"), ("bonuses", 0, "measure")
+    design = study_of(text := typed_in(text, {age: "Your age?", measure: "token_f"})).shared
+    assert [each.formula for each in design.analyses] == ["correct ~ group + (1 | participant)"] * 2
+    assert (design.bonuses[0].phase, design.bonuses[0].measure) == ("segment", "token_f")
+    assert [each.ask for each in design.phases[2].questions][5:] == ["Your age?"]
+    for path in [("analyses", 1), ("analyses", 0), ("bonuses", 0)]:
+        text = without_entry(form_of(text), name(*path))
+    assert without_phase(text, 2) == TINY
+
+
+def test_a_setting_is_untied_from_its_factor():
+    varied = with_varied(form_of(TINY), setting := name("voice", "vowel_ms"), "group")
+    assert with_untied(form_of(varied), setting) == TINY
+
+
+@pytest.mark.parametrize("study", built_in_names())
+def test_a_phase_moves_with_its_comments(study):
+    text = load_study(study).files[f"{study}.yaml"].replace("\n  - ", "\n  # why\n  - ")
+    first, second, third, *others = plain(Document("", text).root)["phases"]
+    moved = with_phase_moved(text, 1)
+    assert plain(Document("", moved).root)["phases"] == [first, third, second, *others]
+    assert with_phase_moved(moved, 1) == text
+
+
+@given(st.sampled_from([("title",), ("contact",), ("phases", 0, "text")]), st.text(min_size=1))
+def test_any_text_is_written_so_that_it_reads_back(path, value):
+    settings = plain(Document("", with_settings(TINY, {path: value})).root)
+    assert reduce(getitem, path, settings) == value

@@ -64,6 +64,8 @@ def steps(launched: Launched) -> ResponseReturnValue:
         "editing/steps.html",
         copy=copy,
         standing=building.standing(lab(), reader(), user(), copy),
+        unwritten=building.unwritten(copy),
+        unused=building.unused_recordings(copy),
         differences=drafts.differences(launched.study.files, copy.files),
     )
 

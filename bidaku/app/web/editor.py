@@ -25,6 +25,11 @@ from bidaku.study.tasks import TASKS
 
 pages = Blueprint("editor", __name__, url_prefix="/studies/<name>")
 pages.add_app_template_filter(to_html)
+_BY_FIELD = {
+    "untie-setting": form_changes.with_untied,
+    "add-entry": form_changes.with_entry,
+    "remove-entry": form_changes.without_entry,
+}
 
 
 @pages.route("/settings", methods=["GET", "POST"])
@@ -55,13 +60,22 @@ def _as_asked(typed: Mapping[str, str], copy: WorkingCopy) -> dict[str, str]:
     asked = request.form
     files = form_changes.with_typed(StudyForm(copy.file, copy.files), typed)
     text = files[copy.file]
+
+    def form() -> StudyForm:
+        return StudyForm(copy.file, files | {copy.file: text})
+
     if asked.get("factor-name") or asked.get("factor-levels"):
         text = form_changes.with_factor(text, asked["factor-name"], asked["factor-levels"])
     if asked.get("vary-setting"):
-        form = StudyForm(copy.file, files | {copy.file: text})
-        text = form_changes.with_varied(form, asked["vary-setting"], asked["vary-factor"])
+        text = form_changes.with_varied(form(), asked["vary-setting"], asked["vary-factor"])
+    if asked.get("table-name") or asked.get("table-file"):
+        text = form_changes.with_table(text, asked["table-name"], asked["table-file"])
+    for button, change in _BY_FIELD.items():
+        text = change(form(), asked[button]) if asked.get(button) else text
     if (removed := asked.get("remove-phase", type=int)) is not None:
         text = form_changes.without_phase(text, removed)
+    elif (moved := asked.get("move-phase", type=int)) is not None:
+        text = form_changes.with_phase_moved(text, moved)
     elif task := asked.get("phase-task"):
         after = asked.get("phase-after", 0, int)
         text = form_changes.with_phase(text, task, asked["phase-name"], after)
@@ -86,6 +100,21 @@ def _form_page(launched: Launched, typed: Mapping[str, str], refusal: UserError 
         tasks={name: summary(task) for name, task in TASKS.items()},
         **shown,
     )
+
+
+@pages.post("/files/list")
+@for_role("editor")
+def use_list(launched: Launched) -> ResponseReturnValue:
+    asked = request.form
+    roles = {role: asked.get(role, "") for role in ("form", "sound", "picture")}
+
+    def change(copy: WorkingCopy) -> dict[str, str]:
+        text = copy.files[copy.file]
+        return {copy.file: form_changes.with_list(text, asked["path"], asked.get("sheet"), roles)}
+
+    drafts.save_texts(lab(), launched.id, asked["seen"], change)
+    flash("The list is now the study's items. Add the phases that use them.")
+    return redirect(url_for(".settings", name=launched.name, _anchor="phase-0"))
 
 
 @pages.route("/file", methods=["GET", "POST"])
@@ -138,7 +167,10 @@ def _after_saving(launched: Launched) -> ResponseReturnValue:
         flash("Saved, but there is something to mend." if standing.problem else "Saved.")
         is_added = request.form.get("phase-task")
         phase = request.form.get("phase-after", 0, int) + 1 if is_added else None
-        return redirect(url_for(str(request.endpoint), name=launched.name, phase=phase))
+        added = request.form.get("add-entry")
+        return redirect(
+            url_for(str(request.endpoint), name=launched.name, phase=phase, added=added)
+        )
     if launched.state == "draft" and copy.changed and not (copy.is_outdated or standing.is_busy):
         building.queue(lab(), user(), copy)
         return redirect(url_for("editing.launching", name=launched.name))

@@ -26,8 +26,10 @@ from bidaku.app.uploads import FILES_PER_REQUEST, LIMITS, Received, Sent
 from bidaku.app.web.access import for_role, user
 from bidaku.app.web.context import lab, reader
 from bidaku.errors import UserError
+from bidaku.stimuli.file_columns import likely_roles
 from bidaku.stimuli.folder import Folder
 from bidaku.stimuli.items import LIST_SUFFIXES, is_picture, is_recording
+from bidaku.study.tasks.item_phase import OTHER_FILES
 
 pages = Blueprint("uploading", __name__, url_prefix="/studies/<name>")
 _LISTED_FILES = 200
@@ -88,6 +90,8 @@ def report_refusals(received: Received) -> None:
 def _kind(name: str) -> str:
     if name.lower().endswith(LIST_SUFFIXES):
         return "list"
+    if name.lower().endswith(OTHER_FILES):
+        return "unusable"
     return "recording" if is_recording(name) else "picture" if is_picture(name) else "other"
 
 
@@ -143,12 +147,19 @@ def content(launched: Launched) -> ResponseReturnValue:
 @for_role("editor")
 def as_read(launched: Launched) -> ResponseReturnValue:
     path, sheet = request.args["path"], request.args.get("sheet") or None
-    folder = Folder(StoredFolder(lab().media, drafts.working_copy(reader(), launched).assets))
+    copy = drafts.working_copy(reader(), launched)
+    folder = Folder(StoredFolder(lab().media, copy.assets))
     table, problem = None, None
     try:
         table = folder.table(path, sheet)
     except UserError as error:
         problem = str(error)
     return render_template(
-        "editing/list.html", path=path, table=table, problem=problem, shown=_SHOWN_ROWS
+        "editing/list.html",
+        copy=copy,
+        path=path,
+        table=table,
+        roles=likely_roles(table, folder) if table else {},
+        problem=problem,
+        shown=_SHOWN_ROWS,
     )

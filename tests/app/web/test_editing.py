@@ -240,3 +240,26 @@ def test_a_large_upload_is_never_in_memory(lab, draft, admin):
     tracemalloc.stop()
     assert len(copy_of(lab).assets) == 3
     assert peak < 8 * 10**6
+
+
+def test_a_list_is_used_with_its_own_column_names_and_idle_recordings_are_named(lab, draft, admin):
+    admin.write(tiny("{name: judge, task: yes-no, items: items}").files["tiny.yaml"])
+    words = b"My words,,\nWord,IPA,Audio file\nba,ba.ku,ba"
+    admin.upload({"words.csv": words, "Ba.wav": recording()})
+    page = admin.get("/studies/tiny/files/list?path=words.csv").text
+    assert "line 1 (a title)" in page
+    assert re.findall(r"selected>(\w+)", page) == ["ipa", "audio_file"]
+    for sound, is_idle in [("", True), ("audio_file", False)]:
+        chosen = {"path": "words.csv", "form": "ipa", "sound": sound}
+        admin.send("files/list?path=words.csv", chosen)
+        admin.send("build", to="apply")
+        assert ("No trial plays Ba.wav" in admin.get("/studies/tiny/build").text) == is_idle
+
+
+def test_a_draft_does_not_open_with_its_starting_text(lab, admin):
+    admin.post("/launches", {"name": "tiny"})
+    assert "still has its starting text" in admin.send("build", to="launch").text
+    written = {'["phases",0,"text"]': "Do you agree?", '["phases",1,"text"]': "Hello."}
+    admin.send("settings", written | {"onward": ""})
+    admin.send("build", to="launch")
+    assert current(lab).state == "open"
