@@ -1,7 +1,6 @@
 """Transactions that behave alike on SQLite and PostgreSQL."""
 
 import fcntl
-import json
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -10,6 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from pydantic_core import from_json, to_json
 from sqlalchemy import (
     URL,
     Connection,
@@ -40,14 +40,21 @@ class Database:
     def __init__(self, place: str | Path) -> None:
         """`place` is a PostgreSQL URL, or the path of a SQLite file."""
         self.file = place if isinstance(place, Path) else None
-        compact_json = partial(json.dumps, ensure_ascii=False, separators=(",", ":"))
-        # Parameters are participants' answers and IDs, which must stay out of logs.
-        engine = partial(create_engine, json_serializer=compact_json, hide_parameters=True)
+        engine = partial(
+            create_engine,
+            json_serializer=lambda value: to_json(value).decode(),
+            json_deserializer=from_json,
+            # Parameters are participants' answers and IDs, which must stay out of logs.
+            hide_parameters=True,
+        )
         if self.file:
             self.engine = engine(
                 URL.create("sqlite", database=str(self.file)),
                 connect_args={"isolation_level": None, "timeout": 15},
-                pool_size=16,
+                pool_size=8,
+                max_overflow=-1,
+                # The connection that was used last has the pages that are wanted next.
+                pool_use_lifo=True,
             )
             event.listen(self.engine, "connect", _configure_sqlite)
             self._group_commit = GroupCommit(self.write)
@@ -55,7 +62,7 @@ class Database:
         try:
             self.engine = engine(
                 make_url(str(place)).set(drivername="postgresql+psycopg"),
-                connect_args={"connect_timeout": 5},
+                connect_args={"connect_timeout": 5, "client_encoding": "UTF8"},
                 pool_pre_ping=True,
                 pool_size=8,
                 max_overflow=4,
@@ -167,6 +174,13 @@ def _configure_sqlite(connection: sqlite3.Connection, _: object) -> None:
 
 
 def _configure_postgresql(connection: Any, _: object) -> None:
+    # In any other, the first answer with IPA in it would be refused, or stored as bytes.
+    if (encoding := connection.info.parameter_status("server_encoding")) != "UTF8":
+        connection.close()
+        raise UserError(
+            f"The database's encoding is {encoding}, and bidaku needs UTF8. Make another with: "
+            "createdb --encoding=UTF8 --locale=C --template=template0 NAME"
+        )
     # Some hosts turn this off, and would confirm answers that a crash then loses.
     if connection.execute("SHOW synchronous_commit").fetchone()[0] == "off":
         connection.execute("SET synchronous_commit = on")

@@ -12,6 +12,7 @@ from bidaku.app.answers import Answer, save_answer
 from bidaku.app.database import Record, now
 from bidaku.app.lab import Lab
 from bidaku.app.pools import claim_plan
+from bidaku.app.prepared import Prepared
 from bidaku.app.recruiters import Identity
 from bidaku.app.runs import UNDER_WAY, Kind, silent_runs, stretch_from, time_out_silent
 from bidaku.app.schema import identities, pools, runs, studies
@@ -26,7 +27,7 @@ _CODE_LETTERS = "ABCDEFGHJKMNPQRSTUVWXYZ23456789"
 
 _THIS_STUDY = studies.c.id == bindparam("study_id")
 # Updating the study's row also locks it, which makes simultaneous arrivals take turns.
-_COUNT_ARRIVAL = (
+_COUNT_ARRIVAL = Prepared(
     update(studies)
     .where(_THIS_STUDY)
     .values(
@@ -36,8 +37,8 @@ _COUNT_ARRIVAL = (
     )
     .returning(*studies.c["arrivals", "state", "version"])
 )
-_TOKEN_EXISTS = select(runs.c.id).where(runs.c.token == bindparam("token"))
-_EARLIER_RUNS = (
+_TOKEN_EXISTS = Prepared(select(runs.c.id).where(runs.c.token == bindparam("token")))
+_EARLIER_RUNS = Prepared(
     select(runs.c.token, identities.c.assignment, studies.c.name)
     .join_from(identities, runs)
     .join(studies, studies.c.id == identities.c.study_id)
@@ -51,7 +52,7 @@ _CANDIDATES = and_(
     pools.c.kind == bindparam("kind"),
     pools.c.variant == func.coalesce(bindparam("variant", None, Integer), pools.c.variant),
 )
-_CELLS = (
+_CELLS = Prepared(
     select(pools.c.cell, *(func.sum(pools.c[name]).label(name) for name in ("filled", "claimed")))
     .where(_CANDIDATES)
     .group_by(pools.c.cell)
@@ -59,10 +60,10 @@ _CELLS = (
 )
 _IN_CELL = and_(_CANDIDATES, pools.c.cell == bindparam("cell"))
 _FEWEST = select(func.min(pools.c.filled)).where(_IN_CELL).correlate(None).scalar_subquery()
-_EMPTIEST_POOLS = (
+_EMPTIEST_POOLS = Prepared(
     select(pools.c.id).where(_IN_CELL, pools.c.filled == _FEWEST).order_by(pools.c.variant)
 )
-_ADD_RUN = insert(runs).returning(runs.c.id)
+_ADD_RUN = Prepared(insert(runs).returning(runs.c.id))
 
 
 class TurnedAway(Exception):
@@ -98,8 +99,8 @@ def enrol(
 
     def start_run(connection: Connection) -> str:
         counted = {"study_id": launched.id, "people": int(kind == "person")}
-        door = connection.execute(_COUNT_ARRIVAL, counted | {"minute": time.time() // 60}).one()
-        if connection.execute(_TOKEN_EXISTS, {"token": token}).first():
+        [door] = _COUNT_ARRIVAL.run(connection, counted | {"minute": time.time() // 60})
+        if _TOKEN_EXISTS.run(connection, {"token": token}):
             return token
         if identity and (earlier := _admit(connection, launched, identity)):
             return earlier
@@ -127,7 +128,7 @@ def require_room(connection: Connection, launched: Launched) -> None:
     """Spare a visitor the consent page when nobody could join. It changes nothing."""
     if launched.state != "open":
         raise TurnedAway(launched.state)
-    cells = connection.execute(_CELLS, {"version_id": launched.version_id, "kind": "person"}).all()
+    cells = _CELLS.run(connection, {"version_id": launched.version_id, "kind": "person"})
     if not _unfilled(launched.study, cells) and not silent_runs(connection, launched):
         raise TurnedAway("full")
 
@@ -171,7 +172,7 @@ def resume(lab: Lab, token: str, identity: Identity | None) -> None:
 
 def _earlier_runs(connection: Connection, identity: Identity) -> Sequence[Record]:
     who = {"recruiter": identity.recruiter, "recruiter_id": identity.recruiter_id}
-    return connection.execute(_EARLIER_RUNS, who).all()
+    return _EARLIER_RUNS.run(connection, who)
 
 
 def _admit(connection: Connection, launched: Launched, identity: Identity) -> str | None:
@@ -194,13 +195,13 @@ def _least_filled(
 ) -> int:
     """The pool of a least-filled variant of a least-filled cell. The study's seed breaks ties."""
     wanted = {"version_id": launched.version_id, "kind": kind, "variant": variant}
-    cells = [row for row in connection.execute(_CELLS, wanted).all() if cell in (None, row.cell)]
+    cells = [row for row in _CELLS.run(connection, wanted) if cell in (None, row.cell)]
     if not (unfilled := _unfilled(launched.study, cells) if kind == "person" else cells):
         raise TurnedAway("full")
     rng = seeded(launched.study.shared.seed, "assignment", sum(row.claimed for row in cells))
     fewest = min(row.filled for row in unfilled)
     cell = rng.choice([row.cell for row in unfilled if row.filled == fewest])
-    return int(rng.choice(connection.scalars(_EMPTIEST_POOLS, wanted | {"cell": cell}).all()))
+    return int(rng.choice(_EMPTIEST_POOLS.run(connection, wanted | {"cell": cell})).id)
 
 
 def _add_run(
@@ -224,5 +225,5 @@ def _add_run(
         "started_at": now(),
         "last_seen_at": now(),
     }
-    run_id: int = connection.execute(_ADD_RUN, run | stretch_from(1, plan)).scalar_one()
-    return run_id
+    [added] = _ADD_RUN.run(connection, run | stretch_from(1, plan))
+    return int(added.id)

@@ -32,12 +32,14 @@ class GroupCommit:
         self._writer = ThreadPoolExecutor(1)
 
     def _commit_waiting(self) -> None:
-        if group := [self._waiting.popleft() for _ in range(len(self._waiting))]:
-            self._commit(group)
+        if self._waiting:
+            self._commit([self._waiting.popleft()], joining=self._waiting)
 
-    def _commit(self, group: list[_Write]) -> None:
+    def _commit(self, group: list[_Write], joining: deque[_Write]) -> None:
         try:
             with self._transaction() as connection:
+                # Only now, since more have come while another process had the lock.
+                group += [joining.popleft() for _ in range(len(joining))]
                 results = [work(connection) for work, _ in group]
         except Exception as error:
             if len(group) == 1:
@@ -45,7 +47,7 @@ class GroupCommit:
                 return
             # One refused write must not take the others with it.
             for write in group:
-                self._commit([write])
+                self._commit([write], joining=deque())
         else:
             for (_, outcome), result in zip(group, results, strict=True):
                 outcome.set_result(result)

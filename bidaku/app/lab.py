@@ -11,6 +11,7 @@ from bidaku.app.database import Database
 from bidaku.app.media import Media
 from bidaku.app.schema import facts
 from bidaku.app.settings import Settings
+from bidaku.errors import UserError
 
 if TYPE_CHECKING:
     from huey.api import TaskWrapper
@@ -22,10 +23,15 @@ class Lab:
         self.home = settings.home.resolve()
         # Answers and recruiter IDs are not for the machine's other users.
         self.home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self.media = Media(self.home / "media")
         if not settings.has_database:
+            if any(user.startswith("postgresql") for user in self.media.users()):
+                raise UserError(
+                    f"{self.home} belongs to an installation on PostgreSQL. Set "
+                    "BIDAKU_DATABASE_URL as its server does, or choose another BIDAKU_HOME."
+                )
             settings.sqlite_file.touch(mode=0o600)
         self.database = Database(settings.database_url or settings.sqlite_file)
-        self.media = Media(self.home / "media")
 
     @classmethod
     def open(cls, settings: Settings | None = None) -> Self:

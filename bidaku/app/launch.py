@@ -6,7 +6,7 @@ from dataclasses import replace
 from importlib.metadata import version as release_of
 from typing import Any, get_args
 
-from sqlalchemy import Connection, delete, insert, select, update
+from sqlalchemy import Connection, delete, insert, literal, select, update
 
 from bidaku.analysis.check import check_analyses
 from bidaku.analysis.simulation import check_learner_settings
@@ -148,10 +148,15 @@ def _add_variants(
     materials: Sequence[Sequence[Materials]],
     media: Sequence[Sequence[ByPhase[list[str]]]],
 ) -> None:
-    for cell, of_cell in enumerate(materials):
-        for number, variant in enumerate(of_cell, 1):
-            place = {"version_id": version_id, "cell": cell}
-            row = {"number": number, "materials": vars(variant), "media": media[cell][number - 1]}
-            added = connection.execute(insert(variants).returning(variants.c.id), place | row)
-            pool = {**place, "variant_id": added.scalar(), "variant": number}
-            connection.execute(insert(pools), [pool | {"kind": kind} for kind in get_args(Kind)])
+    """In a few statements, since answers wait for them."""
+    rows = [
+        {"cell": cell, "number": number, "materials": vars(each), "media": media[cell][number - 1]}
+        for cell, of_cell in enumerate(materials)
+        for number, each in enumerate(of_cell, 1)
+    ]
+    connection.execute(insert(variants).values(version_id=version_id), rows)
+    columns = ["variant_id", "version_id", "cell", "variant", "kind"]
+    for kind in get_args(Kind):
+        each_variant = select(*variants.c["id", "version_id", "cell", "number"], literal(kind))
+        of_version = each_variant.filter_by(version_id=version_id).order_by(variants.c.id)
+        connection.execute(insert(pools).from_select(columns, of_version))

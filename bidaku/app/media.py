@@ -14,6 +14,7 @@ from typing import IO
 _NAME = re.compile(r"[0-9a-f]{32}\.(wav|webp|upload)")
 SERVED = {".wav": "audio/wav", ".webp": "image/webp"}
 """Only what we rendered ourselves. An upload may hold the right answers."""
+_USER = "used-by-"
 _MOST_FLUSHED_ONE_BY_ONE = 500
 
 
@@ -89,6 +90,14 @@ class Media:
             with suppress(FileNotFoundError):
                 if path.stat().st_mtime < before:
                     path.unlink()
+
+    def users(self) -> list[str]:
+        """The databases that have files here."""
+        return [path.name.removeprefix(_USER) for path in self.folder.glob(f"{_USER}*")]
+
+    def add_user(self, database: str) -> None:
+        self.folder.mkdir(mode=0o700, exist_ok=True)
+        (self.folder / f"{_USER}{database}").touch()
 
     def find(self, name: str) -> Path | None:
         return path if is_media_name(name) and (path := self._path(name)).is_file() else None

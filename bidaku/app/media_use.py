@@ -11,7 +11,6 @@ from bidaku.app.schema import drafts, variants, versions
 
 GRACE_SECONDS = 24 * 3600
 """A launch or an upload stores its files some time before any row names them."""
-_USER = "used-by-"
 
 
 def named_media(connection: Connection) -> set[str]:
@@ -32,10 +31,9 @@ def missing_media(lab: Lab) -> set[str]:
 
 def declare_use(lab: Lab) -> None:
     """Leave word in the media folder that this database has files there."""
-    database = lab.database.engine.url.database if lab.settings.database_url else None
-    identity = sha256(repr((lab.secret, database)).encode()).hexdigest()[:16]
-    lab.media.folder.mkdir(mode=0o700, exist_ok=True)
-    (lab.media.folder / f"{_USER}{identity}").touch()
+    engine = lab.database.engine
+    identity = repr((lab.secret, lab.settings.database_url and engine.url.database))
+    lab.media.add_user(f"{engine.name}-{sha256(identity.encode()).hexdigest()[:16]}")
 
 
 def sweep(lab: Lab, unused_before: Set[str]) -> set[str]:
@@ -44,8 +42,8 @@ def sweep(lab: Lab, unused_before: Set[str]) -> set[str]:
     Two sweeps apart, a file that is moving between rows, or into a backup, is never taken.
     """
     declare_use(lab)
-    # One start without BIDAKU_DATABASE_URL must not empty the folder of the real database.
-    if len(list(lab.media.folder.glob(f"{_USER}*"))) > 1:
+    # A start on the wrong database must not empty the folder of the right one.
+    if len(lab.media.users()) > 1:
         return set()
     with lab.database.snapshot() as connection:
         unused = {path.name for path in lab.media.files()} - named_media(connection)

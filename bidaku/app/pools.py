@@ -9,6 +9,7 @@ from sqlalchemy import Connection, bindparam, insert, select, update
 
 from bidaku.app.database import Record
 from bidaku.app.lab import Lab
+from bidaku.app.prepared import Prepared
 from bidaku.app.schema import plans, pools, studies, trials, variants
 from bidaku.app.studies import Launched
 from bidaku.study import Materials, Study, draw_plan
@@ -28,14 +29,16 @@ _POOL = select(pools).where(_THIS_POOL)
 _LOCK_STUDY = (
     select(studies.c.id).filter_by(id=bindparam("study_id")).with_for_update(key_share=True)
 )
-_CLAIM = (
+_CLAIM = Prepared(
     update(pools)
     .where(_THIS_POOL)
     .values(claimed=pools.c.claimed + 1, filled=pools.c.filled + 1)
     .returning(pools)
 )
-_PLAN = select(plans).where(
-    plans.c.pool_id == bindparam("pool_id"), plans.c.number == bindparam("number")
+_PLAN = Prepared(
+    select(plans).where(
+        plans.c.pool_id == bindparam("pool_id"), plans.c.number == bindparam("number")
+    )
 )
 _VARIANT = select(variants).where(variants.c.id == bindparam("variant_id"))
 _COUNT_DRAWN = (
@@ -70,10 +73,11 @@ def pools_of(connection: Connection, version_id: int, kind: str) -> list[Record]
 
 def claim_plan(connection: Connection, study: Study, pool_id: int) -> Record:
     """Take a pool's next plan, and a place. An empty pool draws one: its audio exists already."""
-    pool = connection.execute(_CLAIM, {"pool_id": pool_id}).one()
+    [pool] = _CLAIM.run(connection, {"pool_id": pool_id})
     if pool.drawn < pool.claimed:
         _store(connection, pool, _draw(connection, study, pool, 1))
-    return connection.execute(_PLAN, {"pool_id": pool_id, "number": pool.claimed}).one()
+    [plan] = _PLAN.run(connection, {"pool_id": pool_id, "number": pool.claimed})
+    return plan
 
 
 def top_up(lab: Lab, launched: Launched, rest_seconds: float = 0) -> None:

@@ -9,6 +9,7 @@ from sqlalchemy import Connection, bindparam, case, delete, exists, func, select
 from bidaku.app.database import Record, now
 from bidaku.app.lab import Lab
 from bidaku.app.pools import TRIAL_COLUMNS
+from bidaku.app.prepared import Prepared
 from bidaku.app.recruiters import Identity
 from bidaku.app.schema import identities, jobs, plans, pools, responses, runs, trials, versions
 from bidaku.app.studies import Launched
@@ -33,12 +34,14 @@ RUNS = (
     .join(plans, plans.c.id == runs.c.plan_id)
     .join(versions, versions.c.id == runs.c.version_id)
 )
-_BY_TOKEN = RUNS.where(runs.c.token == bindparam("token"))
-_IDENTITY = select(*identities.c["recruiter", "recruiter_id", "assignment", "submit_to"]).where(
-    identities.c.run_id == bindparam("run_id")
+_BY_TOKEN = Prepared(RUNS.where(runs.c.token == bindparam("token")))
+_IDENTITY = Prepared(
+    select(*identities.c["recruiter", "recruiter_id", "assignment", "submit_to"]).where(
+        identities.c.run_id == bindparam("run_id")
+    )
 )
 _LOCK = select(runs).where(runs.c.id == bindparam("run_id")).with_for_update()
-_CHANGE = update(runs).where(runs.c.id == bindparam("run_id"))
+_CHANGE = Prepared(update(runs).where(runs.c.id == bindparam("run_id")))
 _MOVE_PLACE = (
     update(pools)
     .where(pools.c.id == bindparam("pool_id"))
@@ -50,8 +53,8 @@ _SILENT = select(runs).where(
     runs.c.last_seen_at < bindparam("cutoff"),
 )
 # A locked run is saving an answer, so it is not silent.
-_LOCK_SILENT = _SILENT.with_for_update(skip_locked=True)
-_UNANSWERED = (
+_LOCK_SILENT = Prepared(_SILENT.with_for_update(skip_locked=True))
+_UNANSWERED = Prepared(
     select(*TRIAL_COLUMNS)
     .where(
         trials.c.plan_id == bindparam("plan_id"),
@@ -62,7 +65,7 @@ _UNANSWERED = (
     )
     .order_by(trials.c.number)
 )
-_COUNT_LOAD = (
+_COUNT_LOAD = Prepared(
     update(runs)
     .where(runs.c.token == bindparam("run_token"))
     .values(
@@ -78,13 +81,13 @@ class NoSuchRun(UserError):
 
 
 def by_token(connection: Connection, token: str) -> Record:
-    if (run := connection.execute(_BY_TOKEN, {"token": token}).first()) is None:
+    if (run := _BY_TOKEN.first(connection, {"token": token})) is None:
         raise NoSuchRun
     return run
 
 
 def identity_of(connection: Connection, run_id: int) -> Identity | None:
-    row = connection.execute(_IDENTITY, {"run_id": run_id}).first()
+    row = _IDENTITY.first(connection, {"run_id": run_id})
     return Identity(*row) if row else None
 
 
@@ -93,7 +96,7 @@ def unanswered(connection: Connection, run: Record) -> Sequence[Record]:
     if run.status not in UNDER_WAY:
         return []
     span = {"plan_id": run.plan_id, "first": run.open_first, "last": run.open_last}
-    return connection.execute(_UNANSWERED, {"run_id": run.id, **span}).all()
+    return _UNANSWERED.run(connection, {"run_id": run.id, **span})
 
 
 def stretch_from(first: int, plan: Record) -> dict[str, int]:
@@ -109,7 +112,7 @@ def checkpoints_of(plan: Record) -> list[Checkpoint]:
 
 def change(connection: Connection, run: Record, **values: Any) -> None:
     """Update a locked run. Every status and exclusion goes through here, to keep the counts."""
-    connection.execute(_CHANGE, {"run_id": run.id, **values})
+    _CHANGE.run(connection, {"run_id": run.id, **values})
     holds = _holds_place(values.get("status", run.status), values.get("excluded", run.excluded))
     if difference := holds - _holds_place(run.status, run.excluded):
         connection.execute(_MOVE_PLACE, {"pool_id": run.pool_id, "change": difference})
@@ -136,13 +139,13 @@ def _silence(launched: Launched) -> dict[str, Any]:
 
 
 def time_out_silent(connection: Connection, launched: Launched) -> None:
-    silent = connection.execute(_LOCK_SILENT, _silence(launched))
+    silent = _LOCK_SILENT.run(connection, _silence(launched))
     for run in sorted(silent, key=lambda run: run.pool_id):
         change(connection, run, status="timed-out")
 
 
 def count_page_load(connection: Connection, token: str, load: int | None) -> None:
-    connection.execute(_COUNT_LOAD, {"run_token": token, "load": load})
+    _COUNT_LOAD.run(connection, {"run_token": token, "load": load})
 
 
 def quit_run(connection: Connection, run_id: int) -> None:

@@ -8,7 +8,9 @@ import sys
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from ipaddress import ip_address
 from typing import Any
+from urllib.parse import urlsplit
 
 from flask import Flask
 from gunicorn.app.base import BaseApplication
@@ -26,6 +28,13 @@ def listen(host: str, port: int) -> socket.socket:
         return socket.create_server((host, port), family=family, backlog=2048)
     except OSError as error:
         raise UserError(f"Cannot serve on {host}:{port}: {error.strerror}. Try --port.") from None
+
+
+def is_private(listener: socket.socket, url: str | None) -> bool:
+    """Whether people reach it only through HTTPS, or from this machine."""
+    if url is None:
+        return ip_address(listener.getsockname()[0]).is_loopback
+    return url.startswith("https:") or urlsplit(url).hostname in ("localhost", "127.0.0.1", "::1")
 
 
 def serve(app: Flask, listener: socket.socket, workers: int, ready: Callable[[], None]) -> None:

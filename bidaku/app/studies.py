@@ -8,6 +8,7 @@ from sqlalchemy import ColumnElement, Connection, bindparam, select, update
 from bidaku.app.database import Record
 from bidaku.app.lab import Lab
 from bidaku.app.media import StoredFolder
+from bidaku.app.prepared import Prepared
 from bidaku.app.schema import links, studies, versions
 from bidaku.errors import UserError
 from bidaku.options import suggest
@@ -38,7 +39,7 @@ CURRENT = select(
     versions.c.id.label("version_id"),
     versions.c.stamp,
 ).join(versions, (versions.c.study_id == studies.c.id) & (versions.c.number == studies.c.version))
-_BY_LINK = (
+_BY_LINK = Prepared(
     CURRENT.add_columns(links.c.recruiter)
     .join(links, links.c.study_id == studies.c.id)
     .where(links.c.token == bindparam("token"))
@@ -61,6 +62,10 @@ def find(connection: Connection, *conditions: ColumnElement[Any]) -> Launched | 
     return next(iter(find_all(connection, *conditions)), None)
 
 
+def any_exist(connection: Connection) -> bool:
+    return connection.execute(select(studies.c.id).limit(1)).first() is not None
+
+
 def with_id(connection: Connection, study_id: int) -> Launched:
     [launched] = find_all(connection, studies.c.id == study_id)
     return launched
@@ -76,7 +81,7 @@ def named(connection: Connection, name: str) -> Launched:
 
 def by_link(connection: Connection, token: str) -> tuple[Launched, str] | None:
     """The study that a participant's link leads to, and the recruiter that it is for."""
-    row = connection.execute(_BY_LINK, {"token": token}).first()
+    row = _BY_LINK.first(connection, {"token": token})
     return (_launched(connection, row), row.recruiter) if row else None
 
 

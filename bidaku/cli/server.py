@@ -1,11 +1,21 @@
 """Commands that run the server and let people into it."""
 
 import os
+from typing import TYPE_CHECKING
 
 import click
 
 from bidaku.cli.finding import open_lab
 from bidaku.cli.terminal import progress_bar, tell
+from bidaku.errors import UserError
+
+if TYPE_CHECKING:
+    from bidaku.app.lab import Lab
+
+_UNENCRYPTED = (
+    "Passwords and answers can reach this server unencrypted. Unless this is a trial on a network "
+    "of your own, put a proxy with HTTPS in front of it and set BIDAKU_URL to its address."
+)
 
 
 @click.command()
@@ -15,39 +25,74 @@ from bidaku.cli.terminal import progress_bar, tell
 @click.option("--demo/--no-demo", default=True, help="Give an empty server a demo study.")
 def serve(host: str, port: int, workers: int | None, demo: bool) -> None:
     """Migrate the database, then serve participants and the dashboard."""
-    from bidaku.app import accounts, server, studies
-    from bidaku.app.demo import NAME, install_demo
+    from multiprocessing import get_context
+
+    from bidaku.app import server
     from bidaku.app.web import create_app
 
-    with server.listen(host, port) as listener, open_lab(create=True) as lab:
-        shown = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
-        shown = f"[{shown}]" if ":" in shown else shown
-        url = lab.settings.url or f"http://{shown}:{listener.getsockname()[1]}"
-        lab.remember_url(url)
-        with lab.database.read() as connection:
-            is_empty = not studies.find_all(connection) and not accounts.has_users(connection)
-        if demo and is_empty:
-            with progress_bar("Making the demo study") as progress:
-                install_demo(lab, progress)
-        with lab.database.write() as connection:
-            if accounts.has_users(connection):
-                lines = [f"Dashboard: {url}/"]
-            else:
-                token = accounts.invite(connection, is_admin=True)
-                lines = [f"Create the first admin (works once): {url}/invitation/{token}"]
-            for each in studies.find_all(connection):
-                if each.name == NAME and each.state == "open":
-                    link = studies.link_tokens(connection, each.id)["plain"]
-                    lines.append(f"Try a study as a participant: {url}/s/{link}")
-        app = create_app(lab)
-        # Connections and threads must not be left to the workers that are about to be forked.
-        lab.database.close()
+    with server.listen(host, port) as listener:
+        # Apart, or every web worker would inherit the memory that a first start takes.
+        (preparing := get_context("fork").Process(target=_prepare, args=[demo])).start()
+        preparing.join()
+        if preparing.exitcode:
+            raise SystemExit(1)
+        with open_lab() as lab:
+            shown = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+            shown = f"[{shown}]" if ":" in shown else shown
+            url = lab.settings.url or f"http://{shown}:{listener.getsockname()[1]}"
+            lab.remember_url(url)
+            links, app = _links(lab, url), create_app(lab)
+            # Connections and threads must not be left to the workers that are about to be forked.
+            lab.database.close()
+            is_open = not server.is_private(listener, lab.settings.url)
 
-        def ready() -> None:
-            tell(f"Serving at {url}, with data in {lab.home}. Ctrl+C stops it.")
-            click.echo("\n".join(lines))
+            def ready() -> None:
+                tell(f"Serving at {url}, with data in {lab.home}. Ctrl+C stops it.")
+                if is_open:
+                    tell(_UNENCRYPTED)
+                click.echo("\n".join(links))
 
-        server.serve(app, listener, workers or min(os.cpu_count() or 1, 4), ready)
+            server.serve(app, listener, workers or min(os.cpu_count() or 1, 4), ready)
+
+
+def _prepare(demo: bool) -> None:
+    from bidaku.app import accounts, studies
+    from bidaku.app.demo import install_demo
+    from bidaku.app.media_use import missing_media
+
+    try:
+        with open_lab(create=True) as lab:
+            with lab.database.read() as connection:
+                is_empty = not studies.any_exist(connection) and not accounts.has_users(connection)
+            if demo and is_empty:
+                with progress_bar("Making the demo study") as progress:
+                    install_demo(lab, progress)
+            if missing := missing_media(lab):
+                tell(
+                    f"{len(missing):,} of the studies' media files are not in {lab.media.folder}, "
+                    "so some studies cannot be taken. Is BIDAKU_HOME the right folder?"
+                )
+    except (UserError, OSError) as error:
+        raise SystemExit(f"Error: {error}") from None
+    except KeyboardInterrupt:
+        raise SystemExit(1) from None
+
+
+def _links(lab: "Lab", url: str) -> list[str]:
+    from bidaku.app import accounts, schema, studies
+    from bidaku.app.demo import NAME
+
+    with lab.database.write() as connection:
+        if accounts.has_users(connection):
+            lines = [f"Dashboard: {url}/"]
+        else:
+            token = accounts.invite(connection, is_admin=True)
+            lines = [f"Create the first admin (works once): {url}/invitation/{token}"]
+        demo = studies.find(connection, schema.studies.c.name == NAME)
+        if demo and demo.state == "open":
+            link = studies.link_tokens(connection, demo.id)["plain"]
+            lines.append(f"Try a study as a participant: {url}/s/{link}")
+    return lines
 
 
 @click.command()

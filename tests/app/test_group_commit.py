@@ -11,7 +11,7 @@ from tests.support.server import eventually
 
 
 class Disk:
-    """Its first transaction waits, so that the writes which follow form one group."""
+    """Its first commit waits, so that the writes which follow form one group."""
 
     def __init__(self, *, is_full=False):
         self.commits, self.is_full = [], is_full
@@ -19,9 +19,9 @@ class Disk:
 
     @contextmanager
     def transaction(self):
+        yield (rows := [])
         self.entered.set()
         self.released.wait(30)
-        yield (rows := [])
         if self.is_full:
             raise OSError("No space left")
         self.commits.append(sorted(rows))

@@ -5,6 +5,7 @@ import pytest
 from bidaku.app import drafts, media_use
 from bidaku.app.lab import Lab
 from bidaku.app.launch import launch
+from bidaku.errors import UserError
 from tests.support.studies import tiny
 
 SLOWER = "{consonant_ms: 30, vowel_ms: 40}"
@@ -54,9 +55,16 @@ def test_what_a_launch_has_just_stored_is_kept(lab, was_there):
 
 
 @pytest.mark.parametrize("new_settings", ["postgresql"], indirect=True)
-def test_a_server_on_the_wrong_database_deletes_nothing(lab, launched):
+def test_a_server_on_the_wrong_database_deletes_nothing(lab, launched, new_settings):
     before = names(lab)
     age(lab)
-    with Lab.open(lab.settings.model_copy(update={"database_url": None})) as mistaken:
+    with Lab.open(new_settings(home=lab.home)) as mistaken:
         sweep_twice(mistaken)
     assert names(lab) == before
+
+
+@pytest.mark.parametrize("new_settings", ["postgresql"], indirect=True)
+def test_a_forgotten_database_url_does_not_start_a_second_database(lab, launched):
+    with pytest.raises(UserError, match="Set BIDAKU_DATABASE_URL"):
+        Lab.open(lab.settings.model_copy(update={"database_url": None}))
+    assert not lab.settings.sqlite_file.exists()

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from functools import wraps
 from typing import Any
 
-from flask import Flask, abort, g, session
+from flask import Flask, Request, abort, g, request, session
+from flask.sessions import SecureCookieSession, SecureCookieSessionInterface
 from flask_login import LoginManager, UserMixin, current_user, login_required, login_user
 from sqlalchemy import select
 
@@ -27,7 +28,19 @@ class _Login(UserMixin):  # type: ignore[misc]
         return str(self.account.login_key)
 
 
+class _Sessions(SecureCookieSessionInterface):
+    def open_session(self, app: Flask, request: Request) -> SecureCookieSession | None:
+        # Participants have no cookie, and need not wait for what would check one.
+        has_cookie = "HTTP_COOKIE" in request.environ
+        return super().open_session(app, request) if has_cookie else self.session_class()
+
+    def get_cookie_secure(self, app: Flask) -> bool:
+        """Also behind a proxy on this machine that has HTTPS, when BIDAKU_URL was forgotten."""
+        return super().get_cookie_secure(app) or request.is_secure
+
+
 def install(app: Flask) -> None:
+    app.session_interface = _Sessions()
     manager = LoginManager(app, add_context_processor=False)
     manager.login_view, manager.login_message = "accounts.log_in", None
     manager.session_protection = None
