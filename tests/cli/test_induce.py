@@ -37,7 +37,8 @@ def test_an_example_has_just_the_words_of_its_grammar(name):
 
 
 def test_the_catalan_rules_are_learned_in_order_and_the_report_can_be_scored_again(induce):
-    run = induce("catalan", "--set", "workers=1", "--derive", "len", "--derive", "bo")
+    limits = ["--set=workers=1", "--set=max_rules=2", "--set=max_context_bundles=1"]
+    run = induce("catalan", *limits, "--derive", "len", "--derive", "bo")
     assert "1. [+nasal] → ∅ / _ #" in run.stdout
     rows = {line[:10].strip(): line[10:].split() for line in run.stdout.splitlines()}
     assert [rows["Rule 1"], rows["Rule 2"]] == [["—", "bo"], ["len", "—"]]
