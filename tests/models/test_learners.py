@@ -120,7 +120,7 @@ def test_words_are_more_familiar_than_random_syllables(learner, slots, request):
         corpus = Corpus.of_segmented(heard, [False] * 150 + [True] * 24)
         found = learner.read(corpus, seed=seed, probes_only=True).familiarity[150:]
         wins += list(np.sign(found[:12] - found[12:]))
-    if learner.name == "baseline":
+    if learner.name in ("baseline", "mdl"):  # One learns nothing, the other only from words.
         assert not any(wins)
     else:
         assert wins.count(1) > 5 * wins.count(-1)
