@@ -5,7 +5,16 @@ from sqlalchemy import ColumnElement, Insert, Table, Text, cast, func, insert, l
 from benchmarks.serving.client import Client, at_once
 from benchmarks.serving.person import Person
 from benchmarks.serving.study_site import Site
-from bidaku.app.schema import decisions, identities, plans, pools, responses, runs, trials
+from bidaku.app.schema import (
+    decisions,
+    identities,
+    phase_means,
+    plans,
+    pools,
+    responses,
+    runs,
+    trials,
+)
 
 
 async def finish_runs(site: Site, port: int, count: int) -> None:
@@ -34,7 +43,7 @@ def multiply_runs(site: Site, total: int) -> None:
                 ),
                 *(
                     _copy(table, table.c.run_id <= total - count, run_id=table.c.run_id + count)
-                    for table in (responses, decisions)
+                    for table in (responses, decisions, phase_means)
                 ),
             ]
             for copy in copies:

@@ -42,6 +42,7 @@ def pages(lab: Lab) -> list[str]:
         if "GET" in rule.methods
         and rule.arguments <= known.keys()
         and rule.endpoint not in _NOT_PAGES
+        and not rule.endpoint.startswith("participant.")
     ]
 
 
@@ -108,7 +109,7 @@ def measure(site: Site, postgresql: PostgreSQL, report: Report) -> None:
 
 def main() -> None:
     report = Report()
-    with open_site() as site, PostgreSQL() as postgresql:
+    with open_site() as site, PostgreSQL(durable=True) as postgresql:
         with site.serve() as server:
             asyncio.run(finish_runs(site, server.port, 28))
         measure(site, postgresql, report)

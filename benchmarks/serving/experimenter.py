@@ -2,9 +2,8 @@
 
 import asyncio
 import re
+from itertools import count
 from typing import Self
-
-from sqlalchemy import Connection
 
 from benchmarks.serving.client import Client
 from benchmarks.serving.processes import forget_peaks, web_megabytes
@@ -14,6 +13,7 @@ from tests.support.server import Server
 
 OVERVIEW = f"/studies/{STUDY}"
 _POLL_SECONDS = 1.5
+_ACCOUNTS = count(1)
 
 
 class Experimenter:
@@ -29,7 +29,7 @@ class Experimenter:
             invitation = f"/invitation/{accounts.invite(connection, is_admin=True)}"
         experimenter = cls(site, Client(server.port))
         await experimenter._open(invitation)
-        account = {"name": f"admin{server.port}", "password": "a scratch password"}
+        account = {"name": f"admin{next(_ACCOUNTS)}", "password": "a scratch password"}
         await experimenter.client.submit(invitation, account.items())
         await experimenter._open(OVERVIEW)
         print(f"a web worker peaked at {web_megabytes(server.process.pid):.0f} MB in the login")
@@ -42,15 +42,26 @@ class Experimenter:
         ticked = re.findall(r'name="([^"]+)" value="([^"]+)" checked', page)
         while True:
             await self.client.submit(f"{OVERVIEW}/live")
-            with self.site.lab.database.read() as connection:
-                self.fit_states.append(self._fit_state(connection))
+            self.fit_states.append(self._state("fit"))
             if self.fit_states[-1] not in jobs.UNDER_WAY:
                 await self.client.submit(f"{OVERVIEW}/fit", ticked)
             await asyncio.sleep(_POLL_SECONDS)
 
-    def _fit_state(self, connection: Connection) -> str:
-        fit = jobs.latest(self.site.lab, connection, schema.jobs.c.kind == "fit")
-        return fit.state if fit else "none"
+    async def pilot_and_launch(self) -> None:
+        """Keep the largest pilot going, and launch one copy of the study after another."""
+        pilot = {"learner": "tp", "participants": "2000", "lapse": "0.1"}
+        for number in count():
+            if self._state("simulate") not in jobs.UNDER_WAY:
+                await self.client.submit(f"{OVERVIEW}/simulate", pilot.items())
+            if self._state("launch") not in jobs.UNDER_WAY:
+                copy = {"study": STUDY, "name": f"copy-{number}"}
+                await self.client.submit("/launches", copy.items())
+            await asyncio.sleep(_POLL_SECONDS)
+
+    def _state(self, kind: str) -> str:
+        with self.site.lab.database.read() as connection:
+            job = jobs.latest(self.site.lab, connection, schema.jobs.c.kind == kind)
+        return job.state if job else "none"
 
     async def _open(self, path: str) -> None:
         page = (await self.client.get(path)).body.decode()

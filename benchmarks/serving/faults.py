@@ -95,7 +95,7 @@ def try_database(name: str, seed: int, report: Report) -> None:
     with ExitStack() as stack:
         url = None
         if name == "postgresql":
-            postgresql = PostgreSQL()
+            postgresql = PostgreSQL(durable=True)
             stack.callback(postgresql.remove)
             url = postgresql.new_database()
         site = stack.enter_context(open_site(url))

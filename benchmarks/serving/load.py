@@ -50,24 +50,28 @@ async def take_part(person: Person, delay: float, waits: Waits, *, audio: bool) 
     person.client.close()
 
 
-async def measure(site: Site, server: Server, report: Report, *, audio: bool) -> None:
+async def measure(site: Site, server: Server, report: Report, asked: argparse.Namespace) -> None:
     await finish_runs(site, server.port, 28)
     multiply_runs(site, FINISHED_BEFORE)
     experimenter = await Experimenter.log_in(site, server)
-    people = [Person(site, Client(server.port), seed) for seed in range(PEOPLE)]
+    colleague = await Experimenter.log_in(site, server) if asked.pilot else None
+    people = [Person(site, Client(server.port), seed) for seed in range(asked.people)]
     leader, waits = server.process.pid, Waits()
     web_cpu, others = cpu_seconds(leader, background=False), Others(leader)
     async with asyncio.timeout(600), asyncio.TaskGroup() as tasks:
-        watching = tasks.create_task(experimenter.watch_and_fit())
+        meanwhile = [tasks.create_task(experimenter.watch_and_fit())]
+        meanwhile += [tasks.create_task(colleague.pilot_and_launch())] if colleague else []
         await asyncio.gather(
             *(
-                take_part(person, person.rng.uniform(0, ARRIVING_SECONDS), waits, audio=audio)
+                take_part(person, person.rng.uniform(0, ARRIVING_SECONDS), waits, audio=asked.audio)
                 for person in people
             )
         )
-        watching.cancel()
+        for task in meanwhile:
+            task.cancel()
     cores = (cpu_seconds(leader, background=False) - web_cpu) / (time.monotonic() - waits.start)
-    experimenter.client.close()
+    for each in filter(None, (experimenter, colleague)):
+        each.client.close()
     states = experimenter.fit_states
     print(f"{len(waits.answers)} answers, median {1000 * median(waits.answers):.1f} ms")
     print(f"{len(waits.arrivals)} arrivals, p99 {p99_ms(waits.arrivals):.0f} ms")
@@ -82,12 +86,14 @@ async def measure(site: Site, server: Server, report: Report, *, audio: bool) ->
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--audio", action="store_true", help="also download each trial's sound")
+    parser.add_argument("--pilot", action="store_true", help="also pilot and launch meanwhile")
+    parser.add_argument("--people", type=int, default=PEOPLE)
     arguments, report = parser.parse_args(), Report()
     _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
     with open_site() as site, site.serve() as server:
         # Only now, so that the server has the limit that a user's would have.
         resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
-        asyncio.run(measure(site, server, report, audio=arguments.audio))
+        asyncio.run(measure(site, server, report, arguments))
     report.finish()
 
 

@@ -124,7 +124,12 @@ def _table(study: Study, records: Iterable[Mapping[str, Any]]) -> "TrialTable":
 
     columns = Columns.of([study])
     names = list(columns.trials)
-    rows = [list(map(record.get, names)) for record in records]
+    # Most values recur, and one copy of each takes a fraction of the memory.
+    seen: dict[Any, Any] = {}
+    rows = (
+        [seen.setdefault(x, x) if type(x) in (str, float) else x for x in map(row.get, names)]
+        for row in records
+    )
     return TrialTable.from_rows(
         names, rows, tuple(columns.levels), columns.properties, columns.levels
     )

@@ -21,8 +21,13 @@ class Lab:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.home = settings.home.resolve()
-        # Answers and recruiter IDs are not for the machine's other users.
-        self.home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        try:
+            # Answers and recruiter IDs are not for the machine's other users.
+            self.home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        except OSError as error:
+            raise UserError(
+                f"Cannot make {self.home}: {error.strerror}. Set BIDAKU_HOME to another folder."
+            ) from None
         self.media = Media(self.home / "media")
         if not settings.has_database:
             if any(user.startswith("postgresql") for user in self.media.users()):

@@ -11,6 +11,8 @@ from hashlib import file_digest, sha256
 from pathlib import Path
 from typing import IO
 
+from bidaku.errors import UserError
+
 _NAME = re.compile(r"[0-9a-f]{32}\.(wav|webp|upload)")
 SERVED = {".wav": "audio/wav", ".webp": "image/webp"}
 """Only what we rendered ourselves. An upload may hold the right answers."""
@@ -96,7 +98,7 @@ class Media:
         return [path.name.removeprefix(_USER) for path in self.folder.glob(f"{_USER}*")]
 
     def add_user(self, database: str) -> None:
-        self.folder.mkdir(mode=0o700, exist_ok=True)
+        self._make_folder()
         (self.folder / f"{_USER}{database}").touch()
 
     def find(self, name: str) -> Path | None:
@@ -115,12 +117,20 @@ class Media:
     @contextmanager
     def fragment(self) -> Iterator[Path]:
         """Where to write a file that is not whole yet."""
-        self.folder.mkdir(mode=0o700, exist_ok=True)
+        self._make_folder()
         path = self.folder / f"{secrets.token_hex(8)}.partial"
         try:
             yield path
         finally:
             path.unlink(missing_ok=True)
+
+    def _make_folder(self) -> None:
+        self.folder.mkdir(mode=0o700, exist_ok=True)
+        if os.geteuid() == 0 and (owner := self.folder.stat().st_uid):
+            raise UserError(
+                f"{self.folder} belongs to another user, whose server could not use files that "
+                f"root put there. Run this as that user, after: sudo -u '#{owner}'"
+            )
 
     def _put(self, fragment: Path, name: str) -> None:
         (path := self._path(name)).parent.mkdir(exist_ok=True)

@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections import Counter
+from collections import Counter, deque
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from http.client import HTTPException
@@ -21,6 +21,8 @@ from bidaku.errors import UserError
 from bidaku.study import Study
 from bidaku.study.rendering import Progress
 from bidaku.study.trial import Trial
+
+_TRANSACTION_SECONDS = 0.003
 
 
 class Route(Protocol):
@@ -47,11 +49,14 @@ class Directly:
             return screen(connection, token)
 
     def save(self, token: str, answers: list[dict[str, Any]]) -> None:
-        # In small transactions, so that people taking a study meanwhile are not kept waiting.
-        for start in range(0, len(answers), 50):
+        waiting = deque(map(Answer.read, answers))
+        while waiting:
+            # By the clock, since people's answers wait meanwhile, and a busy worker is slow.
             with self.lab.database.write() as connection:
-                for answer in answers[start : start + 50]:
-                    save_answer(connection, token, Answer.read(answer))
+                deadline = time.monotonic() + _TRANSACTION_SECONDS
+                save_answer(connection, token, waiting.popleft())
+                while waiting and time.monotonic() < deadline:
+                    save_answer(connection, token, waiting.popleft())
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from sqlalchemy import Connection, bindparam, case, delete, exists, func, select
 
 from bidaku.app.database import Record, now
 from bidaku.app.lab import Lab
+from bidaku.app.phase_means import store_means
 from bidaku.app.pools import TRIAL_COLUMNS
 from bidaku.app.prepared import Prepared
 from bidaku.app.recruiters import Identity
@@ -116,6 +117,8 @@ def change(connection: Connection, run: Record, **values: Any) -> None:
     holds = _holds_place(values.get("status", run.status), values.get("excluded", run.excluded))
     if difference := holds - _holds_place(run.status, run.excluded):
         connection.execute(_MOVE_PLACE, {"pool_id": run.pool_id, "change": difference})
+    if values.get("status") == "complete" != run.status:
+        store_means(connection, run.id)
 
 
 def _holds_place(status: Status, excluded: str | None) -> bool:

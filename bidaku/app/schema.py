@@ -151,7 +151,7 @@ pools = Table(
     "pools",
     metadata,
     _id(),
-    _part_of("variant_id", "variants"),
+    _part_of("variant_id", "variants", index=True),
     _part_of("version_id", "versions"),
     _needed("kind", Text),
     _needed("cell", Integer),
@@ -193,7 +193,8 @@ runs = Table(
     _id(),
     _needed("token", Text, unique=True),
     _part_of("version_id", "versions"),
-    _part_of("pool_id", "pools"),
+    # Without an index, replacing a draft would search every run once for each of its pools.
+    _part_of("pool_id", "pools", index=True),
     _part_of("plan_id", "plans", unique=True),
     _needed("kind", Text),
     _needed("status", Text),
@@ -241,6 +242,15 @@ decisions = Table(
     Column("phase", Text, primary_key=True),
     Column("attempt", Integer, primary_key=True),
     _needed("outcome", Text),
+)
+
+# Written when a run is complete: each measure's mean in the phase.
+phase_means = Table(
+    "phase_means",
+    metadata,
+    _part_of("run_id", "runs", primary_key=True),
+    Column("phase", Text, primary_key=True),
+    _needed("means", JSON),
 )
 
 # The only table with anything that names a participant.

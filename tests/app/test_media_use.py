@@ -68,3 +68,12 @@ def test_a_forgotten_database_url_does_not_start_a_second_database(lab, launched
     with pytest.raises(UserError, match="Set BIDAKU_DATABASE_URL"):
         Lab.open(lab.settings.model_copy(update={"database_url": None}))
     assert not lab.settings.sqlite_file.exists()
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can write another user's folder")
+def test_root_leaves_no_files_in_another_users_media(lab):
+    lab.media.folder.mkdir()
+    os.chown(lab.media.folder, 10001, 10001)
+    with pytest.raises(UserError, match="sudo -u '#10001'"):
+        launch(lab, tiny())
+    assert not names(lab)

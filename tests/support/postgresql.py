@@ -18,7 +18,9 @@ def programs():
 
 
 class PostgreSQL:
-    def __init__(self):
+    def __init__(self, *, durable=False):
+        """Waiting for the disk matters only to a power cut, and so only to a benchmark."""
+        self.fsync = "on" if durable else "off"
         # PostgreSQL refuses to run as root.
         self.user = "nobody" if os.geteuid() == 0 else None
         self.folder = Path(tempfile.mkdtemp(prefix="bidaku-pg-"))
@@ -28,7 +30,7 @@ class PostgreSQL:
         self.start()
 
     def start(self):
-        options = f"-c listen_addresses='' -k {self.folder}"
+        options = f"-c listen_addresses='' -c fsync={self.fsync} -k {self.folder}"
         self._run("pg_ctl", "start", "--wait", "--log", self.folder / "log", "-o", options)
 
     def stop(self, mode="immediate"):

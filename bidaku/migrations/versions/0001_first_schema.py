@@ -347,6 +347,18 @@ def upgrade() -> None:
             name=op.f("uq_identities_recruiter_id_recruiter_study_id"),
         ),
     )
+    op.create_index(op.f("ix_pools_variant_id"), "pools", ["variant_id"])
+    op.create_index(op.f("ix_runs_pool_id"), "runs", ["pool_id"])
+    op.create_table(
+        "phase_means",
+        sa.Column("run_id", sa.Integer(), nullable=False),
+        sa.Column("phase", sa.Text(), nullable=False),
+        sa.Column("means", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["run_id"], ["runs.id"], name=op.f("fk_phase_means_run_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("run_id", "phase", name=op.f("pk_phase_means")),
+    )
     op.create_table(
         "responses",
         sa.Column("run_id", sa.Integer(), nullable=False),

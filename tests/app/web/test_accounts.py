@@ -33,11 +33,12 @@ def test_the_first_admin_link_works_once_and_ends_all_the_others(lab, app, clien
     assert [client.get(page).status_code for page in (first, second)] == [410, 410]
 
 
-def test_neither_passwords_nor_links_are_stored_as_typed(lab, app):
+def test_neither_passwords_nor_links_are_stored_as_typed(lab, app, monkeypatch):
+    monkeypatch.undo()
     Experimenter(app, "ada")
     token = invitation(lab).rsplit("/", 1)[1]
     stored = str(contents(lab))
-    assert "scrypt:" in stored
+    assert "scrypt:8192:8:10$" in stored
     assert PASSWORD not in stored
     assert token not in stored
 
@@ -88,3 +89,12 @@ def test_a_reset_link_replaces_the_password_and_removal_ends_access(lab, app):
     admin.post("/people/remove", {"name": "ada"})
     assert log_in(app, "a brand new password").status_code == 401
     assert admin.post("/people/remove", {"name": "admin"}).status_code == 400
+
+
+def test_a_login_over_https_is_never_sent_without_it(app):
+    Experimenter(app, "ada")
+    cookies = [
+        app.test_client().get("/login", base_url=f"{scheme}://localhost").headers["Set-Cookie"]
+        for scheme in ("http", "https")
+    ]
+    assert ["Secure" in cookie for cookie in cookies] == [False, True]
