@@ -23,7 +23,18 @@ _MISSING = ("", "NA")
 _MOST_SUMMARIES = 5
 
 
-def starts_with_units(rows: Rows) -> bool:
+def span_of_items(rows: Rows) -> range:
+    """The rows that are left without any units at the top, and totals or means at the foot."""
+    end = len(rows)
+    while end > max(2, len(rows) - _MOST_SUMMARIES) and _reads_as_summary(rows[end - 1]):
+        end -= 1
+    start = int(_starts_with_units(rows[:end]))
+    while end < len(rows) and not _sums_up(rows[end], rows[start:end]):
+        end += 1
+    return range(start, end)
+
+
+def _starts_with_units(rows: Rows) -> bool:
     """Whether the first row has only units over columns of numbers, or remarks in parentheses."""
     if len(rows) < 2:
         return False
@@ -39,16 +50,6 @@ def starts_with_units(rows: Rows) -> bool:
         elif not _REMARK.fullmatch(cell) or any(map(_REMARK.fullmatch, below)):
             return False
     return has_unit
-
-
-def summaries_at_foot(rows: Rows) -> int:
-    """How many of the last rows are totals or means of the others."""
-    count = 0
-    while count < min(len(rows) - 2, _MOST_SUMMARIES) and _reads_as_summary(rows[-count - 1]):
-        count += 1
-    while count and not _sums_up(rows[-count], rows[:-count]):
-        count -= 1
-    return count
 
 
 def _reads_as_summary(row: Sequence[str]) -> bool:

@@ -15,8 +15,8 @@ from statistics import median_high
 from typing import Any, NamedTuple
 
 from bidaku.errors import UserError
-from bidaku.table_margins import starts_with_units, summaries_at_foot
-from bidaku.workbooks import sheet_rows
+from bidaku.table_margins import span_of_items
+from bidaku.workbooks import MAX_CELLS, require_few_rows, sheet_rows
 
 MAX_MEGABYTES = 200
 _SAMPLE_LINES = 50
@@ -24,6 +24,7 @@ _SAMPLE_CHARACTERS = 100_000
 # A whole paragraph, or several values between bars.
 _NO_HEADING = re.compile(r".{300}|\|.*\|")
 _DECIMAL_COMMA = re.compile(r"(-?\d+(,\d+)?([eE][-+]?\d+)?|NA)?")
+_LONG_STRETCH = re.compile(r'([^,;\t\r\n"]{100})[^,;\t\r\n"]+')
 _FENCE = re.compile(r"\A(\s*)```[\w-]*[ \t]*(?=[\r\n])(.*[\r\n])```\s*\Z", re.DOTALL)
 _ROWS_PER_CHUNK = 500
 _SAVE_AS = "Save it as UTF-8 text (in Excel, “CSV UTF-8”)."
@@ -73,6 +74,7 @@ def parse_table(
     needs: Sequence[str] = (),
     exported: bool = False,
     sheet: str | None = None,
+    max_rows: int | None = None,
 ) -> Table:
     """Read a workbook, or comma-, semicolon- or tab-separated text, less titles, units and totals.
 
@@ -80,12 +82,13 @@ def parse_table(
     file, and undoes its escaping; in anyone else's file an apostrophe may be a stress mark.
     """
     if is_workbook(content):
-        delimiter, rows_read = "", enumerate(sheet_rows(content, path, sheet), 1)
+        delimiter, rows_read = "", enumerate(sheet_rows(content, path, sheet, max_rows), 1)
         records = [_Record(line, cells) for line, cells in rows_read if any(cells)]
     else:
         text = _FENCE.sub(r"\1\2", decode_text(content, path))
         delimiter = _delimiter(text)
-        records = list(_records(path, text, delimiter))
+        records = list(islice(_records(path, text, delimiter), max_rows and max_rows + 1))
+    require_few_rows(len(records), path, max_rows)
     if not records:
         raise UserError(f"{path} is empty. It needs a row of column names, then one row per item.")
     if exported:
@@ -97,7 +100,30 @@ def parse_table(
             f"{path}:{header.line}: this is not a table: “{odd:.50}” is no column's name. "
             "Give it a row of column names, then one row for each item."
         )
-    width = len(header.cells)
+    width = _squared(header, body, path)
+    items = span_of_items([cells for _, cells in body])
+    around = {
+        "a title": records[:start],
+        "units": body[: items.start],
+        "a total": body[items.stop :],
+    }
+    set_aside = tuple((line, what) for what, each in around.items() for line, _ in each)
+    body = body[items.start : items.stop]
+    kept = [i for i in range(width) if header.cells[i] or any(cells[i] for _, cells in body)]
+    columns = tuple(column_name(header.cells[i]) or f"column_{i + 1}" for i in kept)
+    _check_columns(f"{path}:{header.line}", columns, needs)
+    if delimiter == ";":
+        _use_decimal_points([cells for _, cells in body], kept)
+    rows = tuple(tuple([cells[i] for i in kept]) for _, cells in body)
+    return Table(columns, rows, tuple(line for line, _ in body), set_aside)
+
+
+def _squared(header: _Record, body: Sequence[_Record], path: str | Path) -> int:
+    """Give every row the same number of cells, and return that."""
+    named = max(index for index, cell in enumerate(header.cells, 1) if cell)
+    width = min(len(header.cells), max([named, *(len(cells) for _, cells in body)]))
+    if sum(width - len(cells) for _, cells in body) > MAX_CELLS:
+        raise UserError(f"{path} has {width:,} columns, mostly empty. Keep only those in use.")
     for line, cells in body:
         if any(cells[width:]):
             raise UserError(
@@ -105,24 +131,9 @@ def parse_table(
                 f"{header.line} has {width}. Name every column, and put quotes around any cell "
                 "that contains the separator."
             )
-        cells[:] = [*cells, *[""] * (width - len(cells))][:width]
-    set_aside = [(line, "a title") for line, _ in records[:start]]
-    body, margins = _less_margins(body)
-    kept = [i for i in range(width) if header.cells[i] or any(cells[i] for _, cells in body)]
-    columns = tuple(column_name(header.cells[i]) or f"column_{i + 1}" for i in kept)
-    _check_columns(f"{path}:{header.line}", columns, needs)
-    if delimiter == ";":
-        _use_decimal_points([cells for _, cells in body], kept)
-    rows = tuple(tuple([cells[i] for i in kept]) for _, cells in body)
-    return Table(columns, rows, tuple(line for line, _ in body), (*set_aside, *margins))
-
-
-def _less_margins(body: list[_Record]) -> tuple[list[_Record], list[tuple[int, str]]]:
-    rows = [cells for _, cells in body]
-    end = len(rows) - summaries_at_foot(rows)
-    start = int(starts_with_units(rows[:end]))
-    margins = [(line, "units") for line, _ in body[:start]]
-    return body[start:end], margins + [(line, "a total") for line, _ in body[end:]]
+        cells[width:] = []
+        cells += [""] * (width - len(cells))
+    return width
 
 
 def read_bytes(path: str | Path, max_megabytes: float) -> bytes:
@@ -194,7 +205,9 @@ def _delimiter(text: str) -> str:
     from clevercsv import Detector
 
     sample = "".join(islice(filter(str.strip, io.StringIO(text, newline="")), _SAMPLE_LINES))
-    dialect = Detector().detect(sample[:_SAMPLE_CHARACTERS], delimiters=[",", "\t", ";"])
+    # The library's time grows with the square of a cell's length.
+    sample = _LONG_STRETCH.sub(r"\1", sample[:_SAMPLE_CHARACTERS])
+    dialect = Detector().detect(sample, delimiters=[",", "\t", ";"])
     # With no separator there is one column; the text is known to hold no NUL.
     return (dialect and dialect.delimiter) or "\0"
 

@@ -18,17 +18,31 @@ _NOTES = re.compile(r"read ?me|notes?|info|about|instructions|legend|key|codeboo
 _ABOUT_TIME = re.compile(
     r"(?<![a-z])(date|day|time|timestamp|recorded|created|updated|exported)(?![a-z])", re.IGNORECASE
 )
+_FILLED_ROW_ENDS = (b"</v></c></row>", b"</is></c></row>")
 # The library reads both of these as blank cells.
 _FAILED = re.compile(rb'(<c [^<>]{0,200}\bt=)"e"')
 _UNCALCULATED = re.compile(rb'(<c r="\w+"(?: s="\d+")?)><f>[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
 
 
-def sheet_rows(content: bytes, path: str | Path, sheet: str | None) -> list[list[str]]:
-    """As the sheet shows them: a cell that is merged down several rows is in each of them."""
+def require_few_rows(count: int, path: str | Path, max_rows: int | None) -> None:
+    if max_rows and count > max_rows:
+        raise UserError(f"{path} has over {max_rows:,} rows. Keep only those that are needed.")
+
+
+def sheet_rows(
+    content: bytes, path: str | Path, sheet: str | None, max_rows: int | None = None
+) -> list[list[str]]:
+    return named_sheet(content, path, sheet, max_rows)[1]
+
+
+def named_sheet(
+    content: bytes, path: str | Path, sheet: str | None, max_rows: int | None = None
+) -> tuple[str, list[list[str]]]:
+    """Its name, and its rows as shown: a cell that is merged down several is in each of them."""
     from python_calamine import CalamineError, CalamineWorkbook
 
     try:
-        with CalamineWorkbook.from_filelike(_prepared(content, path)) as workbook:
+        with CalamineWorkbook.from_filelike(_prepared(content, path, max_rows)) as workbook:
             sheets = {
                 name: workbook.get_sheet_by_name(name, load_merged_cells=True)
                 for name in workbook.sheet_names
@@ -46,10 +60,10 @@ def sheet_rows(content: bytes, path: str | Path, sheet: str | None) -> list[list
         )
     rows = _as_text(sheets[sheet].to_python(skip_empty_area=False), path)
     _fill_merged(rows, sheets[sheet].merged_cell_ranges or ())
-    return rows
+    return sheet, rows
 
 
-def _prepared(content: bytes, path: str | Path) -> io.BytesIO:
+def _prepared(content: bytes, path: str | Path, max_rows: int | None) -> io.BytesIO:
     """The workbook, if it is of a modest size, with its formulas' errors as text."""
     with ZipFile(io.BytesIO(content)) as archive:
         if sum(entry.file_size for entry in archive.infolist()) > MAX_UNPACKED_MEGABYTES * 10**6:
@@ -59,7 +73,9 @@ def _prepared(content: bytes, path: str | Path) -> io.BytesIO:
         with ZipFile(prepared := io.BytesIO(), "w") as copy:
             for name in dict.fromkeys(archive.namelist()):
                 if name.endswith((".xml", ".rels")):
-                    _require_near(part := archive.read(name), path)
+                    part = archive.read(name)
+                    require_few_rows(sum(map(part.count, _FILLED_ROW_ENDS)), path, max_rows)
+                    _require_near(part, path)
                     part = _UNCALCULATED.sub(rb'\1 t="e"><v>#UNCALCULATED!</v></c>', part)
                     copy.writestr(name, _FAILED.sub(rb'\1"str"', part))
     prepared.seek(0)
@@ -73,11 +89,14 @@ def _require_near(part: bytes, path: str | Path) -> None:
         columns.add(place[1][:5])
         height = max(height, int(place[2]))
     letters = max((each.upper() for each in columns), key=_column_number)
+    remedy = "Copy just the table into a new workbook."
     if _column_number(letters) * height > MAX_CELLS:
-        raise UserError(
-            f"{path} has cells as far out as {letters.decode()}{height}. "
-            "Copy just the table into a new workbook."
-        )
+        raise UserError(f"{path} has cells as far out as {letters.decode()}{height}. {remedy}")
+    # Rows and cells that give no place simply follow each other.
+    rows = part.partition(b"</sheetData>")[0].split(b"<row")[1:]
+    widest = max((row.count(b"<c") for row in rows), default=0)
+    if max(widest, _column_number(letters)) * max(height, len(rows)) > MAX_CELLS:
+        raise UserError(f"{path} has over {MAX_CELLS:,} cells. {remedy}")
 
 
 def _column_number(letters: bytes) -> int:

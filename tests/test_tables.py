@@ -151,6 +151,7 @@ MEASURED = "word,block,ms\nba,test,200\nku,training,310\ndo,test,240\n"
         (MEASURED + "Total: 3\n", [(5, "a total")]),
         (MEASURED.replace("ms\n", "ms\n,,-\n"), [(2, "units")]),
         ("Mine\n" + MEASURED.replace("ms\n", "ms\n(IPA),,[ms]\n"), [(1, "a title"), (3, "units")]),
+        (MEASURED.replace("ms\n", "ms\n,,ms\n") + "Sum,,750\n", [(2, "units"), (6, "a total")]),
         (f"```csv\n{MEASURED}```\n", []),
     ],
 )

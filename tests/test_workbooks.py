@@ -1,6 +1,7 @@
 import io
 from contextlib import suppress
 from datetime import date
+from zipfile import ZipFile
 
 import openpyxl
 import pytest
@@ -10,6 +11,7 @@ from hypothesis import strategies as st
 from bidaku.errors import UserError
 from bidaku.tables import parse_table, read_table
 from tests.support.damage import damaged
+from tests.support.media import zipped
 
 
 def workbook(**sheets):
@@ -22,7 +24,9 @@ def workbook(**sheets):
     return file.getvalue()
 
 
-SMALL = workbook(words=[["form", "n"], ["ba", 1]])
+with ZipFile(io.BytesIO(workbook(words=[["form", "n"], ["ba", 1]]))) as _parts:
+    # Less the time at which it was made, so that every run damages the same bytes.
+    SMALL = zipped({n: _parts.read(n) for n in _parts.namelist() if "docProps" not in n})
 
 
 def test_a_workbook_reads_the_same_as_clean_text():
@@ -118,6 +122,6 @@ def test_a_formula_with_no_value_does_not_read_as_a_blank():
 
 @given(st.data())
 def test_a_damaged_workbook_gives_its_rows_or_a_message(data):
-    content = damaged(data, SMALL)
+    content = SMALL[:4] + damaged(data, SMALL[4:])
     with suppress(UserError):
         assert parse_table(content, "list.xlsx").rows == (("ba", "1"),)

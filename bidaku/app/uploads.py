@@ -2,7 +2,6 @@
 
 import os
 import unicodedata
-import zlib
 from collections.abc import Container, Iterable, Iterator, Mapping
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
@@ -10,7 +9,6 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 from typing import IO
-from zipfile import BadZipFile
 
 from bidaku.app import drafts
 from bidaku.app.drafts import WorkingCopy
@@ -18,7 +16,7 @@ from bidaku.app.lab import Lab
 from bidaku.app.media import Media
 from bidaku.errors import UserError
 from bidaku.stimuli.folder import MAX_FILE_MEGABYTES, Folder
-from bidaku.study.archive import MAX_FILES, SUFFIXES, Archive, Part
+from bidaku.study.archive import DAMAGE, MAX_FILES, SUFFIXES, Archive, Part
 from bidaku.study.source import MAX_MEGABYTES
 from bidaku.tables import decode_text, require_size
 
@@ -75,7 +73,7 @@ def receive(media: Media, sent: Iterable[Sent], held: Mapping[str, str]) -> Rece
                 taken[name] = part.size
             except UserError as error:
                 received.refusals.append(str(error))
-            except (BadZipFile, EOFError, RuntimeError, zlib.error):
+            except DAMAGE:
                 received.refusals.append(f"{name} in the zip is damaged or needs a password.")
     return received
 

@@ -1,7 +1,6 @@
 """What a trial plays, as WAV: speech, recordings or test tones, joined, faded and levelled."""
 
 import io
-import re
 import warnings
 import wave
 from collections.abc import Sequence
@@ -14,12 +13,12 @@ from bidaku.language.phones import phones
 from bidaku.language.segmentation import Segmentation
 from bidaku.stimuli.folder import Folder
 from bidaku.stimuli.items import JOINT, is_picture, is_recording
+from bidaku.stimuli.recordings import read_recording
 from bidaku.stimuli.speech import Voice, check_speakable, speak
 from bidaku.stimuli.speech.prosody import MAX_MINUTES, write_script
 from bidaku.stimuli.speech.sound import wav_file
 
 if TYPE_CHECKING:
-    import numpy as np
     from numpy.typing import NDArray
 
 TONES = {"tone:plain": (1, 1), "tone:quiet": (0.5, 0.5), "tone:opposed": (1, -1)}
@@ -27,7 +26,6 @@ TONES = {"tone:plain": (1, 1), "tone:quiet": (0.5, 0.5), "tone:opposed": (1, -1)
 PIECE_SECONDS = 10
 OVERLAP_SECONDS = 0.2
 """The browser resamples each piece alone, so a piece has this much of its neighbours to cut off."""
-_RATES = range(8000, 96_001)
 
 
 class Delivery(NamedTuple):
@@ -93,31 +91,6 @@ def syllable_onsets(form: str, delivery: Delivery) -> list[int]:
         lengths[-1] += delivery.pause_ms
     lengths[-1] -= delivery.pause_ms
     return [0, *accumulate(lengths)]
-
-
-def read_recording(name: str, folder: Folder) -> tuple["NDArray[np.float32]", int]:
-    """Its samples, with a column for each channel, and its rate."""
-    import soundfile
-
-    try:
-        with soundfile.SoundFile(io.BytesIO(folder.read(name))) as file:
-            if file.channels > 2 or file.samplerate not in _RATES:
-                raise UserError(f"{name} must be mono or stereo, at 8 to 96 kHz. Convert it.")
-            if file.frames > MAX_MINUTES * 60 * file.samplerate:
-                raise UserError(f"{name} lasts over {MAX_MINUTES} minutes. Split it.")
-            # The library reads what is left of a broken WAV file, and says so only in its log.
-            if re.search(
-                r"(?m)^data : (?!0 |4294967295 |2147\d{6} )\d+ \(should be", file.extra_info
-            ):
-                raise UserError(f"{name} is cut short. Copy it again.")
-            samples, rate = file.read(dtype="float32", always_2d=True), file.samplerate
-    except soundfile.SoundFileError:
-        raise UserError(
-            f"{name} cannot be decoded. Save it again as WAV, FLAC, MP3 or Ogg."
-        ) from None
-    if not samples.any():
-        raise UserError(f"{name} is empty or silent. Record it again.")
-    return samples, rate
 
 
 def in_pieces(wav: bytes) -> list[bytes]:
@@ -186,7 +159,8 @@ def _resampled(clip: Any, rate: int) -> Any:
 
 
 def _from_floats(samples: "NDArray[Any]", rate: int) -> Any:
-    whole = (samples * 2**15).round().clip(-(2**15), 2**15 - 1).astype("int16")
+    scaled = samples * 2**15
+    whole = scaled.round(out=scaled).clip(-(2**15), 2**15 - 1, out=scaled).astype("int16")
     return _segment(whole.tobytes(), rate, samples.shape[1])
 
 

@@ -10,6 +10,7 @@ from bidaku.stimuli.items import PICTURE_SUFFIXES, RECORDING_SUFFIXES, Item, is_
 from bidaku.tables import Table
 
 _IPA_HEADINGS = ("form", "ipa", "transcription", "pronunciation")
+_SAMPLED_ROWS = 5
 _FILE_HEADING = re.compile("file|audio|sound|record|wav|image|pic")
 _FILE_COLUMNS = {"sound": RECORDING_SUFFIXES, "picture": PICTURE_SUFFIXES}
 
@@ -36,7 +37,8 @@ def likely_roles(table: Table, folder: Folder) -> dict[str, str]:
     for role, suffixes in _FILE_COLUMNS.items():
         named = [
             column
-            for column, value in zip(table.columns, next(iter(table.rows), ()), strict=False)
+            for row in table.rows[:_SAMPLED_ROWS]
+            for column, value in zip(table.columns, row, strict=True)
             if value.lower().endswith(suffixes) or completions(value, suffixes, folder)
         ]
         labelled = [column for column in named if _FILE_HEADING.search(column)]

@@ -8,11 +8,14 @@ from pathlib import PurePosixPath
 
 from bidaku.errors import UserError
 from bidaku.options import suggest
+from bidaku.stimuli.items import MAX_ITEMS
 from bidaku.tables import Table, parse_table, require_size
 
 MAX_FILE_MEGABYTES = 100
 MAX_LIST_MEGABYTES = 20
 _NEAR_MISSES_SEARCHED = 2000
+_MAX_ROWS = MAX_ITEMS + 100
+"""With room for a header and titles."""
 
 
 def _comparable(name: str) -> str:
@@ -64,7 +67,7 @@ class Folder:
     def table(self, name: str, sheet: str | None = None) -> Table:
         if (name, sheet) not in self._tables:
             content = self.read(name, MAX_LIST_MEGABYTES)
-            self._tables[name, sheet] = parse_table(content, name, sheet=sheet)
+            self._tables[name, sheet] = parse_table(content, name, sheet=sheet, max_rows=_MAX_ROWS)
         return self._tables[name, sheet]
 
     @cached_property

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import product
 from math import prod
 from random import Random
@@ -33,6 +34,9 @@ from bidaku.stimuli.workshop import Workshop, blaming
 from bidaku.tables import column_name
 
 SHAPES = 60
+_LONGEST_VALUE = 50_000
+_LONGEST_COLUMN = 30_000_000
+_MOST_INSERTIONS = 12
 OtherTable = Callable[[str, Path], list[Item]]
 """From a table's name, and the setting that names it, to its items."""
 _FAILED_FORMULA = re.compile(r"#(N/A|NAME\?|(REF|VALUE|DIV/0|NUM|NULL|SPILL|UNCALCULATED)!)")
@@ -40,7 +44,7 @@ _FIELD = re.compile(r"\{(.*?)(?::(\d+))?\}")
 
 
 class Derived(Options):
-    template: str
+    template: str = Field(max_length=2000)
     """`{stem}` is a column's value, and `{pair:2}` the second part of one such as `k-s`."""
     rules: OneOrMore | None = None
     """Rewrite rules, applied in order: `"[+syllabic] -> [-back] / [-back] [-syllabic]* _"`."""
@@ -177,8 +181,15 @@ class ItemTable(Options):
             rules = [
                 Rule.parse(each, workshop.features, self.sounds) for each in derived.rules or ()
             ]
+            # Each can double a form's length.
+            if sum(rule.source is None for rule in rules) > _MOST_INSERTIONS:
+                raise SettingError(path, f"at most {_MOST_INSERTIONS} rules can insert sounds.")
             for item in items:
-                text = _FIELD.sub(lambda field: _part(item, field, path), derived.template)  # noqa: B023
+                text = _FIELD.sub(partial(_part, item, path=path), derived.template)
+                if len(text) > min(_LONGEST_VALUE, _LONGEST_COLUMN // len(items)):
+                    raise SettingError(
+                        path, f"this makes values of {len(text):,} characters. Shorten it."
+                    )
                 item[column] = derive(text, rules, workshop.features, rng.choice) if rules else text
 
 

@@ -26,6 +26,19 @@ def render_picture(name: str, folder: Folder) -> bytes:
     return file.getvalue()
 
 
+def without_location(content: bytes) -> bytes:
+    """A usable picture as it is, unless a camera noted where it was taken."""
+    from PIL import ExifTags, Image, ImageOps
+
+    with Image.open(io.BytesIO(content)) as opened:
+        if ExifTags.IFD.GPSInfo not in opened.getexif():
+            return content
+        upright = ImageOps.exif_transpose(opened)
+        upright.info.pop("exif", None)
+        upright.save(file := io.BytesIO(), opened.format, quality=95, xmp=b"")
+    return file.getvalue()
+
+
 def _decoded(name: str, folder: Folder) -> "Image":
     from PIL import Image, ImageOps
 
@@ -34,7 +47,11 @@ def _decoded(name: str, folder: Folder) -> "Image":
         with Image.open(io.BytesIO(folder.read(name)), formats=formats) as opened:
             if opened.width * opened.height > MAX_MEGAPIXELS * 10**6:
                 raise Image.DecompressionBombError
-            picture = ImageOps.exif_transpose(opened).convert("RGBA")
+            picture = ImageOps.exif_transpose(opened)
+            if picture.mode.startswith("I"):
+                # Pillow would clip 16-bit greys to white.
+                picture = picture.point(lambda grey: grey / 257)
+            picture = picture.convert("RGBA")
     except (Image.DecompressionBombError, Image.DecompressionBombWarning):
         raise UserError(f"{name} has over {MAX_MEGAPIXELS} million pixels. Shrink it.") from None
     except (OSError, SyntaxError, ValueError):

@@ -16,6 +16,8 @@ SUFFIXES = (".yaml", ".yml")
 """Those of a study file."""
 MAX_FILES = 120_000
 MAX_UNPACKED_MEGABYTES = 4000
+DAMAGE = (BadZipFile, EOFError, RuntimeError, ValueError, zlib.error)
+"""What reading a damaged or locked file in a zip raises."""
 _MOST_EXPANSION = 100
 _ALWAYS_ALLOWED_BYTES = 50 * 10**6
 _UTF8_FLAG = 0x800
@@ -32,7 +34,7 @@ class Archive(Mapping[str, bytes]):
         self.name = name or str(file)
         try:
             self._zip = ZipFile(file)
-        except (BadZipFile, NotImplementedError, UnicodeDecodeError):
+        except (BadZipFile, NotImplementedError, ValueError):
             raise UserError(f"{self.name} is not a zip file, or is cut short.") from None
         entries = {self._path(entry): entry for entry in self._zip.infolist() if not entry.is_dir()}
         self._require_modest(list(entries.values()))
@@ -52,7 +54,7 @@ class Archive(Mapping[str, bytes]):
             with self._zip.open(entry) as file:
                 # No more than it declared, whatever it really holds.
                 return file.read(entry.file_size + 1)
-        except (BadZipFile, EOFError, OSError, RuntimeError, zlib.error):
+        except (*DAMAGE, OSError):
             raise UserError(f"{name} in {self.name} is damaged or needs a password.") from None
 
     def __iter__(self) -> Iterator[str]:

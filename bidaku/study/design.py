@@ -31,8 +31,9 @@ def _as_its_task(given: Any) -> Any:
 
 
 def _distinct_levels(levels: tuple[str, ...]) -> tuple[str, ...]:
+    first: dict[str, int] = {}
     for index, level in enumerate(levels):
-        if level in levels[:index]:
+        if first.setdefault(level, index) != index:
             raise problem_at((index,), f"“{level}” is listed twice. Remove one.")
         if level in ("", "by", "otherwise") or "," in level or len(level) > 60:
             raise problem_at((index,), f"“{level:.60}” cannot name a level. Rename it.")

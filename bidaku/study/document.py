@@ -1,5 +1,6 @@
 """A study file's YAML as plain text values, for one cell, with the line of each."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -12,6 +13,9 @@ from bidaku.errors import UserError
 from bidaku.options import Path, SettingError, suggest
 
 MAX_DEPTH = 30
+_HALF_CHARACTER = re.compile("[\ud800-\udfff]")
+# `Study #2`, and a rule's word edge: `t -> d / _ #` or `t -> d / # _`.
+_MEANT_HASH = re.compile(r"(?m) #(\d|[ \t\r]*$)|(?<= [/_]) +#")
 
 
 @dataclass(frozen=True)
@@ -31,7 +35,7 @@ class Document:
     """Works on YAML's nodes, where every scalar is still text: `no` and `on` are syllables."""
 
     def __init__(self, file: str, text: str) -> None:
-        self.file = file
+        self.file, self.text = file, text
         try:
             root = YAML(typ="base").compose(text)
         except YAMLError as error:
@@ -41,12 +45,15 @@ class Document:
                 f"{file}:{mark.line + 1 if mark else 1}: this is not valid YAML: {problem}. "
                 "Check the indentation (spaces, not tabs), brackets and quotes up to this line."
             ) from None
+        except (AssertionError, OverflowError, ValueError):
+            problem = "it has a \\U escape or a %YAML line that cannot be read. Remove that."
+            raise UserError(f"{file}:1: this is not valid YAML: {problem}") from None
         except RecursionError:
             raise UserError(f"{file}:1: the settings are nested too deeply.") from None
         if not isinstance(root, MappingNode):
             raise UserError(f"{file}:1: a study file lists settings, such as `title: My study`.")
         self.root = root
-        self._refuse_repeats(root, set(), 0)
+        self._refuse_slips(root, set(), 0)
 
     def setting(self, name: str) -> tuple[dict[str, Any], Lines]:
         """One top-level setting that depends on no factor."""
@@ -100,13 +107,15 @@ class Document:
             raise self._error(node, f"{missing} Add one, or add `otherwise`.")
         return branches.get(levels[factor]) or branches["otherwise"]
 
-    def _refuse_repeats(self, node: Node, seen: set[int], depth: int) -> None:
+    def _refuse_slips(self, node: Node, seen: set[int], depth: int) -> None:
         # A few aliases can expand to billions of values.
         if id(node) in seen:
             raise self._error(node, "aliases (`*name`) are not read. Write the value out again.")
         if depth > MAX_DEPTH:
             raise self._error(node, "the settings are nested too deeply.")
         seen.add(id(node))
+        if isinstance(node, ScalarNode):
+            self._require_whole(node)
         children = node.value if isinstance(node, SequenceNode) else []
         if isinstance(node, MappingNode):
             names: set[str] = set()
@@ -115,10 +124,27 @@ class Document:
                     raise self._error(key, "a setting's name must be plain text. Quote it.")
                 if key.value in names:
                     raise self._error(key, f"`{key.value}` is set twice. Remove one.")
+                if node.flow_style and names and " " in key.value and value.value == "":
+                    problem = f"“{key.value:.60}” follows a comma, and so reads as a setting."
+                    raise self._error(key, f"{problem} Put the whole text in quotes.")
                 names.add(key.value)
+                self._require_whole(key)
                 children.append(value)
         for child in children:
-            self._refuse_repeats(child, seen, depth + 1)
+            self._refuse_slips(child, seen, depth + 1)
+
+    def _require_whole(self, scalar: Node) -> None:
+        if _HALF_CHARACTER.search(scalar.value):
+            raise self._error(
+                scalar, "a \\u escape is half a character. Type the character itself."
+            )
+        if (
+            not scalar.style
+            and scalar.value
+            and _MEANT_HASH.match(self.text, scalar.end_mark.index)
+        ):
+            problem = f"the # after “{scalar.value:.60}” starts a comment, and is not read."
+            raise self._error(scalar, f"{problem} Put the whole text in quotes, or remove the #.")
 
     def _error(self, node: Node, problem: str) -> UserError:
         return UserError(f"{self.file}:{node.start_mark.line + 1}: {problem}")

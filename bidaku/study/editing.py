@@ -7,7 +7,7 @@ in at the place where the parser found the setting.
 import json
 import re
 from collections.abc import Iterator, Mapping
-from functools import reduce
+from functools import lru_cache, reduce
 from operator import getitem
 from typing import Any
 
@@ -70,14 +70,15 @@ def _span(text: str, parent: Node, item: Node) -> tuple[int, int]:
         return item.start_mark.index, _end(text, item)
     dash = _dash(text, item)
     start = _line_start(text, dash)
-    while text.startswith(
-        f"{' ' * (dash - _line_start(text, dash))}#", _line_start(text, start - 1)
-    ):
+    comment = " " * (dash - start) + "#"
+    while text.startswith(comment, _line_start(text, start - 1)):
         start = _line_start(text, start - 1)
     return start, _line_end(text, _end(text, item))
 
 
+@lru_cache(maxsize=2)
 def _root(text: str) -> Node:
+    """The text that one change verified is the one that the next starts from."""
     return Document("The study file", text).root
 
 
@@ -113,13 +114,13 @@ def _changed(text: str, path: Path, value: Any) -> str:
     siblings[step] = value = reduce(lambda held, key: {key: held}, reversed(inner), value)
     if step not in entries:
         last = list(entries.values())[-1][1]
-        entry = f"{inline(step)}: {_written(value, parent)}"
+        entry = _pair(inline(step), value, parent)
         return _verified(_added(text, parent, last, entry), expected)
     first, old = entries[step]
     start, end = first.start_mark.index, _end(text, old)
     written = inline(value)
     if first is not old:
-        written = f"{text[start : first.end_mark.index]}: {_written(value, parent)}"
+        written = _pair(text[start : first.end_mark.index], value, parent)
     # A comment after the old value must not become part of a block of text.
     head, newline, block = written.partition("\n")
     line_end = _line_end(text, end)
@@ -128,7 +129,14 @@ def _changed(text: str, path: Path, value: Any) -> str:
     return _verified(before + new + text[line_end:], expected)
 
 
+def _pair(key: str, value: Any, parent: Node) -> str:
+    written = _written(value, parent)
+    return f"{key}:{written}" if written.startswith("\n") else f"{key}: {written}"
+
+
 def _written(value: Any, parent: Node) -> str:
+    if isinstance(value, list) and value and isinstance(value[0], dict) and not _is_inline(parent):
+        return "".join(f"\n{' ' * parent.start_mark.column}  - {inline(each)}" for each in value)
     is_block = isinstance(value, str) and re.fullmatch(r"\S.*\n(.*\n)*(?<!\n\n)", value)
     if _is_inline(parent) or not is_block or not value.replace("\n", "").isprintable():
         return inline(value)

@@ -17,14 +17,17 @@ from pydantic import TypeAdapter
 from bidaku.errors import UserError
 from bidaku.stimuli.audio import Delivery, render
 from bidaku.stimuli.folder import Folder
-from bidaku.stimuli.pictures import render_picture
+from bidaku.stimuli.items import is_picture
+from bidaku.stimuli.pictures import render_picture, without_location
 from bidaku.study.editing import with_settings
 from bidaku.study.materials import Materials, possible_pictures, possible_sounds
 from bidaku.study.plan import draw_plan
 from bidaku.study.rendering import ByPhase, Progress
+from bidaku.study.shared_workbooks import as_read
 from bidaku.study.source import Source
 from bidaku.study.stimulus_files import readable_name, stimulus_lists
 from bidaku.study.study import Study, load_study
+from bidaku.tables import is_workbook
 
 T = TypeVar("T")
 U = TypeVar("U")
@@ -60,7 +63,7 @@ def shared_files(
     yield from ((name, text.encode()) for name, text in files.items())
     hashes = {}
     for name in assets:
-        hashes[name] = sha256(content := study.folder.read(name)).hexdigest()
+        hashes[name] = sha256(content := _fit_to_publish(study, name)).hexdigest()
         yield name, content
     paths: dict[str, str] = {}
     for name, stored in _entries(media):
@@ -77,6 +80,13 @@ def shared_files(
     yield MANIFEST, json.dumps(asdict(frozen), ensure_ascii=False).encode()
 
 
+def _fit_to_publish(study: Study, name: str) -> bytes:
+    content = study.folder.read(name)
+    if is_workbook(content):
+        return as_read(study, name, content)
+    return without_location(content) if is_picture(name) else content
+
+
 def frozen_stimuli(study: Study) -> Frozen | None:
     """What a shared study was frozen with, unless its design or its files have changed since."""
     if MANIFEST not in (contents := study.folder.contents):
@@ -89,7 +99,7 @@ def frozen_stimuli(study: Study) -> Frozen | None:
         ):
             return None
         _require_whole(study, frozen)
-    except (LookupError, ValueError):
+    except (LookupError, UserError, ValueError):
         raise UserError(
             f"{MANIFEST} is damaged, or from a newer bidaku. Get the zip again; or remove "
             "that file, and the stimuli will be made afresh."

@@ -1,7 +1,9 @@
 import io
 from zipfile import ZipFile
 
+import openpyxl
 import pytest
+from PIL import ExifTags, Image
 
 from bidaku.app.lab import Lab
 from bidaku.app.launch import launch
@@ -9,6 +11,8 @@ from bidaku.app.recruiters import Identity
 from bidaku.app.sharing import shared_zip
 from bidaku.errors import UserError
 from bidaku.study import load_study
+from bidaku.study.sharing import frozen_stimuli
+from bidaku.tables import parse_table
 from tests.support.dashboard import contents
 from tests.support.media import picture, recording, zipped
 from tests.support.studies import finish, join, open_trials, rows_of, tiny
@@ -97,3 +101,25 @@ def test_a_changed_recording_makes_a_new_version_and_uploads_are_never_served(la
     assert launch(lab, rich_study(**{"audio/ba.ogg": recording(880, format="OGG")})).version == 2
     for name in contents(lab)["versions"][0].assets.values():
         assert client.get(f"/media/{name}").status_code == 404
+
+
+def test_a_workbooks_other_sheets_and_a_photographs_location_are_not_shared(lab, tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["Ann Secret"])
+    for row in [["Words & more"], [], ["form", None, "picture"], ["ba", None, "a.jpg"]]:
+        (book["a <b>"] if "a <b>" in book else book.create_sheet("a <b>")).append(row)
+    book.save(file := io.BytesIO())
+    exif = Image.Exif()
+    exif[ExifTags.IFD.GPSInfo] = {ExifTags.GPS.GPSMapDatum: "Secret place"}
+    assets = {"l.xlsx": file.getvalue(), "a.jpg": picture(format="JPEG", exif=exif)}
+    assert b"Secret" in assets["a.jpg"]
+    phase = "{name: own, task: rating, items: items, show: picture}"
+    files = files_of(
+        lab, launch(lab, tiny(phase, items="{file: l.xlsx, sheet: a <b>}", assets=assets))
+    )
+
+    assert b"Secret" not in files["a.jpg"]
+    assert openpyxl.load_workbook(io.BytesIO(files["l.xlsx"])).sheetnames == ["a <b>"]
+    copy = loaded(files, tmp_path)
+    assert copy.folder.table("l.xlsx", "a <b>") == parse_table(assets["l.xlsx"], "", sheet="a <b>")
+    assert frozen_stimuli(copy)

@@ -5,9 +5,9 @@ from math import log10, sqrt
 from statistics import fmean, variance
 from typing import NamedTuple
 
-from bidaku.stimuli.audio import read_recording
 from bidaku.stimuli.folder import Folder
 from bidaku.stimuli.items import JOINT, is_recording
+from bidaku.stimuli.recordings import read_recording
 from bidaku.study.checks.findings import Remark, span
 from bidaku.study.checks.sittings import Group, Stage
 

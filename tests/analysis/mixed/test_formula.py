@@ -87,3 +87,30 @@ def test_parsing_loads_no_numerical_library():
         "assert not {'numpy', 'pandas', 'numba'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", program], check=True)
+
+
+def expansions(inner):
+    """Formulas with the sets of columns that their terms should be, by the rules of the algebra."""
+    meanings = {
+        "+": lambda a, b: a | b,
+        ":": lambda a, b: {x | y for x in a for y in b},
+        "*": lambda a, b: a | b | {x | y for x in a for y in b},
+        "/": lambda a, b: a | {frozenset().union(*a, y) for y in b},
+    }
+    return st.builds(
+        lambda a, sign, b: (f"({a[0]} {sign} {b[0]})", meanings[sign](a[1], b[1])),
+        inner,
+        st.sampled_from(list(meanings)),
+        inner,
+    )
+
+
+COLUMNS = st.sampled_from([(name, {frozenset(name)}) for name in "abcde"])
+
+
+@given(st.recursive(COLUMNS, expansions, max_leaves=8))
+def test_any_formula_has_the_terms_that_the_algebra_gives(case):
+    text, expected = case
+    _, *terms = parse_formula(f"y ~ {text}").fixed
+    assert {frozenset(each.column for each in term) for term in terms} == expected
+    assert list(map(len, terms)) == sorted(map(len, expected))
