@@ -19,6 +19,8 @@ from bidaku.study.tasks.base import Phase
 from bidaku.tables import column_name, decode_text
 
 MAX_CELLS = 128
+MAX_VALUES = 500_000
+"""Over all cells, since each reads the whole file."""
 SHARED_SETTINGS = (
     "title",
     "description",
@@ -136,6 +138,9 @@ def load_study(study: str | FilePath | Source) -> Study:
         levels = dict(zip(factors, combination, strict=True))
         settings, lines = document.settings(factors, levels)
         with located(lines):
+            if len(lines.of_path) * prod(map(len, factors.values())) > MAX_VALUES:
+                problem = "the file is too long for so many cells. Move its items to a list."
+                raise SettingError(("factors",), problem)
             design = Design.read(_with_texts(settings, (), source, files))
             _require_shared(design, cells[0].design if cells else design)
         cells.append(Cell(levels, design, lines, source.folder))
