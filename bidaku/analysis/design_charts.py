@@ -168,8 +168,10 @@ def _draw_transitions(pairs: Transitions, unit: str, has_words: bool, figure: "F
         axes.set(title=title, xlabel=f"second {unit}", ylabel=f"first {unit}", aspect="equal")
         axes.set(xlim=(-0.5, len(units) - 0.5), ylim=(len(units) - 0.5, -0.5))
         axes.tick_params(length=0)
+        axes.grid(visible=False)
     bar = figure.colorbar(mesh, ax=both, shrink=0.6, aspect=25)
     bar.solids.set_rasterized(False)  # type: ignore[union-attr]
+    bar.set_label("Probability")
 
 
 @dataclass(frozen=True)

@@ -19,6 +19,9 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
+_MOST_QUOTED = 8
+
+
 class _View(NamedTuple):
     title: str
     caption: str
@@ -80,7 +83,7 @@ def _mean(table: TrialTable, column: str, measure: str) -> _View | None:
     return _View(
         f"Mean {measure}",
         f"Points are the mean {measure} for each kind of item, with 95% bootstrap intervals over "
-        f"participants. Means over all conditions: {_means(means, 'kind', 'rate')}.",
+        f"participants. {_kind_means(means)}",
         partial(draw_item_means, rates=means, factors=factors, measure=f"Mean {measure}"),
         mean_rates(means, ["condition", "kind"]).rename(columns={"rate": "mean"}),
     )
@@ -103,10 +106,18 @@ def _yes_no(table: TrialTable) -> _View:
     return _View(
         "Yes answers",
         "Points are the mean proportion of yes answers to each kind of item, with 95% bootstrap "
-        f"intervals over participants. Means over all conditions: {_means(rates, 'kind', 'rate')}.",
+        f"intervals over participants. {_kind_means(rates)}",
         partial(draw_yes_rates, rates=rates, factors=" / ".join(table.factors)),
         mean_rates(rates, ["condition", "kind"]),
     )
+
+
+def _kind_means(rates: pd.DataFrame) -> str:
+    """By condition where that is short, since pooling hides a crossover."""
+    conditions = rates.groupby("condition", observed=True)
+    if len(conditions) == 1 or len(conditions) * rates["kind"].nunique() > _MOST_QUOTED:
+        return f"Means over all conditions: {_means(rates, 'kind', 'rate')}."
+    return " ".join(f"Means in {name}: {_means(its, 'kind', 'rate')}." for name, its in conditions)
 
 
 def _means(frame: pd.DataFrame, by: str, column: str) -> str:

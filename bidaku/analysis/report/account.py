@@ -72,7 +72,10 @@ def _summary(data: Dataset) -> str:
         causes = listed(f"{str(reason).lower()} ({n:,})" for reason, n in dropped.items())
         said += f" They leave out {dropped.sum():,} of {counted(len(reasons), 'run')}: {causes}."
     if sample.simulated:
-        said += " Simulated participants are model learners, not people."
+        used = runs[(runs["reason"] == "") & (runs["simulated"] == "1")].get("learner", ())
+        learners = "; ".join(filter(None, dict.fromkeys(used)))
+        named = f" ({learners})" if learners else ""
+        said += f" Simulated participants are model learners{named}, not people."
     return said
 
 

@@ -116,7 +116,7 @@ def report(
         account=account,
         figures=[(chart, _numbers(chart)) for chart in charts],
         sections=sections,
-        methods=_methods(data, account, analyses, declared),
+        methods=_methods(data, account, results, declared),
         r_script=r_script(data, results) if results else "",
         attachments=attachments,
     )
@@ -180,7 +180,7 @@ def _missing(
 
 
 def _methods(
-    data: Dataset, account: Account, analyses: Sequence[Analysis], declared: str
+    data: Dataset, account: Account, results: Sequence[Results], declared: str
 ) -> dict[str, str]:
     paragraphs = {"Participants": account.summary}
     # A borrowed study says how to analyse somebody else's table, not how it was collected.
@@ -194,12 +194,12 @@ def _methods(
             paragraphs["Procedure"] = f"It cannot be described on this machine: {error}"
         if departures := data.study.shared.departures:
             paragraphs["Departures from the study followed"] = " ".join(departures)
-    if analyses:
+    if results:
         general = (
             "Logistic mixed models were fitted to first attempts by maximum likelihood, with the "
             f"Laplace approximation, in bidaku {version('bidaku')}. Tests are two-sided, and not "
             "corrected for their number."
         )
-        said = [general, *map(described, analyses), declared]
+        said = [general, *map(described, results), declared]
         paragraphs["Analysis"] = " ".join(filter(None, said))
     return paragraphs

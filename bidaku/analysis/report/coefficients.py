@@ -14,7 +14,7 @@ from bidaku.analysis.mixed.variables import Factor
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_Z_95 = 1.959964
+Z_95 = 1.959964
 _MOST_LINES = 6
 _MOST_ROWS = 60
 _SCALE = "Estimate (log-odds)"
@@ -25,7 +25,7 @@ def coefficient_chart(results: Results, name: str) -> Chart | None:
     analysis = results.analysis
     points = pd.DataFrame(
         [
-            (fit.level, _readable(fit.model, index), effect.estimate, _Z_95 * effect.se)
+            (fit.level, _readable(fit.model, index), effect.estimate, Z_95 * effect.se)
             for fit in results.fits
             if fit.model
             for index, effect in enumerate(fit.model.fixed_effects)

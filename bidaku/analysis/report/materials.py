@@ -2,24 +2,34 @@
 
 from collections import Counter
 from collections.abc import Callable
+from statistics import fmean
 
-from bidaku.analysis.report.prose import across, counted, listed
+from bidaku.analysis.report.prose import across, counted, listed, with_values
 from bidaku.stimuli.audio import TONES
 from bidaku.stimuli.forms import Constraint
 from bidaku.stimuli.item_tables import ItemTable
-from bidaku.stimuli.items import is_recording
+from bidaku.stimuli.items import JOINT, is_recording
 from bidaku.study import Cell, Study, draw_materials
+from bidaku.study.checks.acoustics import Recordings
+from bidaku.study.checks.findings import span
 from bidaku.study.design import Design
 from bidaku.study.materials import possible_sounds
 from bidaku.study.tasks.base import Phase
 from bidaku.study.tasks.item_phase import ItemPhase
+
+_ASSIGNMENT = "Each was put in a least-filled condition on starting, with ties broken at random."
 
 
 def design_and_materials(study: Study) -> str:
     cells = study.cells
     said = [_factors(study)]
     said += [across(cells, [say(cell.design) for cell in cells]) for say in MATERIALS]
-    said.append(across(cells, list(map(_sounds, cells))))
+    played = list(map(_played, cells))
+    voices = [
+        "" if all(map(is_recording, sounds)) else _voice(cell.design)
+        for cell, sounds in zip(cells, played, strict=True)
+    ]
+    said += [across(cells, voices), _recordings(study, set().union(*played))]
     return " ".join(filter(None, said))
 
 
@@ -28,7 +38,7 @@ def _factors(study: Study) -> str:
     if not factors:
         return "All participants were in one condition."
     cells = f", which made {len(study.cells)} conditions" if len(factors) > 1 else ""
-    return f"The design varied {listed(factors)} between participants{cells}."
+    return f"The design varied {listed(factors)} between participants{cells}. {_ASSIGNMENT}"
 
 
 def _inventory(design: Design) -> str:
@@ -84,7 +94,7 @@ def _table(subject: str, table: ItemTable) -> str:
     else:
         origin = "the lexicon" if table.source == "language" else table.file or table.source
         facts = [f"were taken from {origin}"]
-    facts += [f"had {name} = {listed(values, 'or')}" for name, values in table.where.items()]
+    facts += [f"had {with_values(table.where)}"] if table.where else []
     each = f" for each value of {listed(table.per)}" if table.per else ""
     facts += [f"were sampled, {table.count}{each}"] if table.count else []
     crossed = [f"{len(values)} values of {name}" for name, values in table.cross.items()]
@@ -109,15 +119,24 @@ def _constraint(constraint: Constraint) -> str:
     return f"{how} among {constraint.among}{distance}"
 
 
-def _sounds(cell: Cell) -> str:
+def _played(cell: Cell) -> set[str]:
     with_items = {phase.name for phase in cell.design.phases if isinstance(phase, ItemPhase)}
-    played = {
-        is_recording(sound)
-        for phase, _, sound in possible_sounds(cell, draw_materials(cell, 1))
-        if phase in with_items and sound not in TONES
-    }
-    recorded = f"{'Other sounds' if False in played else 'The sounds'} were recordings."
-    return " ".join([*[_voice(cell.design)] * (False in played), *[recorded] * (True in played)])
+    sounds = possible_sounds(cell, draw_materials(cell, 1))
+    return {sound for phase, _, sound in sounds if phase in with_items and sound not in TONES}
+
+
+def _recordings(study: Study, played: set[str]) -> str:
+    names = {name for sound in filter(is_recording, played) for name in sound.split(JOINT)}
+    if not names:
+        return ""
+    recordings = Recordings(study.folder)
+    lengths = [recordings[name].length for name in names]
+    subject = "The sounds" if all(map(is_recording, played)) else "Other sounds"
+    first = " of the first variant" * any(cell.design.variants > 1 for cell in study.cells)
+    return (
+        f"{subject}{first} came from {counted(len(names), 'recording')} of "
+        f"{span(lengths, ',.0f')} ms (mean {fmean(lengths):,.0f} ms)."
+    )
 
 
 def _voice(design: Design) -> str:

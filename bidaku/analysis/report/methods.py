@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from bidaku.analysis.report.prose import across, counted, listed
+from bidaku.analysis.report.prose import across, counted, listed, with_values
 from bidaku.stimuli.ordering import Spacing
 from bidaku.stimuli.sets import ItemSet
 from bidaku.study import Cell, Study, draw_materials, draw_plan
@@ -50,7 +50,7 @@ ACTIVITIES: dict[str, Callable[[Any, Trials], str]] = {
         f"picked the quietest of three tones {len(trials)} times, to show that they wore "
         "headphones (Woods et al., 2017)"
     ),
-    "form": lambda phase, trials: f"were asked {counted(len(phase.questions), 'question')}",
+    "form": lambda phase, trials: f"were asked {listed(f'“{q.ask}”' for q in phase.questions)}",
 }
 """What participants did in a phase of each task type, given the phase and its first attempt."""
 
@@ -65,6 +65,8 @@ def _met(phase: ItemPhase, trials: Trials, heard: str = "heard") -> str:
     items, together = phase.items, getattr(phase, "together", 1)
     noun = "sentence" if items.sentences else "word" if items.words and not items.foils else "item"
     things = counted(len(trials), noun)
+    if (repeats := phase.order.repeats) > 1 and len(trials) % repeats == 0:
+        things = f"{counted(len(trials) // repeats, noun)} in {len(trials):,} trials"
     if items.stream and not items.plus:
         things = f"{counted(len(trials), 'stream')} of {counted(items.stream.words, 'word')}"
     elif together > 1:
@@ -118,13 +120,20 @@ def _about(phase: Phase, trials: Trials, cell: Cell) -> Sequence[str]:
         said += [
             _draw(each, "Other items, mixed in," if n else "These") for n, each in enumerate(parts)
         ]
+        said.append(
+            f"The prompt was {_quoted(phase.prompt)}" if phase.prompt and phase.is_test else ""
+        )
         said += [_order(phase) if len(trials) > 1 else "", _presentation(phase, cell)]
     return [*said, _rule(phase)]
 
 
+def _quoted(last: str) -> str:
+    return f"“{last}”" + "." * (not last.endswith((".", "?", "!")))
+
+
 def _draw(items: ItemSet, subject: str) -> str:
     facts = [f"came from {items.source}"] if items.source else []
-    facts += [f"had {name} = {listed(values, 'or')}" for name, values in items.where.items()]
+    facts += [f"had {with_values(items.where)}"] if items.where else []
     weights = "Zipfian" if items.weights == ("zipf",) else ":".join(items.weights or ())
     facts += [f"had relative word frequencies ({weights})"] if weights else []
     facts += [f"had {each}" for each in _spacing(items.stream)] if items.stream else []
@@ -185,8 +194,7 @@ def _rule(phase: Phase) -> str:
                 f"{word} {value:g}" for word, value in bounds.items() if value is not None
             )
             marks.append(f"have a mean {name} of {within}")
-    where = [f"{name} = {listed(values, 'or')}" for name, values in rule.where.items()]
-    among = f", among trials with {listed(where)}," if where else ""
+    among = f", among trials with {with_values(rule.where)}," if rule.where else ""
     fate = "screened out" if rule.otherwise == "screen-out" else "flagged"
     attempts = counted(rule.attempts, "attempt")
     return f"Those who did not {listed(marks)}{among} in {attempts} were {fate}."

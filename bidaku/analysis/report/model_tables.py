@@ -2,14 +2,16 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict
+from itertools import combinations
 from typing import Any
 
 import pandas as pd
 
 from bidaku.analysis.declared import GroupFit, Results
-from bidaku.analysis.report.prose import listed
+from bidaku.analysis.mixed.variables import Factor
+from bidaku.analysis.report.coefficients import Z_95
+from bidaku.analysis.report.prose import listed, with_values
 from bidaku.analysis.report.sheet import Sheet
-from bidaku.study.analyses import Analysis
 
 _BASES = {"treatment": "its baseline", "sum": "−1"}
 _TESTS = {
@@ -25,6 +27,7 @@ def model_sheets(results: Results, stem: str) -> list[Sheet]:
         "tests": ("Tests of whole terms", _tests),
         "comparisons": ("Planned comparisons, in log-odds, with Wald tests", _comparisons),
         "random": ("Standard deviations of the random effects", _random),
+        "correlations": ("Correlations of the random effects", _correlations),
         "fit": ("Size and likelihood of the fit", _fit),
     }
     sheets = []
@@ -33,13 +36,18 @@ def model_sheets(results: Results, stem: str) -> list[Sheet]:
         if rows:
             frame = pd.DataFrame(rows)
             frame = frame if each else frame.drop(columns="level")
-            folded = name in ("random", "fit")
+            folded = name == "correlations"
             sheets.append(Sheet(f"{stem}-{name}", title, frame, results.sample, each, folded))
     return sheets
 
 
 def _coefficients(fit: GroupFit) -> Iterable[dict[str, Any]]:
-    return map(asdict, fit.model.fixed_effects if fit.model else ())
+    return map(_with_interval, fit.model.fixed_effects if fit.model else ())
+
+
+def _with_interval(effect: Any) -> dict[str, Any]:
+    margin = Z_95 * effect.se
+    return asdict(effect) | {"low": effect.estimate - margin, "high": effect.estimate + margin}
 
 
 def _tests(fit: GroupFit) -> Iterator[dict[str, Any]]:
@@ -51,13 +59,20 @@ def _tests(fit: GroupFit) -> Iterator[dict[str, Any]]:
 
 
 def _comparisons(fit: GroupFit) -> Iterable[dict[str, Any]]:
-    return map(asdict, fit.comparisons)
+    return map(_with_interval, fit.comparisons)
 
 
 def _random(fit: GroupFit) -> Iterator[dict[str, Any]]:
     for each in fit.model.random_effects if fit.model else ():
         for term, sd in zip(each.terms, each.sd, strict=True):
             yield {"group": each.group, "levels": each.levels, "term": term, "sd": sd}
+
+
+def _correlations(fit: GroupFit) -> Iterator[dict[str, Any]]:
+    for each in fit.model.random_effects if fit.model else ():
+        for (row, term), (column, other) in combinations(enumerate(each.terms), 2):
+            if (r := each.correlation[row][column]) is not None:
+                yield {"group": each.group, "term": term, "with": other, "r": r}
 
 
 def _fit(fit: GroupFit) -> Iterator[dict[str, Any]]:
@@ -79,14 +94,43 @@ def shared_notes(results: Results) -> list[str]:
         levels = [fit.level for fit in fitted if note in fit.notes]
         is_general = len(levels) == len(fitted)
         notes.append(note if is_general else f"{results.analysis.each} = {listed(levels)}: {note}")
-    return notes
+    return notes + _simple_effects(results)
 
 
-def described(analysis: Analysis) -> str:
-    kept = [f"{name} = {listed(values, 'or')}" for name, values in analysis.where.items()]
+def _simple_effects(results: Results) -> list[str]:
+    """Readers take these for main effects."""
+    for design in (fit.model.design for fit in results.fits if fit.model):
+        treated = [
+            str(variable)
+            for variable, values in design.values.items()
+            if isinstance(values, Factor) and design.coding[variable.column] != "sum"
+        ]
+        parts = [part for name in design.x.names if ":" in name for part in name.split(":")]
+        if crossed := [name for name in treated if any(part.startswith(name) for part in parts)]:
+            return [
+                f"A term that interacts with {listed(crossed, 'or')} is estimated at that factor's "
+                "baseline level, and is no main effect. Sum coding gives main effects."
+            ]
+    return []
+
+
+def _codings(results: Results) -> list[str]:
+    """As they were fitted, whether or not the analysis states them."""
+    said = {}
+    for design in (fit.model.design for fit in results.fits if fit.model):
+        for variable, values in design.values.items():
+            if isinstance(values, Factor):
+                coding = design.coding[variable.column]
+                base = values.levels[-1 if coding == "sum" else 0]
+                said[f"{variable} was {coding}-coded with {base} as {_BASES[coding]}"] = None
+    return list(said)
+
+
+def described(results: Results) -> str:
+    analysis = results.analysis
     said = (
         f"“{analysis.name}” modelled the {analysis.rows} of the “{analysis.phase}” phase"
-        + (f" with {listed(kept)}" if kept else "")
+        + (f" with {with_values(analysis.where)}" if analysis.where else "")
         + (f", separately for each level of {analysis.each}," if analysis.each else "")
         + f" as {' '.join(analysis.formula.split())}."
     )
@@ -95,14 +139,7 @@ def described(analysis: Analysis) -> str:
             " A token was correct if both of its edges were marked and nothing between them; its "
             "occurrences were counted up to and including itself."
         )
-    coded = [
-        f"{name} was {coding}-coded" + (f" with {level} as {_BASES[coding]}" if level else "")
-        for name in {**analysis.coding, **analysis.reference}
-        for coding, level in [
-            (analysis.coding.get(name, "treatment"), analysis.reference.get(name))
-        ]
-    ]
-    if coded:
+    if coded := _codings(results):
         said += f" In it, {listed(coded)}."
     if analysis.tests:
         tests = listed(_TESTS[kind] for kind in analysis.tests)

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from bidaku.study import Cell
 
@@ -12,6 +12,10 @@ _NUMBER = re.compile(r"(\d+(?:[,.–]\d+)*)")
 def listed(parts: Iterable[object], joint: str = "and") -> str:
     *most, last = list(map(str, parts)) or [""]
     return f"{', '.join(most)} {joint} {last}" if most else last
+
+
+def with_values(where: Mapping[str, Sequence[str]]) -> str:
+    return listed(f"{name} = {listed(values, 'or')}" for name, values in where.items())
 
 
 def counted(count: int, noun: str) -> str:

@@ -12,13 +12,14 @@ _LONG = 40
 _HEADINGS = {
     "se": "SE",
     "sd": "SD",
+    "rate": "proportion",
     "chisq": "χ²",
-    "low": "95% interval from",
+    "low": "95% CI from",
     "high": "to",
     "token_f": "token F",
     "log_likelihood": "log-likelihood",
 }
-_DECIMALS = {"z": 2, "chisq": 2, "log_likelihood": 2}
+_DECIMALS = {"r": 2, "z": 2, "chisq": 2, "log_likelihood": 2}
 _TESTS = {
     "wald": "Wald",
     "sequential": "likelihood ratio, in order",

@@ -14,6 +14,7 @@ from bidaku.analysis.trial_files import read_dataset
 from bidaku.app.export import dataset
 from bidaku.study import load_study
 from tests.analysis.report.awkward_study import COUNTED
+from tests.support.media import recording
 from tests.support.studies import rows_of, tiny
 
 
@@ -130,3 +131,29 @@ def test_linzen_and_gallaghers_responses_give_their_likelihood_ratio_tests(refer
         assert found[published["dropped"]] == pytest.approx(exact, abs=1e-3)
     _, attested, identical, _ = fits["1"].model.fixed_effects
     assert identical.p < 0.05 < attested.p
+
+
+def test_the_methods_give_the_prompt_the_questions_and_the_recordings():
+    phases = (
+        "{name: judge, task: yes-no, items: items, prompt: Is it good?, order: {repeats: 3}}",
+        "{name: about, task: form, questions: [{name: age, ask: Your age?}]}",
+    )
+    assets = {"a.wav": recording(seconds=0.2), "b.wav": recording(seconds=0.4)}
+    study = tiny(*phases, items="{rows: [{sound: [a.wav, b.wav]}]}", assets=assets)
+    said = materials.design_and_materials(study) + methods.procedure(study)
+    for fact in (
+        "2 recordings of 200–400 ms",
+        "2 items in 6 trials",
+        "“Is it good?” ",
+        "“Your age?”",
+    ):
+        assert fact in said
+    assert "synthesised" not in said
+
+
+def test_estimates_have_intervals_and_their_baselines_are_stated(awkward_report):
+    for row in rows_of(awkward_report.files()["tables/kinds-coefficients.csv"]):
+        margin = (float(row["high"]) - float(row["low"])) / 2
+        assert margin == pytest.approx(1.96 * float(row["se"]), rel=1e-3)
+    assert re.search(r"was \w+-coded with .+ as", awkward_report.methods["Analysis"])
+    assert re.findall(r"<b>Figure (\d)", awkward_report.html()) == list("1234")
