@@ -10,12 +10,14 @@ from bidaku.app.web.access import for_role
 from bidaku.app.web.audience import chosen_kind
 from bidaku.app.web.context import lab, reader
 from bidaku.study.columns import Columns
+from bidaku.study.tasks.base import Phase
 
 pages = Blueprint("reporting", __name__, url_prefix="/studies/<name>")
 _MODEL_SETTINGS = ("phase", "rows", "each", "coding", "tests")
 _POWER_SETTINGS = (
     "analysis",
     "formula",
+    "phase",
     "where",
     "effects",
     "sds",
@@ -27,6 +29,10 @@ _POWER_SETTINGS = (
 
 def _topic(kind: str, launched: Launched) -> str:
     return f"{kind} {launched.version_id} {chosen_kind(launched)}"
+
+
+def _answered(launched: Launched) -> dict[str, Phase]:
+    return {p.name: p for p in launched.study.phases if p.item_set and p.task != "listen"}
 
 
 def _filled_in(names: tuple[str, ...]) -> dict[str, str]:
@@ -45,7 +51,7 @@ def report(launched: Launched) -> ResponseReturnValue:
         written=written,
         fitting=fitting,
         fitted=fitted,
-        phases={p.name: p for p in launched.study.phases if p.item_set and p.task != "listen"},
+        phases=_answered(launched),
         factors=list(columns.levels),
         properties=columns.properties,
     )
@@ -73,7 +79,9 @@ def fit_model(launched: Launched) -> ResponseReturnValue:
 def power(launched: Launched) -> ResponseReturnValue:
     running, done = jobs.of_topic(lab(), reader(), f"power {launched.version_id}")
     learners = {"learners": able_learners(launched.study), "default": learner_for(launched.study)}
-    return render_template("reporting/power.html", running=running, done=done, **learners)
+    return render_template(
+        "reporting/power.html", running=running, done=done, phases=_answered(launched), **learners
+    )
 
 
 @pages.post("/power")
