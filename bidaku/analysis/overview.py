@@ -123,7 +123,9 @@ def _kind_means(rates: pd.DataFrame) -> str:
 def _means(frame: pd.DataFrame, by: str, column: str) -> str:
     """The gist of a chart, for someone who cannot see it."""
     means = frame.groupby(by, observed=True)[column].mean()
-    return "; ".join(f"{mean:.2f} for {name}" for name, mean in means.items())
+    return "; ".join(
+        f"{mean:.{2 if mean < 100 else 0}f} for {name}" for name, mean in means.items()
+    )
 
 
 _VIEWS: dict[str, Callable[[TrialTable], _View | None]] = {
