@@ -135,8 +135,8 @@ class ItemTable(Options):
             if not table.rows:
                 raise SettingError((*path, "file"), f"{self.file} has column names but no items.")
             _require_few(len(table.rows), path)
-            for line, row in zip(table.lines, table.rows, strict=True):
-                if failed := next(filter(_FAILED_FORMULA.fullmatch, row), None):
+            for line, cells in zip(table.lines, table.rows, strict=True):
+                if failed := next(filter(_FAILED_FORMULA.fullmatch, cells), None):
                     problem = f"{self.file}:{line} has {failed} in place of a formula's value."
                     remedy = "Open it in a spreadsheet, mend or clear the cell, and save it."
                     raise SettingError((*path, "file"), f"{problem} {remedy}")

@@ -133,7 +133,7 @@ class Document:
         for child in children:
             self._refuse_slips(child, seen, depth + 1)
 
-    def _require_whole(self, scalar: Node) -> None:
+    def _require_whole(self, scalar: ScalarNode) -> None:
         if _HALF_CHARACTER.search(scalar.value):
             raise self._error(
                 scalar, "a \\u escape is half a character. Type the character itself."

@@ -1,24 +1,20 @@
 """A study file as the fields of a form. It is read from the text, which need not be valid."""
 
-import json
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from typing import Any, Literal
 
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
 
-from bidaku.options import Options, Path, SettingError
+from bidaku.options import Options
 from bidaku.study.declarations import Declaration, Kind, declarations
 from bidaku.study.design import Design
 from bidaku.study.document import Document
 from bidaku.study.editing import inline, plain
-from bidaku.study.study import SHARED_SETTINGS
+from bidaku.study.form_fields import Field, Section
 from bidaku.study.tasks import TASKS
 
-Control = Literal["line", "prose", "choice", "list", "yaml", "level", "entry", "add"]
-"""A `list` is typed with commas. The last three cannot be typed: a `level` is `{by: factor}`
-alone, an `entry` heads one group of settings in a list, and `add` makes another."""
 ENTRIES = {"analyses": "analysis", "bonuses": "bonus", "questions": "question"}
 """The lists that have fields for each entry, and what one is called."""
 _SECTIONS = {
@@ -35,88 +31,7 @@ _SECTIONS = {
     "wording": ("Wording", "wording"),
     "checks": ("Design check and learners", "checks learners"),
 }
-_COMMON = re.compile(
-    r"description|contact|debrief|items\.file|language\.(consonants|vowels)|recruitment\.[ps].*"
-    r"|voice\.(pitch_hz|consonant_ms|vowel_ms|stress)|wording\.(language|direction|next|agree)"
-    r"|phases\[\d+\]\.(prompt|play|show|key|options|items\.(from|where|count)|order\.repeats)"
-    r"|.*\.questions\[\d+\]\..*|bonuses.*\.(top|at_least)"
-    r"|checks\.(language|accept)|tables\.[^.]*\.file"
-)
 _PROSE = ("text", "debrief", "description")
-_UNITS = {"ms": "(ms)", "hz": "(Hz)", "s": "(s)", "db": "(dB)", "minutes": "(minutes)"}
-_ACRONYMS = re.compile(r"\b(ipa|sona|id)\b")
-
-
-@dataclass(frozen=True)
-class Field:
-    path: Path = ()
-    """Where it is written, through the branches of any `{by: factor}`."""
-    setting: Path = ()
-    """As errors name it."""
-    label: tuple[str, ...] = ()
-    condition: str = ""
-    """The levels for which it holds, if not for all."""
-    line: int = 0
-    meaning: str = ""
-    control: Control = "line"
-    value: str = ""
-    default: str = ""
-    choices: tuple[str, ...] = ()
-    is_needed: bool = False
-    takes_a_word: bool = False
-    is_branch: bool = False
-    """Whether it is the whole value for some levels, which must not go missing."""
-    text_file: str | None = None
-    """The Markdown file that it edits, in place of the study file."""
-    expansions: Mapping[Path, Any] = field(default_factory=dict)
-    """The shorthands above it, which must be written out before it can be set."""
-
-    @property
-    def name(self) -> str:
-        return json.dumps(self.path, ensure_ascii=False, separators=(",", ":"))
-
-    @property
-    def place(self) -> str:
-        return str(SettingError(self.setting, "")).removesuffix(": ")
-
-    @property
-    def title(self) -> str:
-        words = ": ".join(self.label).split("_")
-        title = " ".join([*words[:-1], _UNITS.get(words[-1], words[-1])])
-        title = _ACRONYMS.sub(lambda word: word[0].upper(), title)
-        return title[:1].upper() + title[1:]
-
-    @property
-    def is_typed(self) -> bool:
-        return self.control not in ("level", "entry", "add")
-
-    @property
-    def is_common(self) -> bool:
-        is_set = self.value or self.is_branch or not self.is_typed
-        return bool(is_set or self.is_needed or _COMMON.fullmatch(self.place))
-
-    @property
-    def can_vary(self) -> bool:
-        is_fixed = self.setting[0] in (*SHARED_SETTINGS, "factors") or self.label == ("name",)
-        return self.is_common and self.is_typed and not (is_fixed or self.condition)
-
-    def inside(self, step: str | int) -> "Field":
-        label = (*self.label, step) if isinstance(step, str) else self.label
-        path, setting = (*self.path, step), (*self.setting, step)
-        return replace(self, path=path, setting=setting, label=label, is_branch=False)
-
-
-@dataclass(frozen=True)
-class Section:
-    anchor: str
-    title: str
-    fields: list[Field]
-    task: str = ""
-    phase: int | None = None
-
-    @property
-    def can_vary(self) -> bool:
-        return self.task != "consent" and any(each.can_vary for each in self.fields)
 
 
 class StudyForm:

@@ -12,7 +12,8 @@ from bidaku.options import Path, look_up
 from bidaku.study.declarations import declarations
 from bidaku.study.document import Document
 from bidaku.study.editing import inline, plain, with_item, with_settings, with_swapped
-from bidaku.study.form import Field, StudyForm
+from bidaku.study.form import StudyForm
+from bidaku.study.form_fields import Field
 from bidaku.study.tasks import TASKS
 from bidaku.study.tasks.form import QUESTIONNAIRES
 from bidaku.study.tasks.item_phase import ItemPhase

@@ -27,7 +27,7 @@ def as_read(study: Study, name: str, content: bytes) -> bytes:
     # A table that no phase uses may name a file that the study does not have.
     folder = Folder({name: content})
     wanted = {table.sheet for table in named if folder.has_named(str(table.file))}
-    sheets = {}
+    sheets: dict[str, list[list[str]]] = {}
     for sheet in sorted(wanted, key=str):
         with suppress(UserError):
             sheets.update([named_sheet(content, name, sheet)])

@@ -116,7 +116,7 @@ def _simple_effects(results: Results) -> list[str]:
 
 def _codings(results: Results) -> list[str]:
     """As they were fitted, whether or not the analysis states them."""
-    said = {}
+    said: dict[str, None] = {}
     for design in (fit.model.design for fit in results.fits if fit.model):
         for variable, values in design.values.items():
             if isinstance(values, Factor):
