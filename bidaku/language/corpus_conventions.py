@@ -11,13 +11,23 @@ from bidaku.language.corpus_spelling import STRESS_MARKS, Speller
 from bidaku.language.corpus_tokens import Tokens
 from bidaku.language.phones import VOWEL_LETTERS
 
-_PUNCTUATION = ".,;!?…。，、؟،"
-_QUOTES = "“”«»"
+_PUNCTUATION = ".,;!?…"
+"""Each is a phone in some code, so it is only punctuation where it does nothing but end words."""
+_NEVER_PHONES = "“”„«»‹›「」『』¿¡–—。，、！？；：（）؟،؛।॥"
+_ENCLOSING = ("[]", '""')
+_IN_NUMBER = re.compile(r"(?<=\d)[.,](?=\d)")
 _NUCLEUS = re.compile(f"[{''.join(VOWEL_LETTERS)}ı][{''.join(VOWEL_LETTERS)}ıː\u0300-\u036f]*")
 _SAMPLE = 2000
 """How many tokens, from the start, are enough to tell a form by."""
 _MOST_PHONES = 150
 _TAG = re.compile(r";[A-Za-z]+")
+_OPENING = 4000
+"""How many characters are enough to tell that a file is no corpus."""
+_MARKUP = {
+    "a CHAT transcript": re.compile(r"^\*\w+:\t", re.MULTILINE),
+    "rich text (RTF)": re.compile(r"\A\{\\rtf"),
+    "a Praat TextGrid": re.compile(r'\AFile type = "ooTextFile'),
+}
 
 
 def usual_unit(tokens: Tokens, form: Form, dot: str) -> Unit:
@@ -29,14 +39,44 @@ def usual_unit(tokens: Tokens, form: Form, dot: str) -> Unit:
 def unheard_marks(tokens: Tokens, unit: Unit) -> str:
     """What is no sound in words that we divide ourselves. In ASCII codes any mark may be one."""
     text = " ".join(tokens.types)
-    bare = " ".join(word.rstrip(_PUNCTUATION + _QUOTES) for word in tokens.types)
-    marks = _QUOTES + "".join(mark for mark in _PUNCTUATION if mark not in bare)
+    marks = _NEVER_PHONES + "".join(pair for pair in _ENCLOSING if _encloses(pair, tokens, text))
+    bare = " ".join(word.rstrip(_PUNCTUATION + marks + ")") for word in tokens.types)
+    if unit != "syllable":
+        bare = _IN_NUMBER.sub("", bare)
+    marks += "".join(mark for mark in _PUNCTUATION if mark not in bare)
     # Slashes stand between morphemes or around a transcription; only a phone would do both.
     if not (re.search(r"\S/\S", text) and re.search(r"(?<!\S)/|/(?!\S)", text)):
         marks += "/"
     if unit != "syllable":
         marks += STRESS_MARKS
-    return "".join(mark for mark in marks if mark in text)
+    return "".join(mark for mark in dict.fromkeys(marks) if mark in text)
+
+
+def _encloses(pair: str, tokens: Tokens, text: str) -> bool:
+    """Whether one mark opens words and the other closes them, and neither stands within one."""
+    if not set(pair) <= set(text):
+        return False
+    opening, closing = pair
+    words = [word.rstrip(_PUNCTUATION) for word in tokens.types]
+    insides = "".join(word.removeprefix(opening).removesuffix(closing) for word in words)
+    is_used = any(x.startswith(opening) for x in words) and any(x.endswith(closing) for x in words)
+    return is_used and not set(pair) & set(insides)
+
+
+def check_plain(text: str, name: str) -> None:
+    """Speakers' names, markup and other columns would all be learned as speech."""
+    opening = text[:_OPENING]
+    kind = next((kind for kind, sign in _MARKUP.items() if sign.search(opening)), None)
+    lines = [line.strip() for line in opening.split("\n")[:-1] if line.strip()]
+    if len(lines) >= 3 and any(" " in line for line in lines):
+        for between in (r"\t", r",\S", r";\S"):
+            if all(re.match(rf"[^\t,;]*{between}", line) for line in lines):
+                kind = kind or "a table with several columns"
+    if kind:
+        raise UserError(
+            f"{name} looks like {kind}. Save only the utterances, one on each line, as plain "
+            "text. If that is what it holds, give its format."
+        )
 
 
 def are_units(tokens: Tokens, speller: Speller) -> bool:
@@ -55,9 +95,10 @@ def are_units(tokens: Tokens, speller: Speller) -> bool:
     short = np.mean(((lengths <= 1) | (nuclei == 0))[sample])
     phones = few and singles >= 10 and lengths.max() <= 3 and short >= 0.4
     # A small vocabulary may well be all monosyllables, but hardly all of one length.
-    telling = len(types) >= 100 or np.ptp(lengths) == 0
+    alike = np.ptp(lengths) == 0
+    telling = len(types) >= 100 or alike
     syllables = telling and np.mean(nuclei > 1) < 0.02 and np.mean(nuclei == 1) > 0.3
-    if len(sample) >= 200 and (phones or syllables):
+    if (syllables and alike) or (len(sample) >= 200 and (phones or syllables)):
         raise UserError(
             f"{tokens.name}: “{' '.join(types[:8]):.60} …” could be short words, or single "
             "phones or syllables. Say which: give the format as `words` or as `units`."
@@ -107,8 +148,8 @@ def check_syllables(tokens: Tokens, form: Form, unit: Unit, separator: str) -> N
         if form == "words" and is_marked and not all(word.split(separator)):
             raise tokens.error(
                 word,
-                f"has an empty syllable. Remove the stray “{separator}”, or if that is a phone, "
-                "give an empty syllable separator.",
+                f"has an empty syllable. Remove the stray “{separator}”. If that is punctuation, "
+                "list it as a mark to ignore; if it is a phone, give an empty syllable separator.",
             )
         lacks_tag = tag == TAGS.syllable and word.strip() and not word.rstrip().endswith(tag)
         if unit == "syllable" and lacks_tag:

@@ -1,5 +1,6 @@
 """Reading a corpus from a file, and writing its segmentation."""
 
+import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -59,12 +60,15 @@ class Transcript:
         corpus = self.corpus
         kind = "unit" if self.form == "units" else self.unit
         summary = (
-            f"read as {self.form}; {len(corpus):,} utterances, {len(corpus.units):,} {kind}s, "
-            f"{len(corpus.alphabet):,} different."
+            f"read as {self.form}; {_so_many(len(corpus), 'utterance')}, "
+            f"{_so_many(len(corpus.units), kind)}, {len(corpus.alphabet):,} different."
         )
         long = [unit for unit in corpus.alphabet if len(unit) > 1]
         if long and (self.form, self.unit) == ("words", "phone"):
             summary += f" One phone each: {' '.join(long[:20])}{' …' * (len(long) > 20)}."
+        signs = [x for x in corpus.alphabet if len(x) == 1 and unicodedata.category(x)[0] == "P"]
+        if signs:
+            summary += f" Heard as sounds: “{' '.join(signs)}”."
         return summary + (f" Not heard: {' '.join(self.unheard)}" if self.unheard else "")
 
     def text(self, ends: WordEnds, joiner: str | None = None) -> str:
@@ -105,6 +109,12 @@ def parse_training(
         chosen = chosen.model_copy(update={"format": "tagged"})
     training = _transcript(text, str(name), chosen)
     known = set(training.corpus.alphabet)
+    disputed = known & set(test.unheard) | set(test.corpus.alphabet) & set(training.unheard)
+    if disputed:
+        raise UserError(
+            f"“{min(disputed)}” looks like a sound in only one of {name} and the text to segment. "
+            "Say which marks to ignore, which may be none."
+        )
     unknown = np.array([unit not in known for unit in test.corpus.alphabet])
     if unknown[test.corpus.units].mean() > 0.5:
         raise UserError(
@@ -112,6 +122,10 @@ def parse_training(
             f", never occur in {name}. Give that text's format, or the unit of both."
         )
     return training
+
+
+def _so_many(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def _checked(settings: Format) -> CorpusFormat:
@@ -141,6 +155,8 @@ def _transcript(text: str, name: str, chosen: CorpusFormat) -> Transcript:
     tokens = Tokens.of(text, name, separators.word)
     conventions.check_tags(tokens, separators)
     if form == "words" and chosen.format is None and chosen.phone_separator is None:
+        if chosen.syllable_separator is None:
+            conventions.check_plain(text, name)
         plain = Speller(tokens.types, separators, chosen.ignore or "", chosen.multigraphs)
         form = "units" if conventions.are_units(tokens, plain) else form
     unit = chosen.unit or conventions.usual_unit(tokens, form, separators.syllable)

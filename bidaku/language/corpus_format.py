@@ -34,7 +34,7 @@ class CorpusFormat(Options):
     """Between syllables. By default `;esyll` in `tagged`, and a dot in `words`."""
     word_separator: str | None = Field(None, min_length=1, max_length=40)
     """Between words. By default `;eword` in `tagged`, and a space in `words`."""
-    multigraphs: str | None = Field(None, max_length=2000)
+    multigraphs: str | None = Field(None, max_length=20_000)
     """Sequences of letters that are one phone, with spaces between them: `tS dZ aI`. By default
     IPA's `tʃ dʒ aɪ aʊ ɔɪ eɪ oʊ`."""
     ignore: str | None = Field(None, max_length=200)

@@ -46,6 +46,10 @@ def heard(text, **settings):
         ("ha/arets /ha/", {"ignore": "/"}, "h.a.a.r.e.t.s h.a"),
         ("a/b /b", {}, "a./.b /.b"),
         ("hi, you. “so?” !", {}, "h.i y.o.u s.o"),
+        ("no, 1,000 at 2.5.", {"unit": "phone"}, "n.o 1.0.0.0 a.t 2.5"),
+        ("¿sí? — है। 好！", {}, "s.í है 好"),
+        ('[ðə kæt]\n"hi!" "so".', {}, "ð.ə k.æ.t | h.i s.o"),
+        ('"a [a b]c', {}, '".a [.a b.].c'),
         ("?an ma?", {}, "?.a.n m.a.?"),
         ("a\u200fb \u200b c\u00a0d\te", {}, "a.b c d e"),
         ("bi.da ku.pa.do\ngo", {}, "bi.da ku.pa.do | go"),
@@ -116,6 +120,37 @@ def test_what_could_be_words_or_units_must_be_declared(line):
     with pytest.raises(UserError, match="`words` or as `units`"):
         transcript(f"{line}\n" * 50)
     assert transcript(f"{line}\n" * 50, format="units").corpus.alphabet == tuple(line.split())
+
+
+def test_a_few_sentences_of_spaced_syllables_are_not_read_as_phones():
+    with pytest.raises(UserError, match="`words` or as `units`"):
+        transcript("tu pi ro go la bu\n" * 5)
+
+
+@pytest.mark.parametrize(
+    ("text", "kind"),
+    [
+        ("@Begin\n*MOT:\tlook at that .\n@End\n", "a CHAT transcript"),
+        ("{\\rtf1\\ansi the dog}", "rich text"),
+        ('File type = "ooTextFile"\n', "a Praat TextGrid"),
+        *((f"id{x}text\n1{x}the dog\n2{x}a cat\n", "a table") for x in "\t,;"),
+    ],
+)
+def test_markup_and_other_columns_are_not_learned_as_speech(text, kind):
+    with pytest.raises(UserError, match=f"c.txt looks like {kind}"):
+        transcript(text)
+    assert transcript(text, format="words").form == "words"
+
+
+@pytest.mark.parametrize("line", ["the\tdog", "the dog\t", "yes, the dog"])
+def test_tabs_and_commas_alone_make_no_table(line):
+    assert len(transcript(f"{line}\n" * 4).corpus) == 4
+
+
+def test_the_summary_shows_punctuation_that_is_heard():
+    assert transcript("tu-pi go-la!").summary == (
+        "read as words; 1 utterance, 10 phones, 9 different. Heard as sounds: “-”. Not heard: !"
+    )
 
 
 @pytest.mark.parametrize("line", ["the dog saw a cat", "a b a ab b", "k pt a tak pi"])
@@ -199,6 +234,14 @@ def test_a_training_text_is_read_in_the_units_of_the_test_text():
     assert parse_training(b"he loU", "t", syllables, {"format": "units"}).form == "units"
     with pytest.raises(UserError, match="such as “he”, never occur in t"):
         parse_training(TAGGED.encode(), "t", syllables, {"format": "units"})
+
+
+@pytest.mark.parametrize(("training", "test"), [("?an ma?", "ma?"), ("ma?", "?an ma?")])
+def test_a_mark_is_heard_in_both_training_and_test_or_in_neither(training, test):
+    with pytest.raises(UserError, match="“\\?” looks like a sound in only one"):
+        parse_training(training.encode(), "t", transcript(test))
+    both = parse_training(training.encode(), "t", transcript(test, ignore=""), {"ignore": ""})
+    assert "?" in both.corpus.alphabet
 
 
 def test_a_test_text_follows_the_training_with_its_boundaries_hidden():
