@@ -51,12 +51,6 @@ def read_training_first(learn: Learn, corpus: Corpus, rng: np.random.Generator) 
     return reading
 
 
-def training_part(corpus: Corpus) -> Corpus:
-    if not corpus.probes.any():
-        return corpus
-    return corpus.select(np.flatnonzero(~corpus.probes), corpus.probes[~corpus.probes])
-
-
 def _rounds(probes: NDArray[np.bool_], segments: bool) -> Iterator[tuple[int, NDArray[np.int64]]]:
     """How many training utterances to learn from, and the utterances to ask about then."""
     heard = np.cumsum(~probes)

@@ -3,8 +3,10 @@ from collections import Counter
 import numpy as np
 import pytest
 
+from bidaku.errors import UserError
 from bidaku.language.corpus import Corpus
 from bidaku.models import learner_named
+from bidaku.models.progress import watching
 from bidaku.models.random_stream import new_stream
 from bidaku.models.segmentation import bigram_gibbs, unigram_gibbs
 from bidaku.models.segmentation.annealing import heat_at, stages
@@ -82,3 +84,19 @@ def test_counts_are_those_of_the_segmentation_after_many_compactions(name):
     counts = (chain.seating.followers if model.prior.bigram else chain.seating.tables)[2:]
     assert sorted(counts[counts != 0]) == sorted(words.values())
     assert chain.seating.tables.sum() == chain.seating.all_tables[0]
+
+
+@pytest.mark.parametrize("settings", [{"alphabet": 2}, {"alphabet": 10**6, "longest_word": 50}])
+def test_a_probe_that_cannot_be_judged_is_refused_before_any_sweep(settings):
+    corpus, sweeps = Corpus.of([tuple("abab"), tuple("c" * 50)], [False, True]), []
+    with watching(lambda done, _: sweeps.append(done)), pytest.raises(UserError):
+        learner_named("unigram-gibbs").learn(corpus, settings)
+    assert not sweeps
+
+
+@pytest.mark.parametrize("name", ["unigram-gibbs", "bigram-gibbs"])
+def test_units_that_only_probes_have_change_nothing_in_training(name):
+    training = Corpus.of([tuple("abcabbca"), tuple("cabba")] * 10)
+    tested = training.tested_on(Corpus.of([tuple("defghijklmnopqrstuvwxyz")]))
+    alone, beside = (learner_named(name).learn(x, {"sweeps": 3}).ends for x in (training, tested))
+    assert alone.tolist() == beside[: len(alone)].tolist()

@@ -9,11 +9,19 @@ from hypothesis import strategies as st
 
 from bidaku.language.corpus import Corpus
 from bidaku.models import learner_named
-from bidaku.models.segmentation.chunking import chunk_weights, parse
+from bidaku.models.segmentation.chunking import ONE, parse
 from bidaku.models.segmentation.parser import ParserSettings
 from tests.models.languages import familiarities, lexicon, sentences, token_f
 
 PARSER = learner_named("parser")
+
+
+def chunk_weights(memory, corpus):
+    weights = {}
+    for chunk in memory.stored[: memory.size[0]]:
+        units = corpus.units[memory.starts[chunk] : memory.stops[chunk]]
+        weights[tuple(corpus.alphabet[unit] for unit in units)] = int(memory.weights[chunk]) / ONE
+    return weights
 
 
 def plain_parser(utterances, settings, sizes):

@@ -72,15 +72,6 @@ def parse(
     return reading, memory
 
 
-def chunk_weights(memory: Memory, corpus: Corpus) -> dict[tuple[str, ...], float]:
-    """What is in memory after `parse`."""
-    weights = {}
-    for chunk in memory.stored[: memory.size[0]]:
-        units = corpus.units[memory.starts[chunk] : memory.stops[chunk]]
-        weights[tuple(corpus.alphabet[unit] for unit in units)] = int(memory.weights[chunk]) / ONE
-    return weights
-
-
 @kernel
 def _parse(
     memory: Memory,

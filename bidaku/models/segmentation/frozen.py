@@ -22,23 +22,16 @@ from bidaku.models.segmentation.restaurants import Seating
 from bidaku.models.segmentation.spellings import spelling
 
 
-def judge_probes(
-    corpus: Corpus,
-    seating: Seating,
-    ids: Ids,
-    model: Model,
-    settings: UnigramGibbsSettings,
-    reading: Reading,
-    stream: Stream,
-) -> None:
+def prepare_probes(
+    corpus: Corpus, model: Model, settings: UnigramGibbsSettings
+) -> tuple[Workspace, Input]:
     heard = input_of(corpus, settings.alphabet)
     units = int(np.diff(corpus.offsets)[corpus.probes].max())
-    space = new_workspace(heard, model, units, settings.longest_word)
-    _judge(seating, ids, model, space, heard, reading, stream)
+    return new_workspace(heard, model, units, settings.longest_word), heard
 
 
 @kernel
-def _judge(
+def judge_probes(
     seating: Seating,
     ids: Ids,
     model: Model,

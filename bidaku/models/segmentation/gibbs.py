@@ -7,17 +7,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bidaku.language.corpus import Corpus, WordEnds
-from bidaku.models.alphabet import check_alphabet
+from bidaku.models.alphabet import check_alphabet, training_alphabet
 from bidaku.models.compiled import kernel, step, unsigned
 from bidaku.models.progress import report
 from bidaku.models.random_stream import Stream, new_stream
 from bidaku.models.reading import Reading
-from bidaku.models.retraining import training_part
 from bidaku.models.segmentation.analyses import Ids, Model, commit
 from bidaku.models.segmentation.annealing import Heat, stages
 from bidaku.models.segmentation.base_distribution import fill_log_base
 from bidaku.models.segmentation.bayesian import UnigramGibbsSettings
-from bidaku.models.segmentation.frozen import judge_probes
+from bidaku.models.segmentation.frozen import judge_probes, prepare_probes
 from bidaku.models.segmentation.pair_table import RESERVED, compacted, new_pair_table, table_of
 from bidaku.models.segmentation.restaurants import Prior, Seating
 from bidaku.models.segmentation.spellings import Spellings, spellings_of
@@ -54,7 +53,9 @@ def sample(
     rng: np.random.Generator,
 ) -> Reading:
     """The last sample. Probes are then drawn from the model that it defines."""
-    training = training_part(corpus)
+    # Probes that cannot be judged are refused now, and not after hours of sampling.
+    prepared = prepare_probes(corpus, model, settings) if corpus.probes.any() else None
+    training = corpus.training()
     chain, stream, done = new_chain(training, model, settings.alphabet, rng), new_stream(rng), 0
     most = max(1, _BETWEEN_REPORTS // (len(training.units) + 1))
     for heat, sweeps in stages(settings.sweeps, settings.anneal):
@@ -64,8 +65,8 @@ def sample(
         done += sweeps
     reading = Reading.blank(corpus)
     reading.ends[: len(chain.ends)] = chain.ends
-    if corpus.probes.any():
-        judge_probes(corpus, chain.seating, chain.ids, model, settings, reading, stream)
+    if prepared:
+        judge_probes(chain.seating, chain.ids, model, *prepared, reading, stream)
     return reading
 
 
@@ -76,7 +77,7 @@ def new_chain(
     if alphabet is not None:
         check_alphabet(alphabet, len(corpus.alphabet))
     ends = Reading.blank(corpus).ends | (rng.random(len(corpus.units)) < model.p_word_end)
-    text, size = spellings_of(corpus), alphabet or len(corpus.alphabet) or 1
+    text, size = spellings_of(corpus), alphabet or training_alphabet(corpus)
     tokens = int(ends.sum()) + len(corpus)
     ids = Ids(new_pair_table(tokens), new_pair_table(tokens * model.prior.bigram))
     words, bigrams = len(ids.words.keys), len(ids.bigrams.keys)

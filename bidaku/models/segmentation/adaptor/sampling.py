@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bidaku.language.corpus import Corpus, WordEnds
+from bidaku.models.alphabet import training_alphabet
 from bidaku.models.progress import report
 from bidaku.models.random_stream import Stream, new_stream
 from bidaku.models.reading import Reading
@@ -53,7 +54,7 @@ class Run:
             spellings_of(corpus),
             unit_counts=np.zeros(len(corpus.alphabet), np.int32),
             all_units=np.zeros(1, np.int64),
-            alphabet=len(np.unique(corpus.units[:units])) or 1,
+            alphabet=training_alphabet(corpus),
             words=new_cache(units, settings.discount, settings.concentration),
             collocations=new_cache(units * nested, settings.discount, settings.concentration),
             label=np.zeros(units * nested + 1, np.int64),
