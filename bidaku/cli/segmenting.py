@@ -55,6 +55,7 @@ def format_options(command: Callable[..., None]) -> Callable[..., None]:
 @seed_option
 @click.option("--train", metavar="CORPUS", help="Learn from this text, then segment frozen.")
 @click.option("--train-format", type=_FORMS, help="If that text is not in the form of --format.")
+@click.option("--features", metavar="FILE", help="For stage: a feature table of your own.")
 @unit_option
 @format_options
 @click.option("--join", metavar="TEXT", help="What to write between the units of a word.")
@@ -65,6 +66,7 @@ def segment(
     seed: int,
     train: str | None,
     train_format: str | None,
+    features: str | None,
     join: str | None,
     **written: Any,
 ) -> None:
@@ -79,6 +81,12 @@ def segment(
     if not learner.segments:
         able = ", ".join(name for name, each in LEARNERS.items() if each.segments)
         raise UserError(f"`{learner.name}` cannot mark word boundaries. Choose from: {able}.")
+    if features is not None:
+        if "features" not in learner.settings.model_fields:
+            raise UserError(f"`{learner.name}` uses no features. Leave out --features.")
+        settings["features"], multigraphs = _feature_table(features)
+        if written["multigraphs"] is None:
+            written["multigraphs"] = multigraphs
     checked = learner.settings.read(settings)
     test = _transcript(source, written)
     corpus = test.corpus
@@ -137,6 +145,14 @@ def _starting_up() -> Iterator[None]:
         gc.freeze()
         gc.unfreeze()
         gc.enable()
+
+
+def _feature_table(path: str) -> tuple[str, str]:
+    """The table as a setting, and its segments of several letters, each of which is one phone."""
+    from bidaku.language.features import read_features
+
+    table = read_features(path)
+    return table.as_text(), " ".join(each for each in table.rows if len(each) > 1)
 
 
 def _content(source: str) -> tuple[bytes, str]:

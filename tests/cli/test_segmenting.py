@@ -93,6 +93,20 @@ def test_one_utterance_of_ten_thousand_syllables(bidaku, name):
     assert found.replace(" ", ".") == text.replace(" ", ".")
 
 
+def test_stage_takes_a_feature_table_and_its_segments_are_the_phones(bidaku):
+    table = "segment,syllabic,high,voice\ntS,-,+,-\nB,-,-,+\nA,+,-,+\nII,+,+,+\n"
+    Path("features.csv").write_text(table, "utf-16")
+    words = np.random.default_rng(0).choice(["tSABA", "BII"], (40, 3))
+    command = "segment", "stage", write("c.txt", "".join(" ".join(x) + "\n" for x in words))
+    assert "not in the feature table" in bidaku(*command, fails=True).stderr
+    result = bidaku(*command, "--features", "features.csv")
+    assert " 4 different. One phone each: " in result.stderr
+    assert (
+        result.stdout
+        == bidaku(*command, "--set", f"features={table}", "--multigraphs", "tS II").stdout
+    )
+
+
 def test_only_a_long_run_shows_progress(bidaku, monkeypatch):
     monkeypatch.setattr(segmenting, "_PATIENCE_SECONDS", 1e9)
     assert "Segmenting" not in bidaku("segment", "puddle", "nursery").stderr
@@ -107,6 +121,8 @@ def test_only_a_long_run_shows_progress(bidaku, monkeypatch):
         (("segment", "pudle", "nursery"), "Did you mean `puddle`"),
         (("segment", "puddle", "nursery", "--set", "window=0"), "window: should be"),
         (("segment", "puddle", "nowhere.txt"), "nowhere.txt cannot be read"),
+        (("segment", "puddle", "nursery", "--features", "f.csv"), "uses no features"),
+        (("segment", "stage", "nursery", "--features", "f.csv"), "f.csv cannot be read"),
         (("score", "short.txt", "nursery"), "short.txt:1: this line reads “ba”"),
     ],
 )
