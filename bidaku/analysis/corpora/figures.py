@@ -28,7 +28,8 @@ _SCORE_PANELS = {
 _ROOT_PANELS = {"Precision": "root_precision", "Recall": "root_recall", "F": "root_f"}
 _FATES = {"correct": 0, "over": 4, "under": 5, "mis": 3}
 """Each with its place in the palette."""
-_LABEL_WIDTH = 32
+_LABEL_WIDTH, _KEY_WIDTH, _TICK_WIDTH = 32, 42, 26
+"""In characters."""
 _ON_DARK, _ON_LIGHT = "white", "#111111"
 
 
@@ -39,29 +40,30 @@ class _Seeds(Sample):
         return "Model learners" + (f", {self.simulated} seeds" if self.simulated > 1 else "")
 
 
-def charts(tables: Mapping[str, Listing], conditions: Sequence[Condition]) -> list[Chart]:
+def charts(
+    tables: Mapping[str, Listing], conditions: Sequence[Condition], file_names: Mapping[str, str]
+) -> list[Chart]:
     sample = _Seeds(0, max(len(each.runs) for each in conditions))
     made: dict[str, Chart] = {}
-    for name, title, caption, draw in _figures(tables, conditions):
+    for name, title, caption, draw in _figures(tables, conditions, file_names):
         stem = file_stem(name, made)
         made[stem] = Chart(stem, title, caption, sample, draw)
     return list(made.values())
 
 
 def _figures(
-    tables: Mapping[str, Listing], conditions: Sequence[Condition]
+    tables: Mapping[str, Listing], conditions: Sequence[Condition], file_names: Mapping[str, str]
 ) -> Iterator[tuple[str, str, str, Any]]:
-    corpora = list(dict.fromkeys(each.text.name for each in conditions))
     tiers = list(dict.fromkeys(each.tier for each in conditions))
     for name in ("scores", "roots", "places"):
-        for corpus in corpora if name in tables else ():
+        for corpus, stem in file_names.items() if name in tables else ():
             table = tables[name]
             if rows := [row for row in table.rows if row["corpus"] == corpus]:
                 caption = table.caption.replace("± is", "A whisker is")
                 if name == "places":
                     caption += " The dashed line is the ratio in the true words."
                 draw = partial(_draw_bars, panels=_panels(name, rows), tiers=tiers, corpus=corpus)
-                yield f"{name}-{corpus}", f"{table.title}: {corpus}", caption, draw
+                yield f"{name}-{stem:.60}", f"{table.title}: {corpus}", caption, draw
     for by in ("corpus", "learner"):
         table = tables[f"errors_by_{by}"]
         caption = "What became of the true word tokens: found, cut up, joined, or both."
@@ -92,7 +94,7 @@ def _draw_bars(figure: "Figure", panels: Panels, tiers: Sequence[str], corpus: s
     learners = list(dict.fromkeys(row["learner"] for row in everything))
     shown = [tier for tier in tiers if any(row["tier"] == tier for row in everything)]
     colours = {tier: look(tiers.index(tier)).colour for tier in shown}
-    height = 1.3 + len(learners) * max(0.36, 0.1 + 0.14 * len(shown))
+    height = 1.5 + len(learners) * max(_row_height(learners), 0.1 + 0.14 * len(shown))
     figure.set_size_inches(max(PAGE_WIDTH, 2 + 1.25 * len(panels)), height)
     grid = figure.subplots(1, len(panels), sharex=True, sharey=True, squeeze=False)[0]
     thickness, longest = min(0.55, 0.8 / len(shown)), 0.0
@@ -104,6 +106,8 @@ def _draw_bars(figure: "Figure", panels: Panels, tiers: Sequence[str], corpus: s
             value, low, high = (row[measure + end] for end in ("", "_low", "_high"))
             axes.barh(y, scale * (value or 0), thickness * 0.92, color=colours[row["tier"]])
             if high is not None:
+                # An interval from few seeds can reach beyond what a share can be.
+                high = high if measure == "oe" else min(high, 1)
                 ends = [scale * max(low, 0), scale * high]
                 axes.plot(ends, [y, y], color=INK, linewidth=0.7, marker="|", ms=3, mew=0.7)
             longest = max(longest, reach := scale * (high or value or 0))
@@ -119,8 +123,10 @@ def _draw_bars(figure: "Figure", panels: Panels, tiers: Sequence[str], corpus: s
     grid[0].set_xlim(0, 1.3 * longest or 1)
     if scale == 100 and longest > 60:
         grid[0].set_xticks([0, 50, 100])
-    keys = [Patch(label=f"{corpus}: {tier}", color=colour) for tier, colour in colours.items()]
-    figure.legend(handles=keys, loc="outside lower center", ncols=3 if len(corpus) < 16 else 2)
+    keys = [Patch(label=tier, color=colour) for tier, colour in colours.items()]
+    columns = 3 if max(map(len, shown)) < _LABEL_WIDTH else 2
+    title = textwrap.fill(corpus, 2 * _KEY_WIDTH)
+    figure.legend(handles=keys, loc="outside lower center", ncols=columns, title=title)
 
 
 def _draw_fates(figure: "Figure", rows: Rows, by: str) -> None:
@@ -128,7 +134,7 @@ def _draw_fates(figure: "Figure", rows: Rows, by: str) -> None:
     tiers = list(dict.fromkeys(row["tier"] for row in rows))
     names = list(dict.fromkeys(row[by] for row in rows))
     width = max(PAGE_WIDTH, 2 + 1.7 * len(tiers))
-    figure.set_size_inches(width, 1.4 + 0.36 * len(names))
+    figure.set_size_inches(width, 1.4 + _row_height(names) * len(names))
     grid = figure.subplots(1, len(tiers), sharey=True, squeeze=False)[0]
     for axes, tier in zip(grid, tiers, strict=True):
         own = [row for row in rows if row["tier"] == tier]
@@ -153,7 +159,8 @@ def _draw_complexity(
     figure: "Figure", conditions: Sequence[Condition], ranking: Mapping[str, float]
 ) -> None:
     learners = list(dict.fromkeys(each.learner for each in conditions))
-    figure.set_size_inches(PAGE_WIDTH, 4.2 + 0.09 * len(learners))
+    labels = [textwrap.fill(each, _KEY_WIDTH) for each in (*learners, "Mean")]
+    figure.set_size_inches(PAGE_WIDTH, 4.2 + 0.09 * sum(x.count("\n") + 1 for x in labels))
     axes, x = figure.subplots(), list(ranking.values())
     over = {(each.learner, each.text.name): 100 * fmean(each.values("over")) for each in conditions}
     for index, learner in enumerate(learners):
@@ -163,11 +170,12 @@ def _draw_complexity(
     [mean] = axes.plot(x, means, color=INK, linewidth=1.2, marker="_", markersize=12)
     top = axes.secondary_xaxis("top")
     names = _apart(ranking)
-    top.set_ticks(list(names), names.values(), rotation=30, ha="left", rotation_mode="anchor")
+    ticks = [textwrap.fill(name, _TICK_WIDTH) for name in names.values()]
+    top.set_ticks(list(names), ticks, rotation=30, ha="left", rotation_mode="anchor")
     axes.set(xlim=(-0.05, 1.1), ylim=(0, None), ylabel="% of true word tokens over-segmented")
     axes.set_xlabel("Morphological complexity, among these corpora")
     keys = [key(look(index), linewidth=0) for index in range(len(learners))]
-    figure.legend([*keys, mean], [*learners, "Mean"], loc="outside lower center", ncols=2)
+    figure.legend([*keys, mean], labels, loc="outside lower center", ncols=2)
 
 
 def _apart(ranking: Mapping[str, float]) -> dict[float, str]:
@@ -179,6 +187,11 @@ def _apart(ranking: Mapping[str, float]) -> dict[float, str]:
         else:
             labels[x] = name
     return labels
+
+
+def _row_height(names: Sequence[str]) -> float:
+    """In inches, with room for the label that has the most lines."""
+    return max(0.36, 0.06 + 0.13 * max(len(textwrap.wrap(x, _LABEL_WIDTH)) for x in names))
 
 
 def _row_axis(axes: "Axes", names: Sequence[str]) -> None:

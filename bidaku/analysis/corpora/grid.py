@@ -1,5 +1,6 @@
 """Learners × corpora × tiers × seeds, run side by side and resumed where they were left."""
 
+import re
 import threading
 from collections.abc import Iterator, Sequence
 from concurrent.futures import CancelledError
@@ -49,6 +50,14 @@ class Grid:
     def seeds(self, entrant: Entrant) -> range:
         first = self.design.seed
         return range(first, first + self.design.seeds) if entrant.learner.random else range(1)
+
+    @property
+    def file_names(self) -> dict[str, str]:
+        """By corpus. File names are in ASCII, so a name with none of it gives way to a number."""
+        return {
+            text.name: text.name if re.search("[A-Za-z0-9]", text.name) else f"corpus{number}"
+            for number, text in enumerate(self.texts, 1)
+        }
 
     def run(self, store: Store, workers: Workers, progress: Watcher | None = None) -> int:
         """Run the cells that `store` lacks, keeping each as it ends. Returns how many it had."""

@@ -74,7 +74,7 @@ class Comparison:
     def charts(self) -> list["Chart"]:
         from bidaku.analysis.corpora.figures import charts
 
-        return charts(self.tables, self.conditions)
+        return charts(self.tables, self.conditions, self.grid.file_names)
 
     @property
     def notes(self) -> list[str]:
@@ -133,9 +133,8 @@ class Comparison:
             if each.kind == "gold":
                 true = each.tokens
             elif each.kind == "learner" and each.first_ends is not None:
-                stems.append(
-                    file_stem(f"{each.text.name:.60}_{each.tier}_{each.learner:.120}", stems)
-                )
+                corpus = self.grid.file_names[each.text.name]
+                stems.append(file_stem(f"{corpus:.60}_{each.tier}_{each.learner:.120}", stems))
                 rows = (
                     ("".join(word), count / len(each.runs), each.found_in[word], true[word])
                     for word, count in each.tokens.most_common()
