@@ -18,7 +18,7 @@ from statistics import median
 from typing import NamedTuple
 
 from bidaku.models.morphophonology.grammar import Grammar
-from bidaku.models.morphophonology.objective import Bits, description_length
+from bidaku.models.morphophonology.objective import Bits, description_length, word_list_grammar
 from bidaku.models.morphophonology.search import induce
 from tests.models.morphophonology.problems import Problem, published_problem
 from tests.models.morphophonology.random_grammars import random_problem
@@ -33,11 +33,14 @@ class Run(NamedTuple):
     ended: float
     excess: float
     stopped: str
+    is_trivial: bool
+    """Whether the plain word list already matches the target."""
 
 
 def run(problem: Problem, seed: int, options: Namespace) -> Run:
     _, words, features, settings, grammar = problem
     target = description_length(grammar, words, features, settings).total
+    listed = description_length(word_list_grammar(words), words, features, settings).total
     clock = time.monotonic if options.wall else time.process_time
     limits = {"workers": 2, "time_limit": 60} if options.wall else {"workers": 1, "time_limit": 9e3}
     start, reached = clock(), []
@@ -53,7 +56,11 @@ def run(problem: Problem, seed: int, options: Namespace) -> Run:
     found = induce(words, features, settings.model_copy(update=limits), seed, on_best)
     signal.setitimer(signal.ITIMER_PROF, 0)
     return Run(
-        min(reached, default=None), clock() - start, found.bits.total - target, found.stopped
+        min(reached, default=None),
+        clock() - start,
+        found.bits.total - target,
+        found.stopped,
+        listed <= target + 0.01,
     )
 
 
@@ -98,6 +105,8 @@ def main() -> None:
             runs.append(run(problem, seed, options))
             report(f"{problem.name}, {len(problem.words)} words", runs[-1:], options)
     report("all", runs, options)
+    if hard := [each for each in runs if not each.is_trivial]:
+        report("where the target beats the word list", hard, options)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""The description length, worked out the slow and obvious way. It shares no code with the product.
+"""The description length, worked out the slow and obvious way. It shares no logic with ours.
 
 A segment is one character, and a grammar is read from its rules' text. Every underlying form up to
 a length is listed, and every outcome of every rule is followed with regular expressions.

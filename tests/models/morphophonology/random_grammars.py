@@ -29,7 +29,7 @@ LAYOUTS = ["SA", "SA", "AS", "ASA", "SAA"]
 
 
 def random_problem(seed, scale=1):
-    """Most have 40 to 200 words. `scale` multiplies the number of stems."""
+    """Most have 30 to 150 words. `scale` multiplies the number of stems."""
     rng = Random(f"language {seed}")
     rule_count, gaps = rng.choice([0, 1, 1, 2, 2, 3, 3]), rng.choice([0, 0, 0.1, 0.2, 0.3])
     layout = rng.choice(LAYOUTS)
