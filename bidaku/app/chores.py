@@ -35,7 +35,7 @@ def do_chores(lab: Lab) -> None:
     for job_id in lost_jobs:
         with lab.database.write() as connection:
             connection.execute(update(jobs).filter_by(id=job_id).values(alive_at=now()))
-        lab.queue(job_id)
+        lab.wake_worker(job_id)
     lab.database.finish_forgetting()
     for launched in overdue:
         with lab.database.write() as connection:

@@ -88,7 +88,7 @@ def submit(
         owners = {"study_id": study_id, "user_id": user_id, "workspace_id": workspace_id}
         added = insert(jobs).values(alive_at=now(), **owners, **job)
         job_id: int = connection.execute(added.returning(jobs.c.id)).scalar_one()
-    lab.queue(job_id)
+    lab.wake_worker(job_id)
     return job_id
 
 

@@ -76,7 +76,7 @@ class Lab:
 
     @cached_property
     def queue(self) -> "TaskWrapper":
-        """Call it with a job's id to wake a worker. It holds nothing that `jobs` does not."""
+        """The ids of jobs that wait for a worker. It holds nothing that `jobs` does not."""
         from huey import PostgresHuey, SqliteHuey
 
         def perform(job_id: int) -> None:
@@ -86,6 +86,11 @@ class Lab:
             return PostgresHuey("bidaku", dsn=url, results=False).task()(perform)
         file = str(self.home / "queue.sqlite")
         return SqliteHuey("bidaku", filename=file, results=False).task()(perform)
+
+    def wake_worker(self, job_id: int) -> None:
+        self.queue(job_id)
+        # A connection that was kept would fail the first job after PostgreSQL restarts.
+        self.queue.huey.storage.close()
 
     @property
     def url(self) -> str:

@@ -52,7 +52,7 @@ class _Compiled:
         columns = statement.exported_columns
         read = [column.type.dialect_impl(dialect) for column in columns]
         self.readers = _converters([kind.result_processor(dialect, None) for kind in read])
-        self.row: Any = namedtuple("row", columns.keys())  # type: ignore[misc]
+        self.row: Any = namedtuple("row", list(map(str, columns.keys())))  # type: ignore[misc]
 
     def run(self, driver: Any, values: Mapping[str, Any]) -> list[Record]:
         given = self.constants | values

@@ -62,7 +62,9 @@ def _prepare(demo: bool) -> None:
 
     try:
         with open_lab(create=True) as lab:
-            with lab.database.read() as connection:
+            with lab.database.write(alone=True) as connection:
+                # Its first use makes its tables, which two processes must not do at once.
+                lab.queue.huey.pending_count()
                 is_empty = not studies.any_exist(connection) and not accounts.has_users(connection)
             if demo and is_empty:
                 with progress_bar("Making the demo study") as progress:

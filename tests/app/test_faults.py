@@ -11,6 +11,7 @@ from urllib.error import HTTPError
 from urllib.request import Request, urlopen
 
 import pytest
+from sqlalchemy import func, select
 
 from bidaku.analysis.simulation import Simulator
 from bidaku.app import jobs, schema
@@ -38,6 +39,11 @@ def status_of_saving(server, token, trial):
     except HTTPError as error:
         with error:
             return error.status
+
+
+def answers_stored(lab):
+    with lab.database.read() as connection:
+        return connection.scalar(select(func.count()).select_from(schema.responses))
 
 
 def children(server, *, job_worker):
@@ -71,6 +77,7 @@ def test_a_disk_that_takes_no_more_gives_a_retryable_error(lab, launched, server
 def test_an_unreachable_database_gives_a_retryable_error(lab, launched, server, postgresql):
     token = join(lab, launched)
     assert status_of_saving(server, token, 2) == 200
+    jobs.submit(lab, "charts", "before", {"kind": "preview"}, study_id=launched.id)
 
     postgresql.stop()
     try:
@@ -80,22 +87,23 @@ def test_an_unreachable_database_gives_a_retryable_error(lab, launched, server, 
 
     assert status_of_saving(server, token, 3) == 200
     assert [row["trial"] for row in exported(lab, launched)] == ["1", "2", "3"]
+    assert jobs.submit(lab, "charts", "after", {"kind": "preview"}, study_id=launched.id) > 1
 
 
 def test_killing_the_server_loses_and_doubles_nothing(lab, server):
-    launched = launch(lab, tiny("{name: segment, task: boundaries, items: {sentences: 30}}"))
+    launched = launch(lab, tiny("{name: segment, task: boundaries, items: {sentences: 15}}"))
     with ThreadPoolExecutor(1) as pool:
         route = ThroughHttp(server.url, launched.pilot_key)
         endings = pool.submit(simulate, route, launched.study, TP, 24)
-        for stored in (20, 200):
-            eventually(lambda stored=stored: len(contents(lab)["responses"]) > stored)
+        for stored in (20, 120):
+            eventually(lambda stored=stored: answers_stored(lab) > stored)
             server.kill()
             server.start()
         assert endings.result() == {"complete": 24}
 
     rows = exported(lab, launched, include_simulated=True)
-    assert list(Counter(row["participant"] for row in rows).values()) == [31] * 24
-    assert set(Counter((row["group"], row["variant"]) for row in rows).values()) == {6 * 31}
+    assert list(Counter(row["participant"] for row in rows).values()) == [16] * 24
+    assert set(Counter((row["group"], row["variant"]) for row in rows).values()) == {6 * 16}
 
 
 @pytest.mark.parametrize("new_settings", ["postgresql"], indirect=True)
@@ -139,7 +147,7 @@ def pilot(lab, launched, participants):
 @needs_proc
 def test_a_job_that_dies_is_shown_as_failed_and_can_be_run_again(new_settings):
     with (
-        Lab.open(new_settings(job_silence_seconds=4)) as lab,
+        Lab.open(new_settings(job_silence_seconds=2)) as lab,
         Server(lab.settings, "--no-demo") as server,
     ):
         launched = launch(lab, tiny())

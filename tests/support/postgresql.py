@@ -47,13 +47,14 @@ class PostgreSQL:
         self.remove()
 
     def new_database(self):
-        name = f"test_{secrets.token_hex(6)}"
-        with psycopg.connect(self._url("postgres"), autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
-        return self._url(name)
-
-    def _url(self, database):
-        return f"postgresql://test@/{database}?host={self.folder}"
+        """As far as its user can tell. A schema has a quarter of a database's files to make."""
+        name, url = (
+            f"test_{secrets.token_hex(6)}",
+            f"postgresql://test@/postgres?host={self.folder}",
+        )
+        with psycopg.connect(url, autocommit=True) as connection:
+            connection.execute(f"CREATE SCHEMA {name}")
+        return f"{url}&options=-csearch_path%3D{name}"
 
     def _run(self, program, *arguments):
         command = [programs() / program, "-D", self.folder / "data", *arguments]
