@@ -1,6 +1,7 @@
 """One installation: its settings, database and media."""
 
 import secrets
+import threading
 from functools import cached_property
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Self
@@ -37,6 +38,7 @@ class Lab:
                 )
             settings.sqlite_file.touch(mode=0o600)
         self.database = Database(settings.database_url or settings.sqlite_file)
+        self._waking = threading.Lock()
 
     @classmethod
     def open(cls, settings: Settings | None = None) -> Self:
@@ -88,9 +90,10 @@ class Lab:
         return SqliteHuey("bidaku", filename=file, results=False).task()(perform)
 
     def wake_worker(self, job_id: int) -> None:
-        self.queue(job_id)
-        # A connection that was kept would fail the first job after PostgreSQL restarts.
-        self.queue.huey.storage.close()
+        with self._waking:
+            self.queue(job_id)
+            # A connection that was kept would fail the first job after PostgreSQL restarts.
+            self.queue.huey.storage.close()
 
     @property
     def url(self) -> str:
