@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from bidaku.analysis.tested_tier import MOST_LEVELS
 from bidaku.analysis.trials import TrialTable
 from bidaku.options import look_up
 
 RESAMPLES = 2000
-_MOST_LEVELS = 3
 _MOST_KINDS = 12
 _OF_ONE_ITEM = ("onsets", "picture", "sound", "target", "word_number")
 """However few their values, these name items and not kinds of item."""
@@ -80,7 +80,7 @@ def _with_few_levels(table: TrialTable) -> list[str]:
     names = [
         name
         for name, count in levels.items()
-        if 1 < count <= _MOST_LEVELS and name not in _OF_ONE_ITEM
+        if 1 < count <= MOST_LEVELS and name not in _OF_ONE_ITEM
     ]
     while names and len(frame[names].drop_duplicates()) > _MOST_KINDS:
         names.remove(max(reversed(names), key=levels.__getitem__))

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from itertools import cycle, islice
 from typing import Any
 
+from bidaku.analysis.tested_tier import has_tier, tier_tested_in
 from bidaku.errors import UserError
 from bidaku.models import LEARNERS, learner_named
 from bidaku.models.learner import Learner
@@ -31,6 +32,8 @@ class Simulator:
     lapse: float = 0
     """The chance, on each trial, of guessing. The learner still hears the trial."""
     seed: int = 0
+    _of_study: dict[str, Mapping[str, str]] = field(default_factory=dict, init=False, compare=False)
+    """By condition. Finding the tier draws plans, which is too slow to do for each participant."""
 
     def __post_init__(self) -> None:
         self.learner.settings.read(self.settings)
@@ -40,10 +43,22 @@ class Simulator:
         label = self.learner.name + supervision(self.learner, self.settings)
         return " ".join([label, *(f"{k}={v}" for k, v in settings.items())])
 
+    def settings_in(self, cell: Cell) -> Mapping[str, Any]:
+        if cell.label not in self._of_study:
+            self._of_study[cell.label] = _declared(cell, self.learner)
+        return {**self._of_study[cell.label], **self.settings}
+
+    def attention(self, study: Study) -> str:
+        """What to add to its name, if it attends to a tier."""
+        if not has_tier(self.learner):
+            return ""
+        tiers = sorted({self.settings_in(cell)["tier"] for cell in study.cells})
+        return f" on the tier “{' or '.join(tiers)}”"
+
     def answers(self, trials: Sequence[Trial], cell: Cell, participant: object) -> list[Any]:
         """What a browser would send for each trial. More trials never change earlier answers."""
         rng = seeded(self.seed, "simulated", cell.label, participant)
-        settings = {**_declared(cell, self.learner.name), **self.settings}
+        settings = self.settings_in(cell)
         encounters = [TASKS[trial.task].encounter(trial) for trial in trials]
         probes_only = all(trial.task not in _TASKS_WITH_SEGMENTATIONS for trial in trials)
         seed = rng.getrandbits(64)
@@ -63,20 +78,20 @@ def learner_settings(study: Study) -> Callable[[str, Mapping[str, str]], Mapping
         if (cell := study.cell_at(levels)) is None:
             named = ", ".join(f"{factor} {level}" for factor, level in levels.items())
             raise UserError(f"{study.name} has no condition with {named or 'no factors'}.")
-        return _declared(cell, learner)
+        if learner not in LEARNERS:
+            return cell.design.learners.get(learner, {})
+        return _declared(cell, LEARNERS[learner])
 
     return settings
 
 
-def _declared(cell: Cell, name: str) -> Mapping[str, str]:
-    """A learner that uses features is given the table that the language was made with."""
-    declared = cell.design.learners.get(name, {})
-    if (
-        cell.design.features
-        and name in LEARNERS
-        and "features" in LEARNERS[name].settings.model_fields
-    ):
-        return {"features": workshop_of(cell).features.as_text(), **declared}
+def _declared(cell: Cell, learner: Learner) -> Mapping[str, str]:
+    """Unless the study says otherwise, a learner gets its feature table and the tier it tests."""
+    declared = dict(cell.design.learners.get(learner.name, {}))
+    if cell.design.features and "features" in learner.settings.model_fields:
+        declared.setdefault("features", workshop_of(cell).features.as_text())
+    if has_tier(learner) and "tier" not in declared:
+        declared["tier"] = tier_tested_in(cell)
     return declared
 
 

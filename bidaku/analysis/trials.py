@@ -110,6 +110,12 @@ class TrialTable:
     def phases(self) -> list[str]:
         return list(self.frame.sort_values("trial", kind="stable")["phase"].unique())
 
+    @property
+    def has_sentences(self) -> bool:
+        """Whether anybody heard running speech, and not only single words."""
+        heard = self.frame.loc[self.frame["task"].isin(INPUT_TASKS), "stimulus"].unique()
+        return any(" " in sound for text in heard for sound in text.split(" | "))
+
     @cached_property
     def sample(self) -> Sample:
         simulated = self.frame.drop_duplicates("participant")["simulated"]

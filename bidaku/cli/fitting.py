@@ -159,6 +159,8 @@ def _print_comparison(fitted: "Fit", comparison: "Comparison") -> None:
         scores, differences, parameters, identity = (
             [row for row in table if row["measure"] == measure] for table in tables
         )
+        if all(row["held_out"] is None for row in scores):
+            continue
         rows = []
         for row in scores:
             own = (x for x in parameters if x["learner"] == row["learner"])
@@ -170,7 +172,8 @@ def _print_comparison(fitted: "Fit", comparison: "Comparison") -> None:
         if fitted.task.needs_link and (baseline := scores[0]["baseline"]) is not None:
             rows.append(["No learning", f"{baseline:.3f}", ""])
         for lead in differences[:1]:
-            joint = " over " if round(lead["advantage"], 6) else " ties with "
+            is_seen = any(round(lead[x] or 0, 3) for x in ("advantage", "low", "high"))
+            joint = " over " if is_seen and round(lead["advantage"], 6) else " ties with "
             over = titles[lead["better"]] + joint + titles[lead["worse"]]
             rows.append(["Lead", _with_interval(lead, "advantage"), over])
         rows += [

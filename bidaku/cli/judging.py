@@ -56,7 +56,7 @@ def judge(
     asked = read_word_list(test, symbols, column=column, counted=False)
     with progress_bar("Learning") as advance, watching(advance):
         trained = train(learner, heard, table, settings)
-    verdicts = zip(asked.written, map(trained.verdict_on, asked.words), strict=True)
+    verdicts = list(zip(asked.written, map(trained.verdict_on, asked.words), strict=True))
     columns = ["word", "score", "pattern"][: 2 + explain]
     rows = ([word, float(f"{each.score:.10g}"), each.reason] for word, each in verdicts)
     if grammar:
@@ -64,6 +64,8 @@ def judge(
         grammar.write_bytes(b"".join(csv_chunks(["tier", "constraint", "weight"], statements)))
     elif learner in ("maxent", "stage"):
         tell(trained.summary(_SHOWN))
+    if len(set(asked.words)) > 1 and len({round(each.score, 9) for _, each in verdicts}) == 1:
+        tell(f"Every word has the same score: {learner} learned nothing that tells them apart.")
     text = b"".join(csv_chunks(columns, (row[: len(columns)] for row in rows)))
     click.echo(text.removeprefix(codecs.BOM_UTF8), nl=False)
 

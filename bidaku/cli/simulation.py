@@ -5,7 +5,7 @@ from contextlib import ExitStack
 import click
 
 from bidaku.cli.finding import any_study, launched_study, open_lab
-from bidaku.cli.terminal import progress_bar, seed_option, set_option
+from bidaku.cli.terminal import progress_bar, seed_option, set_option, tell
 from bidaku.errors import UserError
 
 
@@ -56,6 +56,8 @@ def simulate(
         name = simulator.learner.name + supervision(simulator.learner, settings, design)
         with progress_bar(f"Simulating with {name}") as progress:
             endings = pilot.simulate(route, design, simulator, participants, progress)
+    if attention := simulator.attention(design):
+        tell(f"The learner was {name}{attention}.")
     counts = ", ".join(f"{count} {status}" for status, count in endings.items())
     click.echo(f"Simulated participants ({simulator}): {counts}.")
 

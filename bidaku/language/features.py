@@ -1,7 +1,7 @@
 """Distinctive features: a small table of our own, or the user's."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 from pathlib import Path
@@ -45,12 +45,14 @@ _BUILT_IN = {
     "diphthong": "aɪ aʊ ɔɪ eɪ oʊ",
 }
 _SEGMENT_HEADINGS = ("segment", "phone", "phoneme", "symbol", "ipa")
+_NOTE_HEADINGS = re.compile("(note|comment|remark|example|description)s?")
 _VOWEL_FEATURES = ("syllabic", "syll", "syl", "vowel")
 _SIGNS = {
     **dict.fromkeys(["+", "yes", "y", "true", "1", "+1"], "+"),
     **dict.fromkeys(["-", "−", "–", "no", "n", "false", "-1"], "-"),
     "": "0",
 }
+_WORDLESS_SIGNS = {"−": "-", "–": "-", "": "0"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,9 +71,12 @@ class Features:
         """The segments are in a column named as such, or else the first. The rest are features."""
         own = next((i for i, name in enumerate(table.columns) if name in _SEGMENT_HEADINGS), 0)
         names = {i: name for i, name in enumerate(table.columns) if i != own}
-        if len(table.columns) < 2 or not table.rows:
+        names = {i: name for i, name in names.items() if not _NOTE_HEADINGS.fullmatch(name)}
+        if not names or not table.rows:
             raise UserError(f"{file} needs a column of segments, then a column for each feature.")
-        columns = [_signs([row[i] for row in table.rows]) for i in names]
+        if table.columns[own] in ("feature", "features"):
+            raise UserError(f"{file} has a row for each feature. Give it a row for each segment.")
+        columns = list(_columns(table, names, file))
         rows: dict[str, Bundle] = {}
         owners: dict[tuple[str, ...], str] = {}
         for line, row, values in zip(
@@ -171,12 +176,31 @@ def _twins(segment: str, other: str) -> str:
     return f"“{segment}” has the same features as “{other}”. Add a feature that tells them apart."
 
 
-def _signs(column: list[str]) -> list[str]:
-    values = [value.lower() for value in column]
-    if set(values) <= {"0", "1"} and "1" in values:
-        return ["+" if value == "1" else "-" for value in values]
-    is_binary = set(values) <= {*_SIGNS, "0"}
-    return [_SIGNS.get(value, value) if is_binary or not value else value for value in values]
+def _columns(table: Table, places: Iterable[int], file: str) -> Iterator[list[str]]:
+    """0 is minus in a column of 0 and 1, unless the table writes minus as -1."""
+    written = {
+        table.columns[i]: [
+            row[i].lower().removeprefix("'").removesuffix(".0") for row in table.rows
+        ]
+        for i in places
+    }
+    zero_is_minus = not any("-1" in values for values in written.values())
+    for name, values in written.items():
+        found = set(values)
+        is_binary = found <= {*_SIGNS, "0"}
+        signs = _SIGNS if is_binary else _WORDLESS_SIGNS
+        if zero_is_minus and found <= {"0", "1"} and "1" in found:
+            signs = {**signs, "0": "-"}
+        column = [signs.get(value, value) for value in values]
+        has_signs = "+" in values
+        for line, value in zip(table.lines, column, strict=True):
+            # A slip would pass for a third value, and leave its segment out of both classes.
+            if value not in ("+", "-", "0") and (has_signs or value.startswith("#")):
+                raise UserError(
+                    f"{file}:{line}: `{name}` should be +, -, or 0 for unspecified, not "
+                    f"“{value:.30}”."
+                )
+        yield column
 
 
 @cache

@@ -31,6 +31,7 @@ MAX_COUNT = 10**9
 WORD_HEADINGS = (
     *("segments", "phonemes", "phones", "ipa", "transcription", "pronunciation"),
     *("form", "onset", "word", "words", "stimulus", "item"),
+    *("forms", "stimuli", "items", "onsets"),
 )
 COUNT_HEADINGS = ("count", "counts", "frequency", "freq", "tokens")
 _TITLE_ROWS = 5

@@ -47,6 +47,8 @@ class Learner:
     """
     supervised: Callable[[Any], bool] = lambda settings: False
     """Whether, with these settings, it reads the true boundaries of what it is trained on."""
+    random_only_in_cuts: bool = False
+    """Whether the seed decides only where it cuts, so that one run gives its judgments exactly."""
 
     @property
     def grids(self) -> dict[str, tuple[Value, ...]]:

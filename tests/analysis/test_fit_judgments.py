@@ -178,23 +178,28 @@ def test_those_who_heard_the_same_share_a_run_and_get_their_own_items():
     assert np.array_equal(shared.predicted, apart.predicted)
 
 
-def test_only_a_learner_whose_judgments_vary_is_run_again_and_again():
-    def noisy(corpus, settings, rng):
-        return Reading.blank(corpus)._replace(familiarity=rng.random(len(corpus)))
+@pytest.mark.parametrize(("only_in_cuts", "expected"), [(False, 24 * 8), (True, 2)])
+def test_only_a_learner_whose_judgments_vary_is_run_again_and_again(only_in_cuts, expected):
+    runs = []
 
-    for kernel, is_repeated in [(by_length, False), (noisy, True)]:
-        runs = []
+    def counted(*given):
+        runs.append(1)
+        return by_length(*given)
 
-        def counted(*given, kernel=kernel, runs=runs):
-            runs.append(1)
-            return kernel(*given)
+    learner = replace(OWN, kernel=counted, random=True, random_only_in_cuts=only_in_cuts)
+    fit(answers(5), [learner], resamples=0)
+    assert len(runs) == expected * len(OWN.grid)
 
-        fit(answers(5), [replace(OWN, kernel=counted, random=True)], resamples=0)
-        assert (len(runs) >= 24 * 8 * len(OWN.grid)) == is_repeated
+
+def test_a_link_that_can_meet_every_point_is_owned_up_to():
+    table = answers(5)
+    two_points = table.where(table.frame["language"] == "a")
+    assert "cannot tell learners apart" in fit(two_points, [OWN], resamples=0).notes[0]
+    assert not fit(table, [OWN], resamples=0).notes
 
 
 @pytest.mark.parametrize("test", [judged("yes"), chose(1) | {"response": "ba"}], ids=str)
-def test_a_supervised_learner_is_shown_the_boundaries_and_labelled_everywhere(test):
+def test_a_supervised_learner_is_shown_the_boundaries_and_labelled_everywhere(test, monkeypatch):
     shown = []
 
     def peeking(corpus, settings, rng):
@@ -208,6 +213,7 @@ def test_a_supervised_learner_is_shown_the_boundaries_and_labelled_everywhere(te
     rival = replace(OWN, name="rival", title="Rival")
     options = {"settings": lambda *_: {"peek": True}, "resamples": 10, "recovery": 1}
     fitted = fit(table, [learner, rival], **options)
+    monkeypatch.setattr("bidaku.analysis.fitting.result.FORMATS", ["svg"])
     assert shown[-1] == [False, True, True]
     for name, content in fitted.files().items():
         if name.endswith(".csv"):
@@ -233,7 +239,8 @@ def test_the_phonotactic_learners_are_fitted_by_default_with_identity_and_withou
     cells = product(["1", "2", "4", "8", "16"], range(4))
     assert fitted.curves["condition"].tolist() == [exposures for exposures, _ in cells]
     assert len(fitted.recovery) == 3 * 6 * 6
-    assert all(b"60 simulated" in chart.render("svg") for chart in fitted.charts)
+    assert b"60 simulated" in fitted.charts[-1].render("svg")
+    assert fitted.notes == ["The tier of ngram, mgl, maxent, stage is “consonants”."]
 
 
 def test_fixing_or_searching_the_identity_variable_makes_one_fit():
@@ -256,3 +263,11 @@ def test_what_cannot_be_fitted_is_refused_with_the_cause():
         fit(table_of(run(1, [heard("ba7"), judged("yes")])), [LEARNERS["mgl"]])
     with pytest.raises(UserError, match="`own` must give each probe a familiarity"):
         fit(answers(1), [replace(OWN, kernel=lambda corpus, *_: Reading.blank(corpus))])
+
+
+def test_lost_training_is_noted_and_an_untrained_condition_is_not():
+    table = answers(5)
+    frame = table.frame
+    for lost, notes in [(frame["participant"] == "000", 1), (frame["language"] == "a", 0)]:
+        fitted = fit(table.where(~(lost & (frame["task"] == "listen"))), [OWN], resamples=0)
+        assert sum("no training for 1 of" in note for note in fitted.notes) == notes

@@ -87,7 +87,8 @@ def test_results_depend_on_the_seed_and_not_on_the_workers(table):
 
 
 def test_a_learners_result_does_not_depend_on_its_company(table):
-    assert fit(table, [TP, PARSER], runs=2).summary[1:] == fit(table, [PARSER], runs=2).summary
+    few = {"runs": 2, "repeats": 2, "resamples": 0}
+    assert fit(table, [TP, PARSER], **few).summary[1:] == fit(table, [PARSER], **few).summary
 
 
 def test_a_random_model_is_repeated_for_a_small_sample():
@@ -116,6 +117,12 @@ def test_progress_counts_up_to_its_total(table):
     assert len(reports) > 1
 
 
+def test_a_learner_that_is_random_only_in_its_cuts_is_repeated_on_clicks(table):
+    declared = replace(PARSER, random_only_in_cuts=True)
+    few = {"runs": 2, "repeats": 2, "resamples": 0}
+    assert np.array_equal(*(fit(table, [x], **few).predicted for x in (PARSER, declared)))
+
+
 def test_orderings_set_each_model_beside_the_participants():
     right, wrong = [("a b", "a b")] * 2, [("a b", "a.b")] * 2
     fitted = fit(table_of(run(1, wrong), run(2, right, language="b")), [TP])
@@ -126,8 +133,8 @@ def test_orderings_set_each_model_beside_the_participants():
 
 
 def test_every_file_says_that_the_participants_were_simulated(tmp_path):
-    fitted = fit(table_of(tp_run(1, simulated=True), tp_run(2, simulated=True)), [TP])
-    files = fitted.files()
+    table = table_of(tp_run(1, simulated=True), tp_run(2, simulated=True))
+    files = fit(table, [TP], resamples=20).files()
     assert {"fit.csv", "grid.csv", "curves.csv", "fit.png", "fit.pdf"} < set(files)
     assert b"2 simulated participants" in files["fit.svg"]
     for name in (name for name in files if name.endswith(".csv")):

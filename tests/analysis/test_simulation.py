@@ -100,8 +100,18 @@ def judging(task):
 )
 def test_every_phonotactic_learner_gives_power_its_effect(learner, task, formula):
     given = {"formula": f"{formula} + (1 | participant)", "participants": "20", "experiments": 2}
+    given["learner_settings"] = {"tier": "consonants"}
     settings = PowerSettings.read({"learner": learner.name, "lapse": 0.3, **given})
     assert estimate_power(judging(task), settings, workers=1).truth.beta[-1] > 0.5
+
+
+@pytest.mark.parametrize("learner", PHONOTACTICS, ids=lambda learner: learner.name)
+def test_a_short_list_shows_no_tier_and_is_learned_on_each(learner):
+    given = {"formula": "response ~ legal + (1 | participant)", "participants": "20"}
+    settings = PowerSettings.read({"learner": learner.name, "experiments": 2, **given})
+    truth = estimate_power(judging("yes-no"), settings, workers=1).truth
+    assert "on the tier “each”" in truth.origin
+    assert truth.beta[-1] > 0.3
 
 
 def test_power_says_how_to_model_a_rating():

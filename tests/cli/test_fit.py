@@ -5,12 +5,14 @@ import pytest
 from bidaku.tables import csv_chunks, read_table
 from tests.analysis.test_fitting import tp_run
 from tests.analysis.trial_rows import COLUMNS
+from tests.support.figures import leave_undrawn
 
 FIT = ("fit", "theirs.csv", "--out", "out", "--column", "participant=subject", "--learner", "tp")
 
 
 @pytest.fixture(autouse=True)
-def theirs(bidaku):
+def theirs(bidaku, monkeypatch):
+    leave_undrawn(monkeypatch)
     rows = [row for n in range(6) for row in tp_run(n, settings={"count_first": False})]
     Path("theirs.csv").write_bytes(b"".join(csv_chunks(["subject", *COLUMNS[1:]], rows)))
 
@@ -23,6 +25,7 @@ def test_another_labs_table_is_fitted_on_two_settings_and_compared(bidaku):
     assert "Noise ceiling" in said
     assert "100%" in said
     assert len(read_table("out/grid.csv").rows) == 4
+    assert Path("out/recovery.pdf").read_text().startswith("Model recovery")
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """Fitting a table of judgments that does not record the training."""
 
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -13,6 +14,7 @@ from bidaku.study import load_study
 from bidaku.study.columns import Columns
 from bidaku.tables import csv_chunks, read_table
 from tests.analysis.trial_rows import judged, run, table_of
+from tests.support.figures import leave_undrawn
 
 STUDY = "linzen2014-identity"
 THEIRS = ("fit", "theirs.csv", "--out", "theirs", "--column", "participant=subject")
@@ -33,11 +35,21 @@ def spelt(text):
     return text.replace("dʒ", "j").replace("ʃ", "sh").replace(".", "").replace("-", "")
 
 
+@pytest.fixture(autouse=True)
+def undrawn(monkeypatch):
+    leave_undrawn(monkeypatch)
+
+
+@cache
+def experiment():
+    study = load_study(STUDY)
+    return list(Columns.of([study]).trials), simulated_rows(study, 5, lapse=0.1)
+
+
 @pytest.fixture
 def export(bidaku):
     """One experiment twice: as an export, and as another lab's tables of tests and training."""
-    study = load_study(STUDY)
-    write("export.csv", list(Columns.of([study]).trials), simulated_rows(study, 10, lapse=0.1))
+    write("export.csv", *experiment())
     trials = records("export.csv")
     for name, task, kept in [
         ("theirs.csv", "yes-no", ["exposures", "attested", "identical", "response"]),
@@ -134,6 +146,7 @@ def test_identity_helps_to_explain_linzen_and_gallaghers_participants(bidaku, re
         *("fit", reference_data / "human/linzen_gallagher/identity.csv", "--out", "out"),
         *("--training", STUDY, "--match", "pair,vowels", *SPELLING, "--resamples", 200),
         *("--column", "participant=subject", "--column", "response=y", "--recode", "y:1=yes,0=no"),
+        *("--learner", "mgl", "--learner", "maxent"),
     )
     gains = records("out/identity.csv")
     assert len(gains) == 2 * 3

@@ -81,3 +81,27 @@ def test_an_unknown_symbol_is_refused_by_name_and_line(bidaku, lists, learner):
 )
 def test_mistakes_get_a_message(bidaku, lists, given, message):
     assert message in bidaku("judge", given[0], *lists, *given[1:], fails=True).stderr
+
+
+@pytest.mark.parametrize("learner", LEARNERS)
+def test_harmony_is_seen_across_consonants(bidaku, learner):
+    pairs = ("ie", "ei", "uo", "ou")
+    Path("heard.txt").write_text(
+        "\n".join(f"{c}{v}{d}{w}" for c in "ptk" for d in "ptk" for v, w in pairs)
+    )
+    Path("asked.txt").write_text("pite\npuko\npito\npuke")
+    scores = [float(x["score"]) for x in rows(bidaku("judge", learner, "heard.txt", "asked.txt"))]
+    assert min(scores[:2]) > max(scores[2:])
+
+
+def test_a_learner_that_tells_no_words_apart_says_so(bidaku, lists):
+    Path("one.txt").write_text("pa")
+    assert "same score" in bidaku("judge", "stage", "one.txt", lists[1]).stderr
+    assert "same score" not in bidaku("judge", "stage", *lists).stderr
+
+
+def test_a_lone_segment_is_not_the_best_word_for_having_no_pair(bidaku):
+    Path("heard.txt").write_text("pl\nkl\npr\nkr\n" * 3)
+    Path("asked.txt").write_text("pl\nŋ", "utf-8")
+    heard, lone = rows(bidaku("judge", "mgl", "heard.txt", "asked.txt"))
+    assert float(heard["score"]) > float(lone["score"])

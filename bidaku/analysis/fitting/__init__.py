@@ -3,6 +3,7 @@
 training     what was heard, for a table that records only the test
 stand_in     the same, drawn from a study
 tasks        what a learner predicts in each task, and how answers are scored
+attention    the tier that learners attend to
 search       the settings to try
 runs         a learner in participants' places
 predictions  every model run, kept by participant

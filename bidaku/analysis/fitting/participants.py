@@ -81,6 +81,12 @@ class Cohort:
     def sizes(self) -> dict[str, int]:
         return {name: sum(x.condition == name for x in self.people) for name in self.levels}
 
+    @property
+    def untrained(self) -> int:
+        """How many heard nothing, in conditions where others did."""
+        taught = {x.condition for x in self.people if not x.sitting.probes.all()}
+        return sum(x.condition in taught for x in self.people if x.sitting.probes.all())
+
     @cached_property
     def width(self) -> int:
         """The most points that a condition has."""

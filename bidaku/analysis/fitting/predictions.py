@@ -17,7 +17,7 @@ from bidaku.analysis.fitting.likelihood import (
 )
 from bidaku.analysis.fitting.link import Ladder, LinkEvidence
 from bidaku.analysis.fitting.participants import Cohort
-from bidaku.analysis.fitting.runs import Group, Prediction, answers_at_random, groups, predict
+from bidaku.analysis.fitting.runs import Group, Prediction, groups, predict
 from bidaku.analysis.fitting.search import Search
 from bidaku.analysis.workers import Workers
 
@@ -48,8 +48,9 @@ class Predictions:
         times = {name: max(repeats, ceil(runs / size)) for name, size in cohort.sizes.items()}
         alone, together = [Group([person]) for person in cohort.people], groups(cohort.people)
         wanted: list[tuple[Search, Group, int | None]] = []
+        needs_cuts = cohort.people[0].sitting.needs_segmenter
         for search in searches:
-            if answers_at_random(search, cohort.people):
+            if search.learner.random and (needs_cuts or not search.learner.random_only_in_cuts):
                 wanted += [(search, group, times[group.condition]) for group in alone]
             else:
                 wanted += [(search, group, None) for group in together]

@@ -1,8 +1,10 @@
 """The fit, from a table of trials to its result."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import cache, partial
 from math import ceil
 
+from bidaku.analysis.fitting.attention import tier_notes, tier_tested_by
 from bidaku.analysis.fitting.comparison import BATCH, compare
 from bidaku.analysis.fitting.participants import Cohort
 from bidaku.analysis.fitting.predictions import Predictions
@@ -11,7 +13,8 @@ from bidaku.analysis.fitting.result import Fit
 from bidaku.analysis.fitting.search import CellSettings, Free, plan_searches
 from bidaku.analysis.fitting.tasks import Sitting, task_to_fit
 from bidaku.analysis.simulation import usual_learners
-from bidaku.analysis.trials import INPUT_TASKS, TrialTable
+from bidaku.analysis.tested_tier import has_tier
+from bidaku.analysis.trials import TrialTable
 from bidaku.analysis.workers import Workers
 from bidaku.errors import UserError
 from bidaku.models.learner import Learner
@@ -61,7 +64,7 @@ def fit(
             "`runs`, `repeats` and `most_settings` must be 1 or more."
         )
     kind, free = task_to_fit(table, task), free or {}
-    chosen = _able(learners or _usual_learners(table, kind), kind)
+    chosen = _able(learners or usual_learners(kind.needs_segmenter or table.has_sentences), kind)
     if absent := sorted(free.keys() - {learner.name for learner in chosen}):
         raise UserError(f"`{absent[0]}` has settings to search, but is not among those fitted.")
     if (by or bias_by_condition) and not kind.needs_link:
@@ -71,12 +74,15 @@ def fit(
         )
     cohort = Cohort.of(table, kind, by)
     biases = [f"bias in {name}" for name in cohort.sizes] if bias_by_condition else ["bias"]
-    searches = []
+    searches, tested_tier = [], cache(partial(tier_tested_by, table, kind.task))
     for learner in chosen:
         fixed = {
             condition: settings(learner.name, levels) if settings else {}
             for condition, levels in cohort.levels.items()
         }
+        for condition, own in fixed.items():
+            if has_tier(learner) and "tier" not in own:
+                fixed[condition] = {**own, "tier": tested_tier()}
         searches += plan_searches(learner, free.get(learner.name), fixed, most_settings, seed)
     notes = [
         f"{search.title}: {len(search)} of its {search.combinations:,} combinations of "
@@ -84,6 +90,17 @@ def fit(
         for search in searches
         if len(search) < search.combinations
     ]
+    notes += tier_notes(searches)
+    if kind.needs_link and len(cohort.observed) <= len(biases) + 1:
+        notes.append(
+            "The link has a parameter for every point on the curves, so r and RMSE cannot tell "
+            "learners apart. Go by the likelihood, or fit the yes-rates of more kinds of item."
+        )
+    if cohort.untrained:
+        notes.append(
+            f"The trials have no training for {cohort.untrained} of the participants, in whose "
+            "place a learner learns nothing. Check that no `listen` rows were lost."
+        )
     smallest, size = min(cohort.sizes.items(), key=lambda item: item[1])
     if size < 2 and (resamples or recovery):
         resamples = recovery = 0
@@ -119,12 +136,6 @@ def fit(
         recovery=recover(predictions, evidence, recovery, seed, pool) if recovery else [],
         notes=notes,
     )
-
-
-def _usual_learners(table: TrialTable, task: type[Sitting]) -> list[Learner]:
-    heard = table.frame.loc[table.frame["task"].isin(INPUT_TASKS), "stimulus"].unique()
-    has_sentences = any(" " in sound for text in heard for sound in text.split(" | "))
-    return usual_learners(task.needs_segmenter or has_sentences)
 
 
 def _able(learners: Sequence[Learner], task: type[Sitting]) -> list[Learner]:

@@ -10,7 +10,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bidaku.analysis.fitting.participants import Participant
-from bidaku.analysis.fitting.search import Search
 from bidaku.errors import UserError
 from bidaku.language.corpus import Corpus
 from bidaku.language.segmentation import Segmentation
@@ -48,11 +47,11 @@ class Group:
         self, learner: Learner, settings: Options, rng: np.random.Generator
     ) -> Iterator[NDArray[Any]]:
         """Each one's decisions, from one run."""
-        ends, familiarity = self.read(learner, settings, rng)
+        ends, familiarity = self._read(learner, settings, rng)
         for person, (utterances, units) in zip(self.people, self._merged[1], strict=True):
             yield person.sitting.decide(Reading(ends[units], familiarity[utterances]))
 
-    def read(self, learner: Learner, settings: Options, rng: np.random.Generator) -> Reading:
+    def _read(self, learner: Learner, settings: Options, rng: np.random.Generator) -> Reading:
         corpus, sitting = self._merged[0], self.people[0].sitting
         try:
             reading = learner.read(corpus, settings, rng, probes_only=not sitting.needs_segmenter)
@@ -90,25 +89,6 @@ def groups(people: Sequence[Participant]) -> list[Group]:
     for person in people:
         together.setdefault((person.condition, _lesson(person)), []).append(person)
     return [Group(members) for members in together.values()]
-
-
-def answers_at_random(search: Search, people: Sequence[Participant]) -> bool:
-    """A learner may need chance to segment, and none to judge: then one run is as good as many.
-
-    That is taken to be so if, in each condition and at every candidate, three runs give exactly
-    the same familiarities, and these take more than two values.
-    """
-    if not search.learner.random or people[0].sitting.needs_segmenter:
-        return search.learner.random
-    values: set[float] = set()
-    for condition, person in {person.condition: person for person in people}.items():
-        group, rng = Group([person]), np.random.default_rng(0)
-        for settings in search.settings[condition]:
-            first, *others = (group.read(search.learner, settings, rng)[1] for _ in range(3))
-            if not all(np.array_equal(first, each, equal_nan=True) for each in others):
-                return True
-            values.update(first[~np.isnan(first)].tolist())
-    return len(values) <= 2
 
 
 def predict(

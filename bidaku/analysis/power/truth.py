@@ -14,7 +14,7 @@ from bidaku.analysis.mixed.formula import INTERCEPT
 from bidaku.analysis.mixed.variables import Factor, Floats
 from bidaku.analysis.power.planned import Planned
 from bidaku.analysis.power.settings import PowerSettings
-from bidaku.analysis.simulation import learner_for, supervision
+from bidaku.analysis.simulation import Simulator, learner_for, supervision
 from bidaku.analysis.study_table import simulated_table
 from bidaku.analysis.trials import TrialTable
 from bidaku.errors import UserError
@@ -101,6 +101,7 @@ def _assumed(design: Design) -> Truth:
 def _learned(planned: Planned, settings: PowerSettings) -> Truth:
     learner = learner_for(planned.study, settings.learner)
     name = learner.name + supervision(learner, settings.learner_settings, planned.study)
+    name += Simulator(learner, settings.learner_settings).attention(planned.study)
     given = settings.learner_settings, settings.lapse, settings.seed
     table = simulated_table(planned.study, _LEARNERS, learner, *given)
     table = table.where(table.frame["status"] == "complete")

@@ -1,4 +1,4 @@
-"""A trained learner: one model for each tier, whose verdicts add up."""
+"""A trained learner: one model for each tier, whose scores add up."""
 
 import math
 from collections import Counter
@@ -66,13 +66,14 @@ class Judge:
         return self.verdict_on(checked_word(word, self.features))
 
     def verdict_on(self, segments: Units) -> Verdict:
+        """The tiers see the same segments over again, so their log odds are averaged."""
         score, log_odds, reasons = 0.0, 0.0, []
         for tier, model in self.models.items():
             found = model.verdict(tier.project(segments))
             score, log_odds = score + found.score, log_odds + found.log_odds
             if found.reason:
                 reasons.append(f"{tier.name}: " * (len(self.models) > 1) + found.reason)
-        return Verdict(score, log_odds, " | ".join(reasons))
+        return Verdict(score, log_odds / max(1, len(self.models)), " | ".join(reasons))
 
     def grammar(self) -> dict[str, list[Statement]]:
         """Each tier's constraints, strongest first."""

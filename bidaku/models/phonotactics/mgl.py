@@ -33,7 +33,7 @@ class MglSettings(TierSettings):
     """Whether a pattern can say that its second segment is a copy of its first."""
     patterns: Literal["classes", "simple"] = "classes"
     """Pairs of natural classes, or only a specific pair, any identical pair, and any pair."""
-    edges: Edges = "no"
+    edges: Edges = "auto"
     """Whether the first and last segments are scored too. With `auto` they are, unless every
     word heard has just two segments on the tier."""
 
@@ -73,6 +73,7 @@ class Mgl:
         self._best_pairs = cache(self._new_best_pairs)
         self.pair = cache(self._pair)
         self.edge = cache(self._edge)
+        self._log_excess = cache(self._new_log_excess)
 
     def grammar(self) -> list[Statement]:
         """The patterns that decide some pair of the inventory."""
@@ -82,15 +83,41 @@ class Mgl:
         return sorted(found, key=lambda each: (-each.weight, each.constraint))
 
     def verdict(self, word: Units) -> Verdict:
-        """The score is the log of the product of the estimates. By chance each segment has 1/A."""
+        """The score is the log of the product of the estimates.
+
+        For m of A segments, the odds are that product over its mean among the A^m words, times
+        the sum of all pairs' estimates. For one pair, that is its estimate over chance, 1/A².
+        """
         estimates = [self.pair(*each) for each in pairwise(word)]
-        places = 2 * len(estimates)
-        if word and self.has_edges:
+        if with_edges := bool(word) and self._counts_edges(len(word)):
             estimates = [self.edge(word[0], True), *estimates, self.edge(word[-1], False)]
-            places += 2
         score = math.fsum(math.log(value) for _, value in estimates)
         reason = "; ".join(f"{pattern} = {value:.4g}" for pattern, value in estimates)
-        return Verdict(score, score + places * math.log(len(self.inventory)), reason)
+        if not estimates:
+            return Verdict(score, 0.0)
+        log_odds = score + len(word) * math.log(len(self.inventory))
+        if with_edges or len(word) > 2:
+            log_odds -= self._log_excess(len(word))
+        return Verdict(score, log_odds, reason)
+
+    def _counts_edges(self, length: int) -> bool:
+        """A lone segment has no pair, and the empty product would make it the best word of all."""
+        return self.has_edges or (length == 1 and self.settings.edges == "auto")
+
+    def _new_log_excess(self, length: int) -> float:
+        """ln (Σ words' products / Σ pairs' estimates). Left in, it makes long words certain."""
+        pairs = np.array([[self.pair(x, y).weight for y in self.inventory] for x in self.inventory])
+        reached, lasts = (
+            np.array([self.edge(x, is_first).weight for x in self.inventory])
+            if self._counts_edges(length)
+            else np.ones(len(pairs))
+            for is_first in (True, False)
+        )
+        total = -math.log(pairs.sum())
+        for _ in range(length - 1):
+            total += math.log(reached.sum())
+            reached = reached / reached.sum() @ pairs
+        return total + math.log(reached @ lasts)
 
     def _limit(self, total: float) -> Limit:
         alpha = self.settings.confidence

@@ -60,6 +60,7 @@ STAGE = Learner(
     grid=(1, 1.5, 2, 3, 5),
     other_grids={"markedness": (0.1, 0.25, 0.5, 0.75, 1)},
     batch=True,
+    random_only_in_cuts=True,
 )
 
 

@@ -23,7 +23,8 @@ _PICTURE = re.compile(r"shape\d+|\w+(png|jpe?g|webp|gif)|_", re.IGNORECASE)
 class TierSettings(Options):
     tier: Literal["all", "consonants", "vowels", "each"] = "consonants"
     """The segments that the learner attends to. Those between them are skipped. With `each`, it
-    learns the three tiers apart and adds their scores."""
+    learns the three tiers apart and adds their scores. Unless it is given, a word list gets
+    `each`, and a study the tier that its test is about."""
     only: str | None = Field(None, max_length=200)
     """Narrows the tier to a natural class, such as `+strident`."""
     inventory: Literal["heard", "table"] = "heard"

@@ -33,10 +33,10 @@ class _Recipe(NamedTuple):
 
 
 JUDGES = {
-    "ngram": _Recipe(Ngram, NgramSettings, {"tier": "all"}),
-    "mgl": _Recipe(Mgl, MglSettings, {"tier": "each", "edges": "auto"}),
-    "maxent": _Recipe(fitted, MaxentSettings, {"tier": "each", "constraints": "induced"}),
-    "stage": _Recipe(Stage, StageSettings, {"tier": "all"}),
+    "ngram": _Recipe(Ngram, NgramSettings),
+    "mgl": _Recipe(Mgl, MglSettings),
+    "maxent": _Recipe(fitted, MaxentSettings, {"constraints": "induced"}),
+    "stage": _Recipe(Stage, StageSettings),
 }
 
 
@@ -64,7 +64,7 @@ def settings_for_lists(
 ) -> TierSettings:
     recipe = look_up("phonotactic learner", learner, JUDGES)
     table = {"features": features.as_text()} if features else {}
-    return recipe.settings.read({**recipe.for_lists, **table, **settings})
+    return recipe.settings.read({"tier": "each", **recipe.for_lists, **table, **settings})
 
 
 def train_ngram(words: Words, features: Features | None = None, **settings: Any) -> Judge:

@@ -1,8 +1,11 @@
+from itertools import product
+
 import numpy as np
 import pytest
 
 from bidaku.analysis.simulation import simulated_rows
 from bidaku.errors import UserError
+from bidaku.language.corpus import Corpus
 from bidaku.models import learner_named
 from bidaku.models.phonotactics.training import JUDGES, train
 from bidaku.study import load_study
@@ -68,3 +71,35 @@ def test_any_word_gets_a_finite_score_after_any_training(learner, words):
     for word in ["a", "t", "ʒøʒø", "pata" * 25]:
         assert np.isfinite(judge.verdict(word)[:2]).all()
     assert str(judge)
+
+
+def test_mgl_hears_the_edges_of_words_that_are_not_pairs():
+    heard = [("pa",), ("ta",), ("ka",)] * 4
+    attested, new = familiarities(learner_named("mgl"), heard, [("pi",), ("mi",)])
+    assert attested > new
+
+
+def test_the_seed_decides_only_where_stage_cuts():
+    stage = learner_named("stage")
+    words = [(word[:2], word[2:]) for word in [*identity_lesson(1), *PROBES]]
+    corpus = Corpus.of(words, [False] * 8 + [True] * 4)
+    first, second = (stage.read(corpus, seed=seed).familiarity[8:] for seed in (1, 2))
+    assert stage.random_only_in_cuts
+    assert np.array_equal(first, second)
+
+
+@pytest.mark.parametrize("edges", ["yes", "no"])
+def test_mgl_finds_long_words_no_more_familiar_than_short_ones(edges):
+    judge = train("mgl", {"ptk": 3, "ppt": 2, "kk": 4}, None, {"edges": edges})
+    means = [
+        np.mean([np.exp(judge.verdict(word).log_odds) for word in product("ptk", repeat=length)])
+        for length in (2, 3, 5)
+    ]
+    assert means == pytest.approx([means[0]] * 3)
+
+
+def test_tiers_add_their_scores_and_average_their_log_odds():
+    heard = identity_lesson(2)
+    tiers = ("all", "consonants", "vowels", "each")
+    *apart, each = (train("ngram", heard, None, {"tier": x}).verdict("pipa")[:2] for x in tiers)
+    assert each == pytest.approx(np.sum(apart, axis=0) / [1, 3])
