@@ -134,7 +134,7 @@ def commit(
         log_p += np.log(probability(seating, prior, token))
         add(seating, prior, token, choose_table(seating, prior, token, stream))
         if token.word == BOUNDARY:
-            return log_p
+            return float(log_p)
         context, start = token.word, stop
 
 

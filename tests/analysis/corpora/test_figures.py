@@ -19,7 +19,7 @@ def charts():
         Text(LONG, corpus_of("ka ta")),
         Text("עברית", corpus_of(*sentences(words=WORDS[3:6]))),
     ]
-    learners = [WORDY, "tp-batch:measure=ftp,threshold=absolute", "baseline"]
+    learners = [WORDY, "baseline", "tp-batch:measure=ftp,threshold=absolute"]
     design = {"learners": learners, "tiers": ["full", "consonants"], "seeds": 2}
     return {chart.name: chart for chart in compare(texts, design).charts}
 

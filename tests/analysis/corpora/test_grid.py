@@ -9,7 +9,7 @@ from statistics import fmean
 import pytest
 
 from bidaku.analysis.corpora import FolderStore, Text, cells, compare, score_tables
-from bidaku.analysis.corpora.conditions import ALL_CUTS, NO_CUTS
+from bidaku.analysis.corpora.conditions import ALL_CUTS, NO_CUTS, TRUE_WORDS
 from bidaku.errors import UserError
 from bidaku.language.scores import corpus_scores, error_classes
 from bidaku.models import LEARNERS, progress
@@ -214,3 +214,10 @@ def test_a_learner_from_outside_is_run_again_since_it_may_have_been_edited():
     results = [compare([TOY], {"learners": [cutting(x)]}, store=store) for x in (False, True)]
     assert [row(each, "scores", learner="Mine")["boundary_recall"] for each in results] == [0, 1]
     assert results[1].to_dict()["design"]["learners"] == ["mine"]
+
+
+@pytest.mark.parametrize(("count", "pairs", "ratio"), [("types", 1, 2), ("tokens", 3, 4 / 3)])
+def test_pairs_of_one_place_are_counted_over_types_or_tokens(count, pairs, ratio):
+    text = Text("few", corpus_of("bafa bafa", "bafa kata"), places="lips: b f")
+    found = row(compare([text], {"learners": ["tp"], "count": count}), "places", learner=TRUE_WORDS)
+    assert (found["pairs"], found["oe"], found["true_oe"]) == pytest.approx((pairs, ratio, ratio))
