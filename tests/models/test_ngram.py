@@ -75,11 +75,15 @@ def test_scores_are_log_probabilities_that_fall_back_on_the_order_below():
     # After "pa" alone there are three symbols with the edge, so three counts are added in all.
     bigram = (1 + 1) / (1 + 3)
     trigram = (1 + 3 * bigram) / (1 + 3)
-    assert train_ngram(["pa"]).score("pa") == pytest.approx(3 * np.log(bigram))
-    assert train_ngram(["pa"], order=3).score("pa") == pytest.approx(3 * np.log(trigram))
+    assert train_ngram(["pa"], tier="all").score("pa") == pytest.approx(3 * np.log(bigram))
+    assert train_ngram(["pa"], order=3, tier="all").score("pa") == pytest.approx(
+        3 * np.log(trigram)
+    )
 
 
 def test_only_trigrams_see_two_segments_back():
-    bigrams, trigrams = (train_ngram(["pat", "kam"] * 5, order=order) for order in (2, 3))
+    bigrams, trigrams = (
+        train_ngram(["pat", "kam"] * 5, order=order, tier="all") for order in (2, 3)
+    )
     assert bigrams.score("pat") == pytest.approx(bigrams.score("pam"))
     assert trigrams.score("pat") > trigrams.score("pam") + 1

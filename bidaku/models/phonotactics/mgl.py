@@ -33,9 +33,9 @@ class MglSettings(TierSettings):
     """Whether a pattern can say that its second segment is a copy of its first."""
     patterns: Literal["classes", "simple"] = "classes"
     """Pairs of natural classes, or only a specific pair, any identical pair, and any pair."""
-    edges: Edges = "auto"
+    edges: Edges = "no"
     """Whether the first and last segments are scored too. With `auto` they are, unless every
-    word heard has just two segments on the tier."""
+    word heard has just two segments on the tier. A word with only one always has them."""
 
 
 MGL = Learner(
@@ -102,7 +102,7 @@ class Mgl:
 
     def _counts_edges(self, length: int) -> bool:
         """A lone segment has no pair, and the empty product would make it the best word of all."""
-        return self.has_edges or (length == 1 and self.settings.edges == "auto")
+        return self.has_edges or length == 1
 
     def _new_log_excess(self, length: int) -> float:
         """ln (Σ words' products / Σ pairs' estimates). Left in, it makes long words certain."""

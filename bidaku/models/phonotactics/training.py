@@ -34,7 +34,7 @@ class _Recipe(NamedTuple):
 
 JUDGES = {
     "ngram": _Recipe(Ngram, NgramSettings),
-    "mgl": _Recipe(Mgl, MglSettings),
+    "mgl": _Recipe(Mgl, MglSettings, {"edges": "auto"}),
     "maxent": _Recipe(fitted, MaxentSettings, {"constraints": "induced"}),
     "stage": _Recipe(Stage, StageSettings),
 }

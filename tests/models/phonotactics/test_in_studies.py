@@ -73,7 +73,7 @@ def test_any_word_gets_a_finite_score_after_any_training(learner, words):
     assert str(judge)
 
 
-def test_mgl_hears_the_edges_of_words_that_are_not_pairs():
+def test_mgl_learns_from_words_with_one_segment_on_the_tier():
     heard = [("pa",), ("ta",), ("ka",)] * 4
     attested, new = familiarities(learner_named("mgl"), heard, [("pi",), ("mi",)])
     assert attested > new
