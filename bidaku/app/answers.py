@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any
 
-from pydantic import Field
+from pydantic import Field, model_validator
 from sqlalchemy import Connection, and_, bindparam, insert, select
 
 from bidaku.app import runs as run_standing
@@ -18,6 +18,8 @@ from bidaku.study.tasks import TASKS
 Tally = Annotated[int, Field(ge=0, le=10**6, strict=True)]
 Milliseconds = Annotated[float, Field(ge=0, le=10**11, strict=True)]
 Flag = Annotated[bool, Field(strict=True)]
+_MOST_PARTS = 5000
+_LONGEST_NAME = 100
 
 
 class Answer(Options):
@@ -30,6 +32,17 @@ class Answer(Options):
     pasted: Flag = False
     output_latency_ms: Milliseconds | None = None
     stalls: Tally = 0
+
+    @model_validator(mode="before")
+    @classmethod
+    def _is_small(cls, given: dict[str, Any]) -> dict[str, Any]:
+        """A response is checked under the write lock, where every other answer waits for it."""
+        for part in (given, given.get("response")):
+            if isinstance(part, list | dict) and len(part) > _MOST_PARTS:
+                raise ValueError(f"The answer has more than {_MOST_PARTS} parts.")
+            if isinstance(part, dict) and any(len(name) > _LONGEST_NAME for name in part):
+                raise ValueError(f"The answer has a name of over {_LONGEST_NAME} characters.")
+        return given
 
 
 class ForeignAnswer(UserError):

@@ -1,11 +1,14 @@
 import json
+import re
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from bidaku.app.launch import launch
 from tests.support.dashboard import contents
-from tests.support.studies import exported, finish, join, open_trials, run_of, save, tiny
+from tests.support.studies import exported, finish, join, link, open_trials, run_of, save, tiny
 
 
 def test_the_first_answer_stands_whatever_is_repeated_or_reordered(lab, launched, client):
@@ -47,7 +50,13 @@ def test_a_malformed_or_foreign_answer_is_refused_and_changes_nothing(lab, clien
     for run, body, status, says in [
         (token, "{", 400, "not valid JSON"),
         (token, "[" * 100_000, 400, "not valid JSON"),
-        (token, [], 400, "should be settings"),
+        (token, "", 400, "not valid JSON"),
+        (token, '{"trial": ' + "9" * 9000 + "}", 400, "not valid JSON"),
+        (token, good | {"response": "\ud800"}, 400, "not valid JSON"),
+        (token, [], 400, "a JSON object"),
+        (token, good | {"response": [""] * 200_000}, 400, "more than 5000 parts"),
+        (token, good | {"response": {"k" * 900_000: 1}}, 400, "over 100 characters"),
+        (token, good | {"k" * 900_000: 1}, 400, "over 100 characters"),
         (token, {"trial": 2}, 400, "response"),
         (token, good | {"response": [1]}, 400, "malformed"),
         (token, good | {"correct": True}, 400, "no such setting"),
@@ -64,7 +73,63 @@ def test_a_malformed_or_foreign_answer_is_refused_and_changes_nothing(lab, clien
         data = body if isinstance(body, str) else json.dumps(body)
         reply = client.post(f"/run/{run}/answers", data=data, content_type="application/json")
         assert (reply.status_code, says in reply.json["error"]) == (status, True), reply.json
+        assert len(reply.data) < 300
     assert contents(lab) == before
+    assert client.post(f"/run/{token}/answers", json=good).json == {"stored": 2}
+
+
+def test_whatever_is_sent_is_stored_once_or_refused_with_its_cause(lab, client):
+    launched = launch(
+        lab,
+        tiny(
+            "{name: a, task: boundaries, items: {sentences: 1}}",
+            "{name: b, task: typed, key: form, items: {words: 1}}",
+            "{name: c, task: form, questions: [{name: age, ask: How old?}]}",
+            "{name: d, task: detect, items: {stream: {words: 8, count: 1, targets: syllables}}}",
+            "{name: e, task: rating, items: {words: 1}, time_limit_s: 5}",
+            "{name: f, task: yes-no, items: {words: 1}}",
+        ),
+    )
+    text = st.text(st.characters() | st.sampled_from("\0\ud800"), max_size=5)
+    names = st.sampled_from(["age", "timed_out"]) | text
+    plain = st.none() | st.booleans() | st.integers() | st.floats() | text
+    anything = st.recursive(plain, lambda x: st.lists(x) | st.dictionaries(names, x), max_leaves=4)
+    outcomes = set()
+
+    @given(anything)
+    def check(response):
+        token, accepted = join(lab, launched, "preview"), 0
+        for trial in range(2, 8):
+            body = json.dumps({"trial": trial, "response": response})
+            reply = client.post(f"/run/{token}/answers", data=body, mimetype="application/json")
+            outcomes.add(reply.status_code)
+            accepted += reply.json == {"stored": trial}
+            assert reply.status_code == 200 or re.search("malformed|JSON", reply.json["error"])
+        assert run_of(lab, token).answered == accepted
+
+    check()
+    assert outcomes == {200, 400}
+
+
+def test_an_answer_that_arrives_in_part_is_asked_for_again(lab, launched, client):
+    # As gunicorn passes on what came before a connection broke.
+    broken = {"CONTENT_LENGTH": "99", "wsgi.input_terminated": True}
+    address = f"/run/{join(lab, launched)}/answers"
+    reply = client.post(address, data='{"trial": 2, "resp', environ_overrides=broken)
+    assert reply.status_code == 408
+
+
+def test_only_a_token_can_be_resumed(lab, launched, client):
+    for token in ("a\0" * 16, "../" * 16, ""):
+        assert client.post(link(lab, launched), data={"resume": token}).status_code == 400
+
+
+def test_a_browser_may_keep_the_present_code_and_gets_nothing_else_that_way(lab, launched, client):
+    address = re.search(r'src="(.*?start.js)"', client.get(link(lab, launched)).text)[1]
+    with client.get(address) as present, client.get("/code/earlier/run/start.js") as earlier:
+        assert present.data == earlier.data
+        assert present.cache_control.immutable and earlier.cache_control.no_cache
+    assert client.get(address.replace("run/start.js", "../errors.py")).status_code == 404
 
 
 def test_scores_are_worked_out_on_the_server(lab, launched):

@@ -1,12 +1,12 @@
 """Everything that a participant's browser asks for. No GET changes anything."""
 
-import json
 from functools import partial
 from typing import Annotated, Any
 
 from flask import Blueprint, Response, abort, redirect, render_template, request, send_file, url_for
 from flask.typing import ResponseReturnValue
 from pydantic import Field
+from pydantic_core import from_json
 from sqlalchemy import select
 
 from bidaku.app import enrolment, runs, schema, studies
@@ -16,6 +16,7 @@ from bidaku.app.media import SERVED
 from bidaku.app.recruiters import RECRUITERS, BadLink, Identity, NotAccepted, Recruiter
 from bidaku.app.screens import feedback, screen
 from bidaku.app.studies import Launched
+from bidaku.app.web import participant_code
 from bidaku.app.web.context import lab, reader
 from bidaku.errors import UserError
 from bidaku.options import Options
@@ -32,6 +33,10 @@ class _Consent(Options):
     version: int
 
 
+class _Resumption(Options):
+    resume: Ticket
+
+
 class _PageLoad(Options):
     load: int | None = Field(None, ge=0, le=10**9)
 
@@ -40,6 +45,11 @@ class _PilotArrival(Options):
     key: Ticket
     ticket: Ticket
     learner: Typed
+
+
+@pages.context_processor
+def _code_for_pages() -> dict[str, Any]:
+    return {"code": participant_code}
 
 
 @pages.get("/healthz")
@@ -54,8 +64,9 @@ def door(link: str) -> ResponseReturnValue:
     try:
         who = recruiter.identify(request.args, launched.study.shared.recruitment)
         if "resume" in request.form:
-            enrolment.resume(lab(), request.form["resume"], who)
-            return redirect(url_for(".run", token=request.form["resume"]), 303)
+            earlier = _Resumption.read(request.form.to_dict()).resume
+            enrolment.resume(lab(), earlier, who)
+            return redirect(url_for(".run", token=earlier), 303)
         token = _enrol(launched, who) if request.method == "POST" else _peek(launched, who)
     except NotAccepted:
         return _welcome(launched, None, "accept_first", consent=True)
@@ -189,13 +200,34 @@ def media(name: str) -> ResponseReturnValue:
     path = lab().media.find(name)
     if path is None or path.suffix not in SERVED:
         abort(404)
-    response = send_file(path, SERVED[path.suffix], max_age=_YEAR)
+    return _to_keep(send_file(path, SERVED[path.suffix], max_age=_YEAR))
+
+
+@pages.get("/code/<edition>/<path:name>")
+def code(edition: str, name: str) -> ResponseReturnValue:
+    if name not in participant_code.names():
+        abort(404)
+    path = participant_code.STATIC / name
+    # A page that was opened just before an upgrade still asks for the last edition.
+    if edition.removesuffix("-spare") != participant_code.edition():
+        return send_file(path)
+    return _to_keep(send_file(path, max_age=_YEAR))
+
+
+def _to_keep(response: Response) -> Response:
     response.cache_control.immutable = True
     return response
 
 
-def _body() -> Any:
+def _body() -> dict[str, Any]:
+    body = request.get_data()
+    # The browser gives up on an answer that is refused, but sends this one again.
+    if len(body) < (request.content_length or 0):
+        abort(408, "Only part of the request arrived. Send it again.")
     try:
-        return json.loads(request.get_data())
-    except (ValueError, RecursionError):
-        raise UserError("The request is not valid JSON.") from None
+        content = from_json(body)
+    except ValueError as error:
+        raise UserError(f"The request is not valid JSON: {error}.") from None
+    if not isinstance(content, dict):
+        raise UserError("The request should be a JSON object.")
+    return content

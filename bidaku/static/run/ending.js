@@ -16,22 +16,23 @@ export function showEnding(status, { code, debrief, returnable, way_back }) {
   const messages = { complete: wording.saved, quit: wording.stopped };
   const message = /** @type {Record<string, string>} */ (messages)[status] ?? wording.screened_out;
   // With a way back, a second code would only get pasted in place of the recruiter's own.
-  const onward = way_back
-    ? wayBack(way_back)
-    : code
-      ? element(
-          "p",
-          {},
-          wording.code,
-          " ",
-          element("output", { class: "code", translate: "no" }, code),
-        )
-      : returnable && element("p", {}, wording.return_study);
-  showLast(status, wording.finished, element("p", {}, message), onward, debrief && prose(debrief));
+  const onward =
+    (way_back && wayBack(way_back)) ||
+    (code && completionCode(code)) ||
+    (returnable && element("p", {}, wording.return_study));
+  const heading = element("h1", {}, wording.finished);
+  showLast(status, heading, element("p", {}, message), onward, debrief && prose(debrief));
 }
 
 export function showFailure() {
-  showLast("failed", wording.failed, byId("contact").cloneNode(true));
+  const heading = element("h1", { class: "prompt" }, wording.failed);
+  showLast("failed", heading, element("p", {}, byId("contact").textContent));
+}
+
+/** @param {string} code */
+function completionCode(code) {
+  const shown = element("output", { class: "code", translate: "no" }, code);
+  return element("p", {}, wording.code, " ", shown);
 }
 
 /** @param {WayBack} way */
@@ -47,12 +48,11 @@ function wayBack({ url, fields }) {
 
 /**
  * @param {string} status
- * @param {string} heading
  * @param {(Node | string | false | undefined)[]} parts
  */
-function showLast(status, heading, ...parts) {
+function showLast(status, ...parts) {
   const marks = { class: "trial", "data-ending": status, tabindex: -1 };
-  const last = element("section", marks, element("h1", {}, heading), ...parts);
+  const last = element("section", marks, ...parts);
   byId("ending").replaceChildren(last);
   // Left open, a hidden dialog would still block every click.
   /** @type {HTMLDialogElement} */ (byId("quit-dialog")).close();

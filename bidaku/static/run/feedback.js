@@ -1,47 +1,76 @@
 /** After a practice trial. The server marks the answer, so the browser never holds the key. */
 
-import { byId, element, pause } from "./dom.js";
+import { element, pause } from "./dom.js";
 import { ask } from "./server.js";
 import { setup, wording } from "./setup.js";
-import { SETTLE_MS } from "./stage.js";
+import { SETTLE_MS, Stage } from "./stage.js";
 import { forget, keep, recall } from "./storage.js";
+import { TASKS } from "./tasks/index.js";
+import { announced } from "./waiting.js";
+
+/** @typedef {{correct: boolean, timed_out: boolean, text?: string, option?: number}} Mark */
 
 const DUE = `feedback:${setup.token}`;
 
-/** @param {number} trial */
-export function promiseFeedback(trial) {
-  keep(DUE, trial);
-}
-
-/** Feedback that a reload cut off, though without its trial's display. */
-export async function giveOverdueFeedback() {
-  const trial = recall(DUE);
-  // It is refused if its answer was, and that trial is then asked again.
-  if (trial) await giveFeedback(trial, element("section", { class: "trial" })).catch(console.warn);
+/**
+ * @param {Stage} stage
+ * @param {unknown} response
+ * @param {Promise<void>} saved Settles when the response is stored.
+ */
+export async function giveFeedback(stage, response, saved) {
+  keep(DUE, { trial: stage.trial, response });
+  const mark = saved.then(() => markOf(stage.trial));
+  await show(await announced(mark, wording.saving, stage.section), stage.section);
 }
 
 /**
- * @param {number} trial Its answer must be stored already.
- * @param {Element} shown The trial as it was answered.
+ * Feedback that a reload cut off, under its trial as it was answered. No sound is played again.
+ * @param {import("./speaker.js").Speaker} speaker
  */
-export async function giveFeedback(trial, shown) {
-  const { correct, timed_out, text, option } = await ask(`feedback/${trial}`, "correct");
+export async function giveOverdueFeedback(speaker) {
+  const due = recall(DUE);
+  // It is refused if its answer was, and that trial is then asked again.
+  const mark = due && (await markOf(due.trial).catch(console.warn));
+  if (!mark) return cancelFeedback();
+  const stage = new Stage(due.trial, speaker, due.response);
+  await TASKS[due.trial.task](stage, due.trial.display);
+  await show(mark, stage.section);
+}
+
+export function cancelFeedback() {
+  forget(DUE);
+}
+
+/**
+ * @param {import("./stage.js").Trial} trial
+ * @returns {Promise<Mark>}
+ */
+function markOf({ number }) {
+  return ask(`feedback/${number}`, "correct");
+}
+
+/**
+ * @param {Mark} mark
+ * @param {Element} trial
+ */
+async function show({ correct, timed_out, text, option = 0 }, trial) {
   const verdict = correct ? wording.right : timed_out ? wording.too_slow : wording.wrong;
   const written = element("span", { class: "ipa", translate: "no", dir: "auto" }, text);
   const solution = !correct && text && element("span", {}, ` ${wording.solution}: `, written);
-  shown.querySelectorAll(".option")[option - 1]?.classList.add("solution");
-  for (const spent of shown.querySelectorAll(".controls .primary, .controls .hint")) spent.remove();
+  trial.querySelectorAll(".option")[option - 1]?.classList.add("solution");
+  if (!correct) trial.querySelector(".chosen")?.classList.add("mistake");
+  const spent = trial.querySelectorAll(".controls :is(.primary, .hint, .symbols, .press, .cue)");
+  for (const part of spent) part.remove();
   const next = element(
     "button",
     { type: "button", class: "primary", disabled: true },
     wording.next,
   );
   const marks = { class: `notice ${correct ? "right" : ""}`, role: "alert" };
-  shown.append(element("p", marks, verdict, solution), next);
-  byId("stage").replaceChildren(shown);
+  trial.append(element("p", marks, verdict, solution), next);
   await pause(SETTLE_MS);
   Object.assign(next, { disabled: false }).focus();
   await new Promise((resolve) => next.addEventListener("click", resolve));
   next.disabled = true;
-  forget(DUE);
+  cancelFeedback();
 }

@@ -1,9 +1,10 @@
 /** A participant's run, from wherever it had got to. */
 
-import { byId, element } from "./dom.js";
+import { keepScreenAwake } from "./awake.js";
+import { byId } from "./dom.js";
 import { showEnding, showFailure } from "./ending.js";
-import { giveFeedback, giveOverdueFeedback, promiseFeedback } from "./feedback.js";
-import { loadAhead } from "./media.js";
+import { cancelFeedback, giveFeedback, giveOverdueFeedback } from "./feedback.js";
+import { loadAhead, mediaFile } from "./media.js";
 import { Outbox } from "./outbox.js";
 import { ask } from "./server.js";
 import { setup, wording } from "./setup.js";
@@ -11,6 +12,7 @@ import { Speaker } from "./speaker.js";
 import { ignoreHeldKeys, Stage } from "./stage.js";
 import { forget, keep } from "./storage.js";
 import { TASKS } from "./tasks/index.js";
+import { announced } from "./waiting.js";
 
 /**
  * @typedef {object} Screen
@@ -22,63 +24,76 @@ import { TASKS } from "./tasks/index.js";
  */
 
 const TRIALS_AHEAD = 40;
-const QUIET_WAIT_MS = 300;
 
 const dialog = /** @type {HTMLDialogElement} */ (byId("quit-dialog"));
 const speaker = new Speaker();
 const outbox = new Outbox(setup.token);
+const running = new AbortController();
 /** @type {Stage | undefined} */
 let stage;
-let isOver = false;
 
 async function takeStudy() {
-  await saved();
   // The number lets the server count this load once, however often the request is repeated.
-  /** @type {Screen} */
-  let screen = await ask("screen", "status", { load: Math.floor(Math.random() * 1e9) });
-  await giveOverdueFeedback();
+  const load = Math.floor(Math.random() * 1e9);
+  let screen = await onceSaved("screen", { load }, wording.loading);
+  showProgress(screen);
+  await giveOverdueFeedback(speaker);
   let { reloaded } = screen;
   while (screen.status === "active") {
     for (const [index, trial] of screen.trials.entries()) {
-      if (dialog.open) await new Promise((resolve) => dialog.addEventListener("close", resolve));
-      if (isOver) return;
       loadAhead(screen.trials.slice(index, index + TRIALS_AHEAD));
-      byId("progress").setAttribute("value", String((trial.number - 1) / screen.length));
-      stage = new Stage(trial, speaker);
-      await TASKS[trial.task](stage, trial.display);
-      const isKept = outbox.add({ ...(await stage.answered), reloaded });
+      showProgress(screen, index);
+      await announced(Promise.all(trial.images.map(mediaFile)), wording.loading);
+      if (dialog.open) await new Promise((resolve) => dialog.addEventListener("close", resolve));
+      if (running.signal.aborted) return;
+      await takeTrial(trial, reloaded);
       reloaded = false;
-      if (trial.display.feedback) promiseFeedback(trial.number);
-      outbox.sent.catch(fail);
-      const shown = byId("stage").children[0];
-      if (!isKept || trial.display.feedback) await saved();
-      if (trial.display.feedback) await giveFeedback(trial.number, shown);
     }
-    await saved();
-    screen = await ask("screen", "status");
+    screen = await onceSaved("screen");
   }
   end(screen);
 }
 
-/** Wait until the server has every answer, and say so if that takes a while. */
-async function saved() {
-  const leaving = new AbortController();
-  const announce = setTimeout(() => {
-    byId("stage").replaceChildren(
-      element("p", { class: "waiting", role: "status" }, wording.saving),
-    );
-    window.addEventListener("beforeunload", (event) => event.preventDefault(), leaving);
-  }, QUIET_WAIT_MS);
-  try {
-    await outbox.sent;
-  } finally {
-    clearTimeout(announce);
-    leaving.abort();
-  }
+/**
+ * @param {import("./stage.js").Trial} trial
+ * @param {boolean} reloaded
+ */
+async function takeTrial(trial, reloaded) {
+  stage = new Stage(trial, speaker);
+  await TASKS[trial.task](stage, trial.display);
+  const answer = await stage.answered;
+  const isKept = outbox.add({ ...answer, reloaded });
+  outbox.sent.catch(fail);
+  if (trial.display.feedback) await giveFeedback(stage, answer.response, saved());
+  else if (!isKept) await announced(saved(), wording.saving);
+}
+
+/** @param {Screen} screen */
+function showProgress({ trials, length }, index = 0) {
+  const share = trials.length ? (trials[index].number - 1) / length : 1;
+  byId("progress").setAttribute("value", String(share));
+}
+
+/** Wait until the server has every answer. Closing the page meanwhile draws a warning. */
+function saved() {
+  /** @param {Event} event */
+  const warn = (event) => event.preventDefault();
+  window.addEventListener("beforeunload", warn);
+  return outbox.sent.finally(() => window.removeEventListener("beforeunload", warn));
+}
+
+/**
+ * @param {string} action
+ * @param {object} [body]
+ * @returns {Promise<Screen>}
+ */
+function onceSaved(action, body, text = wording.saving) {
+  const reply = saved().then(() => ask(action, "status", body));
+  return announced(reply, text);
 }
 
 function stop() {
-  isOver = true;
+  running.abort();
   stage?.close();
   speaker.close();
   loadAhead([]);
@@ -99,15 +114,14 @@ function fail(error) {
   showFailure();
 }
 
-function offerToQuit() {
-  byId("quit").addEventListener("click", () => dialog.showModal());
-  dialog.addEventListener("close", () => {
-    if (dialog.returnValue !== "quit") return;
-    stop();
-    saved()
-      .then(() => ask("quit", "status", {}))
-      .then(end, fail);
-  });
+/**
+ * @param {"quit" | "skip"} action
+ * @param {(screen: Screen) => void} afterwards
+ */
+function breakOff(action, afterwards) {
+  stop();
+  cancelFeedback();
+  onceSaved(action, {}).then(afterwards, fail);
 }
 
 if (setup.memory) {
@@ -115,11 +129,10 @@ if (setup.memory) {
   forget(`ticket:${setup.memory}`);
 }
 ignoreHeldKeys();
-offerToQuit();
-document.getElementById("skip")?.addEventListener("click", () => {
-  stop();
-  saved()
-    .then(() => ask("skip", "status", {}))
-    .then(() => location.reload(), fail);
-});
+keepScreenAwake(running.signal);
+byId("quit").addEventListener("click", () => dialog.showModal());
+dialog.addEventListener("close", () => dialog.returnValue === "quit" && breakOff("quit", end));
+document
+  .getElementById("skip")
+  ?.addEventListener("click", () => breakOff("skip", () => location.reload()));
 takeStudy().catch(fail);

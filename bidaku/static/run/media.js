@@ -1,25 +1,36 @@
 /** Sounds and pictures, fetched ahead of need and kept until their trial is past. */
 
-import { persist } from "./server.js";
+import { download } from "./connection.js";
 
-/** @type {Map<string, Promise<Blob>>} */
+/** As the server cuts a long sound: see stimuli/audio.py. */
+export const PIECE_SECONDS = 10;
+/** A long sound plays on through an outage of this length. */
+const SPARE_SECONDS = 30;
+/** A connection may become this much slower than it has been. */
+const SLOWDOWN = 1.25;
+
+/** @type {Map<string, Promise<{blob: Blob, secondsTaken: number}>>} */
 const files = new Map();
 /** @type {Set<string>} */
 let wanted = new Set();
 let isLoadingAhead = false;
 
 /** @param {string} name */
-export function mediaFile(name) {
+function load(name) {
+  const started = performance.now();
   const file =
     files.get(name) ??
-    persist(async (signal) => {
-      const reply = await fetch(`../media/${name}`, { signal, credentials: "omit" });
-      const isMedia = /^(audio|image)\//.test(reply.headers.get("Content-Type") ?? "");
-      if (!reply.ok || !isMedia) throw new Error(`${name} did not load`);
-      return reply.blob();
-    });
+    download(`../media/${name}`).then((blob) => ({
+      blob,
+      secondsTaken: (performance.now() - started) / 1000,
+    }));
   files.set(name, file);
   return file;
+}
+
+/** @param {string} name */
+export async function mediaFile(name) {
+  return (await load(name)).blob;
 }
 
 /**
@@ -31,12 +42,39 @@ export async function loadAhead(trials) {
   for (const name of files.keys()) if (!wanted.has(name)) files.delete(name);
   if (isLoadingAhead) return;
   isLoadingAhead = true;
-  for (let name = nextWanted(); name; name = nextWanted()) await mediaFile(name);
+  for (let name = nextWanted(); name; name = nextWanted()) await load(name);
   isLoadingAhead = false;
 }
 
 function nextWanted() {
   return [...wanted].find((name) => !files.has(name));
+}
+
+/**
+ * Wait until the rest of a sound should arrive in time. A gap would be heard as a word's end.
+ * @param {string[]} pieces
+ * @param {(share: number) => void} onProgress Told how much of the wait is over, if it goes on.
+ */
+export async function loadHeadStart(pieces, onProgress) {
+  let secondsTaken = 0;
+  for (const [index, name] of pieces.entries()) {
+    secondsTaken += (await load(name)).secondsTaken;
+    const loaded = index + 1;
+    const needed = headStart(pieces.length, secondsTaken / loaded);
+    if (loaded >= needed) return;
+    onProgress(loaded / needed);
+  }
+}
+
+/**
+ * How many of a sound's pieces must be here before it starts.
+ * @param {number} count
+ * @param {number} secondsEach How long one takes to load.
+ */
+export function headStart(count, secondsEach) {
+  const untilLastIsDue = (count - 1) * PIECE_SECONDS - SPARE_SECONDS;
+  const arriving = untilLastIsDue > 0 ? Math.floor(untilLastIsDue / (SLOWDOWN * secondsEach)) : 0;
+  return Math.min(count, Math.max(count - arriving, SPARE_SECONDS / PIECE_SECONDS + 1));
 }
 
 /**

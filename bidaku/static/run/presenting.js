@@ -1,7 +1,7 @@
 /** Showing and playing an item, before its trial can be answered. */
 
 import { element } from "./dom.js";
-import { mediaFile, picture } from "./media.js";
+import { loadHeadStart, picture } from "./media.js";
 import { wording } from "./setup.js";
 
 /**
@@ -36,6 +36,7 @@ export async function present(stage, display, { onSound = () => {}, gap = GAP_SE
   const visibles = await Promise.all(shown.map((each) => visible(stage, each)));
   const things = shown.length ? [element("div", { class: "shown" }, ...visibles)] : [];
   const { audio } = stage.trial;
+  if (stage.given !== undefined) return stage.show(heading, ...things, stage.controls);
   if (audio.length === 0) return stage.showSilent(heading, ...things);
 
   const button = element(
@@ -51,7 +52,11 @@ export async function present(stage, display, { onSound = () => {}, gap = GAP_SE
     element("div", { class: "player" }, waves, button),
     stage.controls,
   );
-  await Promise.all(audio.map(([first]) => mediaFile(first)));
+  for (const pieces of audio) {
+    await loadHeadStart(pieces, (share) => {
+      button.textContent = `${wording.loading} ${Math.round(100 * share)}%`;
+    });
+  }
   const play = async () => {
     button.disabled = true;
     await stage.speaker.play(audio, {
@@ -73,9 +78,9 @@ export async function present(stage, display, { onSound = () => {}, gap = GAP_SE
   button.hidden = !replay;
   await play();
   button.addEventListener("click", () => {
-    if (stage.over.aborted) return;
     stage.record.replays++;
     play();
   });
+  stage.over.addEventListener("abort", () => Object.assign(button, { disabled: true }));
   stage.open();
 }

@@ -1,14 +1,15 @@
 /** Every sound goes through here, the sound check's too, and is timed by the audio clock. */
 
 import { byId, pause } from "./dom.js";
-import { mediaFile } from "./media.js";
+import { mediaFile, PIECE_SECONDS } from "./media.js";
 
 const LEAD_SECONDS = 0.05;
 const RESUME_MS = 300;
 // As the server cuts a long sound: see stimuli/audio.py.
-const PIECE_SECONDS = 10;
 const OVERLAP_SECONDS = 0.2;
 const PIECES_AHEAD = 3;
+// Asking Firefox on Linux how late its sound is now and then freezes the tab for good.
+const TELLS_LATENCY = !/X11.*Firefox/.test(navigator.userAgent);
 
 /**
  * @typedef {object} Playing
@@ -34,8 +35,10 @@ export class Speaker {
     }
   }
 
+  /** In ms, if it is known. */
   get latency() {
-    return 1000 * ((this.context.outputLatency || 0) + (this.context.baseLatency || 0));
+    if (!TELLS_LATENCY) return null;
+    return Math.round(1000 * ((this.context.outputLatency || 0) + (this.context.baseLatency || 0)));
   }
 
   /**
@@ -43,7 +46,9 @@ export class Speaker {
    * @param {Event} event
    */
   positionAt(event) {
-    const { contextTime = 0, performanceTime = 0 } = this.context.getOutputTimestamp();
+    const { contextTime = 0, performanceTime = 0 } = TELLS_LATENCY
+      ? this.context.getOutputTimestamp()
+      : { contextTime: this.context.currentTime, performanceTime: performance.now() };
     return 1000 * (contextTime - this.#origin) + event.timeStamp - performanceTime;
   }
 

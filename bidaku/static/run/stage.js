@@ -32,14 +32,19 @@ export class Stage {
   /**
    * @param {Trial} trial
    * @param {import("./speaker.js").Speaker} speaker
+   * @param {unknown} [given] The response, if the trial is only to be shown as it was answered.
    */
-  constructor(trial, speaker) {
+  constructor(trial, speaker, given) {
+    this.given = given;
+    const marks = { "data-task": trial.task, "data-trial": trial.number };
+    this.section = element("section", { class: "trial", tabindex: -1, ...marks });
     this.trial = trial;
     this.speaker = speaker;
     /** @type {Promise<import("./outbox.js").Answer>} */
     this.answered = new Promise((resolve) => {
       this.#resolve = resolve;
     });
+    if (given !== undefined) this.close();
     const signal = this.over;
     window.addEventListener("blur", () => this.record.focus_lost++, { signal });
     byId("quit").addEventListener("click", () => this.record.focus_lost++, { signal });
@@ -48,16 +53,15 @@ export class Stage {
     });
   }
 
-  /** @param {(Node | false)[]} parts */
+  /** @param {Node[]} parts */
   show(...parts) {
-    const { task, number, retry } = this.trial;
-    const notice = retry && element("p", { class: "notice", role: "alert" }, wording.try_again);
-    const marks = { class: "trial", "data-task": task, "data-trial": number, tabindex: -1 };
-    const trial = element("section", marks, notice, ...parts);
-    byId("stage").replaceChildren(trial);
-    trial.focus({ preventScroll: true });
+    if (this.trial.retry && this.given === undefined) {
+      this.section.append(element("p", { class: "notice", role: "alert" }, wording.try_again));
+    }
+    this.section.append(...parts);
+    byId("stage").replaceChildren(this.section);
+    this.section.focus({ preventScroll: true });
     window.scrollTo(0, 0);
-    return trial;
   }
 
   /**
@@ -65,11 +69,11 @@ export class Stage {
    * @param {Node[]} parts
    */
   async showSilent(...parts) {
-    const trial = this.show(...parts, this.controls);
-    trial.style.visibility = "hidden";
+    this.show(...parts, this.controls);
+    this.section.style.visibility = "hidden";
     await pause(SETTLE_MS);
-    trial.style.visibility = "";
-    trial.focus({ preventScroll: true });
+    this.section.style.visibility = "";
+    this.section.focus({ preventScroll: true });
     this.open();
   }
 
@@ -95,15 +99,20 @@ export class Stage {
       label,
       hint,
     );
-    button.addEventListener("click", (event) => event.detail <= 1 && this.answer(response()));
+    const press = () => {
+      button.classList.add("chosen");
+      this.answer(response());
+    };
+    button.addEventListener("click", (event) => event.detail <= 1 && press());
     if (key) {
+      button.classList.toggle("chosen", response() === this.given);
       button.setAttribute("aria-keyshortcuts", key);
       this.onKey((event) => {
         // On an AZERTY keyboard the key marked 1 types & unless Shift is held.
         const isDigit = event.code === `Digit${key}`;
         // On a Russian or Greek one, no key types a Latin letter.
         const isInPlace = /\P{ASCII}/u.test(event.key) && event.code === `Key${key.toUpperCase()}`;
-        if (event.key.toLowerCase() === key || isDigit || isInPlace) this.answer(response());
+        if (event.key.toLowerCase() === key || isDigit || isInPlace) press();
       });
     }
     return button;
@@ -126,7 +135,7 @@ export class Stage {
   answer(response) {
     if (this.controls.disabled) return;
     const rt_ms = Math.round(10 * (performance.now() - this.#openedAt)) / 10;
-    const output_latency_ms = this.trial.audio.length ? Math.round(this.speaker.latency) : null;
+    const output_latency_ms = this.trial.audio.length ? this.speaker.latency : null;
     this.close();
     this.#resolve({
       trial: this.trial.number,

@@ -6,9 +6,11 @@ import { wording } from "../setup.js";
 export async function boundaries(stage, display) {
   /** @type {string[]} */
   const syllables = display.syllables;
+  const given = Array.isArray(stage.given) ? stage.given : [];
   const gaps = syllables.slice(1).map((after, index) => {
     const label = `${wording.boundary_between} ${syllables[index]}, ${after}`;
-    const marks = { type: "button", class: "gap", "aria-pressed": "false", "aria-label": label };
+    const pressed = String(given.includes(index + 1));
+    const marks = { type: "button", class: "gap", "aria-pressed": pressed, "aria-label": label };
     const gap = element("button", marks);
     gap.addEventListener("click", () => gap.setAttribute("aria-pressed", String(!isMarked(gap))));
     return gap;

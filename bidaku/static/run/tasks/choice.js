@@ -14,7 +14,10 @@ export async function choice(stage, display) {
       return stage.button(label, () => index + 1, key);
     }),
   );
-  stage.controls.append(element("div", { class: "options" }, ...buttons));
+  const row = element("div", { class: "options" }, ...buttons);
+  const lengths = options.map(({ text = "" }) => text.length);
+  row.style.setProperty("--letters", String(Math.max(...lengths)));
+  stage.controls.append(row);
   /** @param {number} playing */
   const onSound = (playing) => {
     for (const [index, button] of buttons.entries()) {

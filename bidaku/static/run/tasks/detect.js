@@ -21,7 +21,7 @@ export async function detect(stage, display) {
   // A finger going down is timed as a key is. A click comes only when it lifts.
   button.addEventListener("pointerdown", press);
   stage.onKey((event) => [" ", "Enter"].includes(event.key) && press(event));
-  const cue = element("p", {}, wording.listen_for);
+  const cue = element("p", { class: "cue" }, wording.listen_for);
   stage.controls.append(cue, button);
   /** @param {number} playing */
   const onSound = (playing) => {
@@ -30,6 +30,7 @@ export async function detect(stage, display) {
     stage.open();
   };
   await present(stage, display, { onSound, gap: GAP_SECONDS });
+  if (stage.over.aborted) return;
   await pause(display.window_ms);
   stage.answer(presses);
 }

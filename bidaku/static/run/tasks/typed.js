@@ -10,6 +10,7 @@ import { form, textBox } from "../typing.js";
 function typing(label) {
   return async (stage, display) => {
     const box = textBox("typed", true);
+    if (typeof stage.given === "string") box.value = stage.given;
     /** @type {string[]} */
     const symbols = display.symbols ?? [];
     const keys = symbols.map((symbol) => {
