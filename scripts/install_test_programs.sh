@@ -1,8 +1,9 @@
 #!/bin/sh
-# Installs Chromium and PostgreSQL's server where they are missing. $1 is the environment's bin.
+# Installs the browsers and PostgreSQL's server where they are missing. $1 is the environment's bin.
 set -eu
 
 has() { command -v "$1" >/dev/null 2>&1; }
+is_debian() { grep -qs '^ID=debian' /etc/os-release; }
 
 apt_install() {
   if [ "$(id -u)" = 0 ]; then as_root=""; else as_root=sudo; fi
@@ -12,10 +13,19 @@ apt_install() {
 
 if [ -z "${BIDAKU_TEST_CHROMIUM:-}" ] && ! has chromium; then
   # Ubuntu's package is only a pointer to a snap, so only Debian's is used.
-  if grep -qs '^ID=debian' /etc/os-release; then
+  if is_debian; then
     apt_install chromium fonts-dejavu-core
   else
     "$1/playwright" install --with-deps chromium
+  fi
+fi
+
+# Firefox plays nothing without a sound server.
+if ! has firefox-esr || ! has pulseaudio; then
+  if is_debian; then
+    apt_install firefox-esr pulseaudio
+  else
+    echo "Put firefox-esr and pulseaudio on the PATH, or the Firefox test is skipped." >&2
   fi
 fi
 

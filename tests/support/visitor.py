@@ -1,9 +1,12 @@
 """A person at a browser."""
 
-from playwright.sync_api import expect
+from playwright.sync_api import Locator, expect
+from sqlalchemy import select
 
 from bidaku.app import accounts
-from tests.support.studies import open_trials, right_answer, rows_of
+from bidaku.app.pools import TRIAL_COLUMNS, stored_trial
+from bidaku.app.schema import runs, trials
+from tests.support.studies import right_answer, rows_of
 
 PASSWORD = "correct horse battery"
 # A first fit compiles its learners, at low priority and beside other tests.
@@ -16,6 +19,20 @@ WATCH_AUDIO = """
       start.call(this, when, offset, length);
     };
 """
+_HURRY = """(speed) => {
+    const start = AudioBufferSourceNode.prototype.start;
+    AudioBufferSourceNode.prototype.start = function (when, offset, length) {
+      this.playbackRate.value = speed;
+      start.call(this, when / speed, offset, length);
+    };
+    window.AudioContext = class extends AudioContext {
+      get currentTime() { return speed * super.currentTime; }
+    };
+    // At this pace, taps on successive trials would count as double taps.
+    Object.defineProperty(UIEvent.prototype, "detail", { value: 1 });
+    const wait = setTimeout;
+    window.setTimeout = (action, delay) => wait(action, delay / speed);
+}"""
 # From inside the page, so that a busy machine does not make the presses late.
 PRESS_DURING_STREAM = """(times) => {
     const press = () => document.body.dispatchEvent(
@@ -25,14 +42,16 @@ PRESS_DURING_STREAM = """(times) => {
       for (const time of times) setTimeout(press, time);
     }).observe(document.querySelector(".controls"), { attributeFilter: ["disabled"] });
 }"""
+PHONE = {"viewport": {"width": 360, "height": 640}, "has_touch": True, "is_mobile": True}
 expect.set_options(timeout=20_000)
 
 
 class Participant:
     """Cannot hear, so looks the right answers up in the database."""
 
-    def __init__(self, page, lab, frame=None):
+    def __init__(self, page, lab, frame=None, *, by_touch=False):
         self.page, self.lab = page, lab
+        self.hit = Locator.tap if by_touch else Locator.click
         self.view = frame or page
         self.given = {}
 
@@ -45,16 +64,18 @@ class Participant:
         return self
 
     def press(self, name):
-        self.view.get_by_role("button", name=name).first.click()
+        self.hit(self.view.get_by_role("button", name=name).first)
 
     def trial(self):
         """Wait for the next trial; None if the run has ended instead."""
         answered = "".join(f':not([data-trial="{number}"])' for number in self.given)
         shown = self.view.locator(f"[data-trial]{answered}:visible, [data-ending]")
-        number = shown.get_attribute("data-trial")
-        return number and next(
-            t for t in open_trials(self.lab, self.token) if t.number == int(number)
-        )
+        if (number := shown.get_attribute("data-trial")) is None:
+            return None
+        in_plan = select(*TRIAL_COLUMNS).join_from(trials, runs, runs.c.plan_id == trials.c.plan_id)
+        wanted = in_plan.where(runs.c.token == self.token, trials.c.number == int(number))
+        with self.lab.database.read() as connection:
+            return stored_trial(connection.execute(wanted).one())
 
     def listen(self, trial):
         if trial.display.get("start") == "button":
@@ -68,10 +89,10 @@ class Participant:
         expect(is_open.or_(sound_button).first).to_be_visible()
         if sound_button.count():
             self.view.locator("body").press("a")
-        expect(is_open).to_be_visible()
+            expect(is_open).to_be_visible()
 
     def answer(self, choose=right_answer):
-        """Answer the next trial with the mouse."""
+        """Answer the next trial."""
         if (trial := self.trial()) is None:
             return None
         response = self.given[trial.number] = choose(trial)
@@ -81,11 +102,11 @@ class Participant:
         match trial.task:
             case "boundaries":
                 for cut in response:
-                    self.view.locator(".gap").nth(cut - 1).click()
+                    self.hit(self.view.locator(".gap").nth(cut - 1))
             case "sound-check" | "typed":
                 self.view.get_by_role("textbox").fill(response)
             case "choice" | "headphones" | "rating":
-                self.view.locator(".option").nth(response - 1).click()
+                self.hit(self.view.locator(".option").nth(response - 1))
                 return trial
             case "form":
                 for name, text in response.items():
@@ -101,7 +122,7 @@ class Participant:
     def finish(self, choose=right_answer):
         while trial := self.answer(choose):
             if trial.display.get("feedback"):
-                self.view.locator(".trial > .primary").click()
+                self.hit(self.view.locator(".trial > .primary"))
         return self
 
     @property
@@ -111,6 +132,12 @@ class Participant:
     @property
     def code(self):
         return self.view.locator(".code").inner_text()
+
+
+def hurry(page, speed):
+    """Sounds and pauses pass this many times faster, unknown to the page's code."""
+    page.add_init_script(f"({_HURRY})({speed});")
+    return page
 
 
 def create_account(page, invitation, name="admin"):

@@ -1,7 +1,5 @@
 """Slow servers, dead networks, reloads and blocked storage."""
 
-import time
-
 from playwright.sync_api import expect
 
 from bidaku.app.launch import launch
@@ -15,15 +13,16 @@ def stored(participant):
 
 
 def test_no_code_appears_while_saves_are_delayed_by_ten_seconds(start, page):
+    page.clock.install()
     held = hold_back(page, "**/answers")
     participant = start(tiny())
     for _ in range(3):
         participant.answer()
 
     expect(page.get_by_text("Saving your answers")).to_be_visible()
-    page.wait_for_timeout(10_000)
     for count in (1, 2, 3):
         eventually(lambda count=count: page.wait_for_timeout(20) or len(held) == count)
+        page.clock.fast_forward(10_000 * (count > 1))
         assert len(stored(participant)) == count
         expect(page.locator("[data-ending]")).to_have_count(0)
         held[-1].continue_()
@@ -33,17 +32,23 @@ def test_no_code_appears_while_saves_are_delayed_by_ten_seconds(start, page):
 
 
 def test_a_minute_offline_with_the_page_closed_loses_nothing(lab, server, start, page):
+    page.clock.install()
+    sounds = []
+    page.on("requestfinished", lambda got: got.url.endswith(".wav") and sounds.append(got))
     participant = start(tiny("{name: segment, task: boundaries, items: {sentences: 5}}"))
+    needed = [trial.stimulus for trial in open_trials(lab, participant.token)]
     participant.answer()
-    page.wait_for_load_state("networkidle")
+    eventually(lambda: page.wait_for_timeout(20) or len(sounds) == len(set(needed)))
+    eventually(lambda: page.evaluate("!Object.keys(localStorage).join().includes(':answer:')"))
     page.context.set_offline(True)
-    went_offline = time.monotonic()
     for _ in range(3):
         participant.answer()
+    for _ in range(12):
+        with page.expect_event("requestfailed"):
+            page.clock.run_for(5000)
 
     expect(page.locator("#trouble")).to_contain_text("contact lab@example.org", use_inner_text=True)
     expect(page.locator("#trouble")).to_be_visible()
-    page.wait_for_timeout(1000 * (60 - (time.monotonic() - went_offline)))
     assert stored(participant) == [1, 2]
     page.close()
     page.context.set_offline(False)
@@ -120,12 +125,14 @@ def test_two_tabs_share_one_run_and_the_first_answer_stands(lab, start, page):
     assert [row["correct"] for row in exported(lab, first.launched)] == ["", "1", "1", "1"]
 
 
-def test_a_lost_reply_to_consent_takes_no_second_place(lab, server, page):
+def test_consent_is_sent_again_if_its_reply_is_lost_and_takes_no_second_place(lab, server, page):
     launched = launch(lab, tiny())
     page.goto(url := server.url + link(lab, launched))
-    page.route(url, lambda route: route.fetch(max_redirects=0) and route.abort(), times=1)
-    with page.expect_event("requestfailed"):
-        page.get_by_role("button", name="I agree").click()
+    page.route(url, lambda route: route.fetch(max_redirects=0) and route.abort())
+    page.get_by_role("button", name="I agree").click()
+    for _ in range(2):
+        page.wait_for_event("requestfailed")
+    page.close()
 
     Participant(page.context.new_page(), lab).agree(url)
 

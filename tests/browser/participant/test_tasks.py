@@ -8,10 +8,12 @@ from playwright.sync_api import expect
 from bidaku.app.launch import launch
 from bidaku.study.wording import Wording
 from tests.support.media import picture, recording
+from tests.support.server import eventually
 from tests.support.studies import exported, join, link, tiny
-from tests.support.visitor import WATCH_AUDIO, Participant, hold_back
+from tests.support.visitor import WATCH_AUDIO, Participant, hold_back, hurry
 
-STREAM = "{name: hear, task: listen, items: {stream: 150}}"
+STREAM = "{name: hear, task: listen, items: {stream: 390}}"
+HEAD_START = 4
 
 
 def answers(participant, *columns):
@@ -19,37 +21,60 @@ def answers(participant, *columns):
     return [tuple(row[column] for column in columns) for row in rows]
 
 
-def test_a_stream_starts_before_its_end_has_loaded_and_plays_with_no_gap(start, page):
-    page.add_init_script(WATCH_AUDIO)
+def test_a_stream_starts_with_time_in_hand_and_plays_with_no_gap(start, page):
+    hurry(page, 5).add_init_script(WATCH_AUDIO)
     held = hold_back(page, "**/*.wav")
-    page.route("**/*.wav", lambda route: route.continue_(), times=1)
-    participant = start(tiny(STREAM))
+    participant = start(tiny(STREAM.replace("listen,", "listen, start: button,")))
 
-    expect(page.locator(".waves.sounding")).to_be_visible()
-    assert (page.evaluate("played.length"), len(held)) == (1, 1)
+    for loaded in range(HEAD_START):
+        eventually(lambda: page.wait_for_timeout(20) or held)
+        share = f" {100 * loaded // HEAD_START}%" if loaded else ""
+        expect(page.locator(".play")).to_have_text(f"Loading…{share}")
+        held.pop().continue_()
+    expect(page.get_by_role("button", name="Play")).to_be_enabled()
+    assert eventually(lambda: page.wait_for_timeout(20) or held)
     page.unroute_all()
-    expect(page.get_by_role("button", name="Next")).to_be_enabled(timeout=60_000)
+    participant.finish()
 
     pieces = page.evaluate("played.map(({when, length}) => [when, length])")
-    assert [length for _, length in pieces] == pytest.approx([10, 10, 1], abs=1e-4)
+    assert [length for _, length in pieces] == pytest.approx([10] * 5 + [4.6], abs=1e-4)
     assert [after[0] - sum(before) for before, after in pairwise(pieces)] == pytest.approx(
-        [0, 0], abs=1e-9
+        [0] * 5, abs=1e-9
     )
-    assert answers(participant.finish(), "stalls") == [("0",)]
+    assert answers(participant, "stalls") == [("0",)]
+
+
+def test_however_slow_the_line_a_stream_outlasts_an_outage_of_half_a_minute(start, page):
+    start(tiny("{name: a, task: page, text: Hi}")).trial()
+    cases = [(count, seconds) for count in (1, 3, 6, 60) for seconds in (0, 0.1, 7, 13, 40)]
+    head_starts = page.evaluate(
+        """async (cases) => {
+          const { entry } = JSON.parse(document.getElementById("code").textContent);
+          const { headStart } = await import(entry.replace("main.js", "media.js"));
+          return cases.map((each) => headStart(...each));
+        }""",
+        cases,
+    )
+
+    for (count, seconds), loaded in zip(cases, head_starts, strict=True):
+        assert 1 <= loaded <= count
+        assert all(30 + (n + 1 - loaded) * seconds <= 10 * n for n in range(loaded, count))
+    assert head_starts[cases.index((60, 7))] == HEAD_START
 
 
 def test_a_piece_that_comes_late_is_waited_for_and_recorded(start, page):
+    hurry(page, 10).add_init_script(WATCH_AUDIO)
     held = hold_back(page, "**/*.wav")
-    page.route("**/*.wav", lambda route: route.continue_(), times=1)
+    page.route("**/*.wav", lambda route: route.continue_(), times=HEAD_START)
     participant = start(tiny(STREAM))
-    expect(page.locator(".waves.sounding")).to_be_visible()
 
-    page.wait_for_timeout(11_000)
+    page.wait_for_function("() => played[3]?.context.currentTime > played[3]?.when + 11")
     expect(page.get_by_role("button", name="Next")).to_be_disabled()
     assert held
     page.unroute_all()
 
-    assert answers(participant.finish(), "stalls") == [("1",)]
+    [(stalls,)] = answers(participant.finish(), "stalls")
+    assert int(stalls) >= 1
 
 
 def test_presses_are_timed_by_the_stream(start, page):

@@ -1,55 +1,55 @@
-"""Each published experiment, taken from consent to completion code."""
+"""Each built-in study, taken from consent to completion code, and each way of answering."""
 
 import json
 
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.studies import exported, right_answer, run_of, shortened, tiny
+from bidaku.app.launch import launch
+from tests.support.bad_line import WHAT_STARTS_A_PAGE, bad_line
+from tests.support.studies import exported, link, phases_of, right_answer, run_of, shortened, tiny
+from tests.support.visitor import PHONE, Participant, hurry
 
 
 @pytest.mark.parametrize(
     ("name", "tasks"),
     [
+        ("demo", {"boundaries": 3}),
         ("meylan2012-click", {"boundaries": 3}),
         ("meylan2012-2afc", {"listen": 3, "choice": 4}),
         ("linzen2014-identity", {"listen": 8, "yes-no": 16}),
         ("linzen2014-control", {"listen": 8, "yes-no": 16}),
+        ("triplet-stream", {"headphones": 6, "choice": 2}),
+        ("nonadjacent", {"yes-no": 12}),
+        ("tier-stream", {"listen": 1}),
+        ("vowel-harmony", {"choice": 4}),
+        ("cross-situational", {"choice": 6}),
+        ("syllable-detection", {"detect": 4}),
     ],
 )
-def test_a_participant_completes_it_and_every_answer_is_exported(lab, start, name, tasks):
-    participant = start(shortened(name)).finish()
+def test_on_a_phone_that_loses_requests_each_answer_is_stored_once(
+    lab, server, new_page, name, tasks
+):
+    launched = launch(lab, study := shortened(name))
+    # Presses are timed against the sound, so it must keep its pace.
+    phone = hurry(new_page(**PHONE), 1 if "detect" in tasks else 10)
+    with bad_line(server.port, kilobits=10**5, round_trip=0, spared=WHAT_STARTS_A_PAGE) as line:
+        participant = Participant(phone, lab, by_touch=True).agree(line.url + link(lab, launched))
+        participant.finish()
 
-    assert participant.code == run_of(lab, participant.token).code
-    expect(participant.page.locator(".prose")).to_contain_text("We want to know")
-    rows = exported(lab, participant.launched)
-    assert [int(row["trial"]) for row in rows] == [1, *participant.given]
+    run = run_of(lab, participant.token)
+    assert line.lost
+    assert participant.code == run.code
+    expect(phone.locator(".prose")).to_be_visible()
+    rows = exported(lab, launched)
+    plan = [trial for phase in phases_of(study, run.cell).values() for trial in phase]
+    assert [int(row["trial"]) for row in rows] == [t.number for t in plan if t.attempt == 1]
     assert {task: sum(row["task"] == task for row in rows) for task in tasks} == tasks
-    assert {row["correct"] for row in rows} == {"", "1"}
+    for row, trial in zip(rows, (t for t in plan if t.attempt == 1), strict=True):
+        assert row["correct"] == ("" if trial.key is None else "1")
     assert all(float(row["rt_ms"]) >= 0 for row in rows[1:])
-    assert json.loads(rows[-1]["response"])["first_language"] == "English"
-
-
-@pytest.mark.parametrize(
-    ("name", "task"),
-    [
-        ("triplet-stream", "choice"),
-        ("nonadjacent", "yes-no"),
-        ("tier-stream", "choice"),
-        ("vowel-harmony", "choice"),
-        ("cross-situational", "choice"),
-        ("syllable-detection", "detect"),
-    ],
-)
-def test_each_paradigm_is_taken_from_consent_to_code(lab, start, name, task):
-    participant = start(shortened(name)).finish()
-
-    assert participant.ending == "complete"
-    rows = exported(lab, participant.launched)
-    assert [int(row["trial"]) for row in rows] == [1, *participant.given]
-    assert {(row["task"], row["correct"]) for row in rows if row["phase"] == "test"} == {
-        (task, "1")
-    }
+    forms = [json.loads(row["response"]) for row in rows if row["task"] == "form"]
+    assert [form["first_language"] for form in forms] == ["English"] * (name != "demo")
 
 
 def test_wrong_answers_are_stored_as_given(lab, start):
@@ -107,7 +107,7 @@ def test_a_whole_run_by_keyboard(lab, start):
 
 
 def test_boundaries_by_touch_on_a_phone(lab, start, new_page):
-    phone = new_page(viewport={"width": 360, "height": 640}, has_touch=True, is_mobile=True)
+    phone = new_page(**PHONE)
     language = "{words: {lengths: [4, 4, 4, 4], unlike: none}}"
     study = tiny("{name: segment, task: boundaries, items: {sentences: 1}}", language=language)
     participant = start(study, phone)
@@ -115,6 +115,7 @@ def test_boundaries_by_touch_on_a_phone(lab, start, new_page):
     for cut in (4, 8, 12):
         phone.locator(".gap").nth(cut - 1).tap()
     assert phone.evaluate("document.documentElement.scrollWidth") <= 360
+    expect(phone.get_by_role("button", name="Next")).to_be_in_viewport(ratio=1)
     phone.get_by_role("button", name="Next").tap()
 
     expect(phone.locator(".code")).to_be_visible()
@@ -136,3 +137,17 @@ def test_a_misheard_sound_check_is_asked_again_with_another_word(lab, start):
         (row["attempt"], row["correct"]) for row in exported(lab, participant.launched)[1:3]
     ]
     assert attempts == [("1", "0"), ("2", "1")]
+
+
+def test_long_written_options_fit_their_buttons_on_a_phone(start, new_page):
+    items = "{rows: [{a: kumedapo, b: mawomuwamomu, c: wo}]}"
+    phase = "{name: pick, task: choice, written: yes, options: [a, b, c]}"
+    start(tiny(phase, items=items), phone := new_page(**PHONE)).trial()
+
+    buttons, words = (
+        [each.bounding_box() for each in phone.locator(part).all()]
+        for part in (".option", ".option .written")
+    )
+    assert len(words) == 3
+    assert all(word["width"] < buttons[0]["width"] <= 360 for word in words)
+    assert len({each["width"] for each in buttons}) == len({each["height"] for each in words}) == 1

@@ -1,0 +1,45 @@
+"""What a page does depends on neither the database nor the server, so these tests take the
+cheapest of each. `test_bad_line.py`, one folder up, runs under gunicorn on both databases."""
+
+import threading
+
+import pytest
+from werkzeug.serving import WSGIRequestHandler, make_server
+from werkzeug.wrappers import Request, Response
+
+from bidaku.app.lab import Lab
+from bidaku.app.settings import Settings
+from bidaku.app.web import create_app
+
+
+class _Handler(WSGIRequestHandler):
+    # A browser opens connections that it never uses.
+    timeout = 5
+
+
+@pytest.fixture
+def lab(tmp_path):
+    with Lab.open(Settings(home=tmp_path / "home", database_url=None, url=None)) as opened:
+        yield opened
+
+
+@pytest.fixture
+def server(lab):
+    app = create_app(lab)
+    # Buffered, since this server leaves a file open when its connection drops.
+    whole = Request.application(lambda asked: Response.from_app(app, asked.environ, buffered=True))
+    running = make_server("127.0.0.1", 0, whole, threaded=True, request_handler=_Handler)
+    running.url = f"http://127.0.0.1:{running.port}"
+    # So that closing waits for the requests that still use the database.
+    running.daemon_threads = False
+    thread = threading.Thread(target=running.serve_forever, args=(0.02,))
+    thread.start()
+    yield running
+    running.shutdown()
+    thread.join()
+
+
+@pytest.fixture
+def new_page(server, new_page):
+    """Pages close before their server does."""
+    return new_page

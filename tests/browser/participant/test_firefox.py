@@ -1,0 +1,56 @@
+"""Debian's Firefox, playing to a sound server of its own."""
+
+import os
+import shutil
+import subprocess
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+from tests.conftest import missing
+from tests.support.server import eventually
+from tests.support.studies import exported, run_of, shortened
+
+
+@pytest.fixture(scope="module")
+def loudspeaker(tmp_path_factory):
+    """The variables that lead to it. With nothing to play to, Firefox keeps all sound suspended."""
+    if not shutil.which("pulseaudio"):
+        missing("PulseAudio")
+    folder = tmp_path_factory.mktemp("sound")
+    socket = folder / "socket"
+    private = os.environ | dict.fromkeys(("HOME", "XDG_RUNTIME_DIR"), str(folder))
+    modules = ["module-null-sink norewinds=1", f"module-native-protocol-unix socket={socket}"]
+    command = ["pulseaudio", "-n", "--exit-idle-time=-1", *(f"--load={each}" for each in modules)]
+    with subprocess.Popen(command, env=private) as process:
+        try:
+            eventually(socket.exists)
+            yield private | {"PULSE_SERVER": f"unix:{socket}"}
+        finally:
+            process.kill()
+
+
+@pytest.fixture(scope="module")
+def browser(loudspeaker):
+    program = shutil.which("firefox-esr") or missing("Firefox ESR")
+    with sync_playwright() as playwright:
+        # Playwright 1.66 sends this Firefox a command that it lacks, so we stay on 1.64.
+        options = {"channel": "moz-firefox", "executable_path": program, "env": loudspeaker}
+        launched = playwright.firefox.launch(**options)
+        yield launched
+        launched.close()
+
+
+def test_a_study_is_taken_from_consent_to_code_with_a_reload(lab, start):
+    participant = start(shortened("meylan2012-click"))
+    for _ in range(3):
+        participant.answer()
+    participant.trial()
+    participant.page.reload()
+
+    assert participant.finish().code == run_of(lab, participant.token).code
+    rows = exported(lab, participant.launched)
+    assert [int(row["trial"]) for row in rows] == [1, *participant.given]
+    sentences = [(row["correct"], row["reloaded"]) for row in rows if row["task"] == "boundaries"]
+    assert sentences == [("1", "0"), ("1", "1"), ("1", "0")]
+    assert {row["output_latency_ms"] for row in rows} == {""}
