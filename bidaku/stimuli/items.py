@@ -67,7 +67,9 @@ def identity(value: str) -> str:
 
 
 def label_of(value: str) -> str:
-    """Equal for `Test`, `test` and `test.`, but not for `S` and `s`, which may be two sounds."""
+    """Equal for `Test` and `test.`, or `2` and `2.0`; but `S` and `s` may be two sounds."""
+    if whole := re.fullmatch(r"(\d+)\.0", value):
+        return whole[1]
     plain = unicodedata.normalize("NFKC", value).rstrip(".").lower()
     return plain if len(plain) > 2 and plain.isascii() and _LABEL.fullmatch(value) else value
 

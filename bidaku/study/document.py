@@ -13,6 +13,10 @@ from bidaku.errors import UserError
 from bidaku.options import Path, SettingError, suggest
 
 MAX_DEPTH = 30
+_PASTED = {
+    r"\A\s*```": "Remove the lines of ``` around it.",
+    r"(?m)^[ -]*(\w+:)?\xa0": "It has non-breaking spaces, as pasted text may. Type them again.",
+}
 _HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 # `Study #2`, and a rule's word edge: `t -> d / _ #` or `t -> d / # _`.
 _MEANT_HASH = re.compile(r"(?m) #(\d|[ \t\r]*$)|(?<= [/_]) +#")
@@ -41,9 +45,13 @@ class Document:
         except YAMLError as error:
             mark = getattr(error, "problem_mark", None)
             problem = getattr(error, "problem", None) or "it has a control character"
+            pasted = (remedy for sign, remedy in _PASTED.items() if re.search(sign, text))
+            remedy = (
+                "Check the indentation (spaces, not tabs), brackets and quotes up to this line."
+            )
             raise UserError(
                 f"{file}:{mark.line + 1 if mark else 1}: this is not valid YAML: {problem}. "
-                "Check the indentation (spaces, not tabs), brackets and quotes up to this line."
+                + next(pasted, remedy)
             ) from None
         except (AssertionError, OverflowError, ValueError):
             problem = "it has a \\U escape or a %YAML line that cannot be read. Remove that."

@@ -43,13 +43,13 @@ def test_a_study_is_built_from_a_list_and_recordings_and_then_taken(lab, server,
     follow(page, "See as read")
     expect(page.get_by_role("columnheader", name="is_legal")).to_be_visible()
 
-    follow(page, "Settings")
+    press(page, "Use this list")
+    expect(page.get_by_label("Items: file")).to_have_value("words.xlsx")
     page.get_by_label("Title").fill("Good words")
     page.get_by_label("Participants per cell").fill("a few")
     for phase, text in {"consent": "Do you agree?", "instructions": "Listen."}.items():
         page.get_by_label(f"Phase {phase}").locator("summary").click()
         page.get_by_label(f"Phase {phase}").get_by_label("Text").fill(text)
-    page.get_by_label("Items: file").fill("words.xlsx")
     page.get_by_text("Add a phase").click()
     page.locator("[name=phase-task]").select_option("yes-no")
     press(page, "Add it")

@@ -38,6 +38,8 @@ DOUBLING = ", ".join(["'0 -> a / _'"] * 40)
         (TINY.replace("Do you", "Hello, do you"), "“do you agree\\?” follows a comma"),
         (TINY + r'debrief: "\ud83d"', "half a character"),
         (TINY + r'debrief: "\U99999999"', "not valid YAML"),
+        (f"```yaml{TINY}```", "Remove the lines of ```"),
+        (TINY.replace("title: ", "title:\xa0"), "non-breaking spaces"),
         (f"%YAML 1.7\n---{TINY}", "not valid YAML"),
         (
             TINY.replace("[a, b]", str([*range(128)])) + f"departures: [{'a,' * 4000}]",

@@ -12,8 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bidaku.language.phones import is_vowel, phones
-from bidaku.study import check_study, draw_materials, draw_plan, load_study
-from bidaku.study.source import built_in_names
+from bidaku.study import draw_materials, draw_plan, load_study
 
 seeds = st.integers(0, 10**9)
 variants = st.integers(1, 16)
@@ -49,12 +48,6 @@ def spread(counts):
 
 def blocks(trials, size):
     return [trials[start : start + size] for start in range(0, len(trials), size)]
-
-
-@pytest.mark.parametrize("name", built_in_names())
-def test_each_built_in_study_passes_its_check(name):
-    study = built_in(name)
-    assert [len(each) for each in check_study(study)] == [c.design.variants for c in study.cells]
 
 
 @pytest.mark.parametrize("name", ["meylan2012-click", "meylan2012-2afc"])

@@ -42,10 +42,12 @@ def test_the_voice_does_not_read_out_the_names_of_recordings():
     assert pool(designed(phase, items=items, assets=FILES))[0]["audio_file"] == "shamo.wav"
 
 
-@pytest.mark.parametrize("slip", ["test", "Test.", "TEST", "Ｔｅｓｔ"])
-def test_a_label_spelt_in_two_ways_loses_no_item(slip):
-    assets = {"list.csv": f"form,block\npa.ti,Test\nku.mo,{slip}"}
-    phase = "{name: training, task: listen, items: {where: {block: Test}}}"
+@pytest.mark.parametrize(
+    ("label", "slip"), [*(("Test", x) for x in ("test", "Test.", "TEST", "Ｔｅｓｔ")), ("2", "2.0")]
+)
+def test_a_label_spelt_in_two_ways_loses_no_item(label, slip):
+    assets = {"list.csv": f"form,block\npa.ti,{label}\nku.mo,{slip}"}
+    phase = f"{{name: training, task: listen, items: {{where: {{block: {label}}}}}}}"
     with pytest.raises(UserError, match=f"some items have “{slip}”"):
         pool(designed(phase, items="list.csv", assets=assets))
     assert concerns(designed(LISTEN, items="list.csv", assets=assets)) == {"near-labels"}

@@ -68,6 +68,9 @@ def _as_asked(typed: Mapping[str, str], copy: WorkingCopy) -> dict[str, str]:
         text = form_changes.with_factor(text, asked["factor-name"], asked["factor-levels"])
     if asked.get("vary-setting"):
         text = form_changes.with_varied(form(), asked["vary-setting"], asked["vary-factor"])
+    if path := asked.get("list-path"):
+        roles = {role: asked.get(f"list-{role}", "") for role in ("form", "sound", "picture")}
+        text = form_changes.with_list(text, path, asked.get("list-sheet"), roles)
     if asked.get("table-name") or asked.get("table-file"):
         text = form_changes.with_table(text, asked["table-name"], asked["table-file"])
     for button, change in _BY_FIELD.items():
@@ -100,21 +103,6 @@ def _form_page(launched: Launched, typed: Mapping[str, str], refusal: UserError 
         tasks={name: summary(task) for name, task in TASKS.items()},
         **shown,
     )
-
-
-@pages.post("/files/list")
-@for_role("editor")
-def use_list(launched: Launched) -> ResponseReturnValue:
-    asked = request.form
-    roles = {role: asked.get(role, "") for role in ("form", "sound", "picture")}
-
-    def change(copy: WorkingCopy) -> dict[str, str]:
-        text = copy.files[copy.file]
-        return {copy.file: form_changes.with_list(text, asked["path"], asked.get("sheet"), roles)}
-
-    drafts.save_texts(lab(), launched.id, asked["seen"], change)
-    flash("The list is now the study's items. Add the phases that use them.")
-    return redirect(url_for(".settings", name=launched.name, _anchor="phase-0"))
 
 
 @pages.route("/file", methods=["GET", "POST"])

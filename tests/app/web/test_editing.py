@@ -250,8 +250,8 @@ def test_a_list_is_used_with_its_own_column_names_and_idle_recordings_are_named(
     assert "line 1 (a title)" in page
     assert re.findall(r"selected>(\w+)", page) == ["ipa", "audio_file"]
     for sound, is_idle in [("", True), ("audio_file", False)]:
-        chosen = {"path": "words.csv", "form": "ipa", "sound": sound}
-        admin.send("files/list?path=words.csv", chosen)
+        chosen = {"list-path": "words.csv", "list-form": "ipa", "list-sound": sound}
+        admin.send("files/list?path=words.csv", chosen, to="settings")
         admin.send("build", to="apply")
         assert ("No trial plays Ba.wav" in admin.get("/studies/tiny/build").text) == is_idle
 

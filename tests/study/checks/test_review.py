@@ -14,7 +14,8 @@ LISTEN = "{name: training, task: listen}"
 
 @pytest.mark.parametrize("name", built_in_names())
 def test_a_built_in_study_lacks_only_a_contact_and_accepts_nothing_needlessly(name):
-    reviewed = review(load_study(name))
+    reviewed = review(study := load_study(name))
+    assert list(map(len, reviewed.materials)) == [cell.design.variants for cell in study.cells]
     assert not reviewed.blocking
     assert [finding.name for finding in reviewed.warnings] == ["no-contact"]
     assert "needless-accept" not in [finding.name for finding in reviewed.findings]
