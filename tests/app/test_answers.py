@@ -128,7 +128,8 @@ def test_a_browser_may_keep_the_present_code_and_gets_nothing_else_that_way(lab,
     address = re.search(r'src="(.*?start.js)"', client.get(link(lab, launched)).text)[1]
     with client.get(address) as present, client.get("/code/earlier/run/start.js") as earlier:
         assert present.data == earlier.data
-        assert present.cache_control.immutable and earlier.cache_control.no_cache
+        assert present.cache_control.immutable
+        assert earlier.cache_control.no_cache
     assert client.get(address.replace("run/start.js", "../errors.py")).status_code == 404
 
 
