@@ -93,7 +93,8 @@ def test_a_learners_result_does_not_depend_on_its_company(table):
 
 def test_a_random_model_is_repeated_for_a_small_sample():
     def noise(**runs):
-        first, second = (fit(table_of(tp_run(1)), [PARSER], seed=seed, **runs) for seed in (1, 2))
+        table = table_of(tp_run(1))
+        first, second = (fit(table, [PARSER], seed=seed, workers=1, **runs) for seed in (1, 2))
         return np.std(first.predicted - second.predicted)
 
     assert noise() < noise(runs=1, repeats=1) / 4

@@ -7,7 +7,8 @@ from bidaku.analysis.fitting import fit
 from bidaku.analysis.fitting.attention import tier_tested_by
 from bidaku.analysis.simulation import Simulator, learner_settings
 from bidaku.analysis.study_table import simulated_table
-from bidaku.analysis.tested_tier import tier_tested_in
+from bidaku.analysis.tested_tier import tier_tested, tier_tested_in
+from bidaku.language.features import built_in_features
 from bidaku.models import LEARNERS
 from bidaku.models.phonotactics.training import JUDGES
 from bidaku.study import load_study
@@ -93,3 +94,9 @@ def test_an_item_with_no_right_answer_does_not_sway_the_tier(written):
     table = simulated_table(written(HARMONY), 4)
     table.frame.loc[table.frame["correct"].last_valid_index(), "correct"] = np.nan
     assert tier_tested_by(table, "yes-no") == "vowels"
+
+
+def test_consonants_that_merely_never_recur_decide_nothing():
+    legal = {"ʃi.pa": True, "si.ta": False, "sa.ka": True, "ʃa.ma": False}
+    test = [(tuple(word.split(".")), key) for word, key in legal.items()]
+    assert tier_tested([test], built_in_features(), after_sentences=False) == "each"
