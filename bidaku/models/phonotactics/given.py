@@ -7,9 +7,8 @@ from typing import NamedTuple, Self
 
 from bidaku.errors import UserError
 from bidaku.language.features import Features
-from bidaku.language.word_lists import is_workbook
 from bidaku.models.phonotactics.notation import Constraint
-from bidaku.tables import decode_text, parse_table, read_bytes
+from bidaku.tables import decode_text, is_workbook, parse_table, read_bytes
 
 MAX_GIVEN = 2000
 MAX_WEIGHT = 100
