@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 
 _MOST_QUOTED = 8
+_FAINT = "Faint points are single participants."
 
 
 class _View(NamedTuple):
@@ -83,7 +84,7 @@ def _mean(table: TrialTable, column: str, measure: str) -> _View | None:
     return _View(
         f"Mean {measure}",
         f"Points are the mean {measure} for each kind of item, with 95% bootstrap intervals over "
-        f"participants. {_kind_means(means)}",
+        f"participants. {_FAINT} {_kind_means(means)}",
         partial(draw_item_means, rates=means, factors=factors, measure=f"Mean {measure}"),
         mean_rates(means, ["condition", "kind"]).rename(columns={"rate": "mean"}),
     )
@@ -94,8 +95,9 @@ def _accuracy(table: TrialTable) -> _View:
     chance = ", and the dotted line is chance" if rates["chance"].notna().any() else ""
     return _View(
         "Accuracy",
-        "Each point is one participant's proportion correct. Bars are condition means"
-        f"{chance}. Means: {_means(rates, 'condition', 'rate')}.",
+        "Each point is one participant's proportion correct. Bars are condition means, with 95% "
+        f"bootstrap intervals over participants{chance}. "
+        f"Means: {_means(rates, 'condition', 'rate')}.",
         partial(draw_accuracy, rates=rates, factors=" / ".join(table.factors)),
         mean_rates(rates, ["condition"]),
     )
@@ -106,7 +108,7 @@ def _yes_no(table: TrialTable) -> _View:
     return _View(
         "Yes answers",
         "Points are the mean proportion of yes answers to each kind of item, with 95% bootstrap "
-        f"intervals over participants. {_kind_means(rates)}",
+        f"intervals over participants. {_FAINT} {_kind_means(rates)}",
         partial(draw_yes_rates, rates=rates, factors=" / ".join(table.factors)),
         mean_rates(rates, ["condition", "kind"]),
     )

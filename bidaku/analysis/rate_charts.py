@@ -15,18 +15,22 @@ if TYPE_CHECKING:
 def draw_accuracy(figure: "Figure", rates: pd.DataFrame, factors: str) -> None:
     """A point per participant and a bar per condition: Figure 3 of Meylan et al. (2012)."""
     axes = figure.subplots()
-    labels = []
+    labels, intervals = [], mean_rates(rates, ["condition"])
     for x, (name, people) in enumerate(rates.groupby("condition", observed=True)):
         style = look(x)
         spread = x + _side_by_side(people["rate"])
         axes.scatter(spread, people["rate"], 16, style.colour, marker=style.marker, alpha=0.6, lw=0)
         mean = axes.hlines(people["rate"].mean(), x - 0.36, x + 0.36, INK, linewidth=2)
+        axes.vlines(x, intervals["low"][x], intervals["high"][x], INK, linewidth=1.1)
         chance = axes.hlines(people["chance"].mean(), x - 0.5, x + 0.5, INK, ":", linewidth=1)
         labels.append(f"{name}\nn = {len(people)}")
     proportion_axis(axes)
     category_axis(axes, labels, factors)
     axes.set_ylabel("Proportion correct")
-    lines = {"Mean": mean, **({"Chance": chance} if rates["chance"].notna().any() else {})}
+    lines = {
+        "Mean, with 95% interval": mean,
+        **({"Chance": chance} if rates["chance"].notna().any() else {}),
+    }
     figure.legend(list(lines.values()), list(lines), loc="outside lower center", ncols=2)
 
 
@@ -43,9 +47,13 @@ def draw_item_means(figure: "Figure", rates: pd.DataFrame, factors: str, measure
     sizes = rates.groupby("condition", observed=True)["participant"].nunique()
     for index, kind in enumerate(kinds):
         points, style = means[means["kind"] == kind], look(index)
-        dodge = (index - (len(kinds) - 1) / 2) * min(0.07, 0.6 / len(kinds))
+        dodge = (index - (len(kinds) - 1) / 2) * min(0.12, 0.6 / len(kinds))
         # With a single condition there is no line to follow, so the kinds take the axis.
-        x = points["condition"].cat.codes + (dodge if len(sizes) > 1 else index)
+        shift = dodge if len(sizes) > 1 else index
+        x, people = points["condition"].cat.codes + shift, rates[rates["kind"] == kind]
+        spread = np.random.default_rng(0).uniform(-0.025, 0.025, len(people))
+        places = people["condition"].cat.codes + shift + spread
+        axes.scatter(places, people["rate"], 9, style.colour, alpha=0.25, lw=0)
         axes.vlines(x, points["low"], points["high"], style.colour, linewidth=1.1)
         axes.plot(x, points["rate"], color=style.colour, marker=style.marker, markersize=5)
     axes.set_ylabel(measure)

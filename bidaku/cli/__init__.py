@@ -29,6 +29,11 @@ class _Commands(click.Group):
             return super().invoke(context)
         except UserError as error:
             raise click.ClickException(str(error)) from None
+        except UnicodeEncodeError as error:
+            raise click.ClickException(
+                f"{error.object[error.start : error.end]!a} cannot be written as {error.encoding}. "
+                "Set the terminal to UTF-8."
+            ) from None
         except BrokenPipeError:
             raise
         except OSError as error:

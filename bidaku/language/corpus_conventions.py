@@ -56,7 +56,7 @@ def _encloses(pair: str, tokens: Tokens, text: str) -> bool:
     """Whether one mark opens words and the other closes them, and neither stands within one."""
     if not set(pair) <= set(text):
         return False
-    opening, closing = pair
+    opening, closing = pair[0], pair[1]
     words = [word.rstrip(_PUNCTUATION) for word in tokens.types]
     insides = "".join(word.removeprefix(opening).removesuffix(closing) for word in words)
     is_used = any(x.startswith(opening) for x in words) and any(x.endswith(closing) for x in words)

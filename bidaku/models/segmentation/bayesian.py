@@ -38,7 +38,7 @@ class AdaptorGrammarSettings(Options):
     grammar: Literal["collocations", "words"] = "collocations"
     """Whether an utterance is made of collocations of words, or simply of words."""
     report: Literal["words", "collocations"] = "words"
-    """Which of the grammar's levels is the answer."""
+    """Which level is the answer, if the grammar has both."""
     sweeps: int = Field(500, ge=1, le=10_000_000)
     """How many times, in each run, every utterance is resampled."""
     runs: int = Field(4, ge=1, le=100)

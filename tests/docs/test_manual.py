@@ -1,7 +1,6 @@
 """The manual says what the product does."""
 
 import re
-from pathlib import Path
 
 import pytest
 
@@ -11,14 +10,10 @@ from bidaku.language.features import built_in_features
 from bidaku.study import check_study
 from bidaku.study.source import built_in_names
 from scripts import write_reference
+from tests.support.manual import PAGES, ROOT, fenced
 from tests.support.studies import study_of
 
-ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-
-
-def blocks(page, language):
-    return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
+STUDIES = [text for kind, text in fenced(ROOT / "docs/study-file.md") if kind == "yaml"]
 
 
 @pytest.mark.parametrize("page", write_reference.PAGES, ids=lambda page: page.name)
@@ -26,15 +21,10 @@ def test_the_reference_is_up_to_date(page):
     assert page.read_text("utf-8") == write_reference.PAGES[page]()
 
 
-@pytest.mark.parametrize("text", blocks("docs/study-file.md", "yaml"), ids=lambda text: text[7:20])
+@pytest.mark.parametrize("text", STUDIES, ids=lambda text: text[7:20])
 def test_each_example_study_can_be_launched_and_taken(text):
     check_study(study := study_of(text))
     assert simulated_rows(study, 1, "tp")
-
-
-def test_the_notebook_example_runs():
-    exec(blocks("docs/architecture.md", "python")[0], names := {})
-    assert len(names["rows"]) > 100
 
 
 def test_every_command_study_and_feature_is_named():
@@ -47,5 +37,11 @@ def test_every_command_study_and_feature_is_named():
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text("utf-8"))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    for target, section in re.findall(
+        r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")
+    ):
+        linked = page.parent / target if target else page
+        assert linked.exists()
+        if section:
+            titles = re.findall(r"^#+ (.*)", linked.read_text("utf-8"), re.MULTILINE)
+            assert section in {re.sub(r"[^\w -]", "", x.lower()).replace(" ", "-") for x in titles}

@@ -1,0 +1,137 @@
+"""Every command on a usual input and on ten times that: python -m benchmarks.commands
+
+Each row is the whole command's CPU time and peak memory. Its first call has an empty cache of
+compiled code, as after a fresh install. `--only TEXT` keeps the rows whose command has that text.
+"""
+
+import argparse
+import itertools
+import os
+import random
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from bidaku.language.corpus_files import corpus_bytes
+
+COMMANDS = """
+--help
+new mine{run} --from demo
+schema
+items list.csv
+say '{sentence}' --out said.wav
+check study
+stimuli study --out stimuli{run}
+launch study
+simulate study --participants {people}
+export study --out data --include-simulated
+analyze study --out report --include-simulated
+fit study --out fit --include-simulated
+share study --out shared{run}.zip
+power study --effect intercept=0.3 --participants 20 --experiments {people}
+glmm answers.csv --formula 'y ~ x + (x | subject) + (1 | item)'
+backup backup{run}.tar
+segment tp corpus.txt
+segment parser corpus.txt
+segment particle-filter corpus.txt
+segment baseline corpus.txt
+segment tp-batch corpus.txt
+segment dibs corpus.txt
+segment puddle corpus.txt
+segment unigram-gibbs corpus.txt
+segment bigram-gibbs corpus.txt
+segment adaptor-grammar corpus.txt
+segment stage corpus.txt --unit phone --set unknown=keep
+score corpus.txt corpus.txt
+compare corpus.txt --out compared{run}
+judge ngram list.csv list.csv
+judge mgl list.csv list.csv
+judge maxent list.csv list.csv
+judge stage list.csv list.csv
+induce paradigm.txt
+"""
+STUDY = """
+title: Timing
+contact: lab@example.org
+factors: {{order: [fixed, free]}}
+participants_per_cell: {people}
+language:
+  words: {{lengths: [2, 2, 2, 3, 3, 3, 3, 4], variants: {size}}}
+  slots: {{by: order, fixed: [2, 2, 2, 2], free: any}}
+phases:
+  - {{name: consent, task: consent, text: Do you agree?}}
+  - {{name: segment, task: boundaries, items: {{sentences: 16}}}}
+analyses:
+  - {{name: all, phase: segment, rows: tokens, formula: correct ~ order + (1 | participant)}}
+"""
+
+
+def write_inputs(folder: Path, size: int) -> dict[str, object]:
+    rng = random.Random(size)
+    syllables = ["".join(each) for each in itertools.product("ptkbdgsmnl", "aiu")]
+    words = ["".join(rng.choices(syllables, k=rng.randint(2, 4))) for _ in range(500 * size)]
+    stems = [word + rng.choice("bdgptkml") for word in words[: 12 * size]]
+    devoiced = str.maketrans("bdg", "ptk")
+    paradigm = [x for s in stems for x in (s[:-1] + s[-1].translate(devoiced), s + "a", s + "im")]
+    rows = itertools.product(range(40 * size), range(40))
+    files = {
+        "list.csv": "\n".join(["word", *words]),
+        "paradigm.txt": "\n".join(paradigm),
+        "corpus.txt": corpus_bytes("nursery").decode() * size,
+        "study/study.yaml": STUDY.format(people=20 * size, size=size),
+        "answers.csv": "subject,item,x,y\n"
+        + "".join(f"{s},{i},{i % 2},{int(rng.random() < 0.3 + s % 5 / 10)}\n" for s, i in rows),
+    }
+    (folder / "study").mkdir()
+    for name, text in files.items():
+        (folder / name).write_text(text, "utf-8")
+    return {"people": 40 * size, "sentence": " ".join(["bi.da.ku"] * 4 * size)}
+
+
+def measure(command: str, folder: Path, cache: Path) -> tuple[float, float]:
+    own = {"BIDAKU_HOME": str(folder / "home"), "NUMBA_CACHE_DIR": str(cache)}
+    with tempfile.TemporaryFile() as errors:
+        child = subprocess.Popen(
+            f"exec '{sys.executable}' -m bidaku {command}",
+            shell=True,
+            cwd=folder,
+            env=os.environ | own,
+            stdout=subprocess.DEVNULL,
+            stderr=errors,
+        )
+        _, status, usage = os.wait4(child.pid, 0)
+        if status:
+            errors.seek(0)
+            sys.exit(f"bidaku {command}\n{errors.read().decode()}")
+    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", action="append")
+    only = parser.parse_args().only
+    with tempfile.TemporaryDirectory() as top:
+        runs = [
+            (Path(top, name), size) for name, size in [("first", 1), ("usual", 1), ("large", 10)]
+        ]
+        values = []
+        for folder, size in runs:
+            folder.mkdir()
+            values.append(write_inputs(folder, size))
+        print("| command | first call, s | usual, s | MB | ten times, s | MB |")
+        print("| --- | --- | --- | --- | --- | --- |")
+        for number, command in enumerate(COMMANDS.strip().splitlines()):
+            if only and not any(text in command for text in only):
+                continue
+            (first, _), usual, large = (
+                measure(command.format(run=number, **given), folder, Path(top, f"cache{number}"))
+                for (folder, _), given in zip(runs, values, strict=True)
+            )
+            name = " ".join(command.split()[: 2 if command.startswith(("segment", "judge")) else 1])
+            cells = [f"{seconds:.2f} | {megabytes:.0f}" for seconds, megabytes in (usual, large)]
+            print(f"| `{name}` | {first:.2f} | {' | '.join(cells)} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()

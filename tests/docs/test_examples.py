@@ -1,0 +1,92 @@
+"""Each page's commands and programs are run in order, in a folder with the files that they name."""
+
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from bidaku.cli import main
+from tests.support.manual import PAGES, fenced
+
+NEEDS_MORE = re.compile(
+    r"^\s*(make|pip|dask|docker|sudo|git|python) |ADDRESS|br-phono|identity\.csv", re.MULTILINE
+)
+"""Blocks that install, measure, or need a cluster or other people's data. They are only parsed."""
+NOT_RUN = {"deploying.md"}
+
+STEMS = {"rad": "rat", "kot": "kot", "dom": "dom", "lug": "luk", "zub": "zup", "sok": "sok"}
+WORDS = [word for stem, bare in STEMS.items() for word in (bare, stem + "a", stem + "u")]
+FILES = {
+    "words.txt": "\n".join(WORDS),
+    "lexicon.txt": "\n".join(WORDS),
+    "nonce.txt": "dula\nrkag\n",
+    "mine.txt": f"stem: {', '.join(STEMS)}\nsuffix: 0, -a, -u\n[-sonorant] -> [-voice] / _ #\n",
+    "features.csv": "segment,syllabic,sonorant,voice,continuant,labial,back,lateral\n"
+    + "\n".join(
+        ",".join(row)
+        for row in (
+            *("p----+--", "b--+-+--", "t-------", "d--+----", "k-----+-", "g--+--+-", "s---+---"),
+            *("z--++---", "m-++-+--", "r-+++---", "l-+++--+", "a++++---", "o+++++--", "u++++++-"),
+        )
+    ),
+}
+
+
+def answers():
+    rng, kinds = np.random.default_rng(0), ["attested", "identical", "arbitrary"]
+    subject, pair = np.divmod(np.arange(24 * 12), 12)
+    y = rng.random(len(pair)) < 0.3 + 0.15 * (pair % 3)
+    columns = {"subject": subject, "pair": pair, "side": np.where(subject % 2, "left", "right")}
+    return pd.DataFrame(columns | {"type": np.take(kinds, pair % 3), "y": y.astype(int)})
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
+    for name in ("HOME", "DATABASE_URL", "URL"):
+        monkeypatch.delenv(f"BIDAKU_{name}", raising=False)
+    for name, text in FILES.items():
+        Path(name).write_text(text, "utf-8")
+    answers().to_csv("answers.csv", index=False)
+    theirs = answers().rename(columns={"subject": "id", "y": "hit", "side": "group"})
+    theirs.to_csv("theirs.csv", index=False)
+    return tmp_path
+
+
+def examples(page):
+    return [
+        (language, code)
+        for language, code in fenced(page)
+        if language in ("sh", "python") and not NEEDS_MORE.search(code) and page.name not in NOT_RUN
+    ]
+
+
+@pytest.mark.parametrize("page", list(filter(examples, PAGES)), ids=lambda page: page.name)
+def test_the_examples_run(page, folder):
+    names = {"frame": answers()}
+    for language, code in examples(page):
+        if language == "python":
+            exec(code, names)
+        else:
+            done = subprocess.run(["bash", "-eo", "pipefail", "-c", code], capture_output=True)
+            assert done.returncode == 0, code + done.stderr.decode()
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_every_command_has_the_options_that_it_is_shown_with(page):
+    text = page.read_text("utf-8").replace("\\\n", " ")
+    for name, rest in re.findall(
+        r"(?:^ {4}|^|`|\| )bidaku ([a-z]+) ([^`|#\n]*--[^`|#\n]*)", text, re.M
+    ):
+        known = {
+            each
+            for option in main.commands[name].params
+            for each in option.opts + option.secondary_opts
+        }
+        assert set(re.findall(r"(?<![\w-])--[a-z-]+", rest)) <= known, f"bidaku {name} {rest}"
