@@ -23,7 +23,7 @@ from bidaku.models.morphophonology.search import induce
 from tests.models.morphophonology.problems import Problem, published_problem
 from tests.models.morphophonology.random_grammars import random_problem
 
-FIRST_FRESH_SEED = 1000
+FIRST_FRESH_SEED = 7000
 """The search was developed on the random grammars below this."""
 
 

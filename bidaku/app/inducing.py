@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Mapping
-from time import monotonic
 from typing import Any
 
 from bidaku.app import jobs
@@ -58,22 +57,18 @@ def checked(lab: Lab, workspace: Record, wanted: Mapping[str, Any]) -> dict[str,
 
 
 def run(lab: Lab, job: Record, progress: Progress) -> Outcome:
-    given, began = job.arguments, monotonic()
+    given = job.arguments
     problem = _problem(Files(lab, job.workspace_id), given)
     if not given["searches"]:
         return _outcome(score(problem, given["asked"]), given["learned"])
 
-    def keep_time(*_: int) -> None:
-        progress(round(monotonic() - began), round(problem.settings.time_limit))
-
     def show(grammar: Grammar, _: Bits, seconds: float) -> None:
         """In full, since this is what stays if the user stops the search."""
-        keep_time()
         search = {"stopped": "interrupted", "seconds": seconds, "seed": given["seed"]}
         [plain] = plainest_first([grammar], problem)
         jobs.show_so_far(lab, job, _outcome(score(problem, given["asked"], plain) | search))
 
-    with watching(keep_time):
+    with watching(progress):
         return _outcome(learn(problem, given["seed"], given["asked"], show))
 
 

@@ -111,6 +111,20 @@ def test_a_settings_file_is_read_and_set_overrides_it(scored, heading):
     ]
 
 
+def test_the_default_weights_do_not_depend_on_the_feature_table(scored):
+    assert scored("--features", "features.csv")["settings"] == scored()["settings"]
+    assert scored()["settings"]["rule_weight"] == 0.6
+
+
+def test_every_row_of_the_published_settings_can_be_given_to_set(scored, reference_data):
+    Path("mine.txt").write_text("stem: " + ", ".join(WORDS.split()), "utf-8")
+    for file in sorted(reference_data.glob("mdl/*/settings.csv")):
+        rows = dict(line.split(",") for line in file.read_text().splitlines()[1:])
+        used = scored(*(f"--set={key}={value}" for key, value in rows.items()))["settings"]
+        given = {key: json.loads(x) for key, x in rows.items() if not key.endswith("_bits")}
+        assert given.items() <= used.items()
+
+
 def test_a_published_corpus_is_read_as_it_stands(induce, reference_data):
     folder = reference_data / "mdl" / "turkish_vowel_harmony"
     files = ("--features", folder / "features.csv", "--settings", folder / "settings.csv")
@@ -125,6 +139,10 @@ def test_a_published_corpus_is_read_as_it_stands(induce, reference_data):
         ("words.txt", "rat\nsa", ["--features=features.csv"], "words.txt:2: “s” in “sa” is not"),
         ("features.csv", FEATURES + "n,+,+,+,-,-,-,-", ["--features=features.csv"],
          "features.csv:10: “n” has the same features as “m”"),
+        ("features.csv", FEATURES + "#,+,+,+,+,+,+,+", ["--features=features.csv"],
+         "features.csv: “#” cannot be a segment"),
+        ("features.csv", FEATURES + "ˈa,+,+,+,+,+,+,+", ["--features=features.csv"],
+         "features.csv: “ˈa” is found in no word"),
         ("words.txt", "word,count\nrat,2000000", [], "1,000,000 in all"),
         ("words.txt", "word,count\nrat,0", [], "words.txt has no words"),
         ("s.csv", "key,value\nmax_rules,2\ndata_wieght,2", ["--settings=s.csv"],

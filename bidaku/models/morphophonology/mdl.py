@@ -12,6 +12,8 @@ from bidaku.options import problem_at
 
 
 class ParticipantSettings(MdlSettings):
+    rule_weight: float = Field(1, gt=0, le=10_000)
+    """What a bit of the rules costs."""
     max_inner_states: int = Field(2, ge=1, le=12)
     """The most lists of morphemes. With more than a stem's and an affix's, the learner can sort
     stems into arbitrary classes, which with one affix is cheaper than a rule."""

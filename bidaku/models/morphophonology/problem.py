@@ -7,6 +7,8 @@ from typing import Any, NamedTuple, Self
 
 from bidaku.errors import UserError
 from bidaku.language.features import Features, built_in_features
+from bidaku.language.patterns import MORPHEME_EDGE, WORD_EDGE
+from bidaku.language.phones import STRESS
 from bidaku.language.word_lists import MAX_MEGABYTES, parse_word_list
 from bidaku.models.morphophonology import grammar_files
 from bidaku.models.morphophonology.grammar import Form, Grammar
@@ -17,9 +19,6 @@ from bidaku.options import SettingError
 from bidaku.tables import column_name, decode_text, parse_table, read_bytes, require_size
 
 MAX_TOKENS = 1_000_000
-WITH_BUILT_IN_FEATURES = {"rule_weight": 0.6}
-"""A rule is about half as long again in the built-in features as in a table made for the language.
-At full price, sorting the stems into classes is cheaper than vowel harmony."""
 _NAME_HEADINGS = ("key", "setting", "name")
 _EXAMPLES = Path(__file__).parent / "examples"
 
@@ -68,13 +67,14 @@ def read_problem(
     grammars: Sequence[Given] = (),
 ) -> Problem:
     """With no `features`, the built-in table's rows for the segments that are used."""
-    usual = {} if features else WITH_BUILT_IN_FEATURES
-    checked = MdlSettings.read(usual | _without_results(settings or {}))
+    checked = MdlSettings.read(_without_results(settings or {}))
     table = built_in_features()
     if features:
         table = Features.from_table(parse_table(features.content, features.name), features.name)
     tokens = _tokens(words, table)
-    if not features:
+    if features:
+        _require_readable(table, tokens, features.name)
+    else:
         named = (s for given in grammars for s in _segments(_grammar(given, table)))
         table = inventory({*named}.union(*set(tokens)))
     own = tuple((given.name, _grammar(given, table)) for given in grammars)
@@ -118,6 +118,21 @@ def _tokens(given: Given, features: Features) -> tuple[Form, ...]:
             "Take a sample of whole paradigms, or leave out the counts."
         )
     return tuple(listed.tokens)
+
+
+def _require_readable(table: Features, tokens: Sequence[Form], file: str) -> None:
+    """Rules and word lists have marks of their own, which a segment would be mistaken for."""
+    if taken := sorted(table.rows.keys() & {WORD_EDGE, MORPHEME_EDGE, '"'}):
+        raise UserError(
+            f"{file}: “{taken[0]}” cannot be a segment, since it marks a boundary or a quotation. "
+            "Delete its row, or use another symbol."
+        )
+    marked = [segment for segment in table.rows if {*segment} & {".", STRESS}]
+    if marked and all(map({*marked}.isdisjoint, set(tokens))):
+        raise UserError(
+            f"{file}: “{marked[0]}” is found in no word, since dots and stress marks are passed "
+            "over. Use another symbol, or put a space between each word's segments."
+        )
 
 
 def _grammar(given: Given, features: Features) -> Grammar:

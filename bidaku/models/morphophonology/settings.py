@@ -10,8 +10,9 @@ class MdlSettings(Options):
     """What a bit spent on the words costs. 10 is the same as hearing each word ten times."""
     lexicon_weight: float = Field(1, gt=0, le=10_000)
     """What a bit of the lexicon costs."""
-    rule_weight: float = Field(1, gt=0, le=10_000)
-    """What a bit of the rules costs."""
+    rule_weight: float = Field(0.6, gt=0, le=10_000)
+    """What a bit of the rules costs. At 1, as in the published simulations, sorting the stems of a
+    small paradigm into classes can be cheaper than a rule."""
     word_boundary: bool = True
     """Whether rules can see the end of the word, `#`."""
     initial_boundary: bool = False

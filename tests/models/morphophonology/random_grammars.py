@@ -35,6 +35,7 @@ def random_problem(seed, scale=1):
     layout = rng.choice(LAYOUTS)
     settings = MdlSettings(
         data_weight=rng.choice([10, 10, 25, 50]),
+        rule_weight=1,
         word_boundary=rng.random() < 0.7,
         morpheme_boundary=rng.random() < 0.1,
         kleene_star=rng.random() < 0.5,

@@ -1,4 +1,5 @@
 import os
+import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -8,9 +9,11 @@ import pytest
 
 from bidaku.errors import UserError
 from bidaku.language.features import Features
+from bidaku.models import compiled
 from bidaku.models.morphophonology.objective import description_length, word_list_grammar
-from bidaku.models.morphophonology.search import expeditions, induce
+from bidaku.models.morphophonology.search import expeditions, induce, record, task, warm_up
 from bidaku.models.morphophonology.settings import MdlSettings
+from bidaku.models.progress import watching
 from tests.models.morphophonology.plain_scorer import plain_costs
 from tests.models.morphophonology.problems import PUBLISHED, published_problem
 from tests.models.morphophonology.random_grammars import PHONETIC, random_problem
@@ -140,6 +143,61 @@ def test_an_interruption_gives_the_best_so_far():
 
     found = learned(DEVOICING, on_best=on_best)
     assert (found.stopped, found.grammar) == ("interrupted", seen[1])
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+def test_a_watcher_can_end_the_search_before_any_gain(workers, monkeypatch):
+    def stop(seconds, limit):
+        raise InterruptedError(f"{seconds} of {limit}")
+
+    monkeypatch.setattr(expeditions, "_ALONE_SECONDS", 0)
+    monkeypatch.setattr(expeditions, "cpu_count", lambda: 2)
+    seen = []
+    with watching(stop), pytest.raises(InterruptedError, match=r"\d+ of 3600"):
+        learned(DEVOICING, on_best=lambda *told: seen.append(told), workers=workers)
+    assert len(seen) == 1
+
+
+def test_compiling_does_not_count_against_the_time_limit(monkeypatch):
+    clock = [0]
+    for module in (record, task, expeditions):
+        monkeypatch.setattr(module, "monotonic", lambda: clock[-1])
+    monkeypatch.setattr(warm_up, "warm_up", lambda: clock.append(5000))
+    found = learned("ta ta ki")
+    assert (clock, found.stopped, found.seconds) == ([0, 5000], "converged", 0)
+
+
+def test_nothing_is_left_to_compile_after_warming_up():
+    script = (
+        "from tests.models.morphophonology.test_search import *\n"
+        "from bidaku.models.morphophonology.search import claims, cover, derivations\n"
+        "names = vars(claims) | vars(cover) | vars(derivations)\n"
+        "kernels = [each for each in names.values() if hasattr(each, 'signatures')]\n"
+        "for run in (warm_up.warm_up, lambda: learned('bat bada bado lok loga logo')):\n"
+        "    run()\n"
+        "    print(sum(len(each.signatures) for each in kernels))"
+    )
+    before, after = subprocess.check_output([sys.executable, "-c", script]).split()
+    assert int(before) == int(after) > 0
+
+
+@pytest.mark.parametrize(
+    "edited", ["language/rewriting.py", "models/morphophonology/search/derivations.py"]
+)
+def test_a_change_to_code_that_kernels_paste_in_outdates_their_cache(edited, tmp_path, monkeypatch):
+    for folder in ("bidaku/language", "bidaku/models/morphophonology/search"):
+        shutil.copytree(
+            compiled._ROOT / folder, tmp_path / folder, ignore=lambda *_: ["__pycache__"]
+        )
+    monkeypatch.setattr(compiled, "_ROOT", tmp_path)
+    digest, claims = (
+        compiled._source_digest.__wrapped__,
+        "bidaku.models.morphophonology.search.claims",
+    )
+    before = digest(claims)
+    with (tmp_path / "bidaku" / edited).open("a") as source:
+        source.write("\n")
+    assert digest(claims) != before
 
 
 def test_two_processes_started_from_a_thread_find_what_one_does(monkeypatch):

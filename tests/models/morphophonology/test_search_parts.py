@@ -7,13 +7,17 @@ from random import Random
 import numpy as np
 import pytest
 
+from bidaku.language.features import Features
 from bidaku.models.morphophonology.objective import description_length
 from bidaku.models.morphophonology.search import graph
 from bidaku.models.morphophonology.search.cover import Market, cheapest_cover
 from bidaku.models.morphophonology.search.derivations import misfit, packed
 from bidaku.models.morphophonology.search.evidence import edited, edits
 from bidaku.models.morphophonology.search.expeditions import Plan, finds
+from bidaku.models.morphophonology.search.restarts import has_converged
 from bidaku.models.morphophonology.search.task import Task
+from bidaku.models.morphophonology.search.underlying import abstracted
+from bidaku.models.morphophonology.settings import MdlSettings
 from tests.models.morphophonology.random_grammars import random_problem
 
 
@@ -74,3 +78,21 @@ def test_no_add_drop_or_swap_improves_a_cover(seed):
     subsets = (set(each) for size in range(1, 9) for each in combinations(range(8), size))
     near = [each for each in subsets if len(each - found) <= 1 and len(found - each) <= 1]
     assert cost(found) == pytest.approx(min(map(cost, near)))
+
+
+@pytest.mark.parametrize(
+    ("words", "if_all_agree", "if_none_does"), [(5, 5, 30), (25, 10, 100), (5000, 20, 400)]
+)
+def test_a_short_list_is_given_up_sooner_than_a_long_one(words, if_all_agree, if_none_does):
+    assert min(n for n in range(999) if has_converged(words, n, n)) == if_all_agree
+    assert min(n for n in range(999) if has_converged(words, n, 0)) == if_none_does
+
+
+def test_a_series_of_allophones_can_leave_the_lexicon_while_vowels_keep_the_same_contrast():
+    having = {"syll": "ie", "cont": "sʃie", "high": "čʃi"}
+    features = Features({s: {f: "-+"[s in having[f]] for f in having} for s in "tčsʃie"})
+    words = [tuple(word) for word in ("te", "či", "se", "ʃi")]
+    task, rng = Task(words, features, MdlSettings(restricted_alphabet=True)), Random(0)
+    lexicons = (abstracted(task, task.word_list(), rng).slots[0] for _ in range(300))
+    alphabets = [{task.inventory.names[s] for s in b"".join(each)} for each in lexicons]
+    assert set("tsie") in alphabets

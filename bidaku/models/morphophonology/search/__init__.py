@@ -51,9 +51,12 @@ def induce(
     stopped: Stop
     try:
         record.announce()
-        # Imported here, because it loads numba.
-        from bidaku.models.morphophonology.search.restarts import search
+        with record.clock_stopped():
+            # Imported here, because they load numba.
+            from bidaku.models.morphophonology.search.restarts import search
+            from bidaku.models.morphophonology.search.warm_up import warm_up
 
+            warm_up()
         search(record, seed)
         stopped = "converged"
     except TimeoutError:

@@ -26,7 +26,9 @@ AHEAD = 8
 """How many climbs are planned before the first of them is heard from, and so can run at once."""
 _ALONE_SECONDS = 2.5
 """Starting processes takes longer than an easy problem does."""
+_GLANCE_SECONDS = 0.1
 _GRACE_SECONDS = 0.3
+"""For a climb that the time limit has cut short to send what it found."""
 
 _worker_task: Task | None = None
 
@@ -92,8 +94,13 @@ class Expeditions:
         for plan in plans:
             if plan.seed not in self._sent:
                 self._sent[plan.seed] = self._pool.apply_async(_all_finds, (plan,))
+        answer = self._sent.pop(plans[0].seed)
+        with suppress(TimeoutError):
+            while not answer.ready():
+                task.check_time()
+                answer.wait(_GLANCE_SECONDS)
         with suppress(NoAnswer):
-            yield from self._sent.pop(plans[0].seed).get(task.deadline - now + _GRACE_SECONDS)
+            yield from answer.get(_GRACE_SECONDS)
 
 
 @contextmanager

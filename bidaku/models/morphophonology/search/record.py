@@ -1,6 +1,7 @@
 """The best grammar so far. Only the objective itself is trusted to say which that is."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from time import monotonic
 
 from bidaku.language.features import Features
@@ -37,6 +38,14 @@ class Record:
     @property
     def seconds(self) -> float:
         return monotonic() - self.began
+
+    @contextmanager
+    def clock_stopped(self) -> Iterator[None]:
+        seconds = self.seconds
+        try:
+            yield
+        finally:
+            self.began = monotonic() - seconds
 
     def offer(self, grammar: Grammar) -> None:
         if grammar in self._met:

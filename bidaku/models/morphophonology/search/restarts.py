@@ -8,9 +8,6 @@ from bidaku.models.morphophonology.search.expeditions import AHEAD, Expeditions,
 from bidaku.models.morphophonology.search.record import SAME_BITS, Record
 from bidaku.models.morphophonology.search.task import Analysis, Task
 
-_CONFIDENCE = 100
-"""The search ends when the climbs since the last gain, times one more than the fresh climbs that
-have matched it, reach this. A best that keeps being found is soon believed."""
 _LEADERS = 5
 """How many of the best analyses are climbed from again."""
 
@@ -23,7 +20,7 @@ def search(record: Record, seed: int) -> None:
     plans = [_plan(leaders, rng, is_rough=number % 3 == 2) for number in range(AHEAD)]
     stale = matches = 0
     with Expeditions(task, record.tokens) as expeditions:
-        while stale * (matches + 1) < _CONFIDENCE:
+        while not has_converged(len(task.words), stale, matches):
             summits = []
             for find in expeditions.first(plans):
                 if find.total < record.total + SAME_BITS:
@@ -38,6 +35,14 @@ def search(record: Record, seed: int) -> None:
             # While fresh climbs agree, it is more of them that would settle the matter.
             is_agreed = 2 * matches > stale
             plans.append(_plan({} if is_agreed else leaders, rng, rng.random() < 0.5))
+
+
+def has_converged(words: int, stale: int, matches: int) -> bool:
+    """After `stale` climbs with no gain, of which `matches` started afresh and matched the best.
+
+    A best that keeps being found is soon believed, and sooner if few words leave little to find.
+    """
+    return stale * (matches + 1) >= min(max(4 * words, 30), 400)
 
 
 def _plan(leaders: dict[float, Analysis], rng: Random, is_rough: bool) -> Plan:

@@ -4,13 +4,14 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
-from math import inf, log2, prod
+from math import ceil, inf, log2, prod
 from time import monotonic
 
 import numpy as np
 
 from bidaku.language.features import Features
 from bidaku.language.rewriting import MORPHEME_END
+from bidaku.models import progress
 from bidaku.models.morphophonology.grammar import Form
 from bidaku.models.morphophonology.objective import lexicon_bits, rule_bits
 from bidaku.models.morphophonology.search.claims import word_index
@@ -81,8 +82,11 @@ class Task:
         self.rule_symbol = self.rule_cost([2]) - self.rule_cost([1])
 
     def check_time(self) -> None:
-        if monotonic() > self.deadline:
+        """Whoever watches the search hears of the time too, and can end it by raising."""
+        if (left := self.deadline - monotonic()) < 0:
             raise TimeoutError
+        limit = self.settings.time_limit
+        progress.report(int(max(limit - left, 0)), ceil(limit))
 
     def unparsed(self, slots: Iterable[Slot], rules: Rules) -> Analysis:
         slots, words = tuple(slots), len(self.words)

@@ -6,6 +6,7 @@ from random import Random
 
 from bidaku.language.rewriting import NOTHING
 from bidaku.models.morphophonology.search.evidence import Edit, edited, edits
+from bidaku.models.morphophonology.search.sketches import Inventory
 from bidaku.models.morphophonology.search.structure import rebuilt
 from bidaku.models.morphophonology.search.task import Analysis, Task
 
@@ -71,27 +72,34 @@ def _kind(task: Task, old: int, new: int) -> object:
 
 def abstracted(task: Task, analysis: Analysis, rng: Random) -> Analysis:
     """Take a segment out of the lexicon, or a feature's value, in case a rule can predict it."""
-    inventory = task.inventory
     letters = b"".join(morpheme for slot in analysis.slots for morpheme in slot)
     alphabet = sorted(set(letters))
     if len(alphabet) < 2:
         return analysis
-    gone = rng.choice(letters)
-    table, deleted = None, bytes([gone])
+    table, deleted = None, bytes([rng.choice(letters)])
     if task.settings.restricted_alphabet and rng.random() < 0.5:
-        others = [each for each in alphabet if each != gone]
-        kept = min(
-            others, key=lambda each: len(inventory.difference(gone, each)) + 2 * rng.random()
-        )
-        values, is_broad = inventory.difference(gone, kept), rng.random() < 0.5
-        pairs = [
-            (old, new)
-            for old in (alphabet if is_broad else [gone])
-            for new in alphabet
-            if inventory.difference(old, new) == values
-        ]
-        table, deleted = bytes.maketrans(*map(bytes, zip(*pairs, strict=True))), b""
+        table, deleted = _merger(task.inventory, alphabet, rng), b""
     parses = analysis.morphemes().items()
     return rebuilt(
         task, analysis, {w: tuple(m.translate(table, deleted) for m in ms) for w, ms in parses}
     )
+
+
+def _merger(inventory: Inventory, alphabet: list[int], rng: Random) -> bytes:
+    """A table that merges a segment with a near one, and likewise the rest of one of its classes.
+
+    Allophones come in series, and a rule may pay only if the whole series leaves the lexicon.
+    """
+    gone = rng.choice(alphabet)
+    kept = min(
+        (each for each in alphabet if each != gone),
+        key=lambda each: len(inventory.difference(gone, each)) + 2 * rng.random(),
+    )
+    values, own = inventory.difference(gone, kept), [*inventory.rows[gone].items()]
+    series = inventory.matching(rng.sample(own, min(len(own), rng.choice([0, 1, 2, len(own)]))))
+    pairs = [
+        (old, new)
+        for old, new in permutations(alphabet, 2)
+        if series >> old & 1 and inventory.difference(old, new) == values
+    ]
+    return bytes.maketrans(*map(bytes, zip(*pairs, strict=True)))
