@@ -73,6 +73,13 @@ class Database:
             raise UserError("BIDAKU_DATABASE_URL is not a valid database URL.") from None
         event.listen(self.engine, "connect", _configure_postgresql)
 
+    @property
+    def requests_at_once(self) -> int:
+        """For one process. On SQLite, the more that wait, the more share a commit. On PostgreSQL
+        there must be fewer than the pool has connections, since a request may need two.
+        """
+        return 20 if self.file else 8
+
     def read(self) -> Connection:
         return self.engine.connect()
 

@@ -37,12 +37,14 @@ def is_private(listener: socket.socket, url: str | None) -> bool:
     return url.startswith("https:") or urlsplit(url).hostname in ("localhost", "127.0.0.1", "::1")
 
 
-def serve(app: Flask, listener: socket.socket, workers: int, ready: Callable[[], None]) -> None:
+def serve(
+    app: Flask, listener: socket.socket, workers: int, threads: int, ready: Callable[[], None]
+) -> None:
     settings = {
         "bind": f"fd://{listener.detach()}",
         "workers": workers,
         "worker_class": "gthread",
-        "threads": 8,
+        "threads": threads,
         "worker_connections": 4096,
         # Longer than a trial, and than a proxy keeps an idle connection.
         "keepalive": 130,

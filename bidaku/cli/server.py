@@ -52,7 +52,8 @@ def serve(host: str, port: int, workers: int | None, demo: bool) -> None:
                     tell(_UNENCRYPTED)
                 click.echo("\n".join(links))
 
-            server.serve(app, listener, workers or min(os.cpu_count() or 1, 4), ready)
+            workers = workers or min(os.cpu_count() or 1, 4)
+            server.serve(app, listener, workers, lab.database.requests_at_once, ready)
 
 
 def _prepare(demo: bool) -> None:

@@ -14,6 +14,9 @@ from benchmarks.serving.study_site import WORKERS
 from bidaku.app import server
 from bidaku.app.lab import Lab
 
+THREADS = 8
+"""Its writes share no commits, so more would only poll for the lock."""
+
 
 class FloorVisitor(Guesser):
     async def arrive(self) -> None:
@@ -62,4 +65,5 @@ def create_app() -> Flask:
 
 if __name__ == "__main__":
     Lab.open().close()
-    server.serve(create_app(), server.listen(HOST, int(sys.argv[1])), WORKERS, lambda: None)
+    listener = server.listen(HOST, int(sys.argv[1]))
+    server.serve(create_app(), listener, WORKERS, THREADS, lambda: None)
