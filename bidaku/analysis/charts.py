@@ -31,9 +31,10 @@ _MARKERS = "os^DvPX*h"
 _SVG_THEME = (
     b"<style>:root{color:#1f2328}@media (prefers-color-scheme:dark){:root{color:#e6e9ed}}</style>"
 )
+_FONTS = ("DejaVu Sans", "Noto Sans CJK JP", "Hiragino Sans", "Arial Unicode MS")
+"""The first ships with matplotlib and covers the IPA. The others are used if they are installed."""
 _STYLE: dict[str, Any] = {
     "text.parse_math": False,
-    "font.family": "DejaVu Sans",  # It ships with matplotlib and covers the IPA.
     "font.size": 8.5,
     "axes.titlesize": 9.5,
     "axes.titleweight": "bold",
@@ -78,6 +79,8 @@ class Chart:
     draw: Callable[["Figure"], None] = field(repr=False)
     numbers: pd.DataFrame | None = field(default=None, repr=False, compare=False)
     """What it shows, as a table."""
+    corner: str = ""
+    """What to say of the sample, if not its size."""
 
     @property
     def labels(self) -> dict[str, str]:
@@ -87,14 +90,17 @@ class Chart:
         """SVG is transparent, with ink for a light or a dark page. The others are on white."""
         from matplotlib import style
         from matplotlib.figure import Figure
+        from matplotlib.font_manager import get_font_names
 
+        fonts = {"font.family": [name for name in _FONTS if name in get_font_names()]}
         file = io.BytesIO()
-        with _DRAWING, style.context(["default", _STYLE]):
+        with _DRAWING, style.context(["default", _STYLE, fonts]):
             figure = Figure(layout="constrained")
             self.draw(figure)
             # Inside the picture, so that a copy of it cannot pass for human data.
+            label = self.corner or str(self.sample)
             weight = "bold" if self.sample.simulated else "normal"
-            figure.suptitle(str(self.sample), x=0.99, ha="right", size=8, weight=weight)
+            figure.suptitle(label, x=0.99, ha="right", size=8, weight=weight)
             figure.savefig(
                 file,
                 format=format,

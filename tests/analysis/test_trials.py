@@ -65,6 +65,7 @@ def test_a_file_with_only_a_header_is_an_empty_table(export):
         (CONSENT | {"simulated": None}, "`simulated` should be 1 or 0"),
         (CONSENT | {"simulated": True}, "`simulated` differs"),
         (CONSENT | {"participant": None}, "`participant` is blank"),
+        (CONSENT | {"task": "boundries"}, "`task` should be one of .* not “boundries”"),
         (CONSENT | {"correct": 2}, "`correct` should be 1 or 0"),
         (judged("maybe"), "`response` should be yes or no, not “maybe”"),
     ],

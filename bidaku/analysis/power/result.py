@@ -160,7 +160,14 @@ class Power:
     @property
     def chart(self) -> Chart:
         sample = Sample(0, sum(self.tallies) * self.settings.experiments)
-        return Chart("power", "Power against sample size", self.description, sample, self._draw)
+        return Chart(
+            "power",
+            "Power against sample size",
+            self.description,
+            sample,
+            self._draw,
+            corner=f"{self.settings.experiments} simulated experiments at each size",
+        )
 
     def _draw(self, figure: "Figure") -> None:
         figure.set_size_inches(PAGE_WIDTH, 3.4 + 0.09 * len(self.curves))
