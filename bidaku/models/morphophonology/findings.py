@@ -2,10 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from math import isfinite
 from typing import Any
 
-from bidaku.language.patterns import MORPHEME_EDGE, NO_SEGMENT
+from bidaku.language.patterns import NO_SEGMENT
 from bidaku.language.word_lists import split_word
 from bidaku.models.morphophonology.grammar import Form, Grammar
 from bidaku.models.morphophonology.new_words import NewWords
@@ -104,8 +105,6 @@ def bit_counts(bits: Bits) -> Findings:
 
 
 def _steps(problem: Problem, word: Form, derivation: Derivation) -> Findings:
-    edge = (MORPHEME_EDGE,) * problem.settings.morpheme_boundary
-    underlying = tuple(s for _, morpheme in derivation.morphemes for s in (*morpheme, *edge))
     morphemes = [spelled(morpheme, problem.alphabet) for _, morpheme in derivation.morphemes]
     return {
         "word": spelled(word, problem.alphabet),
@@ -113,9 +112,7 @@ def _steps(problem: Problem, word: Form, derivation: Derivation) -> Findings:
         "morphemes": morphemes,
         "after_each_rule": [
             None if after == before else spelled(after, problem.alphabet)
-            for before, after in zip(
-                (underlying, *derivation.forms), derivation.forms, strict=False
-            )
+            for before, after in pairwise((derivation.underlying, *derivation.forms))
         ],
         "bits": derivation.bits,
     }

@@ -43,14 +43,12 @@ _ARRIVED: _Place = (END, None)
 class Derivation:
     morphemes: tuple[tuple[int, Form], ...]
     """Each with the state that it is taken from."""
+    underlying: Form
     forms: tuple[Form, ...]
-    """The form after each rule. With `morpheme_boundary`, it has a `+` after each morpheme."""
+    """The form after each rule. With `morpheme_boundary`, these and the underlying form have a `+`
+    after each morpheme."""
     bits: float
     """The cost of its choices, unweighted."""
-
-    @property
-    def underlying(self) -> Form:
-        return tuple(segment for _, morpheme in self.morphemes for segment in morpheme)
 
 
 class _Arc(NamedTuple):
@@ -145,7 +143,9 @@ class Parser:
             tuple(names[s] for arc in path for s in arc.stages[rule] if s != WORD_END)
             for rule in range(len(self._readers))
         )
-        return Derivation(tuple(arc.morpheme for arc in path if arc.morpheme), tuple(forms), bits)
+        morphemes = tuple(arc.morpheme for arc in path if arc.morpheme)
+        underlying = tuple(s for _, morpheme in morphemes for s in morpheme + self._boundary)
+        return Derivation(morphemes, underlying, tuple(forms), bits)
 
 
 class _Reader:

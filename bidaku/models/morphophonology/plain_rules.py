@@ -11,7 +11,6 @@ from math import isclose
 
 from bidaku.errors import UserError
 from bidaku.language.features import Features
-from bidaku.language.patterns import MORPHEME_EDGE
 from bidaku.language.rules import Rule
 from bidaku.models.morphophonology.bundles import Value, written
 from bidaku.models.morphophonology.grammar import Form, Grammar
@@ -33,9 +32,8 @@ def plainest_first(grammars: Sequence[Grammar], problem: Problem) -> list[Gramma
 
 def _narrowed(grammar: Grammar, problem: Problem) -> Grammar:
     features, settings = problem.features, problem.settings
-    edge = (MORPHEME_EDGE,) * settings.morpheme_boundary
     stages = [
-        (tuple(s for _, morpheme in each.morphemes for s in morpheme + edge), *each.forms)
+        (each.underlying, *each.forms)
         for each in derive_all(grammar, sorted(set(problem.words)), features, settings)
         if each
     ]
