@@ -2,7 +2,7 @@ import pytest
 
 from bidaku.app.launch import launch
 from tests.support.studies import link
-from tests.support.visitor import Participant
+from tests.support.visitor import Participant, let_go_of_held
 
 
 @pytest.fixture
@@ -17,6 +17,7 @@ def new_page(browser):
         return context.new_page()
 
     yield open_page
+    let_go_of_held()
     for context in contexts:
         context.close()
     assert not problems

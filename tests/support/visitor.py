@@ -1,6 +1,8 @@
 """A person at a browser."""
 
-from playwright.sync_api import Locator, expect
+from contextlib import suppress
+
+from playwright.sync_api import Error, Locator, expect
 from sqlalchemy import select
 
 from bidaku.app import accounts
@@ -43,6 +45,7 @@ PRESS_DURING_STREAM = """(times) => {
     }).observe(document.querySelector(".controls"), { attributeFilter: ["disabled"] });
 }"""
 PHONE = {"viewport": {"width": 360, "height": 640}, "has_touch": True, "is_mobile": True}
+_HELD = []
 expect.set_options(timeout=20_000)
 
 
@@ -156,9 +159,17 @@ def log_in_as_admin(page, lab, base):
 
 def hold_back(page, pattern, **options):
     """The list into which matching requests fall, unanswered."""
-    held = []
+    _HELD.append(held := [])
     page.route(pattern, lambda route: held.append(route), **options)
     return held
+
+
+def let_go_of_held():
+    """Playwright waits on each for ever, and would warn of it in the middle of a later test."""
+    while _HELD:
+        for route in _HELD.pop():
+            with suppress(Error):
+                route.fallback()
 
 
 def go_to(page, tab):
