@@ -1,5 +1,6 @@
 """gunicorn, with the job worker and the chores kept alive beside it."""
 
+import ctypes
 import gc
 import os
 import socket
@@ -19,6 +20,7 @@ from gunicorn.arbiter import Arbiter
 from bidaku.errors import UserError
 
 _RESTART_SECONDS = 2
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -56,7 +58,16 @@ def serve(
     # A full collection would pause a worker, and copy the pages that it shares with the others.
     gc.collect()
     gc.freeze()
+    _share_one_heap()
     _Supervisor(_Application(app, settings)).run()
+
+
+def _share_one_heap() -> None:
+    """glibc would give each thread a heap, and keep there the most that it ever needed."""
+    if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
+        mallopt(_M_ARENA_MAX, 1)
+        mallopt(_M_MMAP_THRESHOLD, 2**20)
+        mallopt(_M_TRIM_THRESHOLD, 2**21)
 
 
 class _Application(BaseApplication):  # type: ignore[misc]
