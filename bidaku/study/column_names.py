@@ -34,7 +34,7 @@ CIRCUMSTANCES = {
     "reloaded": "1 if the page was reloaded at this trial, which may then have been heard twice.",
     "focus_lost": "How often the page lost focus during the trial, or Stop was pressed.",
     "pasted": "1 if text was pasted during the trial.",
-    "output_latency_ms": "The audio delay that the browser reported; not taken off rt_ms.",
+    "output_latency_ms": "The browser's audio delay, not taken off rt_ms; none in Linux Firefox.",
     "stalls": "How often a long sound had to wait for the network, leaving a gap in it.",
     "saved_at": "When the server stored the answer (UTC).",
 }

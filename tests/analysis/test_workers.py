@@ -113,5 +113,5 @@ def test_a_cluster_that_cannot_be_used_is_explained(monkeypatch):
         with pytest.raises(UserError, match="not a scheduler's address"):
             Workers(cluster=mistyped).map(abs, [[1]])
     monkeypatch.setitem(sys.modules, "distributed", None)
-    with pytest.raises(UserError, match=r"bidaku\[cluster\]"):
+    with pytest.raises(UserError, match="pip install distributed"):
         Workers(cluster=f"tcp://127.0.0.1:{free_port()}").map(abs, [[1]])

@@ -11,6 +11,10 @@ from tests.support.corpora import sentences
 from tests.support.studies import finish, join, link, tiny
 from tests.support.visitor import PATIENT, Participant, go_to, is_drawn, log_in_as_admin
 
+# How a page looks does not depend on the database.
+pytestmark = pytest.mark.parametrize("new_settings", ["sqlite"], indirect=True)
+
+
 AXE = Path(__file__).parents[2] / "node_modules/axe-core/axe.min.js"
 PHONE = {"width": 360, "height": 700}
 

@@ -1,8 +1,12 @@
+import pytest
 from playwright.sync_api import expect
 
 from bidaku.app.launch import launch
 from tests.support.studies import tiny
 from tests.support.visitor import log_in_as_admin
+
+# How a page looks does not depend on the database.
+pytestmark = pytest.mark.parametrize("new_settings", ["sqlite"], indirect=True)
 
 
 def test_the_check_fills_itself_in_and_plays_at_phone_width(lab, server, new_page):

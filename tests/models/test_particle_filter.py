@@ -89,7 +89,7 @@ def test_the_particles_histories_match_the_exact_posterior(model, posterior, cha
     utterances = [tuple("aaa"), tuple("aab"), tuple("ab")]
     settings = ParticleFilterSettings(**SHARP, **changes, model=model, alphabet=3)
     corpus, found = Corpus.of(utterances), []
-    for seed in range(3000 if settings.particles == 1 else 30):
+    for seed in range(10_000 if settings.particles == 1 else 30):
         _, population = run_filter(corpus, settings, np.random.default_rng(seed))
         histories = map(tuple, population.histories.tolist())
         found += zip(histories, population.weights.tolist(), strict=True)
