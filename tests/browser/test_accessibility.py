@@ -100,7 +100,7 @@ def test_corpus_pages(lab, server, phone):
     assert faults_in_both_themes(phone) == []
 
 
-@pytest.mark.parametrize(("phone", "new_settings"), [("light", "sqlite")], indirect=True)
+@pytest.mark.parametrize("phone", ["light"], indirect=True)
 def test_grammar_pages(lab, server, phone):
     log_in_as_admin(phone, lab, server.url).get_by_role("link", name="Grammars").click()
     phone.get_by_label("Paste them").fill("rat\nrada\nkot\nkota")
