@@ -8,6 +8,7 @@ from sqlalchemy import Connection, and_, bindparam, insert, select
 from bidaku.app import runs as run_standing
 from bidaku.app.database import Record, now
 from bidaku.app.pools import TRIAL_COLUMNS, stored_trial
+from bidaku.app.prepared import Prepared
 from bidaku.app.runs import NoSuchRun
 from bidaku.app.schema import decisions, plans, responses, runs, trials
 from bidaku.errors import UserError
@@ -60,7 +61,7 @@ _STANDING = runs.c[
     "missing",
     "answered",
 ]
-_RUN_AND_TRIAL = (
+_RUN_AND_TRIAL = Prepared(
     select(*_STANDING, *TRIAL_COLUMNS)
     .select_from(runs)
     .outerjoin(
@@ -69,28 +70,30 @@ _RUN_AND_TRIAL = (
     .where(runs.c.token == bindparam("token"))
     .with_for_update(of=runs)
 )
-_IS_STORED = select(responses.c.trial).where(
-    responses.c.run_id == bindparam("run_id"), responses.c.trial == bindparam("trial")
+_IS_STORED = Prepared(
+    select(responses.c.trial).where(
+        responses.c.run_id == bindparam("run_id"), responses.c.trial == bindparam("trial")
+    )
 )
-_STORE = insert(responses)
+_STORE = Prepared(insert(responses))
 _PLAN = select(plans).where(plans.c.id == bindparam("plan_id"))
 
 
 def save_answer(connection: Connection, token: str, answer: Answer) -> None:
     """Call inside `Database.write`. Answers to the open trials may come in any order."""
-    run = connection.execute(_RUN_AND_TRIAL, {"token": token, "trial": answer.trial}).first()
+    run = _RUN_AND_TRIAL.first(connection, {"token": token, "trial": answer.trial})
     if run is None:
         raise NoSuchRun
     if run.number is None:
         raise ForeignAnswer(f"This run has no trial {answer.trial}.")
     marked = TASKS[run.task].read_answer(stored_trial(run), answer.response)
     # A retry may arrive after the original was stored, so a duplicate is a success.
-    if connection.execute(_IS_STORED, {"run_id": run.id, "trial": answer.trial}).first():
+    if _IS_STORED.run(connection, {"run_id": run.id, "trial": answer.trial}):
         return
     if not run.open_first <= answer.trial <= run.open_last:
         raise ForeignAnswer(f"Trial {answer.trial} is not open in this run.")
     time = now()
-    connection.execute(_STORE, vars(answer) | vars(marked) | {"run_id": run.id, "saved_at": time})
+    _STORE.run(connection, vars(answer) | vars(marked) | {"run_id": run.id, "saved_at": time})
     standing = {
         "status": "active" if run.status == "timed-out" else run.status,
         "missing": run.missing - 1,
