@@ -2,20 +2,18 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from statistics import fmean
 from typing import Any
 
-from sqlalchemy import Connection, func, insert, or_, select
+from sqlalchemy import Connection, bindparam, func, insert, or_, select
 
 from bidaku.app import studies
 from bidaku.app.database import Record, now
-from bidaku.app.export import ANSWERED
 from bidaku.app.lab import Lab
+from bidaku.app.phase_means import stored_means
 from bidaku.app.recruiters import RECRUITERS
 from bidaku.app.runs import RUNS
-from bidaku.app.schema import bonus_lists, bonuses, identities, responses, runs, trials, versions
+from bidaku.app.schema import bonus_lists, bonuses, identities, runs, versions
 from bidaku.app.studies import Launched
-from bidaku.study.recruitment import Bonus
 from bidaku.tables import csv_chunks
 
 _PAYEES = (
@@ -29,6 +27,13 @@ _PAYEES = (
     .where(runs.c.kind == "person")
     # In the order of the random codes, so that rows cannot be lined up with the answers.
     .order_by(runs.c.code)
+)
+_FINISHERS = _PAYEES.with_only_columns(
+    *_PAYEES.selected_columns["id", "version_id", "cell", "recruiter", "list_id"]
+).where(
+    versions.c.study_id == bindparam("study_id"),
+    runs.c.status == "complete",
+    runs.c.excluded.is_(None),
 )
 
 
@@ -69,39 +74,20 @@ def find_runs(connection: Connection, study_id: int, wanted: str) -> Sequence[in
 def owed(connection: Connection, launched: Launched) -> dict[str, dict[int, int]]:
     """Cents for each finisher who has earned a bonus and is on no list yet, by recruiter."""
     rules = launched.study.shared.bonuses
-    counted = (
-        versions.c.study_id == launched.id,
-        runs.c.status == "complete",
-        runs.c.excluded.is_(None),
-    )
-    finishers = connection.execute(_PAYEES.where(*counted)).all() if rules else []
+    finishers = connection.execute(_FINISHERS, {"study_id": launched.id}).all() if rules else []
     frozen = studies.all_versions(connection, launched.id)
-    cells = {run.id: frozen[run.version_id].cells[run.cell].label for run in finishers}
+    labels = {id_: [cell.label for cell in study.cells] for id_, study in frozen.items()}
+    cells = {run_id: labels[version_id][cell] for run_id, version_id, cell, *_ in finishers}
     cents: Counter[int] = Counter()
     for rule in rules:
-        means = _means(connection, rule, list(frozen))
+        means = stored_means(connection, list(frozen), rule.phase, rule.measure)
         earners = rule.earners({run: means[run] for run in cells if run in means}, cells)
         cents.update(dict.fromkeys(earners, int(rule.amount * 100)))
     due: dict[str, dict[int, int]] = defaultdict(dict)
-    for run in finishers:
-        if cents[run.id] and run.list_id is None:
-            due[run.recruiter][run.id] = cents[run.id]
+    for run_id, *_, recruiter, list_id in finishers:
+        if cents[run_id] and list_id is None:
+            due[recruiter][run_id] = cents[run_id]
     return due
-
-
-def _means(connection: Connection, rule: Bonus, version_ids: Sequence[int]) -> dict[int, float]:
-    query = ANSWERED.with_only_columns(
-        *responses.c["run_id", "correct", "scores"], trials.c.attempt
-    ).where(
-        runs.c.version_id.in_(version_ids), runs.c.kind == "person", trials.c.phase == rule.phase
-    )
-    values: dict[tuple[int, int], list[float]] = defaultdict(list)
-    for row in connection.execute(query.where(responses.c.correct.is_not(None))):
-        value = row.correct if rule.measure == "correct" else row.scores.get(rule.measure)
-        # An undefined score, such as precision with nothing marked, must not flatter anyone.
-        values[row.run_id, row.attempt].append(value or 0)
-    # Later attempts come later, and replace the earlier ones.
-    return {run_id: fmean(each) for (run_id, _), each in values.items()}
 
 
 def make_list(lab: Lab, launched: Launched, recruiter: str) -> int | None:

@@ -48,7 +48,7 @@ def receive(media: Media, sent: Iterable[Sent], held: Mapping[str, str]) -> Rece
     """Store the files, and those inside any zip. `held` are the assets that the study has."""
     received, taken, folder = Received(), sizes(media, held), Folder(dict.fromkeys(held, b""))
     room = LIMITS["study"] * 10**6 - sum(taken.values())
-    media.folder.mkdir(exist_ok=True)
+    media.folder.mkdir(mode=0o700, exist_ok=True)
     with TemporaryDirectory(dir=media.folder) as scratch:
         for part in _parts(sent, held, received.refusals):
             name = part.name
@@ -75,6 +75,7 @@ def receive(media: Media, sent: Iterable[Sent], held: Mapping[str, str]) -> Rece
                 received.refusals.append(str(error))
             except DAMAGE:
                 received.refusals.append(f"{name} in the zip is damaged or needs a password.")
+    media.flush(received.assets.values())
     return received
 
 

@@ -30,7 +30,20 @@ def kernel(function: Function) -> Function:
     """Compile a function that Python calls. It is cached on disk and releases the GIL."""
     # numba would miss a change to a step in another file, so the cache's name has to show it.
     function.__qualname__ += f"_{_source_digest(function.__module__)}"
-    return cast(Function, njit(cache=True, nogil=True, **_OPTIONS)(function))
+    try:
+        return cast(Function, njit(cache=True, nogil=True, **_OPTIONS)(function))
+    except RuntimeError:
+        # Neither the installation nor the user's home can be written to.
+        _say_nothing_is_cached()
+        return cast(Function, njit(nogil=True, **_OPTIONS)(function))
+
+
+@cache
+def _say_nothing_is_cached() -> None:
+    logging.getLogger("bidaku").warning(
+        "There is nowhere to keep compiled code, so it is compiled at every start. "
+        "Set NUMBA_CACHE_DIR to a folder that you can write to."
+    )
 
 
 def step(function: Function) -> Function:

@@ -148,6 +148,7 @@ def test_exclude_pay_and_erase(lab, server, page):
     expect(page.locator("tbody tr")).to_have_count(2)
 
     go_to(page, "Pay")
+    page.get_by_label("Pay by today's ranking").check()
     page.get_by_role("button", name="Make the list").click()
     assert [row["amount"] for row in downloaded(page, "bonuses-1.csv")] == ["2.00"]
     expect(page.get_by_text("Nothing is owed")).to_be_visible()
