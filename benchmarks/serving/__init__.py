@@ -1,1 +1,1 @@
-"""Benchmarks of the server, for Linux. docs/server-speed.md has their methods and figures."""
+"""Benchmarks of the server, for Linux. docs/measurements.md has their methods and figures."""

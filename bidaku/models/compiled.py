@@ -72,13 +72,13 @@ event.register("numba:compile", _Announcer())
 
 @cache
 def _source_digest(module: str) -> str:
-    """Of the module and of all the compiled modules that it imports, directly or not."""
+    """Of the module and of all our modules that it imports, directly or not."""
     sources: dict[str, bytes] = {}
     waiting = [module]
     while waiting:
         name = waiting.pop()
         path = _ROOT / f"{name.replace('.', '/')}.py"
-        if name not in sources and path.exists() and b"compiled" in (text := path.read_bytes()):
-            sources[name] = text
+        if name not in sources and path.exists():
+            sources[name] = text = path.read_bytes()
             waiting += map(bytes.decode, re.findall(rb"^from (bidaku[\w.]+) import", text, re.M))
     return sha256(b"".join(sources.values())).hexdigest()[:8]
