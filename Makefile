@@ -11,7 +11,7 @@ run: .venv/installed
 test: .venv/installed-dev
 	scripts/install_test_programs.sh $(BIN)
 	$(BIN)/python -m compileall -q bidaku
-	$(BIN)/pytest --numprocesses 4 $(ARGS)
+	$(BIN)/pytest --numprocesses 4 --dist worksteal $(ARGS)
 
 check: .venv/installed-dev node_modules/.package-lock.json
 	$(BIN)/ruff check

@@ -14,7 +14,6 @@ from bidaku.errors import UserError
 from bidaku.language.segmentation import Segmentation
 from bidaku.options import suggest
 from bidaku.stimuli.items import is_picture, is_recording
-from bidaku.study.tasks import TASKS
 from bidaku.tables import cell_text
 
 NEEDED = ("participant", "simulated", "phase", "trial", "task", "stimulus", "response")
@@ -172,8 +171,6 @@ class _Checker:
         for name in ("participant", "phase", "task"):
             self.refuse(frame[name] == "", name, "is blank. Fill it in on every row.")
         frame["task"] = frame["task"].str.lower()
-        known = f"should be one of {', '.join(TASKS)}, not “{{value}}”."
-        self.refuse(~frame["task"].isin(TASKS), "task", known)
         frame["simulated"] = self.flags("simulated", blanks=()) == 1
         frame["correct"] = self.flags("correct", ("", "na")) if "correct" in frame else np.nan
         frame["trial"] = self.counter("trial")

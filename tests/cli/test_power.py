@@ -12,7 +12,7 @@ def test_stated_effects_give_a_table_and_a_plot(bidaku):
     assert ["--sd", "pair", "0.100", "stated"] in [line.split() for line in shown.splitlines()]
     table = pd.read_csv("power/power.csv").set_index(["test", "participants"])
     assert table.loc[("attested", 12), "power"] == 1
-    assert "simulated participants" in Path("power/power.svg").read_text()
+    assert "simulated experiments at each size" in Path("power/power.svg").read_text()
 
 
 def test_with_no_effects_a_learner_is_used_and_named(bidaku):
