@@ -92,7 +92,8 @@ class Chart:
         from matplotlib.figure import Figure
         from matplotlib.font_manager import get_font_names
 
-        fonts = {"font.family": [name for name in _FONTS if name in get_font_names()]}
+        installed = get_font_names()
+        fonts = {"font.family": [name for name in _FONTS if name in installed]}
         file = io.BytesIO()
         with _DRAWING, style.context(["default", _STYLE, fonts]):
             figure = Figure(layout="constrained")

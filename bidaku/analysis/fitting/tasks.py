@@ -162,12 +162,7 @@ class Choices(Sitting):
     @classmethod
     def scores(cls, table: TrialTable, by: Sequence[str]) -> pd.DataFrame:
         scored = table.first_attempts(cls.task)
-        return scored.frame[["participant"]].assign(
-            phase=pd.Categorical(scored.frame["phase"], scored.phases),
-            condition=scored.conditions,
-            accuracy=scored.frame["correct"],
-            baseline=0.5,
-        )
+        return _two_way_scores(scored, accuracy=scored.frame["correct"])
 
     def decide(self, reading: Reading) -> NDArray[np.float64]:
         """The more familiar option is picked, and a tie is guessed."""
@@ -201,13 +196,8 @@ class Judgments(Sitting):
     @classmethod
     def scores(cls, table: TrialTable, by: Sequence[str]) -> pd.DataFrame:
         scored = table.first_attempts(cls.task)
-        return scored.frame[["participant"]].assign(
-            phase=pd.Categorical(scored.frame["phase"], scored.phases),
-            condition=scored.conditions,
-            kind=kinds(scored, by),
-            yes_rate=(scored.frame["response"] == "yes").astype(float),
-            baseline=0.5,
-        )
+        said_yes = (scored.frame["response"] == "yes").astype(float)
+        return _two_way_scores(scored, kind=kinds(scored, by), yes_rate=said_yes)
 
     def decide(self, reading: Reading) -> NDArray[np.float64]:
         return reading.familiarity[self.probes]
@@ -243,6 +233,16 @@ def guessed_f(length: int, cuts: tuple[int, ...]) -> float:
             chance = comb(others, clicks) / 2 ** (length - 1)
             mean += chance * 2 / ((edges + clicks + 1) + (len(cuts) + 1))
     return mean
+
+
+def _two_way_scores(scored: TrialTable, **columns: Any) -> pd.DataFrame:
+    """A row for each trial, of a task in which a guess scores a half."""
+    return scored.frame[["participant"]].assign(
+        phase=pd.Categorical(scored.frame["phase"], scored.phases),
+        condition=scored.conditions,
+        **columns,
+        baseline=0.5,
+    )
 
 
 def _right_first(stimulus: str, response: str, correct: float) -> list[str]:
