@@ -15,10 +15,11 @@ from bidaku.analysis.study_table import table_of
 from bidaku.analysis.trials import TrialTable
 from bidaku.errors import UserError
 from bidaku.options import Path, SettingError, suggest
-from bidaku.study import Cell, Study, draw_materials, draw_plan
+from bidaku.study import Cell, Study, draw_plan
 from bidaku.study.analyses import Analysis
 from bidaku.study.columns import Columns, trial_values
 from bidaku.study.materials import seeded
+from bidaku.study.stored import materials_of
 from bidaku.study.tasks import TASKS
 
 _MOST_RUNS = 500
@@ -40,7 +41,7 @@ def guessed_table(study: Study, per_cell: int | None) -> TrialTable:
 
 def _guessed_runs(cell: Cell, count: int) -> Iterator[dict[str, Any]]:
     rng = seeded("rehearsal", cell.label)
-    materials = [draw_materials(cell, n + 1) for n in range(min(count, cell.design.variants))]
+    materials = [materials_of(cell, n + 1) for n in range(min(count, cell.design.variants))]
     for number in range(count):
         variant = number % len(materials)
         run = {"participant": f"{cell.label} {number}", "simulated": True, "variant": variant + 1}

@@ -11,10 +11,11 @@ from bidaku.models import LEARNERS, learner_named
 from bidaku.models.learner import Learner
 from bidaku.models.phonotactics import PHONOTACTICS
 from bidaku.options import SettingError, suggest
-from bidaku.study import Cell, Materials, Plan, Study, draw_materials, draw_plan
+from bidaku.study import Cell, Materials, Plan, Study, draw_plan
 from bidaku.study.columns import Columns, trial_values
 from bidaku.study.materials import seeded, workshop_of
 from bidaku.study.plan import measures, next_checkpoint
+from bidaku.study.stored import materials_of
 from bidaku.study.study import located
 from bidaku.study.tasks import TASKS
 from bidaku.study.trial import Marked, Trial
@@ -172,7 +173,7 @@ def simulated_rows(
     for index, cell in enumerate(islice(cycle(study.cells), participants)):
         variant = index // len(study.cells) % cell.design.variants + 1
         if (cell.label, variant) not in materials:
-            materials[cell.label, variant] = draw_materials(cell, variant)
+            materials[cell.label, variant] = materials_of(cell, variant)
         plan = draw_plan(cell, materials[cell.label, variant], "simulated", seed, index)
         path, status = _walk(plan, simulator, cell, index)
         run = {"participant": index + 1, "simulated": True, "variant": variant, "status": status}

@@ -10,8 +10,9 @@ from bidaku.language.features import Features
 from bidaku.language.segmentation import Units
 from bidaku.models.learner import Learner
 from bidaku.models.phonotactics.tiers import Tier, TierSettings, segments_of
-from bidaku.study import Cell, draw_materials, draw_plan
+from bidaku.study import Cell, draw_plan
 from bidaku.study.materials import workshop_of
+from bidaku.study.stored import materials_of
 from bidaku.study.tasks import TASKS
 from bidaku.study.trial import Trial
 
@@ -38,7 +39,7 @@ def tier_tested(tests: Sequence[Test], features: Features, after_sentences: bool
 
 
 def tier_tested_in(cell: Cell) -> str:
-    materials = draw_materials(cell, 1)
+    materials = materials_of(cell, 1)
     plans = [draw_plan(cell, materials, "tier", number).trials for number in range(_PLANS)]
     asked = [[x for x in trials if TASKS[x.task].encounter(x).probe] for trials in plans]
     levels: dict[str, set[str]] = {}

@@ -27,6 +27,7 @@ from bidaku.app.export import trial_table
 from bidaku.app.jobs import Outcome
 from bidaku.app.lab import Lab
 from bidaku.app.pilot import Directly, simulate
+from bidaku.app.stored_materials import as_launched
 from bidaku.errors import UserError
 from bidaku.models import LEARNERS
 from bidaku.study.rendering import Progress
@@ -104,7 +105,7 @@ def _fit(lab: Lab, job: Record, progress: Progress) -> Outcome:
     table = trial_table(lab, launched, [job.arguments["kind"]])
     asked = {name: value for name, value in job.arguments.items() if name != "kind"}
     learners = [learner for name, learner in LEARNERS.items() if name in asked.get("free", ())]
-    settings = learner_settings(launched.study)
+    settings = learner_settings(as_launched(lab, launched.version_id, launched.study))
     fitted = fit(table, learners, settings=settings, progress=progress, **asked)
     files = fitted.files()
     result = {

@@ -8,9 +8,15 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from bidaku.cli.finding import any_study
 from bidaku.cli.terminal import tell
-from bidaku.cli.trial_source import Reading, comma_separated, is_table, load_trials, pairs
+from bidaku.cli.trial_source import (
+    Reading,
+    comma_separated,
+    is_table,
+    load_trials,
+    pairs,
+    study_named,
+)
 from bidaku.errors import UserError
 
 if TYPE_CHECKING:
@@ -35,7 +41,7 @@ class Training:
         if "" in letters:
             raise UserError("--spelling needs letters before each =, as in sh=ʃ.")
         if self.source and not is_table(self.source):
-            study = any_study(self.source)
+            study = study_named(self.source)
             reading = replace(reading, study=reading.study or self.source)
             table, design = load_trials(source, include_simulated, reading)
             match = comma_separated(self.match) if self.match else ()

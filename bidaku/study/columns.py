@@ -6,8 +6,9 @@ from typing import Any, Self
 
 from bidaku.options import Path, SettingError
 from bidaku.study.column_names import CIRCUMSTANCES, PARTICIPANT, RESERVED, RUN, WHAT, WHO
-from bidaku.study.materials import Materials, draw_materials
+from bidaku.study.materials import Materials
 from bidaku.study.plan import draw_plan
+from bidaku.study.stored import materials_of
 from bidaku.study.study import Study, located
 from bidaku.study.tasks.form import Form
 from bidaku.study.trial import Marked, Trial
@@ -69,7 +70,7 @@ def item_properties(study: Study, materials: Sequence[Sequence[Materials]] = ())
     """The items' columns that reach the export."""
     if study.properties is not None:
         return study.properties
-    firsts = [each[0] for each in materials] or [draw_materials(cell, 1) for cell in study.cells]
+    firsts = [each[0] for each in materials] or [materials_of(cell, 1) for cell in study.cells]
     plans = map(draw_plan, study.cells, firsts)
     return list(dict.fromkeys(n for plan in plans for t in plan.trials for n in t.properties))
 

@@ -7,7 +7,8 @@ from typing import Self
 from bidaku.analysis.trials import INPUT_TASKS, UNSCORED_TASKS
 from bidaku.errors import UserError
 from bidaku.stimuli.items import Item, form_of, own_sound
-from bidaku.study import Cell, draw_materials, draw_plan
+from bidaku.study import Cell, draw_plan
+from bidaku.study.stored import materials_of
 
 _REMEDY = "Give --training a table of the words that were heard."
 
@@ -26,7 +27,7 @@ class StandIn:
             raise UserError(
                 f"{study} has several languages, and who heard which is unknown. {_REMEDY}"
             )
-        materials = draw_materials(cell, 1)
+        materials = materials_of(cell, 1)
         trials = [x for x in draw_plan(cell, materials, "stand-in").trials if x.attempt == 1]
         training = [trial for trial in trials if trial.task in INPUT_TASKS]
         answered = [trial.number for trial in trials if trial.task not in UNSCORED_TASKS]

@@ -9,11 +9,12 @@ from bidaku.stimuli.audio import TONES
 from bidaku.stimuli.forms import Constraint
 from bidaku.stimuli.item_tables import ItemTable
 from bidaku.stimuli.items import JOINT, is_recording
-from bidaku.study import Cell, Study, draw_materials
+from bidaku.study import Cell, Study
 from bidaku.study.checks.acoustics import Recordings
 from bidaku.study.checks.findings import span
 from bidaku.study.design import Design
 from bidaku.study.materials import possible_sounds
+from bidaku.study.stored import materials_of
 from bidaku.study.tasks.base import Phase
 from bidaku.study.tasks.item_phase import ItemPhase
 
@@ -121,7 +122,7 @@ def _constraint(constraint: Constraint) -> str:
 
 def _played(cell: Cell) -> set[str]:
     with_items = {phase.name for phase in cell.design.phases if isinstance(phase, ItemPhase)}
-    sounds = possible_sounds(cell, draw_materials(cell, 1))
+    sounds = possible_sounds(cell, materials_of(cell, 1))
     return {sound for phase, _, sound in sounds if phase in with_items and sound not in TONES}
 
 

@@ -6,7 +6,8 @@ from typing import Any
 from bidaku.analysis.report.prose import across, counted, listed, with_values
 from bidaku.stimuli.ordering import Spacing
 from bidaku.stimuli.sets import ItemSet
-from bidaku.study import Cell, Study, draw_materials, draw_plan
+from bidaku.study import Cell, Study, draw_plan
+from bidaku.study.stored import materials_of
 from bidaku.study.tasks.base import Phase
 from bidaku.study.tasks.choice import Choice
 from bidaku.study.tasks.item_phase import UNLIMITED, ItemPhase
@@ -96,7 +97,7 @@ def _options(phase: Choice, trial: Trial) -> str:
 
 def _phases(cell: Cell) -> dict[tuple[str, int], str]:
     """The sentences about each phase, by its name and their place."""
-    trials = draw_plan(cell, draw_materials(cell, 1), "methods").trials
+    trials = draw_plan(cell, materials_of(cell, 1), "methods").trials
     return {
         (phase.name, place): sentence
         for phase in cell.design.phases
