@@ -9,6 +9,8 @@ from hypothesis import strategies as st
 
 from bidaku.language.corpus import Corpus
 from bidaku.models import learner_named
+from bidaku.models.progress import watching
+from bidaku.models.segmentation import chunking
 from bidaku.models.segmentation.chunking import ONE, parse
 from bidaku.models.segmentation.parser import ParserSettings
 from tests.models.languages import familiarities, lexicon, sentences, token_f
@@ -102,3 +104,15 @@ def test_learns_words_unless_it_forgets_too_fast():
     )
     assert slow > 0.3
     assert fast < 0.02
+
+
+def test_pausing_to_report_progress_changes_nothing(monkeypatch):
+    rng = np.random.default_rng(0)
+    utterances = [tuple(rng.choice(list("abcd"), rng.integers(1, 6))) for _ in range(60)]
+    corpus, told = Corpus.of(utterances, rng.random(60) < 0.3), []
+    whole = learner_named("parser").learn(corpus)
+    monkeypatch.setattr(chunking, "_BETWEEN_REPORTS", 25)
+    with watching(lambda done, total: told.append(done)):
+        paused = learner_named("parser").learn(corpus)
+    assert told == [0, 25, 50]
+    np.testing.assert_equal(paused, whole)

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from bidaku.language.corpus import Corpus
 from bidaku.models.compiled import kernel, signed, step
+from bidaku.models.progress import report
 from bidaku.models.reading import Reading
 from bidaku.models.segmentation.pair_table import ABSENT, find_pair, new_pair_table
 from bidaku.models.segmentation.parser import ParserSettings
@@ -14,6 +15,8 @@ from bidaku.models.segmentation.word_table import EMPTY_WORD, WordTable, find_wo
 
 ONE = 10**9
 """Weights are whole billionths, so that rounding never decides a comparison with the threshold."""
+
+_BETWEEN_REPORTS = 500
 
 Syllables = NDArray[np.int32]
 
@@ -67,8 +70,13 @@ def parse(
         changes=np.zeros(capacity, np.int64),
         interference=np.zeros(len(corpus.alphabet), np.int64),
     )
-    reading = Reading.blank(corpus)
-    _parse(memory, rates, corpus.units, corpus.offsets, corpus.probes, percept_sizes, reading)
+    reading, percepts = Reading.blank(corpus), 0
+    for first in range(0, len(corpus), _BETWEEN_REPORTS):
+        report(first, len(corpus))
+        block = slice(first, first + _BETWEEN_REPORTS)
+        offsets, sizes = corpus.offsets[first:], percept_sizes[percepts:]
+        part = Reading(reading.ends, reading.familiarity[block])
+        percepts += _parse(memory, rates, corpus.units, offsets, corpus.probes[block], sizes, part)
     return reading, memory
 
 
@@ -81,7 +89,8 @@ def _parse(
     probes: NDArray[np.bool_],
     percept_sizes: NDArray[np.int64],
     reading: Reading,
-) -> None:
+) -> int:
+    """Read as many utterances as `probes` has, and return how many percepts that took."""
     percepts = 0
     for utterance in range(len(probes)):
         start, stop = offsets[utterance], offsets[utterance + 1]
@@ -95,6 +104,7 @@ def _parse(
             size = percept_sizes[percepts]
             start = _perceive(memory, rates, syllables, start, stop, size, reading.ends)
             percepts += 1
+    return percepts
 
 
 @step
