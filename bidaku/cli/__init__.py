@@ -1,5 +1,6 @@
 """The `bidaku` command. Each command imports what it needs only when it runs."""
 
+import os
 from typing import Any
 
 import click
@@ -66,3 +67,5 @@ def main() -> None:
 
     STUDY is a study file, a built-in study's name, or the name of a launched study.
     """
+    # By default, each of OpenBLAS's idle threads spins for a while, even on being loaded.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "20")
