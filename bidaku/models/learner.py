@@ -11,13 +11,13 @@ from pydantic import InstanceOf, PlainSerializer
 from bidaku.errors import UserError
 from bidaku.language.corpus import Corpus
 from bidaku.language.encounter import Encounter, Impression
+from bidaku.models.guard import Kernel, guarded
 from bidaku.models.reading import Reading
 from bidaku.models.retraining import Learn, read_in_order, read_training_first
-from bidaku.options import Options
+from bidaku.options import Options, suggest
 
 Value = float | bool | str
 """What a setting can be searched over."""
-Kernel = Callable[[Corpus, Any, np.random.Generator], Reading]
 Settings = Options | Mapping[str, Any] | None
 
 
@@ -49,6 +49,12 @@ class Learner:
     """Whether, with these settings, it reads the true boundaries of what it is trained on."""
     random_only_in_cuts: bool = False
     """Whether the seed decides only where it cuts, so that one run gives its judgments exactly."""
+
+    def __post_init__(self) -> None:
+        known = self.settings.model_fields
+        for name in (self.free, *self.other_grids):
+            if name not in known:
+                raise UserError(f"`{self.name}` has no setting `{name}`. {suggest(name, known)}")
 
     @property
     def grids(self) -> dict[str, tuple[Value, ...]]:
@@ -83,13 +89,22 @@ class Learner:
         """
         run, shown = self._prepared(corpus, settings)
         rng = np.random.default_rng(seed)
-        if not self.batch:
-            return run(shown, rng)
-        return read_in_order(run, shown, rng, self.segments and not probes_only)
+        if self.batch:
+            reading = read_in_order(run, shown, rng, self.segments and not probes_only)
+        else:
+            reading = run(shown, rng)
+        judged = reading.familiarity[corpus.probes]
+        if not ((judged >= 0) & (judged <= 1)).all():
+            raise UserError(f"`{self.name}` must give each probe a familiarity from 0 to 1.")
+        return reading
 
     def _prepared(self, corpus: Corpus, settings: Settings) -> tuple[Learn, Corpus]:
         checked = self.settings.read({} if settings is None else settings)
-        kernel: Kernel = resolve_name(self.kernel) if isinstance(self.kernel, str) else self.kernel
+        kernel: Kernel = (
+            resolve_name(self.kernel)
+            if isinstance(self.kernel, str)
+            else guarded(self.kernel, self.name)
+        )
         if not self.supervised(checked):
             corpus = replace(corpus, gold=None)
         elif corpus.gold is None:

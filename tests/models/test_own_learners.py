@@ -1,0 +1,61 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from bidaku.errors import UserError
+from bidaku.language.corpus import Corpus
+from bidaku.language.encounter import Encounter
+from bidaku.models import Learner, Options, Reading
+
+CORPUS = Corpus.of([("bi", "da", "ku"), ("pa", "do")])
+
+
+class Settings(Options):
+    least: int = 2
+
+
+def own(kernel, **declared):
+    return Learner("own", "Own", Settings, kernel, free="least", grid=(1, 2), **declared)
+
+
+@pytest.mark.parametrize("batch", [False, True])
+@pytest.mark.parametrize(
+    ("given", "problem"),
+    [
+        (None, "return a Reading, not NoneType"),
+        (Reading([True] * 4, [0, 0]), "each of the 5 units"),
+        (Reading([0.2, 0.7, 1, 0, 1], [0, 0]), "true or false"),
+        (Reading([False] * 5, [0, 0]), "end of each utterance"),
+        (Reading([True] * 5, [0] * 5), "each of the 2 utterances"),
+    ],
+)
+def test_a_malformed_reading_is_refused(given, problem, batch):
+    with pytest.raises(UserError, match=f"`own` must .*{problem}"):
+        own(lambda *_: given, batch=batch).learn(CORPUS)
+
+
+def test_ones_and_zeros_are_taken_for_flags():
+    ends = own(lambda *_: Reading([0, 1, 1, 0, 1], [0, 0])).learn(CORPUS).ends
+    assert CORPUS.units[ends].tolist() == [1, 2, 4]
+
+
+def test_a_learner_cannot_change_the_corpus_that_others_are_scored_on():
+    def careless(corpus, settings, rng):
+        corpus.units[:] = 0
+        return Reading.blank(corpus)
+
+    own(careless).learn(CORPUS)
+    np.testing.assert_equal(CORPUS.units, range(5))
+
+
+def test_a_learner_that_judges_nothing_does_not_answer_no_to_everything():
+    silent = own(lambda corpus, *_: Reading.blank(corpus))
+    assert silent.meet([Encounter((("bi", "da"),))])
+    with pytest.raises(UserError, match="familiarity from 0 to 1"):
+        silent.meet([Encounter((("bi", "da"),), probe=True)])
+
+
+def test_a_misspelt_free_setting_is_refused_where_it_is_declared():
+    with pytest.raises(UserError, match="Did you mean `least`"):
+        replace(own(None), free="lest")
