@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from bidaku.language.corpus import Corpus, WordEnds
 from bidaku.models.alphabet import training_alphabet
@@ -17,6 +16,7 @@ from bidaku.models.segmentation.adaptor.grammar import Grammar
 from bidaku.models.segmentation.adaptor.hyperparameters import resample_hyperparameters
 from bidaku.models.segmentation.adaptor.proposal import new_chart
 from bidaku.models.segmentation.adaptor.sweeps import Analysis
+from bidaku.models.segmentation.adaptor.votes import Votes
 from bidaku.models.segmentation.bayesian import AdaptorGrammarSettings
 from bidaku.models.segmentation.spellings import spellings_of
 
@@ -91,7 +91,7 @@ def learn(corpus: Corpus, settings: AdaptorGrammarSettings, rng: np.random.Gener
     kept = np.unique(
         np.linspace(settings.sweeps, settings.sweeps // 2 + 1, settings.samples, dtype=int)
     )
-    votes, odds = _Votes(corpus, settings.block), np.zeros(len(corpus))
+    votes, odds = Votes(corpus, settings.block), np.zeros(len(corpus))
     for number in range(settings.runs):
         run = Run.start(corpus, settings, rng)
         for sweep in range(1, settings.sweeps + 1):
@@ -103,28 +103,3 @@ def learn(corpus: Corpus, settings: AdaptorGrammarSettings, rng: np.random.Gener
             report(number * settings.sweeps + sweep, settings.runs * settings.sweeps)
     odds /= len(kept) * settings.runs
     return Reading(votes.winner(), np.where(corpus.probes, odds / (1 + odds), np.nan))
-
-
-class _Votes:
-    """A long utterance would never be divided the same way twice, so its gaps vote one by one."""
-
-    def __init__(self, corpus: Corpus, block: int) -> None:
-        self._starts, self._lengths = corpus.offsets[:-1], np.diff(corpus.offsets)
-        places = np.arange(len(corpus.units)) - self._starts.repeat(self._lengths)
-        self._is_short = (self._lengths <= block).repeat(self._lengths)
-        self._bits = (1 << np.minimum(places, block)) * self._is_short
-        self._cuts = np.zeros(len(corpus.units), np.int64)
-        self._masks: list[NDArray[np.int64]] = []
-
-    def add(self, ends: WordEnds) -> None:
-        self._cuts += ends
-        self._masks.append(np.add.reduceat(self._bits * ends, self._starts))
-
-    def winner(self) -> WordEnds:
-        masks = np.sort(self._masks, axis=0)
-        best, most, streak = masks[0].copy(), *np.zeros((2, masks.shape[1]), np.int64)
-        for previous, row in zip(np.roll(masks, 1, axis=0), masks, strict=True):
-            streak = np.where(row == previous, streak + 1, 1)
-            best, most = np.where(streak > most, row, best), np.maximum(streak, most)
-        commonest = best.repeat(self._lengths) & self._bits > 0
-        return np.where(self._is_short, commonest, 2 * self._cuts > len(masks))
