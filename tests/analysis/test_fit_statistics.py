@@ -18,9 +18,9 @@ from bidaku.analysis.fitting.evidence import (
 )
 from bidaku.analysis.fitting.likelihood import (
     LAPSES,
-    calibrated_likelihoods,
-    calibrated_terms,
     corrected_terms,
+    fair_scores,
+    fair_terms,
     log_likelihoods,
 )
 from bidaku.analysis.fitting.resampling import (
@@ -197,9 +197,33 @@ def test_noise_in_the_runs_never_flatters_a_learner_and_costs_it_little():
 def test_few_runs_do_not_bias_the_lapse_rate_of_a_learner_that_is_seldom_sure(runs, lapse, rng):
     q = rng.beta(0.5, 1, 200_000)
     votes, made = rng.binomial(runs, q)[None], rng.random(len(q)) < (1 - lapse) * q + lapse / 2
-    found = calibrated_likelihoods(votes, calibrated_terms(votes, runs), made)
+    found = fair_scores(votes, runs, made)
     assert LAPSES[found.argmax()] == pytest.approx(lapse, abs=0.015)
     assert LAPSES[log_likelihoods(votes, runs, made).argmax()] > lapse + 0.015
+
+
+@pytest.mark.parametrize("runs", [2, 8, 30])
+def test_the_fair_score_is_on_average_highest_for_the_true_learner_and_lapse_rate(runs):
+    q = np.linspace(0, 1, 21)
+    agreeing = binom.pmf(np.arange(runs + 1), runs, q[:, None]) @ fair_terms(runs)
+    chances = (1 - LAPSES) * q[:, None] + LAPSES / 2
+    for truth in chances[::4, 9]:
+        expected = truth * agreeing + (1 - truth) * agreeing[::-1]
+        assert expected[np.isclose(chances, truth)] == pytest.approx(expected.max(), abs=1e-12)
+
+
+def test_a_random_learners_setting_is_estimated_by_the_fair_score():
+    """The rival is surer than the truth and lapses more, which few runs make look better."""
+    k, q = np.arange(4), np.array([[0.1, 0.9, 0.25, 0.75], [0, 1, 0.15, 0.85]])
+    votes, truth = binom.pmf(k, 3, q[..., None]), 0.9 * q[0, :, None] + 0.05
+    agreeing = (truth * votes + (1 - truth) * votes[..., ::-1]).mean(axis=1)
+    likelihood, fair = ((agreeing @ terms(3))[None] for terms in (corrected_terms, fair_terms))
+    people = people_with(np.ones((1, 1)), [1])
+    sums = LapseEvidence(people, np.ones((1, 2, 1)), likelihood, fair).sums(people.everyone)
+    scores = sums.scores()[LIKELIHOOD]
+    (candidate,), (rate,) = best(LIKELIHOOD, sums.guide(LIKELIHOOD, scores))
+    assert (candidate, LAPSES[rate]) == (0, 0.1)
+    assert best(LIKELIHOOD, scores)[0] == 1
 
 
 @pytest.mark.parametrize("text", ["a", "a.b.c", "a b", "a.b c d.e.f g.h"])

@@ -118,8 +118,8 @@ def _draw(
     held_out, rows = evidence.held_out(weights, splits), np.arange(len(weights))
     draws, sums = {}, evidence.sums(weights)
     for measure, scores in sums.scores(evidence.measures).items():
-        candidate, rate = best(measure, scores)
-        merits = merit(measure, scores)
+        guide = sums.guide(measure, scores)
+        (candidate, rate), merits = best(measure, guide), merit(measure, guide)
         ties = merits == merits[rows, candidate, rate][:, None, None]
         candidates, rates = ties.any(axis=2), ties.any(axis=1)
         places = [np.where(candidates, axis, np.nan) for axis in grid.T]

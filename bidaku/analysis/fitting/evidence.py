@@ -79,6 +79,11 @@ class Sums(NamedTuple):
     decisions: Array
     link: Array
     """By candidate and parameter of the link, if there is one."""
+    fair: Array | None = None
+
+    def guide(self, measure: Measure, scores: Array) -> Array:
+        """What settings are estimated by: the `scores`, but for a random learner's likelihood."""
+        return self.fair if measure == LIKELIHOOD and self.fair is not None else scores
 
     def scores(self, measures: Sequence[Measure] = MEASURES) -> Scores:
         """Points that nobody reached are left out.
@@ -167,21 +172,20 @@ class LapseEvidence(Evidence):
     """By participant, candidate and point."""
     log_likelihood: Array
     """By participant, candidate and lapse rate."""
-    calibrated: Array | None = None
-    """The same, for a random learner: the likelihood that estimates its lapse rate."""
+    fair: Array | None = None
+    """The same, for a random learner: the score that estimates its settings and lapse rate."""
 
     def sums(self, weights: Array) -> Sums:
-        """A random learner's best likelihood is given at its unbiased lapse rate, and only there.
+        """Where `fair` chooses the lapse rate, a candidate keeps its highest likelihood.
 
         The rate at which `log_likelihood` itself peaks also absorbs the noise of its few runs.
         """
         sums = self._at_every_rate(weights)
-        if self.calibrated is None:
+        if self.fair is None:
             return sums
-        guide = np.tensordot(weights, self.calibrated, 1)
-        is_estimate = guide > guide.max(axis=2, keepdims=True) - 1e-9
         highest = sums.log_likelihood.max(axis=2, keepdims=True)
-        return sums._replace(log_likelihood=np.where(is_estimate, highest, np.nan))
+        fair = np.tensordot(weights, self.fair, 1) / sums.decisions[:, None, None]
+        return sums._replace(log_likelihood=np.broadcast_to(highest, fair.shape), fair=fair)
 
     def folds(self, first: Array, second: Array) -> Iterable[Sequence[Scores]]:
         return permutations(self._at_every_rate(half).scores() for half in (first, second))

@@ -17,8 +17,6 @@ LAPSES = np.arange(1, 101) / 100
 """Without lapses, a single decision that a learner never makes would rule it out."""
 _MOST_RUNS_CORRECTED = 100
 """With more, the plain estimate's bias is too small to be worth the time."""
-_MIXTURE_NODES, _MIXTURE_STEPS = 41, 200
-_NEVER = 1e-12
 
 
 def log_likelihoods(
@@ -37,37 +35,35 @@ def log_likelihoods(
     return _counted(kinds.reshape(votes.shape), len(terms)) @ terms
 
 
-def calibrated_terms(votes: NDArray[Any], runs: int) -> NDArray[np.float64]:
-    """What a decision adds to a likelihood whose best λ is unbiased, however few the runs are.
-
-    A decision that none of a few runs made is no sure lapse: the learner may just make it seldom.
-    How seldom can be read from the runs themselves (Robbins 1956). If f(k) decisions have k of n
-    votes, then a further run makes one that has k of n − 1 with the probability
-
-        (k + 1) f(k + 1) / ((k + 1) f(k + 1) + (n − k) f(k)).
-
-    That takes the place of q, with each run left out in turn. It is the exact likelihood of a
-    blurred learner, so it finds λ, but it would rank the learner too low.
-
-    The result is by candidate, by decision × (runs + 1) + votes, and by lapse rate.
-    """
-    often, k = _smoothed(_counted(votes, runs + 1)), np.arange(runs + 1)
-    made, not_made = k[1:] * often[:, 1:], (runs - k[:-1]) * often[:, :-1]
-    terms = np.zeros((len(votes), 2, runs + 1, len(LAPSES)))
-    for decision, cases in enumerate((not_made, made)):
-        logs = _log_chance(cases / (made + not_made))
-        terms[:, decision, 1:] += logs * k[1:, None] / runs
-        terms[:, decision, :-1] += logs * (1 - k[:-1, None] / runs)
-    return terms.reshape(len(votes), -1, len(LAPSES))
-
-
-def calibrated_likelihoods(
-    votes: NDArray[Any], terms: NDArray[np.float64], decisions: NDArray[np.bool_]
+def fair_scores(
+    votes: NDArray[Any], runs: int, decisions: NDArray[np.bool_]
 ) -> NDArray[np.float64]:
-    """As `log_likelihoods`, from `calibrated_terms`."""
-    kinds = terms.shape[1]
-    counts = _counted(votes + kinds // 2 * decisions, kinds)
-    return np.asarray((counts[:, None] @ terms)[:, 0])
+    """As `log_likelihoods`, but for estimating a random learner's settings and lapse rate."""
+    return _counted(np.where(decisions, votes, runs - votes), runs + 1) @ fair_terms(runs)
+
+
+@lru_cache(maxsize=64)
+def fair_terms(runs: int) -> NDArray[np.float64]:
+    """As `corrected_terms`, but on average highest at the truth, however few the runs are.
+
+    What is left of the bias of log p is largest for a learner that is seldom sure, so it favours
+    settings that make the learner surer, with more lapses to make up for them. From n runs only a
+    polynomial of degree n can be estimated without bias, and this one,
+
+        S(p) = −Σ (1 − p)ʲ / j  for j from 1 to n,  − pⁿ / n,
+
+    is log p's series, with a last term that makes p S′(p) = (1 − p) S′(1 − p): a proper score.
+    With k runs that agree, −Σ 1 / j for j from k + 1 to n estimates the series. That is averaged
+    over the ways in which lapses, which reverse a vote with probability λ / 2, could change k.
+    """
+    if not 1 < runs <= _MOST_RUNS_CORRECTED:
+        return corrected_terms(runs)
+    scores = np.append(-np.cumsum(1 / np.arange(runs, 0, -1))[::-1], -1 / runs)[None]
+    terms, reversal = [], LAPSES[:, None] / 2
+    for against in range(runs, -1, -1):
+        terms.append((scores * _binomials(against, reversal)).sum(axis=1))
+        scores = reversal * scores[:, :-1] + (1 - reversal) * scores[:, 1:]
+    return np.array(terms)
 
 
 @lru_cache(maxsize=64)
@@ -96,17 +92,6 @@ def corrected_terms(runs: int) -> NDArray[np.float64]:
         limits = np.append(truth, np.zeros(runs))
         terms.append(linprog(-np.ones(runs + 1), constraints, limits, bounds=bounds).x)
     return np.column_stack(terms)
-
-
-def _smoothed(often: NDArray[np.int64]) -> NDArray[np.float64]:
-    """The nearest mixture of binomials, by EM. A run's decisions hang together, so f is jagged."""
-    runs = often.shape[1] - 1
-    q = np.sin(np.linspace(0, np.pi / 2, _MIXTURE_NODES))[:, None] ** 2
-    binomials = _binomials(runs, q)
-    shares = np.ones((len(often), len(q)))
-    for _ in range(_MIXTURE_STEPS):
-        shares *= (often / (shares @ binomials + _NEVER)) @ binomials.T
-    return np.asarray(shares @ binomials + _NEVER)
 
 
 def _binomials(runs: int, q: NDArray[Any]) -> NDArray[np.float64]:

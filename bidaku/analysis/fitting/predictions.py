@@ -1,6 +1,6 @@
 """What a learner answers on the very trials that each participant got, in their order."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from math import ceil
@@ -10,11 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bidaku.analysis.fitting.evidence import Array, Evidence, LapseEvidence, People
-from bidaku.analysis.fitting.likelihood import (
-    calibrated_likelihoods,
-    calibrated_terms,
-    log_likelihoods,
-)
+from bidaku.analysis.fitting.likelihood import fair_scores, log_likelihoods
 from bidaku.analysis.fitting.link import Ladder, LinkEvidence
 from bidaku.analysis.fitting.participants import Cohort
 from bidaku.analysis.fitting.runs import Group, Prediction, groups, predict
@@ -90,20 +86,8 @@ class Predictions:
         if self.biases:
             said_yes = np.concatenate(decisions)
             return [LinkEvidence.of(people, x, said_yes, self.biases) for x in self._ladders]
-        learners = zip(self.by_learner, self._curves, self._calibrations, strict=True)
+        learners = zip(self.by_learner, self._curves, strict=True)
         return [_lapsing(people, decisions, *each) for each in learners]
-
-    @cached_property
-    def _calibrations(self) -> list[dict[int, Array]]:
-        """Each learner's `calibrated_terms`, for each number of runs that it had."""
-        return [
-            {
-                runs: calibrated_terms(np.hstack([x.votes for x in own if x.runs == runs]), runs)
-                for runs in {x.runs for x in own}
-                if runs
-            }
-            for own in self.by_learner
-        ]
 
     @cached_property
     def _curves(self) -> list[Array]:
@@ -132,9 +116,8 @@ def _lapsing(
     decisions: Sequence[NDArray[np.bool_]],
     predictions: Sequence[Prediction],
     curves: Array,
-    terms: Mapping[int, Array],
 ) -> Evidence:
     pairs = list(zip(predictions, decisions, strict=True))
     likelihoods = np.array([log_likelihoods(x.votes, x.runs, own) for x, own in pairs])
-    calibrated = [calibrated_likelihoods(x.votes, terms[x.runs], own) for x, own in pairs if x.runs]
-    return LapseEvidence(people, curves, likelihoods, np.array(calibrated) if terms else None)
+    fair = [fair_scores(x.votes, x.runs, own) for x, own in pairs if x.runs]
+    return LapseEvidence(people, curves, likelihoods, np.array(fair) if fair else None)

@@ -64,8 +64,9 @@ def recover(
 
 def _generator(search: Search, evidence: Evidence) -> _Generator:
     likelihood = next(each for each in evidence.measures if each == LIKELIHOOD)
-    scores = evidence.sums(evidence.people.everyone).scores([likelihood])[likelihood]
-    (candidate,), (rate,) = best(likelihood, scores)
+    sums = evidence.sums(evidence.people.everyone)
+    guide = sums.guide(likelihood, sums.scores([likelihood])[likelihood])
+    (candidate,), (rate,) = best(likelihood, guide)
     yes_rates = evidence.yes_rates(candidate) if isinstance(evidence, LinkEvidence) else None
     return _Generator(search, candidate, likelihood.lapses[rate], yes_rates)
 
