@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, cast
 
 import pandas as pd
 
+from bidaku.analysis.fonts import fonts_for
 from bidaku.analysis.trials import Sample
 
 if TYPE_CHECKING:
@@ -31,8 +32,7 @@ _MARKERS = "os^DvPX*h"
 _SVG_THEME = (
     b"<style>:root{color:#1f2328}@media (prefers-color-scheme:dark){:root{color:#e6e9ed}}</style>"
 )
-_FONTS = ("DejaVu Sans", "Noto Sans CJK JP", "Hiragino Sans", "Arial Unicode MS")
-"""The first ships with matplotlib and covers the IPA. The others are used if they are installed."""
+_DPI = 300
 _STYLE: dict[str, Any] = {
     "text.parse_math": False,
     "font.size": 8.5,
@@ -88,31 +88,38 @@ class Chart:
 
     def render(self, format: Format) -> bytes:
         """SVG is transparent, with ink for a light or a dark page. The others are on white."""
+        return self._rendered([format])[format]
+
+    def files(self) -> dict[str, bytes]:
+        """In every format, by file name."""
+        return {f"{self.name}.{format}": x for format, x in self._rendered(FORMATS).items()}
+
+    def _rendered(self, formats: Sequence[Format]) -> dict[Format, bytes]:
         from matplotlib import style
         from matplotlib.figure import Figure
-        from matplotlib.font_manager import get_font_names
+        from matplotlib.layout_engine import ConstrainedLayoutEngine
 
-        installed = get_font_names()
-        fonts = {"font.family": [name for name in _FONTS if name in installed]}
-        file = io.BytesIO()
-        with _DRAWING, style.context(["default", _STYLE, fonts]):
-            figure = Figure(layout="constrained")
+        with _DRAWING, style.context(["default", _STYLE]):
+            figure = Figure(dpi=_DPI, layout=(layout := ConstrainedLayoutEngine()))
             self.draw(figure)
             # Inside the picture, so that a copy of it cannot pass for human data.
             label = self.corner or str(self.sample)
             weight = "bold" if self.sample.simulated else "normal"
             figure.suptitle(label, x=0.99, ha="right", size=8, weight=weight)
-            figure.savefig(
-                file,
-                format=format,
-                dpi=300,
-                transparent=format == "svg",
-                metadata=_UNDATED[format],
-            )
-        if format != "svg":
-            return file.getvalue()
-        themed = file.getvalue().replace(INK.encode(), b"currentColor")
-        return themed.replace(b"<defs>", b"<defs>" + _SVG_THEME, 1)
+            with fonts_for(figure):
+                # Left to itself, each format would lay the figure out again.
+                layout.execute(figure)
+                figure.set_layout_engine(None)
+                return {format: _saved(figure, format) for format in formats}
+
+
+def _saved(figure: "Figure", format: Format) -> bytes:
+    file = io.BytesIO()
+    figure.savefig(file, format=format, transparent=format == "svg", metadata=_UNDATED[format])
+    if format != "svg":
+        return file.getvalue()
+    themed = file.getvalue().replace(INK.encode(), b"currentColor")
+    return themed.replace(b"<defs>", b"<defs>" + _SVG_THEME, 1)
 
 
 def file_stem(name: str, taken: Collection[str]) -> str:

@@ -8,6 +8,7 @@ import click
 
 from bidaku.cli.glmm import text_table
 from bidaku.cli.parallel import parallel_options
+from bidaku.cli.start_up import collect_garbage_seldom
 from bidaku.cli.terminal import name_value_pairs, progress_bar, seed_option, simulated_option, tell
 from bidaku.cli.trial_source import Reading, load_trials, reading_options, study_named
 
@@ -60,6 +61,7 @@ def power(
     The true effects come from --effect, --pilot or --learner; with none of them, from a learner
     that suits the study. The options from --include-simulated on say how to read the pilot.
     """
+    collect_garbage_seldom()
     from bidaku.analysis.power import PowerSettings, estimate_power
 
     settings, study = PowerSettings.read(given), study_named(source)

@@ -213,7 +213,7 @@ def test_a_supervised_learner_is_shown_the_boundaries_and_labelled_everywhere(te
     rival = replace(OWN, name="rival", title="Rival")
     options = {"settings": lambda *_: {"peek": True}, "resamples": 10, "recovery": 1}
     fitted = fit(table, [learner, rival], **options)
-    monkeypatch.setattr("bidaku.analysis.fitting.result.FORMATS", ["svg"])
+    monkeypatch.setattr("bidaku.analysis.charts.FORMATS", ["svg"])
     assert shown[-1] == [False, True, True]
     for name, content in fitted.files().items():
         if name.endswith(".csv"):

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from bidaku.analysis.charts import FORMATS, Chart
+from bidaku.analysis.charts import Chart
 from bidaku.analysis.curve_charts import FittedCurves
 from bidaku.analysis.fitting.comparison import Comparison, Row, defined
 from bidaku.analysis.fitting.comparison_charts import comparison_chart, recovery_chart
@@ -89,7 +89,8 @@ class Fit:
                 "value": pd.Series(map(search.cell, range(len(search))), dtype=object),
             }
             for measure in self._measures:
-                _, rates = best(measure, scores[measure][0][:, None])
+                guide = self._sums[search].guide(measure, scores[measure])
+                _, rates = best(measure, guide[0][:, None])
                 columns[measure.name] = scores[measure][0, candidates, rates]
                 if len(measure.lapses) > 1:
                     columns[f"lapse_for_{measure.name}"] = np.array(measure.lapses)[rates]
@@ -215,10 +216,9 @@ class Fit:
                 )
                 rows = labelled.itertuples(index=False)
                 files[name] = b"".join(csv_chunks(list(labelled.columns), rows))
-        figures = {
-            f"{x.name}.{format}": x.render(format) for x in self.charts for format in FORMATS
-        }
-        return files | figures
+        for chart in self.charts:
+            files |= chart.files()
+        return files
 
     def _supervised_in(self, table: pd.DataFrame) -> list[str]:
         """For each row, the supervised learners that it is about."""

@@ -24,6 +24,8 @@ from bidaku.study.analyses import Analysis
 _BATCH = 20
 """Experiments that share one draw of plans. It is fixed, so that results are too."""
 _MULTIPLES = (0.25, 0.5, 1, 1.5, 2)
+_WORTH_PROCESSES = 3_000_000
+"""Less `_work` than this is done before other processes would have loaded their libraries."""
 
 
 def estimate_power(
@@ -37,7 +39,7 @@ def estimate_power(
 ) -> Power:
     """Simulate and test `settings.experiments` experiments at each sample size.
 
-    `workers` is the number of processes, by default one for each core, and `cluster` is a
+    `workers` is the number of processes, by default one a core for a long job, and `cluster` is a
     Dask scheduler's address; neither changes the result. `progress` is told how many experiments
     are done, and out of how many.
     """
@@ -45,6 +47,8 @@ def estimate_power(
     sizes = _sizes(planned, settings)
     truth = truth_for(planned, settings, pilot)
     tallies = {size: Tally() for size in sizes}
+    if workers is None and _work(planned, settings, sizes) < _WORTH_PROCESSES:
+        workers = 1
     pool = Workers(workers, cluster=cluster, processes=True)
     jobs = ([batch] for batch in _batches(planned, truth, settings, sizes))
     done = 0
@@ -64,6 +68,14 @@ def _sizes(planned: Planned, settings: PowerSettings) -> list[int]:
         raise UserError(f"The model has {cells} conditions, so it needs as many participants.")
     usual = (cells * max(2, round(each * planned.size / cells)) for each in _MULTIPLES)
     return sorted(set(settings.participants or usual))
+
+
+def _work(planned: Planned, settings: PowerSettings, sizes: list[int]) -> float:
+    """Rows times columns, over all the fits. Each costs a microsecond or two."""
+    design = planned.design
+    columns = len(design.x.names) + sum(len(term.z.names) for term in design.random)
+    fits = settings.experiments * (1 if settings.test == "wald" else len(set(design.x.terms)))
+    return fits * columns * sum(sizes) * len(design.rows) / design.rows.nunique()
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,12 +6,13 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import compress
+from math import sqrt
+from statistics import NormalDist
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
-from scipy.stats import binomtest
 
-from bidaku.analysis.charts import FORMATS, INK, PAGE_WIDTH, Chart, look, proportion_axis
+from bidaku.analysis.charts import INK, PAGE_WIDTH, Chart, look, proportion_axis
 from bidaku.analysis.mixed.failure import FitError
 from bidaku.analysis.mixed.formula import INTERCEPT
 from bidaku.analysis.power.planned import Planned
@@ -72,6 +73,13 @@ class Point(NamedTuple):
     singular: int
 
 
+def _wilson(hits: int, count: int) -> tuple[float, float]:
+    """Written out, since importing scipy.stats takes longer than a small simulation."""
+    z = NormalDist().inv_cdf(0.975)
+    centre, margin = hits + z**2 / 2, z * sqrt(hits * (1 - hits / count) + z**2 / 4)
+    return max(0, centre - margin) / (count + z**2), min(1, (centre + margin) / (count + z**2))
+
+
 @dataclass(frozen=True, eq=False)
 class Power:
     planned: Planned
@@ -88,7 +96,7 @@ class Power:
     def _point(self, test: str, size: int) -> Point:
         tally = self.tallies[size]
         hits, count = tally.rejections[test], tally.experiments
-        low, high = map(float, binomtest(hits, count).proportion_ci(method="wilson"))
+        low, high = _wilson(hits, count)
         failed = tally.failures.total()
         return Point(test, size, hits / count, low, high, hits, count, failed, tally.singular)
 
@@ -206,5 +214,5 @@ class Power:
             "power.csv": b"".join(csv_chunks(Point._fields, self.points)),
             "assumptions.csv": b"".join(csv_chunks(Assumption._fields, self.truth.assumptions)),
             "power.json": json.dumps(self.to_dict(), indent=2, ensure_ascii=False).encode(),
-            **{f"power.{format}": self.chart.render(format) for format in FORMATS},
+            **self.chart.files(),
         }

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from importlib.metadata import version
 from typing import NamedTuple
 
-from bidaku.analysis.charts import FORMATS, Chart, file_stem
+from bidaku.analysis.charts import Chart, file_stem
 from bidaku.analysis.declared import Results, fit_analysis
 from bidaku.analysis.exclusions import Dataset
 from bidaku.analysis.overview import overview
@@ -139,8 +139,7 @@ def _rendered(
     charts: Sequence[Chart], advance: Callable[[float], None]
 ) -> Iterator[tuple[str, bytes]]:
     for done, chart in enumerate(charts, 1):
-        for format in FORMATS:
-            yield f"figures/{chart.name}.{format}", chart.render(format)
+        yield from ((f"figures/{name}", content) for name, content in chart.files().items())
         advance(done / len(charts))
 
 
