@@ -11,18 +11,25 @@ from bidaku.app.database import Record
 from bidaku.app.drafts import WorkingCopy
 from bidaku.app.lab import Lab
 from bidaku.app.launch import launch, require_barred_studies, same_stimuli
+from bidaku.app.media import StoredFolder
 from bidaku.app.studies import Launched
+from bidaku.app.uploaded_lists import lists_in
 from bidaku.errors import UserError
 from bidaku.stimuli.items import is_recording
 from bidaku.study import Study, load_study
+from bidaku.study.editing import with_settings
+from bidaku.study.form import StudyForm, is_english
 from bidaku.study.form_changes import PLACEHOLDER
 from bidaku.study.rendering import Progress
 from bidaku.study.source import MAX_MEGABYTES, Source
 from bidaku.study.tasks.base import Phase
+from bidaku.study.tasks.form import QUESTIONNAIRES
+from bidaku.study.wording import Wording
 from bidaku.tables import require_size
 
 _NO_CONSENT = "Say here what the study involves, and ask for consent."
 _NO_INSTRUCTIONS = "Say here what to do."
+_READY_MADE = {each["ask"] for questions in QUESTIONNAIRES.values() for each in questions}
 BLANK = f"""\
 title: A new study
 participants_per_cell: 20
@@ -69,6 +76,17 @@ def begin(
         copy.files.update(files)
         copy.assets.update(assets)
     return copy
+
+
+def begin_as_copy(lab: Lab, user: Record, blank: Study, original: WorkingCopy) -> WorkingCopy:
+    """Without the recruitment settings, whose codes would credit people for the other study."""
+    files = dict(original.files)
+    files[f"{blank.name}.yaml"] = with_settings(files.pop(original.file), {("recruitment",): None})
+    return begin(lab, user, blank, files, original.assets)
+
+
+def form_of(lab: Lab, copy: WorkingCopy) -> StudyForm:
+    return StudyForm(copy.file, copy.files, lists_in(StoredFolder(lab.media, copy.assets)))
 
 
 def last_job(lab: Lab, connection: Connection, study_id: int) -> Record | None:
@@ -119,6 +137,21 @@ def _is_unwritten(phase: Phase) -> bool:
     questions = [question.ask for question in getattr(phase, "questions", ())]
     texts = {getattr(phase, "text", "").strip(), *questions}
     return not texts.isdisjoint([_NO_CONSENT, _NO_INSTRUCTIONS, PLACEHOLDER])
+
+
+def untranslated(copy: WorkingCopy) -> list[str]:
+    """Where the checked study, if it is in another language, would still speak English."""
+    study = copy.launched.study
+    if is_english((wording := study.shared.wording).language):
+        return []
+    phrases = Wording.model_fields.keys() - wording.model_fields_set - {"direction"}
+    places = [f"{len(phrases)} of the phrases under Wording"] * bool(phrases)
+    for phase in study.phases:
+        usual = [name for name in ("prompt", "ends", "words") if name not in phase.model_fields_set]
+        places += [f"the {name} of {phase.name}" for name in usual if getattr(phase, name, None)]
+        if any(question.ask in _READY_MADE for question in getattr(phase, "questions", ())):
+            places.append(f"the questions of {phase.name}")
+    return list(dict.fromkeys(places))
 
 
 def unused_recordings(copy: WorkingCopy) -> list[str]:

@@ -22,6 +22,8 @@ from bidaku.models.progress import watching
 from bidaku.study.rendering import Progress
 
 OWN = "your grammar"
+_OF_THE_SEARCH = ("grammar", "stopped", "seconds", "found_after_seconds", "seed")
+_INTERIM = "This best so far was found after {found_after_seconds:.1f} s. Seed: {seed}."
 _OPENING_WORDS = 120
 _MOST_DERIVATIONS = 500
 """On the page. The download has them all."""
@@ -64,7 +66,7 @@ def run(lab: Lab, job: Record, progress: Progress) -> Outcome:
 
     def show(grammar: Grammar, _: Bits, seconds: float) -> None:
         """In full, since this is what stays if the user stops the search."""
-        search = {"stopped": "interrupted", "seconds": seconds, "seed": given["seed"]}
+        search = {"found_after_seconds": seconds, "seed": given["seed"]}
         [plain] = plainest_first([grammar], problem)
         jobs.show_so_far(lab, job, _outcome(score(problem, given["asked"], plain) | search))
 
@@ -83,20 +85,22 @@ def _problem(kept: Files, given: Mapping[str, Any]) -> Problem:
 
 
 def _outcome(findings: Findings, learned: Mapping[str, Any] | None = None) -> Outcome:
-    if "stopped" in findings:
-        learned = {key: findings[key] for key in ("grammar", "stopped", "seconds", "seed")}
+    if "seed" in findings:
+        learned = {key: findings[key] for key in _OF_THE_SEARCH if key in findings}
     findings = {**(learned or {}), **findings}
+    # Only a search that ends by itself can say how long it ran.
+    interim = [_INTERIM.format(**findings)] if "found_after_seconds" in findings else []
     analyses = [findings, *findings["others"]]
     rows = [*analyses, {"name": "plain word list", **findings["word_list"]}]
     result = {
         "learned": learned,
         "analyses": [_shown(each) for each in analyses],
         "bits": [_bits(each, findings["settings"]) for each in rows],
-        "conditions": report.conditions(findings),
+        "conditions": [*report.conditions(findings), *interim],
         "ties": findings.get("ties", []),
     }
     files = {
-        "grammar.txt": report.report(findings).encode(),
+        "grammar.txt": "\n".join([report.report(findings), *interim]).encode(),
         "grammar.json": json.dumps(findings, indent=2, ensure_ascii=False).encode(),
     }
     return Outcome(result, files)

@@ -4,12 +4,14 @@ import io
 from typing import TYPE_CHECKING, Any
 from zipfile import ZIP_DEFLATED, ZipFile
 
-from sqlalchemy import func, select
+from sqlalchemy import Connection, func, select
 
 from bidaku.app import export, studies
+from bidaku.app.counts import count_runs
 from bidaku.app.database import Record
 from bidaku.app.jobs import Outcome
 from bidaku.app.lab import Lab
+from bidaku.app.runs import Kind
 from bidaku.app.schema import runs, versions
 from bidaku.app.stored_materials import as_launched
 from bidaku.app.studies import Launched
@@ -33,12 +35,20 @@ def when_declared(lab: Lab, study_id: int, version: int | None) -> str:
     return f"The analyses were declared on {time:%Y-%m-%d}, {when} started the study."
 
 
+def basis(connection: Connection, launched: Launched, kind: Kind) -> list[Any]:
+    """What a report rests on. Once this differs, the report is out of date."""
+    counts, analyses = count_runs(connection, launched, kind), launched.study.shared.analyses
+    return [counts.total["complete"], counts.excluded_ids, [x.model_dump_json() for x in analyses]]
+
+
 def write_report(lab: Lab, job: Record, progress: Progress) -> Outcome:
     """With a `formula`, of that model in place of the declared ones."""
     from bidaku.analysis.report import report
     from bidaku.analysis.stated import stated_analysis
 
     launched, given = studies.of_job(lab, job), job.arguments
+    with lab.database.read() as connection:
+        rests_on = basis(connection, launched, given["kind"])
     data = _dataset(lab, launched, given["kind"], unfinished=given.get("unfinished", False))
     analyses, declared = None, when_declared(lab, launched.id, launched.version)
     if "formula" in given:
@@ -55,6 +65,7 @@ def write_report(lab: Lab, job: Record, progress: Progress) -> Outcome:
     }
     result = {
         "sample": str(made.sample),
+        "basis": rests_on,
         "declared": declared if made.sections else "",
         "missing": made.missing,
         "charts": [chart.labels for chart in charts],

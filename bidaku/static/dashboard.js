@@ -1,12 +1,13 @@
-/** The dashboard's few moving parts: copying, playing, and regions that keep themselves fresh. */
+/** The dashboard's moving parts: confirming, copying, playing, and regions that stay fresh. */
 
 const POLL_MS = 1500;
 const COPIED_MS = 1500;
 const player = new Audio();
 
-document.addEventListener("click", async ({ target }) => {
-  const button = target instanceof Element && target.closest("button");
+document.addEventListener("click", async (event) => {
+  const button = event.target instanceof Element && event.target.closest("button");
   if (!button) return;
+  if (button.dataset.confirm && !confirm(button.dataset.confirm)) event.preventDefault();
   if (button.dataset.play) {
     player.src = button.dataset.play;
     // A second click interrupts the first sound, which is not an error.

@@ -1,5 +1,8 @@
 /** The study editor: line numbers, going to an error, and guarding what has not been saved. */
 
+/** Where the page was scrolled to and what was unfolded, so that saving does not lose them. */
+const PLACE = "bidaku-editor-place";
+
 /**
  * The text area is as tall as its text, so its line numbers never need to scroll.
  * @param {HTMLElement} editor
@@ -30,6 +33,14 @@ function numberLines(editor, area) {
 const editor = document.querySelector(".code-editor");
 const area = editor?.querySelector("textarea");
 if (editor instanceof HTMLElement && area) numberLines(editor, area);
+
+/** @type {{ page?: string, top?: number, open?: string[] }} */
+const place = JSON.parse(sessionStorage.getItem(PLACE) ?? "{}");
+sessionStorage.removeItem(PLACE);
+if (place.page === location.pathname && !document.querySelector(".phase[data-added]")) {
+  for (const id of place.open ?? []) document.getElementById(id)?.setAttribute("open", "");
+  if (!editor?.querySelector(".marked")) scrollTo({ top: place.top ?? 0 });
+}
 
 const next =
   document.querySelector(".settings [aria-invalid]") ??
@@ -64,13 +75,14 @@ async function saveIfPossible(form, button) {
     form.append(Object.assign(document.createElement("input"), { type: "hidden", name, value }));
   }
   delete form.dataset.unsaved;
+  const open = [...form.querySelectorAll("details[id][open]")].map(({ id }) => id);
+  sessionStorage.setItem(PLACE, JSON.stringify({ page: location.pathname, top: scrollY, open }));
   form.submit();
 }
 
 document.addEventListener("submit", (event) => {
   const { target: form, submitter } = event;
-  if (submitter?.dataset.confirm && !confirm(submitter.dataset.confirm)) event.preventDefault();
-  else if (form instanceof HTMLFormElement && form.dataset.editor) {
+  if (form instanceof HTMLFormElement && form.dataset.editor) {
     event.preventDefault();
     saveIfPossible(form, submitter);
   }

@@ -1,7 +1,7 @@
 """A study file as the fields of a form. It is read from the text, which need not be valid."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any, Literal
 
@@ -13,15 +13,19 @@ from bidaku.study.design import Design
 from bidaku.study.document import Document
 from bidaku.study.editing import inline, plain
 from bidaku.study.form_fields import Field, Section
+from bidaku.study.form_lists import Lists, columns_for, own_levels
 from bidaku.study.tasks import TASKS
+from bidaku.study.tasks.item_phase import ItemPhase
+from bidaku.tables import column_name
 
 ENTRIES = {"analyses": "analysis", "bonuses": "bonus", "questions": "question"}
 """The lists that have fields for each entry, and what one is called."""
+ANSWERED = {name for name, task in TASKS.items() if issubclass(task, ItemPhase)} - {"listen"}
 _SECTIONS = {
     "about": ("About", "title description contact departures seed timeout_minutes"),
     "conditions": ("Conditions", "factors participants_per_cell"),
-    "language": ("Generated language", "language"),
     "lists": ("Items", "items tables spelling ipa_columns features"),
+    "language": ("Generated language", "language"),
     "voice": ("Voice", "voice"),
     "phases": ("Phases", "phases"),
     "ending": ("Ending", "debrief"),
@@ -32,15 +36,17 @@ _SECTIONS = {
     "checks": ("Design check and learners", "checks learners"),
 }
 _PROSE = ("text", "debrief", "description")
+_NAMES_A_COLUMN = (("key",), ("items", "vary"), ("items", "foils", "of"))
 
 
 class StudyForm:
-    def __init__(self, file: str, files: Mapping[str, str]) -> None:
+    def __init__(self, file: str, files: Mapping[str, str], lists: Lists = lambda *_: {}) -> None:
         """Raises a `UserError` only if the study file is not YAML."""
-        self.file, self.files = file, files
-        given = _children(Document(file, files[file]).root)
-        factors = plain(given["factors"]) if "factors" in given else {}
-        self.factors: dict[str, Any] = factors if isinstance(factors, dict) else {}
+        self.file, self.files, self.lists = file, files, lists
+        root = Document(file, files[file]).root
+        given, self.settings = _children(root), plain(root)
+        self.factors = _as_group(self.settings.get("factors"))
+        self.tables = list(_as_group(self.settings.get("tables")))
         self.sections: list[Section] = []
         self.tied: dict[str, Field] = {}
         """The settings that depend on a factor, by their names."""
@@ -58,7 +64,7 @@ class StudyForm:
 
     def field_at(self, problem: str) -> Field | None:
         """The field that an error about the study file is about, if there is one."""
-        if not (found := re.match(rf"{re.escape(self.file)}:(\d+): (?:(\S+): )?", problem)):
+        if not (found := self._place_of(problem)):
             return None
         line, place = int(found[1]), found[2] or ""
         fields = [each for each in self.fields.values() if each.control not in ("entry", "add")]
@@ -68,9 +74,26 @@ class StudyForm:
         suspects = suspects or [f for f in fields if f.line == line and f.condition]
         return min(suspects, key=lambda each: abs(each.line - line), default=None)
 
+    def in_its_words(self, problem: str) -> str:
+        """An error, with its field named as the form does."""
+        if (field := self.field_at(problem)) is None:
+            return problem
+        section = next(each for each in self.sections if field in each.fields)
+        return f"{section.title} › {field.title}: {self.reason(problem)}"
+
+    def reason(self, problem: str) -> str:
+        """An error without its place."""
+        return problem[found.end() :] if (found := self._place_of(problem)) else problem
+
+    def _place_of(self, problem: str) -> re.Match[str] | None:
+        return re.match(rf"{re.escape(self.file)}:(\d+): (?:(\S+): )?", problem)
+
     def _top_level(self, name: str, node: Node | None, *, is_alone: bool) -> Iterator[Field]:
         declared = declarations(Design)[name]
         at = Field((name,), (name,), () if is_alone and declared.kind.is_group else (name,))
+        if name == "wording":
+            language = str(_as_group(self.settings.get(name)).get("language", "en"))
+            at = replace(at, is_featured=not is_english(language))
         if name not in ("factors", "tables"):
             yield from self._fields(declared, node, at)
             return
@@ -81,9 +104,11 @@ class StudyForm:
 
     def _phases(self, phases: Node | None) -> Iterator[Section]:
         for index, node in enumerate(phases.value if isinstance(phases, SequenceNode) else ()):
-            at, given = Field(("phases", index), ("phases", index)), plain(node)
-            named = given if isinstance(given, dict) else {}
-            task = TASKS.get(str(named.get("task")))
+            named, path = _as_group(plain(node)), ("phases", index)
+            task = TASKS.get(name := str(named.get("task", "")))
+            has_items = task and "items" in task.model_fields
+            columns = columns_for(named, self.settings, self.lists) if has_items else {}
+            at = Field(path, path, task=name, columns=columns)
             whole = Declaration(Kind.of(dict), "The whole phase, as YAML.", True, None)
             fields = list(
                 self._group(task, node, at)
@@ -91,7 +116,7 @@ class StudyForm:
                 else self._fields(whole, node, replace(at, label=("phase",)))
             )
             title = str(named.get("name", f"Phase {index + 1}"))
-            yield Section(f"phase-{index}", title, fields, str(named.get("task", "")), index)
+            yield Section(f"phase-{index}", title, fields, name, index, columns)
 
     def _group(self, group: type[Options], node: Node | None, at: Field) -> Iterator[Field]:
         given = _children(node)
@@ -109,7 +134,9 @@ class StudyForm:
         kind, branches = declared.kind, _children(node)
         at = replace(at, line=node.start_mark.line + 1 if node else at.line)
         at = replace(at, meaning=declared.meaning, is_needed=declared.is_needed)
-        if by := branches.pop("by", None):
+        if at.is_about_rows and _can_be_ticked(node):
+            yield self._ticks(node, at)
+        elif by := branches.pop("by", None):
             factor = inline(plain(by))
             self.tied[at.name] = replace(at, label=at.label or tuple(map(str, at.setting[-1:])))
             if not branches:
@@ -126,10 +153,35 @@ class StudyForm:
             yield from self._group(kind.type, MappingNode(None, pairs), at)
         elif kind.is_group and (node is None or isinstance(node, MappingNode)):
             yield from self._group(kind.type, node, at)
+        elif at.columns and at.setting[2:] == ("items", "where") and (branches or node is None):
+            yield from self._rows(declared, branches, at)
         elif at.setting[-1] in ENTRIES and not branches:
             yield from self._entries(declared, node, at)
         else:
             yield self._leaf(declared, plain(node) if node else "", at)
+
+    def _rows(self, declared: Declaration, given: dict[str, Node], at: Field) -> Iterator[Field]:
+        """A `where`, as a field for each of the list's columns."""
+        values = replace(declared, kind=Kind.of(declared.kind.arguments[1]), meaning="")
+        spelled = {column_name(key): key for key in given}
+        for column in {**at.columns, **spelled}:
+            key, label = spelled.get(column, column), ("items", f"where {column} is")
+            inner = replace(at.inside(column), path=(*at.path, key), label=label)
+            yield from self._fields(values, given.get(key), inner)
+
+    def _ticks(self, node: Node | None, at: Field) -> Field:
+        given = plain(node) if node else []
+        ticked = tuple(map(inline, given if isinstance(given, list) else [given]))
+        kinds = at.columns.get(column := str(at.setting[-1]), ())
+        if not kinds:
+            return replace(at, control="list", value=", ".join(ticked), takes_a_word=True)
+        choices = {inline(kind): kind or "(blank)" for kind in kinds}
+        choices |= own_levels(column, kinds, self.factors)
+        choices |= {each: each for each in ticked if each not in choices}
+        # In the order in which a browser sends them, so that they count as unchanged.
+        value = ", ".join(each for each in choices if each in ticked)
+        at = replace(at, control="ticks", choices=choices, ticked=ticked)
+        return replace(at, value=value, takes_a_word=True, is_featured=True)
 
     def _entries(self, declared: Declaration, node: Node | None, at: Field) -> Iterator[Field]:
         entries = node.value if isinstance(node, SequenceNode) else []
@@ -155,13 +207,33 @@ class StudyForm:
             return replace(at, control="list", value=given if is_text else inline(given)[1:-1])
         if not is_text or kind.origin not in (str, int, float, bool, Literal):
             return replace(at, control="yaml", value=given if is_text else inline(given))
-        if kind.origin in (bool, Literal):
-            choices = dict.fromkeys([*(kind.arguments or ("yes", "no")), given])
-            return replace(at, control="choice", value=given, choices=tuple(filter(None, choices)))
+        if offered := self._offered(kind, at):
+            choices = {each: each for each in (*offered, given) if each}
+            return replace(at, control="choice", value=given, choices=choices)
         if at.setting[-1] in _PROSE and given.lower().endswith(".md") and given in self.files:
             return replace(at, control="prose", value=self.files[given], text_file=given)
         is_prose = at.setting[-1] in _PROSE or "\n" in given
         return replace(at, control="prose" if is_prose else "line", value=given)
+
+    def _offered(self, kind: Kind, at: Field) -> Iterable[str]:
+        if kind.origin in (bool, Literal):
+            return kind.arguments or ("yes", "no")
+        if at.setting[::2] in (("analyses", "phase"), ("bonuses", "phase")):
+            return [each.title for each in self.sections if each.task in ANSWERED]
+        return at.columns if at.setting[2:] in _NAMES_A_COLUMN else ()
+
+
+def is_english(language: str) -> bool:
+    return language.lower().partition("-")[0] == "en"
+
+
+def _as_group(given: Any) -> dict[str, Any]:
+    return given if isinstance(given, dict) else {}
+
+
+def _can_be_ticked(node: Node | None) -> bool:
+    """Values, or the level of a factor; but not a value for each level."""
+    return list(_children(node)) in ([], ["by"])
 
 
 def _children(node: Node | None) -> dict[str, Node]:

@@ -1,7 +1,7 @@
 """Writing what was typed in a study's form back to its files."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import reduce
 from operator import getitem
 from typing import Any
@@ -12,14 +12,13 @@ from bidaku.options import Path, look_up
 from bidaku.study.declarations import declarations
 from bidaku.study.document import Document
 from bidaku.study.editing import inline, plain, with_item, with_settings, with_swapped
-from bidaku.study.form import StudyForm
-from bidaku.study.form_fields import Field
+from bidaku.study.form import ANSWERED, StudyForm
+from bidaku.study.form_fields import Field, Section
 from bidaku.study.tasks import TASKS
 from bidaku.study.tasks.form import QUESTIONNAIRES
-from bidaku.study.tasks.item_phase import ItemPhase
 
 PLACEHOLDER = "Write the text here."
-_ANSWERED = {name for name, task in TASKS.items() if issubclass(task, ItemPhase)} - {"listen"}
+_WRITTEN_AS_YAML = re.compile(r"""["\[\]{}]|(^|,)\s*'[^']*'\s*(,|$)""")
 _STARTERS = {"text": PLACEHOLDER, "questions": "language-background"}
 
 
@@ -54,20 +53,22 @@ def with_typed(form: StudyForm, typed: Mapping[str, str]) -> dict[str, str]:
 def with_factor(text: str, name: str, levels: str) -> str:
     if (name := "_".join(name.split())) in _settings(text).get("factors", ()):
         raise UserError(f"There is already a factor `{name}`. Change its levels instead.")
-    return with_settings(text, {("factors", name): _parsed(f"[{levels}]", levels)})
+    return with_settings(text, {("factors", name): _listed(levels)})
 
 
-def with_table(text: str, name: str, file: str) -> str:
-    if (name := "_".join(name.split())) in _settings(text).get("tables", ()):
-        raise UserError(f"There is already a table `{name}`. Choose another name.")
-    return with_settings(text, {("tables", name): {"file": file.strip()}})
+def with_list(
+    form: StudyForm, file: str, sheet: str | None, roles: Mapping[str, str], name: str = ""
+) -> str:
+    """Make a list the study's `items`, or the table of this name.
 
-
-def with_list(text: str, file: str, sheet: str | None, roles: Mapping[str, str]) -> str:
-    """Make a list the study's `items`. `roles` gives the columns that are `form`, `sound`..."""
-    columns = {role: f"{{{name}}}" for role, name in roles.items() if name not in ("", role)}
-    table = {"file": file, "sheet": sheet, "columns": columns}
-    return with_settings(text, {("items",): {key: value for key, value in table.items() if value}})
+    `roles` gives the columns that are its `form`, `sound` and `picture`.
+    """
+    made = {role: f"{{{column}}}" for role, column in roles.items() if column not in ("", role)}
+    # A column of hers that has a role's name, such as `form` for singular and plural, is kept.
+    kept = {f"list_{role}": f"{{{role}}}" for role in made if role in form.lists(file, sheet)}
+    table = {"file": file, "sheet": sheet, "columns": kept | made}
+    path = ("tables", "_".join(name.split())) if name.strip() else ("items",)
+    return with_settings(form.files[form.file], {path: {k: v for k, v in table.items() if v}})
 
 
 def with_varied(form: StudyForm, name: str, factor: str) -> str:
@@ -110,15 +111,32 @@ def _control(form: StudyForm, name: str, control: str) -> Field:
 
 
 def _example(kind: str, number: int, form: StudyForm) -> dict[str, str]:
-    tests = [each for each in form.sections if each.task in _ANSWERED]
-    phase = tests[-1].title if tests else ""
     if kind == "questions":
         return {"name": f"question_{number}", "ask": PLACEHOLDER}
+    answered = [each for each in form.sections if each.task in ANSWERED]
+    scored = [each for each in answered if _is_scored(each)]
     if kind == "bonuses":
-        return {"amount": "1.00", "phase": phase, "top": "0.25"}
-    outcome = "response" if tests and tests[-1].task == "yes-no" else "correct"
-    formula = f"{outcome} ~ {' * '.join(form.factors) or 1} + (1 | participant)"
+        return {"amount": "1.00", "phase": scored[-1].title if scored else "", "top": "0.25"}
+    binary = [each for each in answered if each in scored or each.task == "yes-no"]
+    outcome = "response" if binary and binary[-1].task == "yes-no" else "correct"
+    formula = usual_formula(outcome, form.factors)
+    phase = binary[-1].title if binary else ""
     return {"name": f"model-{number}", "phase": phase, "formula": formula}
+
+
+def usual_formula(outcome: str, factors: Iterable[str]) -> str:
+    return f"{outcome} ~ {' * '.join(map(as_term, factors)) or 1} + (1 | participant)"
+
+
+def as_term(column: str) -> str:
+    """As a formula must spell it."""
+    return column if column.isidentifier() else f"`{column}`"
+
+
+def _is_scored(phase: Section) -> bool:
+    given = {each.setting[2] for each in phase.fields if each.value}
+    is_forced_choice = phase.task == "choice" and "answers" not in given
+    return "key" in given or is_forced_choice or phase.task in ("boundaries", "detect")
 
 
 def with_phase_moved(text: str, index: int) -> str:
@@ -156,13 +174,21 @@ def _settings(text: str) -> Any:
 
 
 def _meant(field: Field, value: str) -> Any:
-    if field.control == "list":
-        items = _parsed(value if re.fullmatch(r"\[.*\]", value) else f"[{value}]", value)
+    if field.control in ("list", "ticks"):
+        items = _listed(value)
         is_word = field.takes_a_word and items == [value] and not value.isdigit()
-        return value if is_word else items
+        is_level = isinstance(items, list) and len(items) == 1 and isinstance(items[0], dict)
+        return items[0] if is_word or is_level else items
     if field.control == "yaml":
         return _parsed(value if value.startswith(("{", "[")) else f"{{{value}}}", value, ":[")
     return value + "\n" if "\n" in value else value
+
+
+def _listed(typed: str) -> Any:
+    """Only quotes and brackets are YAML's. Answers such as `> 5` and `Yes: often` are text."""
+    if not _WRITTEN_AS_YAML.search(typed):
+        return list(filter(None, map(str.strip, typed.split(","))))
+    return _parsed(typed if re.fullmatch(r"\[.*\]", typed) else f"[{typed}]", typed)
 
 
 def _parsed(yaml: str, typed: str, signs: str = "") -> Any:

@@ -7,18 +7,28 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from bidaku.options import Path, SettingError
+from bidaku.study.form_lists import Columns
 from bidaku.study.study import SHARED_SETTINGS
 
-Control = Literal["line", "prose", "choice", "list", "yaml", "level", "entry", "add"]
-"""A `list` is typed with commas. The last three cannot be typed: a `level` is `{by: factor}`
-alone, an `entry` heads one group of settings in a list, and `add` makes another."""
+Control = Literal["line", "prose", "choice", "list", "ticks", "yaml", "level", "entry", "add"]
+"""A `list` is typed with commas, and `ticks` make one. The last three cannot be typed: a `level` is
+`{by: factor}` alone, an `entry` heads one group of settings in a list, and `add` makes another."""
 _COMMON = re.compile(
-    r"description|contact|debrief|items\.file|language\.(consonants|vowels)|recruitment\.[ps].*"
-    r"|voice\.(pitch_hz|consonant_ms|vowel_ms|stress)|wording\.(language|direction|next|agree)"
-    r"|phases\[\d+\]\.(prompt|play|show|key|options|items\.(from|where|count)|order\.repeats)"
+    r"description|contact|debrief|items\.file|language\.(consonants|vowels)"
+    r"|recruitment\.(prolific\.(?!site)|sona).*"
+    r"|voice\.(pitch_hz|consonant_ms|vowel_ms|stress)|wording\.(language|direction)"
+    r"|phases\[\d+\]\.(prompt|play|show|replay|key|items\.(from|where|count)|order\.repeats)"
     r"|.*\.questions\[\d+\]\..*|bonuses.*\.(top|at_least)"
     r"|checks\.(language|accept)|tables\.[^.]*\.file"
 )
+_COMMON_IN_TASK = {
+    "sound-check": "words",
+    "listen": "time_limit_s",
+    "choice": "items.foils.count items.foils.of options answers written feedback",
+    "yes-no": "feedback",
+    "rating": "scale ends",
+    "typed": "symbols feedback",
+}
 _UNITS = {"ms": "(ms)", "hz": "(Hz)", "s": "(s)", "db": "(dB)", "minutes": "(minutes)"}
 _ACRONYMS = re.compile(r"\b(ipa|sona|id)\b")
 
@@ -37,7 +47,14 @@ class Field:
     control: Control = "line"
     value: str = ""
     default: str = ""
-    choices: tuple[str, ...] = ()
+    choices: Mapping[str, str] = field(default_factory=dict)
+    """Each value that can be chosen, and what it is called."""
+    ticked: tuple[str, ...] = ()
+    task: str = ""
+    columns: Columns = field(default_factory=dict)
+    """Those of its phase's list."""
+    is_featured: bool = False
+    """Whether this study calls for it, though most do not."""
     is_needed: bool = False
     takes_a_word: bool = False
     is_branch: bool = False
@@ -69,7 +86,19 @@ class Field:
     @property
     def is_common(self) -> bool:
         is_set = self.value or self.is_branch or not self.is_typed
-        return bool(is_set or self.is_needed or _COMMON.fullmatch(self.place))
+        suits_task = self.place.partition(".")[2] in _COMMON_IN_TASK.get(self.task, "").split()
+        is_usual = suits_task or _COMMON.fullmatch(self.place)
+        return bool(is_set or self.is_needed or self.is_featured or is_usual)
+
+    @property
+    def is_about_rows(self) -> bool:
+        """Whether it keeps some values of one column of its phase's list."""
+        return bool(self.columns) and self.setting[2:-1] == ("items", "where")
+
+    @property
+    def group(self) -> str:
+        """The heading that it comes under, among a phase's rarer settings."""
+        return (self.label[:-1] or ("presentation",))[-1].capitalize() if self.task else ""
 
     @property
     def can_vary(self) -> bool:
@@ -89,6 +118,7 @@ class Section:
     fields: list[Field]
     task: str = ""
     phase: int | None = None
+    columns: Columns = field(default_factory=dict)
 
     @property
     def can_vary(self) -> bool:

@@ -12,8 +12,8 @@ from tests.support.visitor import Participant, log_in_as_admin
 
 
 def word_list():
-    book = Workbook()
-    for row in [["My words"], [], ["Sound", "Is Legal"], ["a.wav", "yes"], ["b.wav", "no"]]:
+    book, rows = Workbook(), [["a.wav", "yes", 1], ["b.wav", "no", 1], ["absent.wav", "no", 2]]
+    for row in [["My words"], [], ["Sound", "Is Legal", "Set"], *rows]:
         book.active.append(row)
     book.save(file := io.BytesIO())
     return file.getvalue()
@@ -36,7 +36,6 @@ def upload(form, files):
 def test_a_study_is_built_from_a_list_and_recordings_and_then_taken(lab, server, new_page):
     page = log_in_as_admin(new_page(), lab, server.url)
     press(page, "Start")
-    follow(page, "Files")
     spare = {f"spare-{number}.wav": b"" for number in range(210)}
     upload(page, spare | {"words.xlsx": word_list(), "a.wav": recording()})
     expect(page.get_by_role("heading", name="Files: 212")).to_be_visible()
@@ -60,7 +59,8 @@ def test_a_study_is_built_from_a_list_and_recordings_and_then_taken(lab, server,
         "A cell takes no more people once this many have finished or are under way."
     )
     count.fill("3")
-    page.get_by_label("Phase yes-no").get_by_label("Key").fill("is_legal")
+    page.get_by_label("Phase yes-no").get_by_label("Key").select_option("is_legal")
+    page.get_by_role("group", name="set", exact=True).get_by_label("1").check()
     press(page, "Save and check")
     expect(page.get_by_role("alert")).to_contain_text("there is no file b.wav")
     expect(page.get_by_role("button", name="Launch")).to_be_disabled()
@@ -88,6 +88,7 @@ def test_a_study_is_built_from_a_list_and_recordings_and_then_taken(lab, server,
 def test_an_uploaded_studys_error_is_marked_and_a_logout_loses_no_text(lab, server, page):
     log_in_as_admin(page, lab, server.url)
     text = "# a note\n" * 80 + "sead: 1" + TINY
+    page.get_by_text("Choose its files").click()
     upload(page.get_by_role("form", name="Upload a study"), {"mine.yaml": text.encode()})
     follow(page, "its line")
     expect(page.get_by_role("alert")).to_contain_text("mine.yaml:81: sead")

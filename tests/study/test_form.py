@@ -17,9 +17,9 @@ from bidaku.study.form import StudyForm
 from bidaku.study.form_changes import (
     with_entry,
     with_factor,
+    with_list,
     with_phase,
     with_phase_moved,
-    with_table,
     with_typed,
     with_untied,
     with_varied,
@@ -147,9 +147,32 @@ def test_an_error_is_traced_to_its_field(path, value):
 
 
 def test_every_top_level_setting_has_a_field():
-    form = form_of(with_table(TINY, "my fillers", "fillers.csv"))
+    form = form_of(with_list(form_of(TINY), "fillers.csv", None, {}, "my fillers"))
     assert {field.setting[0] for field in form.fields.values()} == set(Design.model_fields)
     assert form.fields[name("tables", "my_fillers", "file")].value == "fillers.csv"
+
+
+def test_an_example_analysis_or_bonus_is_of_a_phase_that_it_suits():
+    text = with_phase(with_phase(TINY, "rating", "", 1), "yes-no", "", 1)
+    for path in [("analyses", 0), ("bonuses", 0)]:
+        text = with_entry(form_of(text), name(*path))
+    fields = form_of(text).fields
+    assert fields[name("analyses", 0, "phase")].value == "yes-no"
+    assert fields[name("bonuses", 0, "phase")].value == "segment"
+    assert list(fields[name("bonuses", 0, "phase")].choices) == ["segment", "yes-no", "rating"]
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("< 5, > 5, Yes: often, #1,", ["< 5", "> 5", "Yes: often", "#1"]),
+        ("'t is waar, zo'n beetje", ["'t is waar", "zo'n beetje"]),
+        ("'No, never', Yes", ["No, never", "Yes"]),
+        ('No, "Yes, often"', ["No", "Yes, often"]),
+    ],
+)
+def test_a_list_is_split_at_its_commas_outside_quotes(typed, meant):
+    assert form_of(typed_in(TINY, {("departures",): typed})).settings["departures"] == meant
 
 
 def test_analyses_bonuses_and_questions_are_added_changed_and_removed():

@@ -1,5 +1,6 @@
 """Beginning a study, the steps to its launch, and choosing who works on it."""
 
+from contextlib import suppress
 from pathlib import PurePosixPath
 
 from flask import Blueprint, flash, g, redirect, render_template, request, url_for
@@ -30,7 +31,8 @@ def launch_built_in() -> ResponseReturnValue:
     blank = building.blank_study(reader(), request.form["name"].strip())
     if not (chosen := request.form.get("study")):
         building.begin(lab(), user(), blank, {}, {})
-        return redirect(url_for("editor.settings", name=blank.name))
+        flash("The draft is made. Upload your list and recordings, or go on to Settings.")
+        return redirect(url_for("uploading.files", name=blank.name))
     files = look_up("built-in study", chosen, built_in_studies()).renamed(blank.name).files
     copy = building.begin(lab(), user(), blank, files, {})
     building.queue(lab(), user(), copy, then_open="customise" not in request.form)
@@ -56,14 +58,29 @@ def upload_study() -> ResponseReturnValue:
     return {"next": page} if request.accept_mimetypes.best == "application/json" else redirect(page)
 
 
+@pages.post("/studies/<name>/copy")
+@for_role("editor")
+def copy_study(launched: Launched) -> ResponseReturnValue:
+    blank = building.blank_study(reader(), request.form["name"].strip())
+    copy = building.begin_as_copy(lab(), user(), blank, drafts.working_copy(reader(), launched))
+    building.queue(lab(), user(), copy)
+    return redirect(url_for(".launching", name=blank.name))
+
+
 @pages.get("/studies/<name>/build")
 @for_role("editor")
 def steps(launched: Launched) -> ResponseReturnValue:
     copy = drafts.working_copy(reader(), launched)
+    standing = building.standing(lab(), reader(), user(), copy)
+    if problem := standing.problem:
+        with suppress(UserError):
+            problem = building.form_of(lab(), copy).in_its_words(problem)
     return render_template(
         "editing/steps.html",
         copy=copy,
-        standing=building.standing(lab(), reader(), user(), copy),
+        standing=standing,
+        problem=problem,
+        untranslated=building.untranslated(copy),
         unwritten=building.unwritten(copy),
         unused=building.unused_recordings(copy),
         differences=drafts.differences(launched.study.files, copy.files),

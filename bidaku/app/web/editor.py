@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -50,7 +51,8 @@ def _typed() -> dict[str, str]:
         shown = dict(json.loads(request.form["shown"]))
     except (TypeError, ValueError):
         abort(400)
-    given = request.form.items()
+    # A group of ticks sends several values, and a blank one so that it can be emptied.
+    given = ((name, ", ".join(filter(None, values))) for name, values in request.form.lists())
     return {
         name: value for name, value in given if shown.get(name) not in (None, fingerprint(value))
     }
@@ -58,11 +60,11 @@ def _typed() -> dict[str, str]:
 
 def _as_asked(typed: Mapping[str, str], copy: WorkingCopy) -> dict[str, str]:
     asked = request.form
-    files = form_changes.with_typed(StudyForm(copy.file, copy.files), typed)
+    files = form_changes.with_typed(building.form_of(lab(), copy), typed)
     text = files[copy.file]
 
     def form() -> StudyForm:
-        return StudyForm(copy.file, files | {copy.file: text})
+        return building.form_of(lab(), replace(copy, files=files | {copy.file: text}))
 
     if asked.get("factor-name") or asked.get("factor-levels"):
         text = form_changes.with_factor(text, asked["factor-name"], asked["factor-levels"])
@@ -70,9 +72,8 @@ def _as_asked(typed: Mapping[str, str], copy: WorkingCopy) -> dict[str, str]:
         text = form_changes.with_varied(form(), asked["vary-setting"], asked["vary-factor"])
     if path := asked.get("list-path"):
         roles = {role: asked.get(f"list-{role}", "") for role in ("form", "sound", "picture")}
-        text = form_changes.with_list(text, path, asked.get("list-sheet"), roles)
-    if asked.get("table-name") or asked.get("table-file"):
-        text = form_changes.with_table(text, asked["table-name"], asked["table-file"])
+        sheet, table = asked.get("list-sheet") or None, asked.get("list-table", "")
+        text = form_changes.with_list(form(), path, sheet, roles, table)
     for button, change in _BY_FIELD.items():
         text = change(form(), asked[button]) if asked.get(button) else text
     if (removed := asked.get("remove-phase", type=int)) is not None:
@@ -88,7 +89,7 @@ def _as_asked(typed: Mapping[str, str], copy: WorkingCopy) -> dict[str, str]:
 def _form_page(launched: Launched, typed: Mapping[str, str], refusal: UserError | None) -> str:
     copy, shown = _latest(launched)
     try:
-        form = StudyForm(copy.file, copy.files)
+        form = building.form_of(lab(), copy)
     except UserError:
         form = None
     fields = form.fields if form else {}
@@ -153,13 +154,17 @@ def _after_saving(launched: Launched) -> ResponseReturnValue:
     standing = shown["standing"]
     if "onward" not in request.form or standing.mistake:
         flash("Saved, but there is something to mend." if standing.problem else "Saved.")
-        is_added = request.form.get("phase-task")
-        phase = request.form.get("phase-after", 0, int) + 1 if is_added else None
-        added = request.form.get("add-entry")
-        return redirect(
-            url_for(str(request.endpoint), name=launched.name, phase=phase, added=added)
-        )
+        return redirect(url_for(str(request.endpoint), name=launched.name, **_what_to_show()))
     if launched.state == "draft" and copy.changed and not (copy.is_outdated or standing.is_busy):
         building.queue(lab(), user(), copy)
         return redirect(url_for("editing.launching", name=launched.name))
     return redirect(url_for("editing.steps", name=launched.name))
+
+
+def _what_to_show() -> dict[str, Any]:
+    asked = request.form
+    return {
+        "phase": asked.get("phase-after", 0, int) + 1 if asked.get("phase-task") else None,
+        "added": asked.get("add-entry"),
+        "_anchor": "phase-0" if asked.get("list-path") else None,
+    }

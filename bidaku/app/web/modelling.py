@@ -13,6 +13,7 @@ from bidaku.app.studies import Launched
 from bidaku.app.web.access import for_role
 from bidaku.app.web.audience import chosen_kind
 from bidaku.app.web.context import lab, reader
+from bidaku.app.web.study_jobs import start, topic
 from bidaku.errors import UserError
 from bidaku.models.learner import spelled
 from bidaku.options import Options, look_up, shorthand
@@ -58,22 +59,22 @@ def _asked_fitting(launched: Launched) -> _Fitting:
     return _Fitting.read({**given, "free": free})
 
 
-def _fit_topic(launched: Launched) -> str:
-    return f"fit {launched.version_id} {chosen_kind(launched)}"
+def learner_titles(launched: Launched) -> dict[str, str]:
+    study = launched.study
+    return {x.name: x.title + supervision(x, {}, study) for x in able_learners(study)}
 
 
 @pages.get("/models")
 @for_role("viewer")
 def models(launched: Launched) -> ResponseReturnValue:
-    fitting, fitted = jobs.of_topic(lab(), reader(), _fit_topic(launched))
-    learners = able_learners(launched.study)
+    fitting, fitted = jobs.of_topic(lab(), reader(), topic("fit", launched))
     return render_template(
         "modelling/models.html",
         fitting=fitting,
         fitted=fitted,
         simulating=jobs.of_topic(lab(), reader(), f"simulate {launched.id}")[0],
-        learners=learners,
-        titles={x.name: x.title + supervision(x, {}, launched.study) for x in learners},
+        learners=able_learners(launched.study),
+        titles=learner_titles(launched),
         default=learner_for(launched.study),
         tasks=[x for x in FITTED_TASKS if any(x == phase.task for phase in launched.study.phases)],
         usual=vars(_usual_fitting(launched)),
@@ -86,7 +87,7 @@ def models(launched: Launched) -> ResponseReturnValue:
 @for_role("editor")
 def fit(launched: Launched) -> ResponseReturnValue:
     arguments = {"kind": chosen_kind(launched), **vars(_asked_fitting(launched))}
-    jobs.submit(lab(), "fit", _fit_topic(launched), arguments, study_id=launched.id)
+    start(launched, "fit", topic("fit", launched), arguments)
     return redirect(url_for(".models", name=launched.name, show=g.show))
 
 
@@ -95,7 +96,7 @@ def fit(launched: Launched) -> ResponseReturnValue:
 def simulate(launched: Launched) -> ResponseReturnValue:
     pilot = _Pilot.read({k: v for k, v in request.form.items() if k in _Pilot.model_fields})
     learner_for(launched.study, pilot.learner)
-    jobs.submit(lab(), "simulate", f"simulate {launched.id}", vars(pilot), study_id=launched.id)
+    start(launched, "simulate", f"simulate {launched.id}", vars(pilot))
     return redirect(url_for(".models", name=launched.name, show="simulated"))
 
 

@@ -1,16 +1,22 @@
 """A study's report, models of one's own, and power."""
 
+from typing import Any
+
 from flask import Blueprint, g, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from bidaku.analysis.simulation import able_learners, learner_for
+from bidaku.analysis.simulation import learner_for
 from bidaku.app import jobs
+from bidaku.app.reporting import basis
 from bidaku.app.studies import Launched
 from bidaku.app.web.access import for_role
 from bidaku.app.web.audience import chosen_kind
 from bidaku.app.web.context import lab, reader
+from bidaku.app.web.modelling import learner_titles
+from bidaku.app.web.study_jobs import start, topic
 from bidaku.study.columns import Columns
-from bidaku.study.tasks.base import Phase
+from bidaku.study.form import ANSWERED
+from bidaku.study.form_changes import as_term, usual_formula
 
 pages = Blueprint("reporting", __name__, url_prefix="/studies/<name>")
 _MODEL_SETTINGS = ("phase", "rows", "each", "coding", "tests")
@@ -27,12 +33,21 @@ _POWER_SETTINGS = (
 )
 
 
-def _topic(kind: str, launched: Launched) -> str:
-    return f"{kind} {launched.version_id} {chosen_kind(launched)}"
-
-
-def _answered(launched: Launched) -> dict[str, Phase]:
-    return {p.name: p for p in launched.study.phases if p.item_set and p.task != "listen"}
+def _modelling(launched: Launched) -> dict[str, Any]:
+    """What the forms for a model offer. It is logistic, so they start on answers of two kinds."""
+    phases = {p.name: p for p in launched.study.phases if p.task in ANSWERED}
+    binary = [p for p in phases.values() if p.has_key() or p.task == "yes-no"]
+    usual = next(reversed(binary or phases.values()), None)
+    columns = Columns.of([launched.study])
+    outcome = "correct" if usual and usual.has_key() else "response"
+    names = ["participant", "stimulus", "phase_trial", *columns.levels, *columns.properties]
+    return {
+        "phases": phases,
+        "usual_phase": usual and usual.name,
+        "usual_formula": usual_formula(outcome, columns.levels),
+        "factors": list(columns.levels),
+        "columns": list(map(as_term, names)),
+    }
 
 
 def _filled_in(names: tuple[str, ...]) -> dict[str, str]:
@@ -42,18 +57,16 @@ def _filled_in(names: tuple[str, ...]) -> dict[str, str]:
 @pages.get("/report")
 @for_role("viewer")
 def report(launched: Launched) -> ResponseReturnValue:
-    writing, written = jobs.of_topic(lab(), reader(), _topic("report", launched))
-    fitting, fitted = jobs.of_topic(lab(), reader(), _topic("model", launched))
-    columns = Columns.of([launched.study])
+    writing, written = jobs.of_topic(lab(), reader(), topic("report", launched))
+    fitting, fitted = jobs.of_topic(lab(), reader(), topic("model", launched))
     return render_template(
         "reporting/report.html",
         writing=writing,
         written=written,
         fitting=fitting,
         fitted=fitted,
-        phases=_answered(launched),
-        factors=list(columns.levels),
-        properties=columns.properties,
+        basis=(written or fitted) and basis(reader(), launched, chosen_kind(launched)),
+        **_modelling(launched),
     )
 
 
@@ -61,7 +74,7 @@ def report(launched: Launched) -> ResponseReturnValue:
 @for_role("editor")
 def write(launched: Launched) -> ResponseReturnValue:
     arguments = {"kind": chosen_kind(launched), "unfinished": "unfinished" in request.form}
-    jobs.submit(lab(), "report", _topic("report", launched), arguments, study_id=launched.id)
+    start(launched, "report", topic("report", launched), arguments)
     return redirect(url_for(".report", name=launched.name, show=g.show))
 
 
@@ -70,7 +83,7 @@ def write(launched: Launched) -> ResponseReturnValue:
 def fit_model(launched: Launched) -> ResponseReturnValue:
     model = {"formula": request.form["formula"], "settings": _filled_in(_MODEL_SETTINGS)}
     arguments = {"kind": chosen_kind(launched), **model}
-    jobs.submit(lab(), "report", _topic("model", launched), arguments, study_id=launched.id)
+    start(launched, "report", topic("model", launched), arguments)
     return redirect(url_for(".report", name=launched.name, show=g.show, _anchor="own"))
 
 
@@ -78,9 +91,13 @@ def fit_model(launched: Launched) -> ResponseReturnValue:
 @for_role("viewer")
 def power(launched: Launched) -> ResponseReturnValue:
     running, done = jobs.of_topic(lab(), reader(), f"power {launched.version_id}")
-    learners = {"learners": able_learners(launched.study), "default": learner_for(launched.study)}
     return render_template(
-        "reporting/power.html", running=running, done=done, phases=_answered(launched), **learners
+        "reporting/power.html",
+        running=running,
+        done=done,
+        titles=learner_titles(launched),
+        default=learner_for(launched.study),
+        **_modelling(launched),
     )
 
 
@@ -92,5 +109,5 @@ def estimate(launched: Launched) -> ResponseReturnValue:
         settings["learner"] = source.removeprefix("learner:")
     pilot = source if source in ("person", "simulated") else None
     arguments = {"source": source, "pilot": pilot, "settings": settings}
-    jobs.submit(lab(), "power", f"power {launched.version_id}", arguments, study_id=launched.id)
+    start(launched, "power", f"power {launched.version_id}", arguments)
     return redirect(url_for(".power", name=launched.name))

@@ -22,6 +22,7 @@ from flask.typing import ResponseReturnValue
 from bidaku.app import drafts, roles, schema, studies, uploads
 from bidaku.app.media import StoredFolder
 from bidaku.app.studies import Launched
+from bidaku.app.uploaded_lists import missing_files, sheet_names
 from bidaku.app.uploads import FILES_PER_REQUEST, LIMITS, Received, Sent
 from bidaku.app.web.access import for_role, user
 from bidaku.app.web.context import lab, reader
@@ -90,6 +91,8 @@ def report_refusals(received: Received) -> None:
 def _kind(name: str) -> str:
     if name.lower().endswith(LIST_SUFFIXES):
         return "list"
+    if name.lower().endswith((".xls", ".xlsm", ".ods", ".numbers")):
+        return "unread"
     if name.lower().endswith(OTHER_FILES):
         return "unusable"
     return "recording" if is_recording(name) else "picture" if is_picture(name) else "other"
@@ -146,20 +149,27 @@ def content(launched: Launched) -> ResponseReturnValue:
 @pages.get("/files/list")
 @for_role("editor")
 def as_read(launched: Launched) -> ResponseReturnValue:
-    path, sheet = request.args["path"], request.args.get("sheet") or None
-    copy = drafts.working_copy(reader(), launched)
-    folder = Folder(StoredFolder(lab().media, copy.assets))
+    copy, path = drafts.working_copy(reader(), launched), request.args["path"]
+    folder = Folder(held := StoredFolder(lab().media, copy.assets))
+    sheets, sheet = sheet_names(held, path), request.args.get("sheet") or None
+    # The choice is written down, so that a sheet which is filled later cannot upset it.
+    sheet = sheet or (sheets[0] if len(sheets) > 1 else None)
     table, problem = None, None
     try:
         table = folder.table(path, sheet)
     except UserError as error:
         problem = str(error)
+    likely = likely_roles(table, folder) if table else {}
+    named = [column for role in ("sound", "picture") if (column := likely.get(role))]
     return render_template(
         "editing/list.html",
         copy=copy,
         path=path,
         table=table,
-        roles=likely_roles(table, folder) if table else {},
+        sheets=sheets,
+        sheet=sheet,
+        roles=likely,
+        missing=[name for each in named if table for name in missing_files(table, each, folder)],
         problem=problem,
         shown=_SHOWN_ROWS,
     )

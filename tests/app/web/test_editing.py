@@ -4,14 +4,17 @@ import re
 import tracemalloc
 
 import pytest
+from openpyxl import Workbook
 
 from bidaku.app import drafts, roles, studies, uploads
 from bidaku.app.launch import launch
+from bidaku.study.wording import Wording
 from tests.support.dashboard import Experimenter, contents
 from tests.support.media import recording, zipped
 from tests.support.studies import TINY, join, link, tiny
 
 LISTED = tiny("{name: judge, task: yes-no, items: words.csv}").files["tiny.yaml"]
+on_sqlite = pytest.mark.parametrize("new_settings", ["sqlite"], indirect=True)
 LONGER = TINY.replace("sentences: 3", "sentences: 4")
 
 
@@ -254,6 +257,54 @@ def test_a_list_is_used_with_its_own_column_names_and_idle_recordings_are_named(
         admin.send("files/list?path=words.csv", chosen, to="settings")
         admin.send("build", to="apply")
         assert ("No trial plays Ba.wav" in admin.get("/studies/tiny/build").text) == is_idle
+
+
+@on_sqlite
+def test_a_workbooks_sheets_are_offered_and_its_missing_files_named(lab, draft, admin):
+    book = Workbook()
+    for row in [["Audio", "Kind"], ["a", "x"], ["b.wav", "x"], ["c", "y"]]:
+        book.active.append(row)
+    book.create_sheet("Older").append(["word"])
+    book.create_sheet("Secret").sheet_state = "hidden"
+    book.save(file := io.BytesIO())
+    admin.upload({"a.xlsx": file.getvalue(), "a.wav": b"", "b.xlsx": b"PK\3\4"})
+    page = admin.get("/studies/tiny/files/list?path=a.xlsx").text
+    assert re.findall(r"sheet=(\w+)", page) == ["Sheet", "Older"]
+    assert 'name="list-sheet" value="Sheet"' in page
+    assert "not uploaded yet: b.wav; c." in page
+    assert "not a workbook" in admin.get("/studies/tiny/files/list?path=b.xlsx").text
+
+
+@on_sqlite
+def test_ticks_follow_the_list_and_several_are_saved(lab, draft, admin):
+    admin.write(LISTED)
+    admin.upload({"words.csv": b"form,kind\nba,x\nku,x\nmi,y"})
+    assert 'value="z"' not in admin.get("/studies/tiny/settings").text
+    admin.upload({"words.csv": b"form,kind\nba,x\nku,x\nmi,y\nlo,z"})
+    admin.send("settings", {'["phases",1,"items","where","kind"]': ["", "x", "z"], "onward": ""})
+    assert current(lab).study.phases[1].items.where == {"kind": ("x", "z")}
+    page = admin.get("/studies/tiny/settings").text
+    assert re.findall(r'value="(\w)" checked', page) == ["x", "z"]
+
+
+def test_a_copy_has_the_files_but_not_the_recruiters_codes(lab, draft, admin):
+    admin.write(LISTED + "recruitment: {prolific: {completed: C1}}\n")
+    admin.upload({"words.csv": b"form\nba"})
+    admin.send("build", {"name": "second"}, to="copy")
+    assert current(lab, "second").study.files == {"second.yaml": LISTED}
+    assert list(copy_of(lab, "second").launched_assets) == ["words.csv"]
+    assert "exists already" in admin.send("build", {"name": "second"}, to="copy").text
+
+
+@on_sqlite
+def test_what_is_left_in_english_is_named(lab, draft, admin):
+    assert "Still in English" not in admin.get("/studies/tiny/build").text
+    phrases = {'["wording","language"]': "nl", '["wording","next"]': "Verder"}
+    admin.send("settings", phrases | {"onward": ""})
+    left = len(Wording.model_fields) - 3
+    page = admin.get("/studies/tiny/build").text
+    assert f"{left} of the phrases under Wording; the prompt of segment." in page
+    assert 'id="wording-more"' not in admin.get("/studies/tiny/settings").text
 
 
 def test_a_draft_does_not_open_with_its_starting_text(lab, admin):

@@ -83,6 +83,8 @@ def test_stopping_keeps_the_best_grammar_so_far(lab, owner, monkeypatch):
 
     monkeypatch.setattr(jobs, "show_so_far", show_then_stop)
     assert "Stopped. This is the best grammar" in run(lab, owner, page)
+    assert "stopped after" not in shown(owner.get(page))
+    assert "best so far was found after" in download(owner, page, "grammar.txt").text
     assert len(download(owner, page, "grammar.json").json["derivations"]) == 80
     assert "/evler/ [evler]" in run(lab, owner, page, action="score", asked="evler")
 

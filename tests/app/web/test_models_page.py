@@ -58,7 +58,8 @@ def test_judgments_are_fitted_with_and_without_identity(lab, admin):
     launched = launch(lab, study)
     simulate(Directly(lab, launched), study, Simulator(LEARNERS["mgl"]), 6, lambda *_: None)
     form = admin.get(PAGE).text
-    assert form.index('value="stage" checked>') < form.index("Other learners") < form.index('"tp"')
+    others = form.index("Other learners")
+    assert form.index('value="stage" checked>') < others < form.index('"learner" value="tp"')
 
     asked = {"learner": "mgl", "free.mgl": "confidence", "by": "", "bias_by_condition": "on"}
     assert admin.post(FIT, asked, form_on=PAGE).status_code == 302

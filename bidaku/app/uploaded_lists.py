@@ -1,0 +1,59 @@
+"""What the editor tells of a list that has been uploaded, before any study has read it."""
+
+from contextlib import suppress
+from functools import lru_cache
+from xml.etree import ElementTree
+from zipfile import ZipFile
+
+from bidaku.app.media import Media, StoredFolder
+from bidaku.errors import UserError
+from bidaku.stimuli.file_columns import completions
+from bidaku.stimuli.folder import Folder
+from bidaku.stimuli.items import PICTURE_SUFFIXES, RECORDING_SUFFIXES
+from bidaku.study.archive import DAMAGE
+from bidaku.study.form_lists import Columns, Lists, columns_of
+from bidaku.tables import Table
+
+_INDEX_BYTES = 1_000_000
+
+
+def lists_in(held: StoredFolder) -> Lists:
+    folder = Folder(held)
+
+    def read(file: str, sheet: str | None) -> Columns:
+        try:
+            name = folder.find(file)
+        except UserError:
+            return {}
+        return _columns(held.media, name, held.names[name], sheet)
+
+    return read
+
+
+@lru_cache(maxsize=64)
+def _columns(media: Media, name: str, stored: str, sheet: str | None) -> Columns:
+    """A file is stored under the hash of its bytes, so this never goes out of date."""
+    try:
+        return columns_of(Folder(StoredFolder(media, {name: stored})).table(name, sheet))
+    except UserError:
+        return {}
+
+
+def sheet_names(held: StoredFolder, name: str) -> list[str]:
+    """Those that Excel shows. No sheet is opened, so a workbook of any size is quick."""
+    if path := held.media.find(held.names.get(name, "")):
+        with (
+            suppress(*DAMAGE, ElementTree.ParseError, LookupError),
+            ZipFile(path) as workbook,
+            workbook.open("xl/workbook.xml") as index,
+        ):
+            sheets = ElementTree.fromstring(index.read(_INDEX_BYTES)).iterfind("{*}sheets/*")
+            return [x.get("name", "") for x in sheets if x.get("state", "visible") == "visible"]
+    return []
+
+
+def missing_files(table: Table, column: str, folder: Folder) -> list[str]:
+    """The recordings or pictures that a column names, and that have not been uploaded."""
+    index, suffixes = table.columns.index(column), RECORDING_SUFFIXES + PICTURE_SUFFIXES
+    named = dict.fromkeys(filter(None, (row[index] for row in table.rows)))
+    return [x for x in named if not (folder.has_named(x) or completions(x, suffixes, folder))]
