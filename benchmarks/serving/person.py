@@ -51,10 +51,13 @@ class Person:
 
     async def arrive(self) -> None:
         page = (await self.client.get(self.site.link)).body.decode()
-        form = re.findall(r'type="hidden" name="(\w+)" value="([^"]+)"', page)
-        self.run = (await self.client.submit(self.site.link, form)).path
+        [ticket] = re.findall(r'"ticket":"(.+?)"', page)
+        [version] = re.findall(r'name="version" value="(.+?)"', page)
+        consent = {"ticket": ticket, "version": version, "load": self.rng.randrange(10**9)}
+        begun = (await self.client.send(self.site.link, consent)).json()
+        self.run = f"/run/{begun['token']}"
         self.acknowledged[_CONSENT_TRIAL] = "agreed", None
-        self.trials += (await self.client.send(f"{self.run}/screen", {})).json()["trials"]
+        self.trials += begun["screen"]["trials"]
 
     async def reach_sentences(self) -> None:
         while self.trials[0]["task"] != "boundaries":

@@ -100,7 +100,8 @@ def save_answer(connection: Connection, token: str, answer: Answer) -> None:
         "answered": run.answered + 1,
         "last_seen_at": time,
     }
-    if run.missing == 1:
+    # Another tab's answers are kept, but cannot undo the decision to stop.
+    if run.missing == 1 and run.status in run_standing.UNDER_WAY:
         standing |= _close_stretch(connection, run)
     run_standing.change(connection, run, **standing)
 

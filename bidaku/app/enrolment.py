@@ -3,8 +3,8 @@
 import hmac
 import secrets
 import time
-from collections.abc import Sequence
-from typing import Literal
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal
 
 from sqlalchemy import Connection, Integer, and_, bindparam, case, func, insert, select, update
 
@@ -63,6 +63,7 @@ _FEWEST = select(func.min(pools.c.filled)).where(_IN_CELL).correlate(None).scala
 _EMPTIEST_POOLS = Prepared(
     select(pools.c.id).where(_IN_CELL, pools.c.filled == _FEWEST).order_by(pools.c.variant)
 )
+_ADD_IDENTITY = Prepared(insert(identities))
 _ADD_RUN = Prepared(insert(runs).returning(runs.c.id))
 
 
@@ -86,14 +87,15 @@ def enrol(
     *,
     identity: Identity | None = None,
     consented_to: int | None = None,
+    load: int | None = None,
     learner: str | None = None,
     cell: int | None = None,
     variant: int | None = None,
 ) -> str:
     """The token of a run. The same `ticket` gives the same run, so a retry takes no second place.
 
-    `consented_to` is the version whose consent page a person read. A preview may name its
-    cell and variant.
+    `consented_to` is the version whose consent page a person read, and `load` the number of that
+    page, if the run is to begin in it. A preview may name its cell and variant.
     """
     token = _signed(lab, "run", launched.id, kind, ticket, identity)
 
@@ -113,10 +115,12 @@ def enrol(
                 raise TurnedAway("busy")
         time_out_silent(connection, launched)
         pool_id = _least_filled(connection, launched, kind, cell, variant)
-        run_id = _add_run(connection, launched, pool_id, kind, token, learner)
+        about = {"token": token, "kind": kind, "learner": learner}
+        loads = {"page_loads": int(load is not None), "last_load": load}
+        run_id = _add_run(connection, launched, pool_id, about | loads)
         if identity:
             named = {"run_id": run_id, "study_id": launched.id, **vars(identity)}
-            connection.execute(insert(identities), named)
+            _ADD_IDENTITY.run(connection, named)
         if kind == "person" and launched.study.shared.consent:
             save_answer(connection, token, Answer(trial=1, response=None))
         return token
@@ -205,22 +209,15 @@ def _least_filled(
 
 
 def _add_run(
-    connection: Connection,
-    launched: Launched,
-    pool_id: int,
-    kind: Kind,
-    token: str,
-    learner: str | None,
+    connection: Connection, launched: Launched, pool_id: int, about: Mapping[str, Any]
 ) -> int:
     plan = claim_plan(connection, launched.study, pool_id)
     run = {
-        "token": token,
+        **about,
         "version_id": launched.version_id,
         "pool_id": pool_id,
         "plan_id": plan.id,
-        "kind": kind,
         "status": "active",
-        "learner": learner,
         "code": "".join(secrets.choice(_CODE_LETTERS) for _ in range(8)),
         "started_at": now(),
         "last_seen_at": now(),

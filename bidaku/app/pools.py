@@ -5,7 +5,8 @@ from dataclasses import fields
 from math import ceil
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, insert, select, update
+from pydantic_core import to_json
+from sqlalchemy import Connection, bindparam, insert, select, text, update
 
 from bidaku.app.database import Record
 from bidaku.app.lab import Lab
@@ -13,7 +14,8 @@ from bidaku.app.prepared import Prepared
 from bidaku.app.schema import plans, pools, studies, trials, variants
 from bidaku.app.studies import Launched
 from bidaku.study import Materials, Study, draw_plan
-from bidaku.study.trial import Trial
+from bidaku.study.plan import Place
+from bidaku.study.trial import Content, Trial
 
 _READY_PER_CELL = 100
 _TRIALS_PER_TRANSACTION = 500
@@ -25,7 +27,7 @@ _POOLS = select(pools).where(
     pools.c.version_id == bindparam("version_id"), pools.c.kind == bindparam("kind")
 )
 _THIS_POOL = pools.c.id == bindparam("pool_id")
-_POOL = select(pools).where(_THIS_POOL)
+_POOL = Prepared(select(pools).where(_THIS_POOL))
 _LOCK_STUDY = (
     select(studies.c.id).filter_by(id=bindparam("study_id")).with_for_update(key_share=True)
 )
@@ -40,14 +42,16 @@ _PLAN = Prepared(
         plans.c.pool_id == bindparam("pool_id"), plans.c.number == bindparam("number")
     )
 )
-_VARIANT = select(variants).where(variants.c.id == bindparam("variant_id"))
-_COUNT_DRAWN = (
+_VARIANT = Prepared(select(variants).where(variants.c.id == bindparam("variant_id")))
+_COUNT_DRAWN = Prepared(
     update(pools)
     .where(_THIS_POOL, pools.c.drawn == bindparam("before"))
     .values(drawn=bindparam("after"))
+    .returning(pools.c.id)
 )
-_ADD_PLAN = insert(plans).returning(plans.c.id)
-_ADD_TRIALS = insert(trials)
+_ADD_PLAN = Prepared(insert(plans).returning(plans.c.id))
+# Its JSON is written out beforehand, since answers wait for the transaction.
+_ADD_TRIALS = Prepared(insert(trials).values(detail=text(":written")))
 _Row = dict[str, Any]
 _Drawn = tuple[_Row, list[_Row]]
 """A plan, and its trials."""
@@ -98,7 +102,7 @@ def top_up(lab: Lab, launched: Launched, rest_seconds: float = 0) -> None:
         batch, room = [], _TRIALS_PER_TRANSACTION
         with lab.database.read() as connection:
             while short and room > 0:
-                pool = connection.execute(_POOL, {"pool_id": short[-1]}).one()
+                [pool] = _POOL.run(connection, {"pool_id": short[-1]})
                 drawn = _draw(connection, launched.study, pool, count := shortfall(pool), room)
                 batch.append((pool, drawn))
                 room -= sum(len(rows) for _, rows in drawn)
@@ -116,30 +120,30 @@ def _draw(
     connection: Connection, study: Study, pool: Record, at_most: int, room: int = 1
 ) -> list[_Drawn]:
     """The pool's next plans, until they have `room` trials or more."""
-    variant = connection.execute(_VARIANT, {"variant_id": pool.variant_id}).one()
+    [variant] = _VARIANT.run(connection, {"variant_id": pool.variant_id})
     cell, materials = study.cells[pool.cell], Materials(**variant.materials)
     drawn: list[_Drawn] = []
     while len(drawn) < at_most and sum(len(rows) for _, rows in drawn) < room:
         number = pool.drawn + len(drawn) + 1
         plan = draw_plan(cell, materials, pool.kind, pool.variant, number)
-        about = {"number": number, "length": len(plan.trials), "checkpoints": plan.checkpoints}
-        drawn.append((about, [_trial_row(trial, variant.media) for trial in plan.trials]))
+        about = {"number": number, "length": len(plan.placed), "checkpoints": plan.checkpoints}
+        drawn.append((about, [_trial_row(*each, variant.media) for each in plan.placed]))
     return drawn
 
 
-def _trial_row(trial: Trial, media: dict[str, dict[str, list[str]]]) -> _Row:
-    row = dict(vars(trial))
-    detail = {name: row.pop(name) for name in _DETAIL}
-    detail["audio"] = [media[trial.phase][sound] for sound in trial.sounds]
-    detail["images"] = [media[trial.phase][name][0] for name in trial.pictures]
-    return row | {"detail": detail}
+def _trial_row(place: Place, content: Content, media: dict[str, dict[str, list[str]]]) -> _Row:
+    detail = vars(content) | {
+        "audio": [media[place["phase"]][sound] for sound in content.sounds],
+        "images": [media[place["phase"]][name][0] for name in content.pictures],
+    }
+    return {**place, "stimulus": detail.pop("stimulus"), "written": to_json(detail).decode()}
 
 
 def _store(connection: Connection, pool: Record, drawn: list[_Drawn]) -> None:
     """Unless another server or an arrival has drawn them since `pool` was read."""
     counts = {"pool_id": pool.id, "before": pool.drawn, "after": pool.drawn + len(drawn)}
-    if not connection.execute(_COUNT_DRAWN, counts).rowcount:
+    if not _COUNT_DRAWN.run(connection, counts):
         return
     for about, rows in drawn:
-        plan_id = connection.execute(_ADD_PLAN, {"pool_id": pool.id, **about}).scalar_one()
-        connection.execute(_ADD_TRIALS, [row | {"plan_id": plan_id} for row in rows])
+        [plan] = _ADD_PLAN.run(connection, {"pool_id": pool.id, **about})
+        _ADD_TRIALS.run_for_each(connection, [{"plan_id": plan.id, **row} for row in rows])

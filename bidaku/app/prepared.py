@@ -31,12 +31,25 @@ class Prepared:
         if connection.dialect.name != "sqlite":
             result = connection.execute(self.statement, values)
             return result.all() if result.returns_rows else []
-        if (compiled := self._by_names.get(names := tuple(values))) is None:
-            compiled = self._by_names[names] = _Compiled(self.statement, connection.dialect, values)
-        return compiled.run(connection.connection.dbapi_connection, values)
+        compiled = self._compiled(connection, values)
+        rows = compiled.send(connection, "execute", compiled.parameters(values))
+        return [compiled.row._make(_converted(list(row), compiled.readers)) for row in rows]
 
     def first(self, connection: Connection, values: Mapping[str, Any]) -> Record | None:
         return next(iter(self.run(connection, values)), None)
+
+    def run_for_each(self, connection: Connection, rows: Sequence[Mapping[str, Any]]) -> None:
+        """They all have the same names."""
+        if connection.dialect.name != "sqlite":
+            connection.execute(self.statement, rows)
+            return
+        compiled = self._compiled(connection, rows[0])
+        compiled.send(connection, "executemany", map(compiled.parameters, rows))
+
+    def _compiled(self, connection: Connection, values: Mapping[str, Any]) -> "_Compiled":
+        if (compiled := self._by_names.get(names := tuple(values))) is None:
+            compiled = self._by_names[names] = _Compiled(self.statement, connection.dialect, values)
+        return compiled
 
 
 class _Compiled:
@@ -54,14 +67,16 @@ class _Compiled:
         self.readers = _converters([kind.result_processor(dialect, None) for kind in read])
         self.row: Any = namedtuple("row", list(map(str, columns.keys())))  # type: ignore[misc]
 
-    def run(self, driver: Any, values: Mapping[str, Any]) -> list[Record]:
+    def parameters(self, values: Mapping[str, Any]) -> list[Any]:
         given = self.constants | values
-        parameters = _converted([given[name] for name in self.names], self.senders)
+        return _converted([given[name] for name in self.names], self.senders)
+
+    def send(self, connection: Connection, method: str, parameters: Any) -> Any:
+        driver = connection.connection.dbapi_connection
         try:
-            rows = driver.execute(self.sql, parameters).fetchall()
+            return getattr(driver, method)(self.sql, parameters).fetchall()
         except sqlite3.Error as error:
             raise DBAPIError.instance(self.sql, None, error, sqlite3.Error) from None
-        return [self.row._make(_converted(list(row), self.readers)) for row in rows]
 
 
 def _converters(by_position: Sequence[Callable[[Any], Any] | None]) -> _Converters:

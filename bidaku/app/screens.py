@@ -17,7 +17,10 @@ from bidaku.study.tasks import TASKS
 
 
 def screen(connection: Connection, token: str) -> dict[str, Any]:
-    run = runs.by_token(connection, token)
+    return screen_of(connection, runs.by_token(connection, token))
+
+
+def screen_of(connection: Connection, run: Record) -> dict[str, Any]:
     if run.status not in runs.UNDER_WAY:
         return {"status": run.status, "trials": [], "ending": _ending(connection, run)}
     rows = runs.unanswered(connection, run)
@@ -40,7 +43,7 @@ def feedback(connection: Connection, token: str, trial: int) -> dict[str, Any]:
     if row is None or not row.detail["display"].get("feedback"):
         raise ForeignAnswer(f"There is no feedback for trial {trial}.")
     solution = TASKS[row.task].solution(stored_trial(row))
-    return {"correct": row.correct, "timed_out": bool(row.scores.get("timed_out")), **solution}
+    return {"correct": row.correct, "scores": row.scores, **solution}
 
 
 def _without_secrets(trial: Record) -> dict[str, Any]:

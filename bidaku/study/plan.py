@@ -1,10 +1,11 @@
 """One participant's trials, and the path that their answers take through them."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
 from random import Random
 from statistics import fmean
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, TypedDict
 
 from bidaku.language.spelling import Spelling
 from bidaku.options import SettingError
@@ -51,11 +52,26 @@ class Checkpoint(NamedTuple):
         return self.last + 1 if outcome == "repeat" else self.onward
 
 
+class Place(TypedDict):
+    """What a `Trial` has besides its content."""
+
+    number: int
+    phase: str
+    attempt: int
+    phase_trial: int
+    task: str
+
+
 @dataclass(frozen=True)
 class Plan:
-    trials: tuple[Trial, ...]
+    placed: tuple[tuple[Place, Content], ...]
     """Every attempt that a rule allows is here, whether or not it comes to be taken."""
     checkpoints: tuple[Checkpoint, ...]
+
+    @cached_property
+    def trials(self) -> tuple[Trial, ...]:
+        """Made only if asked for: a server stores a plan for every arrival, and never asks."""
+        return tuple(Trial(**place, **vars(content)) for place, content in self.placed)
 
 
 def measures(marked: Marked) -> dict[str, Any]:
@@ -84,36 +100,50 @@ def draw_plan(cell: Cell, materials: Materials, *identity: object, checking: boo
         return _draw_once(cell, materials, rng)
 
 
+@lru_cache(maxsize=8)
+def _spelling(*letters: tuple[str, str]) -> Spelling:
+    """Plans share one, since it remembers what it has spelt."""
+    return Spelling(dict(letters))
+
+
 def _draw_once(cell: Cell, materials: Materials, rng: Random) -> Plan:
-    design, spelling = cell.design, Spelling(materials.spelling)
+    design, spelling = cell.design, _spelling(*materials.spelling.items())
     played = (getattr(phase, "play", None) or () for phase in design.phases)
     ipa_columns = {"form", *design.ipa_columns}.union(*played)
     items = draw_items(design, materials, rng)
-    trials: list[Trial] = []
+    placed: list[tuple[Place, Content]] = []
     checkpoints = []
     for index, phase in enumerate(design.phases):
         path = "phases", index
         staging = Staging(rng, path, phase.delivery(design.voice), spelling, ipa_columns)
         attempts = phase.attempts(items.get(phase.name, ()), staging)
-        onward = len(trials) + sum(map(len, attempts)) + 1
+        onward = len(placed) + sum(map(len, attempts)) + 1
         for attempt, contents in enumerate(attempts, 1):
-            first = len(trials) + 1
-            place = {"phase": phase.name, "attempt": attempt, "task": phase.task}
-            for offset, content in enumerate(contents):
-                named = {property_name(k, cell.levels): v for k, v in content.properties.items()}
-                if len(named) < len(content.properties):
-                    problem = (
-                        "a column `item_x` would hide the column `x` in the export. Rename it."
-                    )
-                    raise SettingError((*path, "items"), problem)
-                fields: dict[str, Any] = vars(content) | place | {"properties": named}
-                trials.append(Trial(number=first + offset, phase_trial=offset + 1, **fields))
+            before, name, task = len(placed), phase.name, phase.task
+            placed += [
+                (Place(number=before + n, phase=name, attempt=attempt, phase_trial=n, task=task), c)
+                for n, c in enumerate(_named_for_export(contents, cell, staging), 1)
+            ]
             if rule := phase.rule:
                 failure: Outcome = "repeat" if attempt < len(attempts) else rule.otherwise
-                counted = _counted(rule, contents, first, staging)
-                about = len(trials), counted, rule.bounds, failure, onward
+                counted = _counted(rule, contents, before + 1, staging)
+                about = len(placed), counted, rule.bounds, failure, onward
                 checkpoints.append(Checkpoint(phase.name, attempt, *about))
-    return Plan(tuple(trials), tuple(checkpoints))
+    return Plan(tuple(placed), tuple(checkpoints))
+
+
+def _named_for_export(contents: list[Content], cell: Cell, staging: Staging) -> list[Content]:
+    columns = {column for content in contents for column in content.properties}
+    names = {column: property_name(column, cell.levels) for column in columns}
+    if len(set(names.values())) < len(names):
+        problem = "a column `item_x` would hide the column `x` in the export. Rename it."
+        raise SettingError((*staging.path, "items"), problem)
+    if set(names.values()) == columns:
+        return contents
+    return [
+        replace(content, properties={names[k]: v for k, v in content.properties.items()})
+        for content in contents
+    ]
 
 
 def _counted(rule: Rule, contents: Sequence[Content], first: int, staging: Staging) -> list[int]:

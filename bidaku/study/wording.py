@@ -7,7 +7,9 @@ from pydantic import Field
 from bidaku.options import Options
 
 
-class Wording(Options):
+class _AtTheLink(Options):
+    """What the server writes into the page that a study's link opens."""
+
     language: str = Field("en", pattern=r"^[A-Za-z0-9-]{2,20}$")
     direction: Literal["ltr", "rtl"] = "ltr"
     agree: str = "I agree, and want to take part"
@@ -16,6 +18,8 @@ class Wording(Options):
     begin: str = "Begin"
     unfinished: str = "This study has already been started on this device."
     resume: str = "That was me: carry on"
+    already_finished: str = "This study has already been finished on this device."
+    show_code: str = "That was me: show my code"
     needs_script: str = "This study needs JavaScript. Turn it on, then reload this page."
     draft: str = "This study has not opened yet. Please try again later."
     paused: str = "This study is paused. Please try again later."
@@ -30,6 +34,9 @@ class Wording(Options):
     changed: str = "This page has just been updated. Please read it again."
     bad_link: str = "This link is incomplete. Open the study again from the site that invited you."
     accept_first: str = "This is a preview. Accept the task to begin."
+
+
+class Wording(_AtTheLink):
     stop: str = "Stop taking part"
     stop_question: str = "Stop now? You will not be able to carry on later."
     carry_on: str = "Carry on"
@@ -52,6 +59,10 @@ class Wording(Options):
     your_answer: str = "Your answer"
     heard_it: str = "I hear it"
     listen_for: str = "Listen for this sound."
+    space_key: str = "Space"
+    targets: str = "Times that the sound came"
+    hits: str = "Times that you caught it"
+    false_alarms: str = "Presses at other times"
     right: str = "That is right."
     wrong: str = "That is not right."
     too_slow: str = "The time is up."
@@ -69,4 +80,11 @@ class Wording(Options):
     default_contact: str = "the researcher who invited you"
     finished: str = "Thank you"
     code: str = "Your completion code is"
+    remembered: str = "The study's link will show this code again on this device."
+    forget: str = "This device is shared: forget my code"
+    forgotten: str = "The link will show no codes on this device. Please note yours down."
     screened_out: str = "Thank you for trying. We cannot go on with the study this time."
+
+    def for_scripts(self, is_preview: bool) -> dict[str, str]:
+        """Only in a preview is consent one of the trials."""
+        return self.model_dump(exclude=None if is_preview else set(_AtTheLink.model_fields))

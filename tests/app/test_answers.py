@@ -42,6 +42,16 @@ def test_a_run_with_a_hole_is_not_complete_and_shows_no_code(lab, launched, clie
     assert client.get(f"/run/{token}/screen").json["ending"]["code"] == run_of(lab, token).code
 
 
+def test_answers_that_come_after_stopping_are_kept_and_the_run_stays_stopped(lab, launched, client):
+    token = join(lab, launched)
+    assert client.post(f"/run/{token}/quit").json["status"] == "quit"
+    for trial in (2, 3, 4):
+        save(lab, token, trial, [])
+
+    assert [row["status"] for row in exported(lab, launched)] == ["quit"] * 4
+    assert "code" not in client.get(f"/run/{token}/screen").json["ending"]
+
+
 def test_a_malformed_or_foreign_answer_is_refused_and_changes_nothing(lab, client):
     study = tiny("{name: sound, task: sound-check}", "{name: end, task: page, text: Bye}")
     token = join(lab, launch(lab, study))

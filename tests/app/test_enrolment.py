@@ -1,3 +1,4 @@
+import re
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
@@ -48,6 +49,41 @@ def test_agreeing_twice_with_one_ticket_gives_one_run(lab, launched, client):
     one, other = (client.post(link(lab, launched), data=form).location for _ in range(2))
     assert one == other
     assert [row["response"] for row in exported(lab, launched)] == ["agreed"]
+
+
+def test_only_the_page_that_starts_a_run_is_sent_its_first_trials(lab, launched, client):
+    consent = {"ticket": new_ticket(), "version": "1"}
+    first, retry, later = (
+        client.post(link(lab, launched), json=consent | {"load": load}).json for load in (7, 7, 8)
+    )
+    assert first == retry
+    assert first["screen"] == client.get(f"/run/{first['token']}/screen").json
+    assert later == {"token": first["token"], "screen": None}
+    assert (run_of(lab, first["token"]).page_loads, first["screen"]["reloaded"]) == (1, False)
+
+
+def test_a_bad_or_refused_agreement_names_its_cause_and_changes_nothing(lab, launched, client):
+    good, before = {"ticket": new_ticket(), "version": 1, "load": 1}, contents(lab)
+    for body, status, says in [
+        ({}, 400, "ticket"),
+        (good | {"ticket": ["x"] * 20}, 400, "ticket"),
+        (good | {"version": 0}, 400, "version"),
+        (good | {"load": 10**30}, 400, "load"),
+        (good | {"cell": 1}, 400, "no such setting"),
+        (good | {"version": 10**30}, 409, "read it again"),
+        ({"resume": "0" * 32}, 404, "no such run"),
+    ]:
+        reply = client.post(link(lab, launched), json=body)
+        assert (reply.status_code, says in reply.json["error"]) == (status, True), reply.json
+    assert contents(lab) == before
+
+
+def test_each_visit_has_its_own_ticket_and_sees_the_latest_revision(lab, launched, client):
+    first, second = (client.get(link(lab, launched)).text for _ in range(2))
+    launch(lab, tiny(contact="'<!--visit--> new@example.org'"))
+
+    assert len(set(re.findall('"ticket":"(.+?)"', first + second))) == 2
+    assert "&lt;!--visit--&gt; new@example.org" in client.get(link(lab, launched)).text
 
 
 def quit_run(lab, run):

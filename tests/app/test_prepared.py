@@ -27,7 +27,7 @@ def test_values_defaults_and_rows_are_sqlalchemys(lab):
 def test_an_update_changes_only_the_columns_that_this_call_names(lab):
     change = Prepared(update(jobs).where(jobs.c.id == bindparam("job")))
     with lab.database.write() as connection:
-        connection.execute(insert(jobs), [JOB | {"alive_at": now()}] * 2)
+        Prepared(insert(jobs)).run_for_each(connection, [JOB | {"alive_at": now()}] * 2)
         change.run(connection, {"job": 1, "done": 5, "total": 9})
         change.run(connection, {"job": 2, "total": 7})
     assert [(job.done, job.total) for job in contents(lab)["jobs"]] == [(5, 9), (0, 7)]

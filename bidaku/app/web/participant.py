@@ -3,10 +3,10 @@
 from functools import partial
 from typing import Annotated, Any
 
-from flask import Blueprint, Response, abort, redirect, render_template, request, send_file, url_for
+from flask import Blueprint, Response, abort, redirect, request, send_file, url_for
 from flask.typing import ResponseReturnValue
 from pydantic import Field
-from pydantic_core import from_json
+from pydantic_core import from_json, to_json
 from sqlalchemy import select
 
 from bidaku.app import enrolment, runs, schema, studies
@@ -14,13 +14,13 @@ from bidaku.app.answers import Answer, save_answer
 from bidaku.app.enrolment import TurnedAway
 from bidaku.app.media import SERVED
 from bidaku.app.recruiters import RECRUITERS, BadLink, Identity, NotAccepted, Recruiter
-from bidaku.app.screens import feedback, screen
+from bidaku.app.screens import feedback, screen, screen_of
 from bidaku.app.studies import Launched
 from bidaku.app.web import participant_code
-from bidaku.app.web.context import lab, reader
+from bidaku.app.web.context import close_reader, lab, reader
+from bidaku.app.web.participant_html import page, render
 from bidaku.errors import UserError
 from bidaku.options import Options
-from bidaku.study.markdown import to_html
 from bidaku.study.tasks.base import Typed
 
 pages = Blueprint("participant", __name__)
@@ -28,28 +28,24 @@ Ticket = Annotated[str, Field(pattern=r"^[\w-]{16,64}$")]
 _YEAR = 365 * 24 * 3600
 
 
-class _Consent(Options):
-    ticket: Ticket
-    version: int
-
-
-class _Resumption(Options):
-    resume: Ticket
-
-
 class _PageLoad(Options):
     load: int | None = Field(None, ge=0, le=10**9)
+    """A number that a page draws, so that its repeated requests count as one load."""
+
+
+class _Consent(_PageLoad):
+    ticket: Ticket
+    version: int = Field(ge=1)
+
+
+class _Resumption(_PageLoad):
+    resume: Ticket
 
 
 class _PilotArrival(Options):
     key: Ticket
     ticket: Ticket
     learner: Typed
-
-
-@pages.context_processor
-def _code_for_pages() -> dict[str, Any]:
-    return {"code": participant_code}
 
 
 @pages.get("/healthz")
@@ -61,24 +57,21 @@ def health() -> ResponseReturnValue:
 @pages.route("/s/<link>", methods=["GET", "POST"])
 def door(link: str) -> ResponseReturnValue:
     launched, recruiter = _behind(link)
+    welcome = partial(_welcome, launched, link)
     try:
         who = recruiter.identify(request.args, launched.study.shared.recruitment)
-        if "resume" in request.form:
-            earlier = _Resumption.read(request.form.to_dict()).resume
-            enrolment.resume(lab(), earlier, who)
-            return redirect(url_for(".run", token=earlier), 303)
-        token = _enrol(launched, who) if request.method == "POST" else _peek(launched, who)
+        if request.method == "POST":
+            return _enter(launched, who)
+        if who and (token := enrolment.resumable(reader(), launched, who)):
+            return redirect(url_for(".run", token=token), 303)
+        enrolment.require_room(reader(), launched)
     except NotAccepted:
-        return _welcome(launched, None, "accept_first", consent=True)
+        return welcome(None, "accept_first")
     except BadLink:
-        return _welcome(launched, None, "bad_link"), 400
+        return welcome(None, "bad_link"), 400
     except TurnedAway as refusal:
-        can_retry = refusal.reason in ("changed", "busy")
-        page = _welcome(launched, who, refusal.reason, consent=can_retry, can_join=can_retry)
-        return page, 429 if refusal.reason == "busy" else 200
-    if token is None:
-        return _welcome(launched, who, None, consent=True, can_join=True)
-    return redirect(url_for(".run", token=token), 303)
+        return welcome(who, refusal.reason), 429 if refusal.reason == "busy" else 200
+    return welcome(who, None)
 
 
 @pages.get("/s/<link>/declined")
@@ -86,52 +79,49 @@ def declined(link: str) -> ResponseReturnValue:
     launched, recruiter = _behind(link)
     way_back = recruiter.way_back("no-consent", None, "", launched.study.shared.recruitment)
     shown = {"way_back": way_back, "returnable": recruiter.returnable}
-    return render_template("participant/declined.html", design=launched.study.shared, **shown)
+    return render("declined", design=launched.study.shared, **shown)
 
 
 def _behind(link: str) -> tuple[Launched, Recruiter]:
-    with lab().database.read() as connection:
-        launched, name = studies.by_link(connection, link) or abort(404)
-    recruiter = RECRUITERS[name]
-    return (
-        (launched, recruiter)
-        if recruiter.is_set_up(launched.study.shared.recruitment)
-        else abort(404)
-    )
+    launched, name = studies.by_link(reader(), link) or abort(404)
+    if not RECRUITERS[name].is_set_up(launched.study.shared.recruitment):
+        abort(404)
+    return launched, RECRUITERS[name]
 
 
-def _peek(launched: Launched, who: Identity | None) -> str | None:
-    if who and (token := enrolment.resumable(reader(), launched, who)):
-        return token
-    enrolment.require_room(reader(), launched)
-    return None
+def _enter(launched: Launched, who: Identity | None) -> ResponseReturnValue:
+    """The page's script sends JSON. If that is refused it sends the form, to be shown why."""
+    # Arrivals that each kept a connection while they wait for the disk would empty the pool.
+    close_reader(None)
+    given = _body() if request.is_json else request.form.to_dict()
+    if "resume" in given:
+        token, load = _Resumption.read(given).resume, None
+        enrolment.resume(lab(), token, who)
+    else:
+        consent = _Consent.read(given)
+        load = consent.load
+        token = enrolment.enrol(
+            lab(), launched, consent.ticket, identity=who, consented_to=consent.version, load=load
+        )
+    if not request.is_json:
+        return redirect(url_for(".run", token=token), 303)
+    row = runs.by_token(reader(), token)
+    # Any other run may be of an older version, or have answers waiting in the browser.
+    is_new = load is not None and row.last_load == load
+    return _json({"token": token, "screen": screen_of(reader(), row) if is_new else None})
 
 
-def _enrol(launched: Launched, who: Identity | None) -> str:
-    consent = _Consent.read(request.form.to_dict())
-    return enrolment.enrol(
-        lab(), launched, consent.ticket, identity=who, consented_to=consent.version
-    )
+def _welcome(launched: Launched, link: str, who: Identity | None, notice: str | None) -> bytes:
+    if notice and request.is_json:
+        abort(409, getattr(launched.study.shared.wording, notice))
+    visit = {"ticket": enrolment.new_ticket(), **_memory(launched.id, who)}
+    shown = {"link": link, "version": launched.version, "notice": notice}
+    can_join = notice in (None, "changed", "busy")
+    return page("welcome", launched.version_id, launched.stamp, visit, can_join=can_join, **shown)
 
 
-def _welcome(
-    launched: Launched,
-    who: Identity | None,
-    notice: str | None,
-    *,
-    consent: bool = False,
-    can_join: bool = False,
-) -> str:
-    design = launched.study.shared
-    return render_template(
-        "participant/welcome.html",
-        design=design,
-        notice=notice and getattr(design.wording, notice),
-        consent=to_html(design.consent.text) if consent and design.consent else "",
-        ticket=enrolment.new_ticket() if can_join else None,
-        version=launched.version,
-        memory=enrolment.memory_key(lab(), launched.id, who),
-    )
+def _memory(study_id: int, who: Identity | None) -> dict[str, Any]:
+    return {"memory": enrolment.memory_key(lab(), study_id, who), "recruited": who is not None}
 
 
 @pages.post("/pilot")
@@ -148,15 +138,10 @@ def pilot() -> ResponseReturnValue:
 @pages.get("/run/<token>")
 def run(token: str) -> ResponseReturnValue:
     row = runs.by_token(reader(), token)
-    design = studies.frozen_study(reader(), row.version_id, row.stamp).shared
-    who = runs.identity_of(reader(), row.id)
-    setup = {
-        "token": token,
-        "memory": enrolment.memory_key(lab(), row.study_id, who) if row.kind == "person" else None,
-        "recruited": who is not None,
-        "wording": vars(design.wording),
-    }
-    return render_template("participant/run.html", design=design, kind=row.kind, setup=setup)
+    visit = {"token": token}
+    if row.kind == "person":
+        visit |= _memory(row.study_id, runs.identity_of(reader(), row.id))
+    return page("run", row.version_id, row.stamp, visit, is_preview=row.kind != "person")
 
 
 @pages.route("/run/<token>/screen", methods=["GET", "POST"])
@@ -166,14 +151,14 @@ def next_screen(token: str) -> ResponseReturnValue:
         load = _PageLoad.read(_body() if request.data else {}).load
         lab().database.write_briefly(partial(runs.count_page_load, token=token, load=load))
     with lab().database.snapshot() as connection:
-        return screen(connection, token)
+        return _json(screen(connection, token))
 
 
 @pages.post("/run/<token>/answers")
 def answers(token: str) -> ResponseReturnValue:
     answer = Answer.read(_body())
     lab().database.write_briefly(partial(save_answer, token=token, answer=answer))
-    return Response(f'{{"stored":{answer.trial}}}', mimetype="application/json")
+    return _json({"stored": answer.trial})
 
 
 @pages.get("/run/<token>/feedback/<int(max=1000000):trial>")
@@ -217,6 +202,10 @@ def code(edition: str, name: str) -> ResponseReturnValue:
 def _to_keep(response: Response) -> Response:
     response.cache_control.immutable = True
     return response
+
+
+def _json(content: dict[str, Any]) -> Response:
+    return Response(to_json(content), mimetype="application/json")
 
 
 def _body() -> dict[str, Any]:

@@ -13,7 +13,7 @@ STYLES = ("base.css", "run/page.css", "run/trial.css", "run/answers.css", "run/s
 @cache
 def names() -> tuple[str, ...]:
     scripts = (path.relative_to(STATIC).as_posix() for path in STATIC.glob("run/**/*.js"))
-    return (*STYLES, *sorted(scripts))
+    return ("icon.svg", *STYLES, *sorted(scripts))
 
 
 @cache
@@ -29,4 +29,4 @@ def address(name: str, *, spare: bool = False) -> str:
 
 def addresses() -> list[str]:
     folder = address("run/start.js").removesuffix("run/start.js")
-    return [folder + name for name in names()]
+    return [folder + name for name in names() if name != "icon.svg"]

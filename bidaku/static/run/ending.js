@@ -1,5 +1,6 @@
 /** The last screen. The server sends a code or a way back only once every answer is stored. */
 
+import { markShared } from "./device.js";
 import { byId, element, prose } from "./dom.js";
 import { wording } from "./setup.js";
 
@@ -11,8 +12,9 @@ import { wording } from "./setup.js";
 /**
  * @param {string} status
  * @param {Ending} ending
+ * @param {boolean} isRemembered Whether this device will show the code to whoever asks.
  */
-export function showEnding(status, { code, debrief, returnable, way_back }) {
+export function showEnding(status, { code, debrief, returnable, way_back }, isRemembered) {
   const messages = { complete: wording.saved, quit: wording.stopped };
   const message = /** @type {Record<string, string>} */ (messages)[status] ?? wording.screened_out;
   // With a way back, a second code would only get pasted in place of the recruiter's own.
@@ -21,7 +23,18 @@ export function showEnding(status, { code, debrief, returnable, way_back }) {
     (code && completionCode(code)) ||
     (returnable && element("p", {}, wording.return_study));
   const heading = element("h1", {}, wording.finished);
-  showLast(status, heading, element("p", {}, message), onward, debrief && prose(debrief));
+  const more = [isRemembered && offerToForget(), debrief && prose(debrief)];
+  showLast(status, heading, element("p", {}, message), onward, ...more);
+}
+
+function offerToForget() {
+  const button = element("button", { type: "button", class: "quiet" }, wording.forget);
+  const offer = element("p", { class: "hint", role: "status" }, wording.remembered, " ", button);
+  button.addEventListener("click", () => {
+    markShared();
+    offer.replaceChildren(wording.forgotten);
+  });
+  return offer;
 }
 
 export function showFailure() {

@@ -8,9 +8,16 @@ import { forget, keep, recall } from "./storage.js";
 import { TASKS } from "./tasks/index.js";
 import { announced } from "./waiting.js";
 
-/** @typedef {{correct: boolean, timed_out: boolean, text?: string, option?: number}} Mark */
+/**
+ * @typedef {object} Mark
+ * @property {boolean} correct
+ * @property {Record<string, number | null>} scores
+ * @property {string} [text] The right answer, written out.
+ * @property {number} [option] Or its number.
+ */
 
-const DUE = `feedback:${setup.token}`;
+const dueKey = () => `feedback:${setup.token}`;
+const TALLIED = ["targets", "hits", "false_alarms"];
 
 /**
  * @param {Stage} stage
@@ -18,7 +25,7 @@ const DUE = `feedback:${setup.token}`;
  * @param {Promise<void>} saved Settles when the response is stored.
  */
 export async function giveFeedback(stage, response, saved) {
-  keep(DUE, { trial: stage.trial, response });
+  keep(dueKey(), { trial: stage.trial, response });
   const mark = saved.then(() => markOf(stage.trial));
   await show(await announced(mark, wording.saving, stage.section), stage.section);
 }
@@ -28,7 +35,7 @@ export async function giveFeedback(stage, response, saved) {
  * @param {import("./speaker.js").Speaker} speaker
  */
 export async function giveOverdueFeedback(speaker) {
-  const due = recall(DUE);
+  const due = recall(dueKey());
   // It is refused if its answer was, and that trial is then asked again.
   const mark = due && (await markOf(due.trial).catch(console.warn));
   if (!mark) return cancelFeedback();
@@ -38,7 +45,7 @@ export async function giveOverdueFeedback(speaker) {
 }
 
 export function cancelFeedback() {
-  forget(DUE);
+  forget(dueKey());
 }
 
 /**
@@ -53,8 +60,11 @@ function markOf({ number }) {
  * @param {Mark} mark
  * @param {Element} trial
  */
-async function show({ correct, timed_out, text, option = 0 }, trial) {
-  const verdict = correct ? wording.right : timed_out ? wording.too_slow : wording.wrong;
+async function show({ correct, scores, text, option = 0 }, trial) {
+  const verdict = correct ? wording.right : scores.timed_out ? wording.too_slow : wording.wrong;
+  const tallies = TALLIED.filter((name) => name in scores).map((name) =>
+    element("span", { class: "tally" }, `${wording[name]}: ${scores[name]}`),
+  );
   const written = element("span", { class: "ipa", translate: "no", dir: "auto" }, text);
   const solution = !correct && text && element("span", {}, ` ${wording.solution}: `, written);
   trial.querySelectorAll(".option")[option - 1]?.classList.add("solution");
@@ -67,7 +77,7 @@ async function show({ correct, timed_out, text, option = 0 }, trial) {
     wording.next,
   );
   const marks = { class: `notice ${correct ? "right" : ""}`, role: "alert" };
-  trial.append(element("p", marks, verdict, solution), next);
+  trial.append(element("p", marks, verdict, solution, ...tallies), next);
   await pause(SETTLE_MS);
   Object.assign(next, { disabled: false }).focus();
   await new Promise((resolve) => next.addEventListener("click", resolve));

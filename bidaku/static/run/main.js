@@ -1,18 +1,19 @@
 /** A participant's run, from wherever it had got to. */
 
 import { keepScreenAwake } from "./awake.js";
+import { rememberEnd, rememberStart } from "./device.js";
 import { byId } from "./dom.js";
 import { showEnding, showFailure } from "./ending.js";
 import { cancelFeedback, giveFeedback, giveOverdueFeedback } from "./feedback.js";
 import { loadAhead, mediaFile } from "./media.js";
 import { Outbox } from "./outbox.js";
-import { ask } from "./server.js";
+import { ask, load } from "./server.js";
 import { setup, wording } from "./setup.js";
 import { Speaker } from "./speaker.js";
 import { ignoreHeldKeys, Stage } from "./stage.js";
-import { forget, keep } from "./storage.js";
 import { TASKS } from "./tasks/index.js";
 import { announced } from "./waiting.js";
+import { welcome } from "./welcome.js";
 
 /**
  * @typedef {object} Screen
@@ -27,15 +28,17 @@ const TRIALS_AHEAD = 40;
 
 const dialog = /** @type {HTMLDialogElement} */ (byId("quit-dialog"));
 const speaker = new Speaker();
-const outbox = new Outbox(setup.token);
+const outbox = new Outbox();
 const running = new AbortController();
 /** @type {Stage | undefined} */
 let stage;
 
-async function takeStudy() {
-  // The number lets the server count this load once, however often the request is repeated.
-  const load = Math.floor(Math.random() * 1e9);
-  let screen = await onceSaved("screen", { load }, wording.loading);
+/** @param {Screen} [first] It comes with a new run, and must otherwise be asked for. */
+async function takeStudy(first) {
+  rememberStart();
+  keepScreenAwake(running.signal);
+  outbox.sendLeftovers();
+  let screen = first ?? (await onceSaved("screen", { load }, wording.loading));
   showProgress(screen);
   await giveOverdueFeedback(speaker);
   let { reloaded } = screen;
@@ -102,9 +105,7 @@ function stop() {
 /** @param {Screen} screen */
 function end({ status, ending }) {
   stop();
-  // On a shared computer, a plain link must be fresh for the next person.
-  if (setup.memory && !setup.recruited) forget(`run:${setup.memory}`);
-  showEnding(status, ending);
+  showEnding(status, ending, rememberEnd(Boolean(ending.code)));
 }
 
 /** @param {unknown} error */
@@ -124,15 +125,14 @@ function breakOff(action, afterwards) {
   onceSaved(action, {}).then(afterwards, fail);
 }
 
-if (setup.memory) {
-  keep(`run:${setup.memory}`, setup.token);
-  forget(`ticket:${setup.memory}`);
-}
 ignoreHeldKeys();
-keepScreenAwake(running.signal);
+// Back and Forward move between the link and the run. Neither may show what the last person left.
+window.addEventListener("popstate", () => location.reload());
+window.addEventListener("pageshow", (event) => event.persisted && location.reload());
 byId("quit").addEventListener("click", () => dialog.showModal());
 dialog.addEventListener("close", () => dialog.returnValue === "quit" && breakOff("quit", end));
 document
   .getElementById("skip")
   ?.addEventListener("click", () => breakOff("skip", () => location.reload()));
-takeStudy().catch(fail);
+if (setup.token) takeStudy().catch(fail);
+else welcome((first) => takeStudy(first).catch(fail));

@@ -1,6 +1,7 @@
 /** Answers wait here, across reloads, until the server confirms that they are on its disk. */
 
 import { ask } from "./server.js";
+import { setup } from "./setup.js";
 import { forget, keep, recallAll } from "./storage.js";
 
 /** @typedef {{trial: number} & Record<string, unknown>} Answer */
@@ -9,10 +10,13 @@ export class Outbox {
   /** Settles when everything added so far is stored, or one answer has been refused. */
   sent = Promise.resolve();
 
-  /** @param {string} token */
-  constructor(token) {
-    // A key for each answer, so that two tabs never overwrite each other's.
-    this.prefix = `answer:${token}:`;
+  /** A key for each answer, so that two tabs never overwrite each other's. */
+  get prefix() {
+    return `answer:${setup.token}:`;
+  }
+
+  /** What earlier pages could not send. */
+  sendLeftovers() {
     const left = recallAll("answer:").sort(([, a], [, b]) => a.trial - b.trial);
     for (const [key, answer] of left) if (key.startsWith(this.prefix)) this.#send(answer);
     sendForOthers(left.filter(([key]) => !key.startsWith(this.prefix)));

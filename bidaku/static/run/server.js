@@ -1,19 +1,21 @@
-/** What a run's page asks of the server. */
+/** What a page asks of the server. */
 
 import { persist, Refusal } from "./connection.js";
 import { setup } from "./setup.js";
 
 const REFUSALS = [400, 404, 409, 413];
 
+/** Lets the server count this load of the page once, however often a request is repeated. */
+export const load = Math.floor(Math.random() * 1e9);
+
 /**
- * @param {string} action The last part of the URL.
+ * @param {string} url
  * @param {string} expected A field that only our own reply has: a hotel's login page is no receipt.
  * @param {object} [body] With one, the request is a POST.
- * @param {string} [token]
  */
-export function ask(action, expected, body, token = setup.token) {
+export function exchange(url, expected, body) {
   return persist(async (signal) => {
-    const reply = await fetch(`${token}/${action}`, {
+    const reply = await fetch(url, {
       method: body ? "POST" : "GET",
       headers: { Accept: "application/json", "Content-Type": "application/json" },
       body: body && JSON.stringify(body),
@@ -25,4 +27,20 @@ export function ask(action, expected, body, token = setup.token) {
     if (!reply.ok || !(expected in content)) throw new Error(`Unexpected reply: ${reply.status}`);
     return content;
   });
+}
+
+/** @param {string} token */
+export function runAddress(token) {
+  return `../run/${token}`;
+}
+
+/**
+ * An exchange about a run.
+ * @param {string} action The last part of the URL.
+ * @param {string} expected
+ * @param {object} [body]
+ * @param {string} [token]
+ */
+export function ask(action, expected, body, token = setup.token) {
+  return exchange(`${runAddress(token)}/${action}`, expected, body);
 }

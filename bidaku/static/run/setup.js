@@ -1,10 +1,12 @@
+/** What the server wrote into the page. */
+
 import { byId } from "./dom.js";
 
 /**
- * What the server wrote into the run's page.
- * @type {{
- *   token: string, memory: string | null, recruited: boolean, wording: Record<string, string>
- * }}
+ * At a study's link there is a ticket, and no token until the run begins.
+ * A preview has no `memory`, the name under which a device remembers a person's run.
+ * @type {{token: string, ticket?: string, memory?: string, recruited?: boolean}}
  */
 export const setup = JSON.parse(byId("setup").textContent ?? "");
-export const wording = setup.wording;
+/** @type {Record<string, string>} */
+export const wording = JSON.parse(byId("wording").textContent ?? "");

@@ -1,52 +1,54 @@
-/** The page that a study's link opens. */
+/** What a study's link shows, until somebody agrees or goes back to their run. */
 
-import { persist } from "./connection.js";
+import { earlierRuns, forgetRuns, keptTicket } from "./device.js";
 import { byId } from "./dom.js";
-import { keep, recall } from "./storage.js";
+import { exchange, load, runAddress } from "./server.js";
+import { setup } from "./setup.js";
 
-const { memory } = byId("welcome").dataset;
+/**
+ * @param {(screen: import("./main.js").Screen) => void} begin Given a new run's first trials.
+ */
+export function welcome(begin) {
+  const { started, finished } = earlierRuns();
+  if (started || finished) {
+    const offer = /** @type {HTMLFormElement} */ (byId(started ? "resume" : "revisit"));
+    offer.resume.value = started || finished;
+    offer.hidden = false;
+  }
+  for (const form of byId("welcome").querySelectorAll("form")) {
+    form.addEventListener("submit", (event) => {
+      event.preventDefault();
+      send(form, begin);
+    });
+  }
+  allowPresses(true);
+}
 
 /** @param {boolean} isAllowed */
 function allowPresses(isAllowed) {
-  for (const button of document.querySelectorAll("button")) button.disabled = !isAllowed;
+  for (const button of byId("welcome").querySelectorAll("button")) button.disabled = !isAllowed;
 }
 
 /**
- * Sent by the browser, a form that is lost leaves only an error page.
+ * Sent by the browser, a form that is lost would leave only an error page.
  * @param {HTMLFormElement} form
+ * @param {(screen: import("./main.js").Screen) => void} begin
  */
-async function send(form) {
+async function send(form, begin) {
   allowPresses(false);
-  const reply = await persist(async (signal) => {
-    const reply = await fetch(form.action, { method: "POST", body: new FormData(form), signal });
-    if (reply.status >= 500) throw new Error(`Unexpected reply: ${reply.status}`);
-    return reply;
-  });
-  // With no run to go to, the server has a page that says why.
-  if (reply.redirected) location.assign(reply.url);
-  else form.submit();
+  const isJoining = form.id === "join";
+  if (isJoining) form.ticket.value = keptTicket();
+  const fields = { ...Object.fromEntries(new FormData(form)), load };
+  const reply = await exchange(form.action, "token", fields).catch(() => null);
+  if (!reply) {
+    if (!isJoining) forgetRuns();
+    // With no run to go to, the server has a page that says why.
+    return form.submit();
+  }
+  if (!reply.screen) return location.assign(runAddress(reply.token));
+  setup.token = reply.token;
+  history.pushState(null, "", runAddress(reply.token));
+  byId("welcome").remove();
+  byId("running").hidden = false;
+  begin(reply.screen);
 }
-
-const token = recall(`run:${memory}`);
-if (token) {
-  byId("resume-token").setAttribute("value", token);
-  byId("resume").hidden = false;
-}
-
-const ticket = document.querySelector("input[name=ticket]");
-if (ticket instanceof HTMLInputElement) {
-  // If the reply to an earlier "I agree" was lost, the same ticket leads to the same run.
-  ticket.value = recall(`ticket:${memory}`) ?? ticket.value;
-  ticket.form?.addEventListener("submit", () => keep(`ticket:${memory}`, ticket.value));
-}
-
-for (const form of document.forms) {
-  form.addEventListener("submit", (event) => {
-    event.preventDefault();
-    send(form);
-  });
-}
-allowPresses(true);
-
-// A page restored by Back would hand the next person the last one's ticket.
-window.addEventListener("pageshow", (event) => event.persisted && location.reload());

@@ -120,11 +120,54 @@ def test_the_next_person_at_a_computer_sends_what_the_last_one_could_not(lab, se
     eventually(lambda: later.wait_for_timeout(20) or run_of(lab, first.token).answered == 3)
 
 
-def test_a_lost_reply_is_not_counted_as_a_reload(lab, start, page):
-    page.route("**/screen", lambda route: (route.fetch(), route.abort()), times=1)
-    participant = start(written()).finish()
+def test_a_lost_reply_is_not_counted_as_a_reload(lab, server, page):
+    def lose(route):
+        route.fetch()
+        route.abort()
 
+    page.goto(url := server.url + link(lab, launch(lab, written())))
+    for address in (url, "**/screen"):
+        page.route(address, lose, times=1)
+    participant = Participant(page, lab).agree()
+    participant.trial()
     assert run_of(lab, participant.token).page_loads == 1
+    page.reload()
+    participant.trial()
+    assert run_of(lab, participant.token).page_loads == 2
+
+
+def test_two_requests_besides_files_lead_to_the_first_trial(lab, server, page):
+    asked = []
+    page.on("request", lambda request: asked.append((request.method, request.url)))
+    url = server.url + link(lab, launch(lab, written()))
+    Participant(page, lab).agree(url).trial()
+
+    assert [each for each in asked if "/code/" not in each[1]] == [("GET", url), ("POST", url)]
+
+
+def test_a_consent_page_that_changed_is_read_again_and_its_run_survives_a_reload(lab, server, page):
+    page.goto(server.url + link(lab, launch(lab, written())))
+    launch(lab, written("prompt: Sure?"))
+    page.get_by_role("button", name="I agree").click()
+    expect(page.get_by_text("read it again")).to_be_visible()
+    participant = Participant(page, lab).agree()
+    page.reload()
+
+    assert participant.trial().display["prompt"] == "Sure?"
+
+
+def test_feedback_on_a_detection_counts_hits_and_other_presses(start, page):
+    items = "{stream: {words: 8, count: 1, targets: syllables}}"
+    participant = start(tiny(f"{{name: a, task: detect, items: {items}, feedback: yes}}"))
+    targets = participant.answer(lambda trial: []).key.split()
+
+    expect(page.locator(".tally")).to_have_text(
+        [
+            f"Times that the sound came: {len(targets)}",
+            "Times that you caught it: 0",
+            "Presses at other times: 0",
+        ]
+    )
 
 
 def test_a_script_or_style_that_was_lost_is_asked_for_again(start, page):

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from bidaku.app.launch import launch
 from tests.support.stand_ins import Recruiter, standing_in
-from tests.support.studies import exported, rows_of, tiny
+from tests.support.studies import exported, link, rows_of, tiny
 from tests.support.visitor import Participant, log_in_as_admin
 
 PHASES = (
@@ -172,3 +172,22 @@ def test_on_a_plain_link_the_next_person_at_the_computer_gets_a_new_run(lab, das
     second = Participant(page, lab).agree().finish()
 
     assert second.code != first_code
+    page.goto(url)
+    expect(page.get_by_role("button", name="I agree")).to_be_enabled()
+    expect(page.get_by_role("button", name="That was me")).to_have_count(0)
+
+
+def test_a_plain_link_shows_a_finisher_the_code_again_unless_the_device_is_shared(lab, start, page):
+    finisher = start(tiny("{name: a, task: page, text: Hi}")).finish()
+    code, url = finisher.code, page.url.partition("/run/")[0] + link(lab, finisher.launched)
+
+    page.goto(url)
+    assert code not in page.content()
+    finisher.press("show my code")
+    assert finisher.code == code
+    finisher.press("forget my code")
+    page.reload()
+    assert finisher.code == code
+    page.goto(url)
+    expect(page.get_by_role("button", name="I agree")).to_be_enabled()
+    expect(page.get_by_role("button", name="That was me")).to_have_count(0)

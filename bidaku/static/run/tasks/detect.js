@@ -17,7 +17,9 @@ export async function detect(stage, display) {
     presses.push(Math.max(Math.round(stage.speaker.positionAt(event)), 0));
     button.animate({ scale: [0.94, 1] }, 150);
   };
-  const button = element("button", { type: "button", class: "option press" }, wording.heard_it);
+  const marks = { type: "button", class: "option press", "aria-keyshortcuts": "Space" };
+  const key = element("kbd", { "aria-hidden": "true" }, wording.space_key);
+  const button = element("button", marks, wording.heard_it, key);
   // A finger going down is timed as a key is. A click comes only when it lifts.
   button.addEventListener("pointerdown", press);
   stage.onKey((event) => [" ", "Enter"].includes(event.key) && press(event));
