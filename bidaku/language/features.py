@@ -44,7 +44,7 @@ _BUILT_IN = {
     "central": "ə ɝ",
     "diphthong": "aɪ aʊ ɔɪ eɪ oʊ",
 }
-_SEGMENT_HEADINGS = ("segment", "phone", "phoneme", "symbol", "ipa")
+SEGMENT_HEADINGS = ("segment", "phone", "phoneme", "symbol", "ipa")
 _NOTE_HEADINGS = re.compile("(note|comment|remark|example|description)s?")
 _VOWEL_FEATURES = ("syllabic", "syll", "syl", "vowel")
 _SIGNS = {
@@ -69,7 +69,7 @@ class Features:
     @classmethod
     def from_table(cls, table: Table, file: str) -> Self:
         """The segments are in a column named as such, or else the first. The rest are features."""
-        own = next((i for i, name in enumerate(table.columns) if name in _SEGMENT_HEADINGS), 0)
+        own = next((i for i, name in enumerate(table.columns) if name in SEGMENT_HEADINGS), 0)
         names = {i: name for i, name in enumerate(table.columns) if i != own}
         names = {i: name for i, name in names.items() if not _NOTE_HEADINGS.fullmatch(name)}
         if not names or not table.rows:
@@ -112,14 +112,15 @@ class Features:
 
     def bundle(self, text: str) -> Bundle:
         """From `+voice -nasal` or `place=labial`, with or without square brackets."""
-        bundle = {}
+        bundle: dict[str, str] = {}
         for part in text.strip("[] ").replace(",", " ").split():
             name, equals, value = part.partition("=")
             if not equals:
                 name, value = part[1:], _SIGNS.get(part[0], part[0])
                 if value not in "+-0" or part[0].isalnum() != (value == "0"):
                     raise UserError(f"“{part}” needs a value, as in +{part} or -{part}.")
-            bundle[self.name(name)] = value.lower()
+            if bundle.setdefault(self.name(name), value.lower()) != value.lower():
+                raise UserError(f"“{text:.60}” gives `{name}` two values. Remove one.")
         return bundle
 
     def matching(self, bundle: Bundle) -> frozenset[str]:

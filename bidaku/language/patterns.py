@@ -15,7 +15,8 @@ MORPHEME_EDGE = "+"
 NO_SEGMENT = "not in the table"
 Classes = Mapping[str, Collection[str]]
 """Names, such as `C`, that stand for lists of segments."""
-_TOKEN = re.compile(r"(\[[^\]]*\]|\.\.\.|…|[^\s\[\]*]+)(\*?)\s*")
+MAX_CHARACTERS = 5000
+_TOKEN = re.compile(r"(\[[^\[\]]*\]|\.\.\.|…|(?:(?!\.\.\.)[^\s\[\]*…])+)(\*?)\s*")
 
 
 class Position(NamedTuple):
@@ -38,6 +39,7 @@ class Pattern:
         classes: Classes | None = None,
         may_be_empty: bool = False,
     ) -> Self:
+        require_short(text)
         if _TOKEN.sub("", text := text.strip()):
             raise UserError(f"“{text}” has a stray bracket or star.")
         positions = []
@@ -74,6 +76,11 @@ class Pattern:
         return numbers, self.row(numbers)
 
 
+def require_short(text: str) -> None:
+    if len(text) > MAX_CHARACTERS:
+        raise UserError(f"“{text:.60}…” has over {MAX_CHARACTERS:,} characters. Shorten it.")
+
+
 def numbered(segments: Iterable[str]) -> dict[str, int]:
     """Each symbol's column in a rule's table. The empty string is nothing."""
     symbols = dict.fromkeys(["", NO_SEGMENT, WORD_EDGE, MORPHEME_EDGE, *segments])
@@ -98,12 +105,18 @@ def one_position(
 
 def _positions(token: str, features: Features, classes: Classes) -> list[Position]:
     if token in classes:
+        features.require(classes[token], f"{token}: {', '.join(classes[token])}")
         return [Position(frozenset(classes[token]))]
     if token in (WORD_EDGE, MORPHEME_EDGE):
         return [Position(frozenset([token]))]
     if token.startswith("["):
         bundle = features.bundle(token)
         return [Position(features.matching(bundle), named_features=len(bundle))]
+    # As in `VC#`, with no spaces.
+    names = "|".join(map(re.escape, [*classes, WORD_EDGE]))
+    parts = list(filter(None, re.split(f"({names})", token)))
+    if len(parts) > 1 and token not in features.rows:
+        return [p for part in parts if part != "." for p in _positions(part, features, classes)]
     if not (segments := features.split(token)):
         raise UserError(f"“{token}” names no sound. For any distance, write three dots.")
     return [Position(frozenset([segment])) for segment in segments]

@@ -17,6 +17,7 @@ from bidaku.language.patterns import (
     Position,
     numbered,
     one_position,
+    require_short,
 )
 from bidaku.language.phones import STRESS
 from bidaku.language.rewriting import (
@@ -33,9 +34,9 @@ from bidaku.language.rewriting import (
 
 Choose = Callable[[Sequence[str]], str]
 """Picks one outcome where a rule allows several."""
-_RULE = re.compile(
-    r"(.+?)(?:->|→)(.+?)(?:/(.*?)(?<!\w)_(?!\w)(.*?))?(?:\((optional|obligatory)\))?"
-)
+_OPTIONAL, _OBLIGATORY = "(optional)", "(obligatory)"
+# A segment's name may have an underscore, so one that stands alone is looked for first.
+_SITES = re.compile(r"(?<!\w)_+(?!\w)"), re.compile(r"_+(?![^\[\]]*\])")
 _NOTHING = ("0", "∅")
 
 
@@ -65,12 +66,7 @@ class Rule:
         may_be_empty: bool = False,
     ) -> Self:
         """A bundle that no segment has is refused, unless it `may_be_empty`."""
-        parts = _RULE.fullmatch(text.strip())
-        old, new, left, right, kind = (p.strip() for p in parts.groups("")) if parts else [""] * 5
-        if not parts or "/" in new or (old in _NOTHING and new in _NOTHING):
-            raise UserError(
-                f"“{text}” is not a rule. Write A -> B / LEFT _ RIGHT, with 0 for nothing."
-            )
+        old, new, left, right = _parts(text)
         overwrites = new.startswith("[") and old not in _NOTHING
         source, target = (
             None if side in _NOTHING else one_position(side, features, classes, is_lenient)
@@ -87,7 +83,7 @@ class Rule:
             outcomes = dict.fromkeys(sources, tuple(sorted(target.symbols)) if target else ("",))
         altered = {each: results for each, results in outcomes.items() if results != (each,)}
         before, after = (Pattern.parse(s, features, classes, may_be_empty) for s in (left, right))
-        is_optional, numbers = kind == "optional", numbered(features.rows)
+        is_optional, numbers = text.rstrip().endswith(_OPTIONAL), numbered(features.rows)
         return cls(text, source, target, altered, before, after, is_optional, numbers)
 
     @cached_property
@@ -119,6 +115,19 @@ class Rule:
                 "Change more of its features, or narrow the rule."
             )
         return outcomes.index(choose(outcomes))
+
+
+def _parts(text: str) -> list[str]:
+    """What is rewritten, as what, and its left and right contexts."""
+    require_short(text)
+    bare = text.strip().removesuffix(_OPTIONAL).removesuffix(_OBLIGATORY)
+    change, has_context, context = bare.replace("→", "->").partition("/")
+    splits = (site.split(context) for site in _SITES if site.search(context))
+    sides = [side.strip() for side in change.split("->")]
+    contexts = next(splits, []) if has_context else ["", ""]
+    if (len(sides), len(contexts)) != (2, 2) or not all(sides) or set(sides) <= set(_NOTHING):
+        raise UserError(f"“{text}” is not a rule. Write A -> B / LEFT _ RIGHT, with 0 for nothing.")
+    return [*sides, *contexts]
 
 
 def derive(form: str, rules: Sequence[Rule], features: Features, choose: Choose) -> str:

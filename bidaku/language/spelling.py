@@ -4,14 +4,40 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cache, cached_property
+from typing import Self
 
-from bidaku.language.phones import STRESS, normalise
+from bidaku.errors import UserError
+from bidaku.language.features import SEGMENT_HEADINGS
+from bidaku.language.phones import STRESS, normalise, phones
+from bidaku.tables import Table
 
 
 @dataclass(frozen=True)
 class Spelling:
     letters: Mapping[str, str] = field(default_factory=dict)
     """How to write each phone, or run of phones. Any other is written as in IPA."""
+
+    def __post_init__(self) -> None:
+        if "" in self.letters:
+            raise UserError(f"“{self.letters['']}” is the spelling of no phone. Say of which.")
+
+    @classmethod
+    def from_table(cls, table: Table, file: str) -> Self:
+        """The phones are in a column named as such, or else the first; the spellings beside."""
+        if len(table.columns) != 2:
+            raise UserError(f"{file} needs two columns: each phone, then its spelling.")
+        if len(phones(table.columns[0])) < 3:
+            raise UserError(
+                f"{file} starts with “{table.columns[0]}”, which would be lost as a column's name. "
+                "Put a row above it: phone, spelling."
+            )
+        first, second = (name in SEGMENT_HEADINGS and name != "symbol" for name in table.columns)
+        letters: dict[str, str] = {}
+        for line, row in zip(table.lines, table.rows, strict=True):
+            phone, spelt = reversed(row) if second and not first else row
+            if not phone or letters.setdefault(normalise(phone), spelt) != spelt:
+                raise UserError(f"{file}:{line}: the phone “{phone}” is blank or spelt two ways.")
+        return cls(letters)
 
     def __call__(self, form: str) -> str:
         return self._remembered(form)
