@@ -12,8 +12,8 @@ from bidaku.errors import UserError
 from bidaku.language.phones import phones
 from bidaku.language.segmentation import Segmentation
 from bidaku.stimuli.folder import Folder
-from bidaku.stimuli.items import JOINT, is_picture, is_recording
-from bidaku.stimuli.recordings import read_recording
+from bidaku.stimuli.items import JOINT, OTHER_SOUND_SUFFIXES, is_picture, is_recording
+from bidaku.stimuli.recordings import CONVERT, read_recording
 from bidaku.stimuli.speech import Voice, check_speakable, speak
 from bidaku.stimuli.speech.prosody import MAX_MINUTES, write_script
 from bidaku.stimuli.speech.sound import wav_file
@@ -69,6 +69,8 @@ def check_playable(sound: str, delivery: Delivery, folder: Folder) -> None:
     """Raise what `render` would, more cheaply."""
     if is_picture(sound):
         raise UserError(f"{sound} is a picture, so it cannot be played. Use `show`.")
+    if sound.lower().endswith(OTHER_SOUND_SUFFIXES):
+        raise UserError(f"“{sound:.60}” cannot be played. {CONVERT}")
     if is_recording(sound):
         render(sound, delivery._replace(fade_ms=0), folder)
     elif sound not in TONES:

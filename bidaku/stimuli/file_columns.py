@@ -6,13 +6,21 @@ from collections.abc import Sequence
 from bidaku.errors import UserError
 from bidaku.options import Path, SettingError
 from bidaku.stimuli.folder import Folder
-from bidaku.stimuli.items import PICTURE_SUFFIXES, RECORDING_SUFFIXES, Item, is_recording
+from bidaku.stimuli.items import (
+    OTHER_PICTURE_SUFFIXES,
+    OTHER_SOUND_SUFFIXES,
+    PICTURE_SUFFIXES,
+    RECORDING_SUFFIXES,
+    Item,
+    is_recording,
+)
 from bidaku.tables import Table
 
 _IPA_HEADINGS = ("form", "ipa", "transcription", "pronunciation")
 _SAMPLED_ROWS = 5
 _FILE_HEADING = re.compile("file|audio|sound|record|wav|image|pic")
 _FILE_COLUMNS = {"sound": RECORDING_SUFFIXES, "picture": PICTURE_SUFFIXES}
+_UNUSABLE = {"sound": OTHER_SOUND_SUFFIXES, "picture": OTHER_PICTURE_SUFFIXES}
 
 
 def completions(name: str, suffixes: Sequence[str], folder: Folder) -> list[str]:
@@ -29,6 +37,8 @@ def complete_file_names(items: Sequence[Item], folder: Folder) -> None:
                         item[column] = whole
                     case [first, second, *_]:
                         raise UserError(f"{name} could be {first} or {second}. Give its suffix.")
+                    case _:  # So that its refusal can say how to convert it.
+                        item[column] = [*completions(name, _UNUSABLE[column], folder), name][0]
 
 
 def likely_roles(table: Table, folder: Folder) -> dict[str, str]:

@@ -1,7 +1,8 @@
 """What an item is set against: made from the language's syllables, or taken from other items."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
+from heapq import nsmallest
 from random import Random
 from typing import Annotated, Literal, Self
 
@@ -15,6 +16,7 @@ from bidaku.stimuli.items import (
     Filter,
     Item,
     filtered,
+    foil_columns,
     form_of,
     grouped,
     is_recording,
@@ -24,14 +26,16 @@ from bidaku.stimuli.items import (
 from bidaku.stimuli.lexicon import draw_form
 
 _RIVALS_CONSIDERED = 200
+_ROUNDS_OF_CHOOSING = 3
 _MATCH_SHARE, _MATCH_COUNT = 0.25, 3
 
 
 class Foils(Options):
     kind: Literal["non-words", "part-words", "items"] = "items"
-    """`non-words` are the words' syllables in an order never heard. `part-words` were heard by
-    everyone, across a word boundary. Both have the word's length, and recur as often as
-    words do. `items` are other rows of the table."""
+    """`non-words` are syllables of the phase's words, in a run that was never heard whole.
+    `part-words` were heard by everyone, across a word boundary, and in those words' own language.
+    Both have the word's length, and recur as often as words do. `items` are other rows of the
+    table, used evenly."""
     count: int = Field(1, ge=1, le=8)
     """How many for each item."""
     matched: bool = False
@@ -72,13 +76,11 @@ class Foils(Options):
     ) -> dict[str, list[str]]:
         """Different generated foils for each of `words`, which are some of the `lexicon`."""
         taken = set(lexicon)
-        syllables = list(
-            dict.fromkeys(s for word in lexicon for s in Segmentation.parse(word).units)
-        )
+        syllables = list(dict.fromkeys(s for word in words for s in Segmentation.parse(word).units))
         counts, straddling = _stretches(
-            heard if self.kind == "part-words" else (), {word.count(".") + 1 for word in words}
+            heard if self.kind == "part-words" else (),
+            {len(Segmentation.parse(word).units) for word in words},
         )
-
         speech = "".join(
             f".{each.replace(' ', '.')}.\n" for each in heard if self.kind == "non-words"
         )
@@ -114,6 +116,21 @@ class Foils(Options):
             taken.add(foils[word][-1])
         return foils
 
+    def words_among(self, pool: Sequence[Item]) -> tuple[Sequence[Item], dict[int, list[Item]]]:
+        """Undoes `set_apart`: the words, and by each one's `id` its foils."""
+        if self.kind == "items" or foil_columns(pool[0]):
+            return pool, {}
+        step = 1 + self.count
+        starts = range(0, len(pool), step)
+        return pool[::step], {id(pool[at]): list(pool[at + 1 : at + step]) for at in starts}
+
+    def set_apart(self, item: Item) -> list[Item]:
+        """A word and its generated foils, as items of their own."""
+        word = {column: value for column, value in item.items() if column not in foil_columns(item)}
+        blank = {column: value if column == "length" else "" for column, value in word.items()}
+        foils = (blank | {"form": item[column], "is_word": "no"} for column in self.columns)
+        return [word | {"is_word": "yes"}, *foils]
+
     def candidates(self, table: Sequence[Item], pool: Sequence[Item], path: Path) -> list[Item]:
         """The rows that can be foils: what is offered as `foil`, and each column as `foil_…`."""
         rows = filtered(table, self.where, (*path, "where")) if self.where else pool
@@ -129,10 +146,9 @@ class Foils(Options):
     def attach(
         self, items: Sequence[Item], candidates: Sequence[Item], rng: Random, path: Path
     ) -> list[Item]:
-        """Give each item foils from the candidates, the least used first."""
+        """Give each item foils from the candidates, so that each is used about as often."""
         groups = grouped(candidates, [f"foil_{name}" for name in self.same])
-        uses: Counter[str] = Counter()
-        attached = []
+        owns, choices = [], []
         for item in items:
             group = groups.get(tuple(item.get(column, "") for column in self.same), [])
             some = rng.sample(group, min(len(group), _RIVALS_CONSIDERED))
@@ -142,13 +158,32 @@ class Foils(Options):
             rivals = {x["foil"]: x for x in some if x["foil"] != own and x["foil_form"] != form}
             if len(rivals) < self.count:
                 raise SettingError(path, f"“{own}” has only {len(rivals)} possible foils.")
-            chosen = sorted(rivals, key=uses.__getitem__)[: self.count]
-            uses.update(chosen)
-            item = dict(item)
-            for column, foil in zip(self.columns, chosen, strict=True):
-                item |= {column + k.removeprefix("foil"): v for k, v in rivals[foil].items()}
-            attached.append(item)
+            owns.append(own or "")
+            choices.append(list(rivals.values()))
+        attached = [dict(item) for item in items]
+        for item, chosen in zip(attached, _spread(owns, choices, self.count), strict=True):
+            for column, rival in zip(self.columns, chosen, strict=True):
+                item |= {column + name.removeprefix("foil"): v for name, v in rival.items()}
         return attached
+
+
+def _spread(owns: Sequence[str], choices: Sequence[Sequence[Item]], count: int) -> list[list[Item]]:
+    """`count` of each item's choices: those that it has met least, and of those the least used."""
+    uses: Counter[str] = Counter()
+    meetings: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    chosen: list[list[Item]] = [[] for _ in owns]
+    # The last items get what is left. Choosing again lets earlier ones make way for them.
+    for _ in range(_ROUNDS_OF_CHOOSING):
+        for own, rivals, taken in zip(owns, choices, chosen, strict=True):
+            met = meetings[own]
+            for counter in (uses, met):
+                counter.subtract(rival["foil"] for rival in taken)
+            taken[:] = nsmallest(count, rivals, lambda x: (met[x["foil"]], uses[x["foil"]]))  # noqa: B023
+            for counter in (uses, met):
+                counter.update(rival["foil"] for rival in taken)
+        if max(uses.values()) == 1:
+            break
+    return chosen
 
 
 def row_of(candidate: Item) -> Item:

@@ -11,7 +11,7 @@ from pydantic import Field, model_validator
 from bidaku.language.features import Features
 from bidaku.language.patterns import Classes, Pattern, natural_class
 from bidaku.options import Options, Path, SettingError, problem_at
-from bidaku.stimuli.items import MAX_ITEMS, Item
+from bidaku.stimuli.items import MAX_ITEMS, Item, is_file_name
 from bidaku.stimuli.workshop import Workshop, blaming
 
 WHOLE_SOUND = "sound"
@@ -28,7 +28,7 @@ class Constraint(Options):
     differ: str | None = None
     """A feature in which the sounds differ, or `sound`."""
     among: str | None = None
-    """Which sounds are compared: a letter of the shape, or features such as `+strident`."""
+    """Which sounds are compared: all that a letter stands for, or a class such as `+strident`."""
     distance: int | None = Field(None, ge=1)
     """Compare only those that are this far apart among them. By default, at any distance."""
     ban: str | None = None
@@ -106,6 +106,8 @@ def generate_forms(
 
 
 def _described(form: str, tests: Sequence[Test], features: Features) -> Item | None:
+    if is_file_name(form):  # Such as `ba.gif`.
+        return None
     item, segments = {"form": form}, features.split(form) if tests else []
     for test in tests:
         if (columns := test(segments)) is None:

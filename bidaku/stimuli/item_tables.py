@@ -46,7 +46,7 @@ _FIELD = re.compile(r"\{(.*?)(?::(\d+))?\}")
 class Derived(Options):
     template: str = Field(max_length=2000)
     """`{stem}` is a column's value, and `{pair:2}` the second part of one such as `k-s`."""
-    rules: OneOrMore | None = None
+    rules: Annotated[OneOrMore, shorthand(lambda text: re.findall(r"\S.*", text))] | None = None
     """Rewrite rules, applied in order: `"[+syllabic] -> [-back] / [-back] [-syllabic]* _"`."""
 
     @model_validator(mode="before")
@@ -76,7 +76,8 @@ class ItemTable(Options):
     constraints: tuple[Constraint, ...] = ()
     """What a generated form must be like."""
     unlike: str = "en"
-    """The code of a language whose common words are not generated; or `none`."""
+    """The code of a language whose common words are not generated, as forms or as foils; or
+    `none`."""
     where: Filter = Field(default_factory=dict)
     """Keep only the items with these values, such as `{list: A}`."""
     count: int | None = Field(None, ge=1, le=MAX_ITEMS)
@@ -221,6 +222,10 @@ def _deal_pictures(items: Sequence[Item], given: Sequence[str], rng: Random, pat
     pictures = [f"shape-{n}" for n in range(1, SHAPES + 1)] if given == ("shapes",) else given
     if odd := next((each for each in pictures if not is_picture(each)), None):
         raise SettingError(path, f"“{odd}” is not a picture. List PNG or JPEG files, or `shapes`.")
+    if len(set(pictures)) < len(pictures):
+        raise SettingError(
+            path, "a picture is listed twice, so two items could get it. Remove one."
+        )
     if "picture" in items[0]:
         raise SettingError(
             path, "the items have a `picture` column already. Remove one of the two."

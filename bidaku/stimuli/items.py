@@ -22,12 +22,21 @@ JOINT = " + "
 LIST_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx")
 RECORDING_SUFFIXES = (".wav", ".flac", ".mp3", ".ogg")
 PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".webp")
+OTHER_SOUND_SUFFIXES = (".m4a", ".aac", ".aif", ".aiff", ".opus", ".wma", ".mp4", ".webm")
+OTHER_PICTURE_SUFFIXES = (".svg", ".bmp", ".tif", ".tiff", ".pdf", ".heic", ".avif")
 _SHAPE = re.compile(r"shape-\d{1,3}")
 _LABEL = re.compile(r"\w[a-zａ-ｚ _-]*\.?|[A-ZＡ-Ｚ _-]+\.?")
 """A capital inside a word, as in `saSa`, is a sound."""
 _FOIL = re.compile(r"foil\d*")
 
-Column = Annotated[str, AfterValidator(column_name)]
+
+def _named(heading: str) -> str:
+    if not (name := column_name(heading)):
+        raise ValueError("this should name a column. Fill it in, or remove it.")
+    return name
+
+
+Column = Annotated[str, AfterValidator(_named)]
 OneOrMore = Annotated[tuple[str, ...], Field(min_length=1), shorthand(lambda one: [one])]
 Columns = Annotated[tuple[Column, ...], shorthand(lambda one: [one])]
 Filter = dict[Column, OneOrMore]
@@ -39,6 +48,11 @@ def is_recording(value: str) -> bool:
 
 def is_picture(value: str) -> bool:
     return value.lower().endswith(PICTURE_SUFFIXES) or bool(_SHAPE.fullmatch(value))
+
+
+def is_file_name(value: str) -> bool:
+    others = OTHER_SOUND_SUFFIXES + OTHER_PICTURE_SUFFIXES
+    return is_recording(value) or is_picture(value) or value.lower().endswith(others)
 
 
 def foil_columns(item: Item) -> list[str]:
@@ -91,6 +105,12 @@ def grouped(items: Iterable[Item], columns: Sequence[str]) -> dict[tuple[str, ..
     for item in items:
         groups[tuple(item.get(column, "") for column in columns)].append(item)
     return groups
+
+
+def in_common(items: Sequence[Item]) -> Item:
+    if len(items) < 2:
+        return items[0] if items else {}
+    return {c: value for c, value in items[0].items() if all(x.get(c) == value for x in items)}
 
 
 def passes(item: Item, where: Filter) -> bool:

@@ -1,7 +1,8 @@
 """The order in which one participant meets a set of items."""
 
+from collections import Counter
 from collections.abc import Sequence
-from math import gcd
+from math import fsum, gcd
 from random import Random
 from typing import Annotated, TypeVar
 
@@ -43,7 +44,8 @@ class Order(Spacing):
     shuffle: bool = True
     """Whether each participant gets an order of their own."""
     blocks: Columns = ()
-    """The items come in the smallest blocks that each have the same mix of these columns."""
+    """The items come in the smallest blocks that each have the same mix of these columns. Items
+    with no value in them, such as fillers, are spread over the blocks."""
 
     def arrange(self, items: Sequence[Item], rng: Random, path: Path) -> list[Item]:
         if len(items) * self.repeats > MAX_TRIALS:
@@ -54,29 +56,32 @@ class Order(Spacing):
             raise SettingError(path, "limits on the order need shuffling. Remove `shuffle: no`.")
         if self.shuffle and self.blocks:
             # Each round is shuffled alone, so that all items come before any comes again.
-            rounds = (_keeping_repeats_last(items, rng) for _ in range(self.repeats))
+            rounds = (repeats_last(rng.sample(items, len(items))) for _ in range(self.repeats))
             items = [item for each in rounds for item in each]
         else:
             items = [*items] * self.repeats
-        blocks = self._blocks(items, (*path, "blocks"))
+        blocks = self._blocks(items, rng, (*path, "blocks"))
         if self.shuffle:
             return shuffle_within(blocks, limits, rng)
         return [item for block in blocks for item in block]
 
-    def _blocks(self, items: Sequence[Item], path: Path) -> list[Sequence[Item]]:
+    def _blocks(self, items: Sequence[Item], rng: Random, path: Path) -> list[Sequence[Item]]:
         if not self.blocks:
             return [items]
         require_columns(items, self.blocks, path)
-        groups = grouped(items, self.blocks).values()
+        kinds = grouped(items, self.blocks)
+        fillers, groups = kinds.pop(("",) * len(self.blocks), []), kinds.values()
         sizes = [len(group) for group in groups]
-        count = gcd(*sizes)
-        if count == 1 and min(sizes) > 1:
+        count = gcd(*sizes) or 1
+        # With one or two of each kind, a single block is all that was asked for.
+        if count == 1 and max(sizes, default=0) > 2:
             raise SettingError(
                 path,
                 f"groups of {', '.join(map(str, sorted(set(sizes))))} items cannot be split into "
-                "blocks with the same mix. Draw the same number of each, with `per` and `count`.",
+                "blocks with the same mix. Draw the same number of each, with `per` and `count`; "
+                "or leave the column blank for fillers.",
             )
-        return [
+        blocks = [
             [
                 item
                 for group, size in zip(groups, sizes, strict=True)
@@ -84,14 +89,19 @@ class Order(Spacing):
             ]
             for block in range(count)
         ]
+        offset = rng.randrange(count) if fillers and self.shuffle else 0
+        for index, filler in enumerate(fillers):
+            blocks[(index * count + offset) // len(fillers)].append(filler)
+        return list(blocks)
 
 
-def _keeping_repeats_last(items: Sequence[Item], rng: Random) -> list[Item]:
-    seen: dict[int, int] = {}
+def repeats_last(items: Sequence[Item]) -> list[Item]:
+    """Every item's first use, then every second one, and so on."""
+    seen: Counter[object] = Counter()
     ranked = []
-    for item in rng.sample(items, len(items)):
-        seen[id(item)] = seen.get(id(item), 0) + 1
-        ranked.append((seen[id(item)], item))
+    for item in items:
+        seen[row := tuple(item.values())] += 1
+        ranked.append((seen[row], item))
     return [item for _, item in sorted(ranked, key=lambda each: each[0])]
 
 
@@ -105,8 +115,9 @@ def in_proportion(
     values: Sequence[T], weights: Sequence[float], count: int, rng: Random
 ) -> list[T]:
     """`count` values in random order, each used as near to its share as can be."""
-    total = sum(weights)
-    shares = [count * weight / total for weight in weights]
+    # Rounded, so that the last bit of a sum never decides between 44 and 45.
+    total = fsum(weights)
+    shares = [round(count * weight / total, 9) for weight in weights]
     indices = rng.sample(range(len(values)), len(values))
     by_remainder = sorted(indices, key=lambda index: -round(shares[index] % 1, 9))
     used = [index for index in indices for _ in range(int(shares[index]))]

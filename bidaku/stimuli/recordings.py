@@ -13,6 +13,10 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 MAX_SAMPLES = 100_000_000
+CONVERT = (
+    "Convert it to WAV, FLAC, MP3 or Ogg with an audio editor, or with "
+    "`ffmpeg -i in.m4a out.wav`. Renaming it is not enough."
+)
 _RATES = range(8000, 96_001)
 _FAINTEST = 2**-15
 _LOUDEST = 1.25
@@ -44,9 +48,9 @@ def read_recording(name: str, folder: Folder) -> tuple["NDArray[np.float32]", in
             ):
                 raise UserError(f"{name} is cut short. Copy it again.")
     except soundfile.SoundFileError:
-        raise UserError(
-            f"{name} cannot be decoded. Save it again as WAV, FLAC, MP3 or Ogg."
-        ) from None
+        is_from_phone = content[4:8] == b"ftyp"
+        cause = "is really an .m4a file" if is_from_phone else "cannot be decoded"
+        raise UserError(f"{name} {cause}. {CONVERT}") from None
     peak = max(samples.max(initial=0), -samples.min(initial=0))
     if peak < _FAINTEST:
         raise UserError(f"{name} is empty or silent. Record it again.")

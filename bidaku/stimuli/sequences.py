@@ -1,5 +1,6 @@
 """Words joined into sentences and streams, each word at a frequency that is fixed."""
 
+import re
 from collections.abc import Callable, Collection, Sequence
 from itertools import cycle, islice
 from math import lcm
@@ -15,6 +16,7 @@ from bidaku.stimuli.items import (
     OneOrMore,
     grouped,
     identity,
+    in_common,
     is_recording,
     own_sound,
     require_columns,
@@ -29,11 +31,13 @@ Deal = Callable[[Sequence[Item], int], list[Item]]
 """So many tokens of these words, in random order, at their frequencies."""
 _SWAPS_PER_TOKEN = 10
 _EDGE_WORDS = 2
+_MOST_STREAM_WORDS = 50_000
 
 
 class Stream(Spacing):
     words: int = Field(ge=2, le=10_000)
-    """Its length. No word comes twice running, and transitions between words are evened out."""
+    """Its length. Words with a `slot` take turns by it. Of others, none comes twice running, and
+    the transitions between them are evened out."""
     count: int = Field(1, ge=1, le=200)
     """How many different streams, one to a trial."""
     targets: OneOrMore | None = None
@@ -43,6 +47,9 @@ class Stream(Spacing):
 
     @model_validator(mode="after")
     def _has_room_for_targets(self) -> Self:
+        if self.words * self.count > _MOST_STREAM_WORDS:
+            problem = f"the streams would have over {_MOST_STREAM_WORDS:,} words in all. Lower it."
+            raise problem_at(("count",), problem)
         if self.insert and not self.targets:
             raise problem_at(("insert",), "this needs `targets`. Add them.")
         if self.insert > max(self.words - 2 * _EDGE_WORDS + 1, 0) // 2:
@@ -56,11 +63,11 @@ class Stream(Spacing):
         require_columns(words, ["form"], (*path, "targets"))
         if own_sound(words[0]) == "sound":
             raise SettingError((*path, "targets"), "targets are timed only in synthesised streams.")
-        positions = {
-            identity(syllable): str(place)
-            for word in words
-            for place, syllable in enumerate(word["form"].split("."), 1)
-        }
+        positions: dict[str, str] = {}
+        for word in words:
+            for place, syllable in enumerate(map(identity, re.split("[. ]", word["form"])), 1):
+                if positions.setdefault(syllable, str(place)) != str(place):
+                    positions[syllable] = ""
         targets = list(positions if self.targets == ("syllables",) else map(identity, self.targets))
         if not self.insert and (absent := [each for each in targets if each not in positions]):
             problem = f"no word has the syllable “{absent[0]}”. Correct it, or add `insert`."
@@ -92,13 +99,14 @@ Streams = Annotated[Stream, shorthand(lambda length: {"words": length})]
 
 
 def dealer(words: Sequence[Item], weights: Sequence[str] | None, rng: Random, path: Path) -> Deal:
-    """`weights` is `zipf` (1/rank, in the words' order), a column, or a number for each word."""
-    if weights is None:
+    """`weights` is `even`, `zipf` (1/rank in the words' order), a column, or a number for each."""
+    if weights in (None, ("even",)):
         return lambda some, count: evenly(some, count, rng)
     if weights == ("zipf",):
         return lambda some, count: in_proportion(
             some, [1 / rank for rank in range(1, len(some) + 1)], count, rng
         )
+    assert weights
     texts = [word.get(weights[0], "") for word in words] if len(weights) == 1 else weights
     try:
         numbers = {id(word): float(text) for word, text in zip(words, texts, strict=True)}
@@ -107,7 +115,8 @@ def dealer(words: Sequence[Item], weights: Sequence[str] | None, rng: Random, pa
     if not numbers or not all(0 < number < 1e15 for number in numbers.values()):
         raise SettingError(
             path,
-            f"should be `zipf`, a column of positive numbers, or a list of {len(words)} of them.",
+            "should be `even`, `zipf`, a column of positive numbers, "
+            f"or a list of {len(words)} of them.",
         )
     return lambda some, count: in_proportion(some, [numbers[id(w)] for w in some], count, rng)
 
@@ -140,7 +149,7 @@ def _slots(words: Sequence[Item]) -> list[list[Item]]:
     slots = grouped(words, ["slot"]) if "slot" in words[0] else {}
     is_numbered = all(name.isdecimal() for (name,) in slots)
     return [
-        slots[key] for key in (sorted(slots, key=lambda k: int(k[0])) if is_numbered else slots)
+        slots[key] for key in (sorted(slots, key=lambda k: float(k[0])) if is_numbered else slots)
     ]
 
 
@@ -160,6 +169,12 @@ def joinable(words: Sequence[Item], traced: Collection[str], path: Path) -> list
     return [word | {words_column(c): word[c] for c in traced if c in word} for word in words]
 
 
+def shared_columns(words: Sequence[Item]) -> Item:
+    """What all the words have alike, such as their grammar's name, holds of their sequences too."""
+    own = {"form", "sound", "length"}
+    return {name: value for name, value in in_common(words).items() if name not in own}
+
+
 def _joined(words: Sequence[Item]) -> Item:
     joints = {"form": " ", "sound": JOINT}
     joined = {
@@ -174,16 +189,30 @@ def _joined(words: Sequence[Item]) -> Item:
 
 def free_rows(words: Sequence[T], count: int, length: int, rng: Random) -> list[list[T]]:
     """Rows with no word twice, even in each column and overall."""
-    # Dealing in a cycle is even overall. Skipping a word each time that the cycle and the
-    # rows line up makes it even in each column too.
-    ring, period = rng.sample(words, len(words)), lcm(len(words), length)
-    tokens = [ring[(index + index // period) % len(words)] for index in range(count * length)]
-    rows = [tokens[start : start + length] for start in range(0, len(tokens), length)]
-    # Swaps within a column keep those counts, and wipe out the cycle's transitions.
-    swaps = _SWAPS_PER_TOKEN * len(tokens)
+    if 2 * length <= len(words):
+        rows = _in_a_cycle(words, count, length, rng)
+    else:
+        # Rows this full leave little or no room for the swaps below, so each round has a cycle
+        # of its own, and its own order of the columns.
+        rows = []
+        while len(rows) < count:
+            places = rng.sample(range(length), length)
+            one_round = _in_a_cycle(words, min(len(words), count - len(rows)), length, rng)
+            rows += [[row[place] for place in places] for row in one_round]
+        rng.shuffle(rows)
+    # Swaps within a column keep the counts, and wipe out a cycle's transitions.
+    swaps = _SWAPS_PER_TOKEN * count * length
     for first, second, place in zip(
         *(rng.choices(rows, k=swaps) for _ in range(2)), cycle(range(length)), strict=False
     ):
         if first[place] not in second and second[place] not in first:
             first[place], second[place] = second[place], first[place]
     return rows
+
+
+def _in_a_cycle(words: Sequence[T], count: int, length: int, rng: Random) -> list[list[T]]:
+    # Dealing in a cycle is even overall. Skipping a word each time that the cycle and the
+    # rows line up makes it even in each column too.
+    ring, period = rng.sample(words, len(words)), lcm(len(words), length)
+    tokens = [ring[(index + index // period) % len(words)] for index in range(count * length)]
+    return [tokens[start : start + length] for start in range(0, len(tokens), length)]

@@ -17,11 +17,10 @@ from bidaku.stimuli.items import (
     OneOrMore,
     filtered,
     grouped,
-    own_sound,
     require_columns,
 )
-from bidaku.stimuli.ordering import MAX_TRIALS
-from bidaku.stimuli.sequences import Streams, dealer, draw_sentences, joinable
+from bidaku.stimuli.ordering import MAX_TRIALS, repeats_last
+from bidaku.stimuli.sequences import Streams, dealer, draw_sentences, joinable, shared_columns
 
 _YES_OR_NO = {"yes": ["form"], "true": ["form"], "no": [], "false": []}
 ByColumns = Annotated[Columns, shorthand(lambda word: _YES_OR_NO.get(word.lower(), word))]
@@ -45,9 +44,11 @@ class ItemSet(Options):
     stream: Streams | None = None
     """Join this many of them into one continuous stream."""
     weights: OneOrMore | None = None
-    """Their frequencies in any of those three: `zipf`, a column, or a list of numbers."""
+    """Their frequencies in any of those three: `even`; `zipf`, from the first to the last in each
+    slot; a column; or a list of numbers. A word can then recur in a sentence, but not at once."""
     foils: AnyFoils | None = None
-    """What each is set against. Outside a choice, generated foils are trials of their own."""
+    """What each is set against. Outside a choice, generated foils are trials of their own, told
+    apart by the column `is_word`, and each word that is drawn brings its foils."""
     count: int | None = Field(None, ge=1, le=MAX_TRIALS)
     """Draw this many for each participant. Without it, all are used."""
     per: Columns = ()
@@ -103,27 +104,28 @@ class ItemSet(Options):
             raise SettingError((*path, "length"), "the words' slots fix the length. Remove it.")
         deal = dealer(items, self.weights, rng, (*path, "weights"))
         if self.stream:
-            items = self.stream.draw(items, deal, rng, (*path, "stream"))
+            sequences = self.stream.draw(items, deal, rng, (*path, "stream"))
         elif self.sentences:
             shape = self.sentences, self.length or sentence_length
-            items = draw_sentences(items, *shape, deal if self.weights else None, rng, path)
+            sequences = draw_sentences(items, *shape, deal if self.weights else None, rng, path)
         else:
-            types = items
-            items = deal(items, self.words) if self.words else items
-            if self.foils and self.foils.kind != "items":
-                require_columns(types, ["form"], (*path, "foils"))
-                if own_sound(types[0]) == "sound":
-                    problem = "these would be synthesised, and the words recorded. List them too."
-                    raise SettingError((*path, "foils"), problem)
-                foils = make_foils(list(dict.fromkeys(item["form"] for item in types)))
-                items = _rotating(items, foils, self.foils.columns)
-        return items
+            # Each token is a row of its own, as it will be once it has been stored.
+            tokens = list(map(dict, deal(items, self.words))) if self.words else items
+            if not self.foils or self.foils.kind == "items":
+                return tokens
+            _require_synthesised(items, (*path, "foils"))
+            foils = make_foils(list(dict.fromkeys(item["form"] for item in items)))
+            if self.words:
+                return _rotating(tokens, foils, self.foils.columns)
+            return [x | dict(zip(self.foils.columns, foils[x["form"]], strict=True)) for x in items]
+        shared = shared_columns(items)
+        return [shared | sequence for sequence in sequences]
 
     def require_its_columns(self, items: Sequence[Item], path: Path) -> None:
-        for name in ("per", "vary", "unheard", "heard"):
-            named = getattr(self, name) or ()
-            columns = [named] if isinstance(named, str) else named
-            require_columns(items, set(columns) - {"form"}, (*path, name))
+        require_columns(items, self.per, (*path, "per"))
+        require_columns(items, [self.vary] if self.vary else (), (*path, "vary"))
+        for name, columns in {"unheard": self.unheard, "heard": self.heard}.items():
+            require_columns(items, [each for each in columns if each != "form"], (*path, name))
 
     def draw(
         self,
@@ -131,8 +133,27 @@ class ItemSet(Options):
         is_allowed: Callable[[Item], bool] | None,
         rng: Random,
         path: Path,
+        *,
+        keeps_order: bool = False,
     ) -> list[Item]:
-        """One participant's items, in rounds of one from each group."""
+        """One participant's items. Their order is the pool's only if it `keeps_order`."""
+        foils_of: dict[int, list[Item]] = {}
+        if self.foils and "is_word" not in self.per:
+            pool, foils_of = self.foils.words_among(pool)
+        drawn = self._sample(pool, is_allowed, rng, path)
+        if keeps_order and self.count:
+            places = {id(item): place for place, item in enumerate(pool)}
+            drawn = repeats_last(sorted(drawn, key=lambda item: places[id(item)]))
+        return [each for item in drawn for each in (item, *foils_of.get(id(item), ()))]
+
+    def _sample(
+        self,
+        pool: Sequence[Item],
+        is_allowed: Callable[[Item], bool] | None,
+        rng: Random,
+        path: Path,
+    ) -> list[Item]:
+        """In rounds of one from each group."""
         groups = []
         for values, group in (grouped(pool, self.per) if self.per else {(): pool}).items():
             left = self._allowed(group, is_allowed, rng)
@@ -177,6 +198,14 @@ class ItemSet(Options):
 
 
 AnySet = Annotated[ItemSet, shorthand(lambda source: {"from": source})]
+
+
+def _require_synthesised(words: Sequence[Item], path: Path) -> None:
+    if any(word.get("sound") for word in words):
+        problem = "these would be synthesised, and the words recorded. List them too."
+        raise SettingError(path, problem)
+    if not all(word.get("form") for word in words):
+        raise SettingError(path, "these are made of syllables. Give every word a `form`.")
 
 
 def _rotating(

@@ -1,6 +1,6 @@
 """The design check: plans are drawn as participants would get them, and nothing is stored."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from bidaku.errors import UserError
@@ -13,7 +13,9 @@ from bidaku.study.checks.sittings import Group, seat
 from bidaku.study.checks.transitions import transitions
 from bidaku.study.columns import require_distinct_columns
 from bidaku.study.materials import Materials, draw_materials
-from bidaku.study.study import Study, located
+from bidaku.study.sharing import frozen_stimuli
+from bidaku.study.stored import materials_of
+from bidaku.study.study import Cell, Study, located
 
 _Remarks = Iterator[tuple[Group | None, Remark]]
 _Drawn = Sequence[Sequence[Materials]]
@@ -23,9 +25,11 @@ _OF_EACH_CELL = (
     transitions,
     order.repeats,
     foils.foil_frequency,
+    foils.unheard_words,
     foils.side_bias,
     foils.appearances,
     procedure.stream_edges,
+    procedure.mixed_voices,
     procedure.oversights,
     procedure.near_labels,
 )
@@ -50,7 +54,7 @@ class Review:
 
 def check_study(study: Study, materials: _Drawn | None = None) -> list[list[Materials]]:
     """The materials of each variant of each cell, or a `UserError` with the line at fault."""
-    groups = _groups(study, materials)
+    groups = _groups(study, materials or _each_variant(study, draw_materials))
     with located(study.cells[0].lines):
         if study.shared.checks.model_fields_set & {"language", "pronunciations"}:
             known_words(study)
@@ -60,8 +64,9 @@ def check_study(study: Study, materials: _Drawn | None = None) -> list[list[Mate
 
 
 def review(study: Study, materials: _Drawn | None = None) -> Review:
-    """Every check, on fresh materials or a launch's. What cannot be drawn is a `UserError`."""
-    groups, recordings = _groups(study, materials), Recordings(study.folder)
+    """Every check, on the materials that people get. What cannot be drawn is a `UserError`."""
+    groups = _groups(study, materials or given_materials(study))
+    recordings = Recordings(study.folder)
     with located(study.cells[0].lines):
         lengths = [length.estimate_length(group, recordings) for group in groups]
         remarks = [*_contradictions(groups), *_judgements(study, groups, lengths, recordings)]
@@ -72,12 +77,18 @@ def review(study: Study, materials: _Drawn | None = None) -> Review:
     return Review(_merged(study, iter(remarks)), lengths, [group.variants for group in groups])
 
 
-def _groups(study: Study, materials: _Drawn | None) -> list[Group]:
+def given_materials(study: Study) -> _Drawn:
+    """Those stored with a launched or shared study. Any other study's are drawn."""
+    frozen = frozen_stimuli(study)
+    return frozen.materials if frozen else _each_variant(study, materials_of)
+
+
+def _each_variant(study: Study, make: Callable[[Cell, int], Materials]) -> _Drawn:
+    return [[make(cell, n) for n in range(1, cell.design.variants + 1)] for cell in study.cells]
+
+
+def _groups(study: Study, materials: _Drawn) -> list[Group]:
     require_distinct_columns(study)
-    materials = materials or [
-        [draw_materials(cell, n) for n in range(1, cell.design.variants + 1)]
-        for cell in study.cells
-    ]
     return [seat(study, *each) for each in zip(study.cells, materials, strict=True)]
 
 
@@ -101,7 +112,8 @@ def _judgements(
         yield from ((group, remark) for remark in remarks)
     yield from real_words(groups, known_words(study))
     yield from feature_cues(groups)
-    yield from ((None, remark) for remark in length.unequal_lengths(lengths))
+    for remark in (*length.unequal_lengths(lengths), *procedure.idle_factors(study)):
+        yield None, remark
     plans = sum(len(group.sittings) for group in groups)
     planned = sum(each.participants for each in lengths)
     about = f"The first plans of every variant of every condition: {plans:,} in all"

@@ -70,7 +70,7 @@ class Design(Crossing):
     """A generated language."""
     items: Table | None = None
     """A table of items, or just the name of a list's file."""
-    tables: dict[Name, Table] = Field(default_factory=dict)
+    tables: dict[Name, Table] = Field(default_factory=dict, max_length=100)
     """More tables, by name."""
     features: str | None = None
     """A feature table's file, in place of the built-in one."""

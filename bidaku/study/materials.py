@@ -1,18 +1,17 @@
 """What one variant of one cell fixes for its participants: words, sentences, foils, pictures."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from random import Random
 
-from bidaku.errors import UserError
 from bidaku.language.features import Features, built_in_features
 from bidaku.language.spelling import Spelling
 from bidaku.options import Path, SettingError, suggest
 from bidaku.stimuli.audio import Delivery, check_playable
 from bidaku.stimuli.file_columns import require_spoken
 from bidaku.stimuli.item_tables import ItemTable
-from bidaku.stimuli.items import LIST_SUFFIXES, Item, foil_columns, passes
+from bidaku.stimuli.items import LIST_SUFFIXES, Item, passes
 from bidaku.stimuli.lexicon import Language, draw_words
 from bidaku.stimuli.pictures import render_picture
 from bidaku.stimuli.sets import ItemSet
@@ -85,17 +84,15 @@ def possible_pictures(cell: Cell, materials: Materials) -> Iterator[tuple[str, s
 
 
 def workshop_of(cell: Cell) -> Workshop:
-    design, features, letters = cell.design, built_in_features(), cell.design.spelling
+    design, features = cell.design, built_in_features()
+    letters: Mapping[str, str] | str = design.spelling
     if design.features:
         with blaming(("features",)):
             features = Features.from_table(cell.folder.table(design.features), design.features)
-    if isinstance(letters, str):
-        with blaming(("spelling",)):
-            table = cell.folder.table(letters)
-            if len(table.columns) != 2 or len(dict(table.rows)) != len(table.rows):  # type: ignore[arg-type]
-                raise UserError(f"{letters} needs two columns: each phone once, then its spelling.")
-        letters = {row[0]: row[1] for row in table.rows}
-    return Workshop(cell.folder, features, Spelling(letters))
+    with blaming(("spelling",)):
+        if isinstance(letters, str):
+            letters = Spelling.from_table(cell.folder.table(letters), letters).letters
+        return Workshop(cell.folder, features, Spelling(letters))
 
 
 class _Maker:
@@ -106,8 +103,8 @@ class _Maker:
         self.pools: dict[str, list[Item]] = {}
         self.stream_words: dict[str, list[Item]] = {}
         self.sequences: list[str] = []
-        self.sure_sequences: list[str] = []
-        """Those that every participant hears."""
+        self.sure_sequences: list[list[str]] = []
+        """For each item set, those that every participant hears."""
 
     def materials(self) -> Materials:
         words = self.table("language", ()) if self.design.language else []
@@ -120,7 +117,7 @@ class _Maker:
                 for part, pool in zip(phase.items.parts, pools, strict=True):
                     forms = [item["form"] for item in pool if " " in item.get("form", "")]
                     self.sequences += forms
-                    self.sure_sequences += [] if part.count or part.heard else forms
+                    self.sure_sequences.append([] if part.count or part.heard else forms)
         spelling = dict(self.workshop.spelling.letters)
         materials = Materials(words, self.pools, spelling, self.stream_words)
         self._require_presentable(materials)
@@ -163,27 +160,23 @@ class _Maker:
         return (self.variant - 1) % variants + 1 if variants else self.variant
 
     def _pool(self, phase: ItemPhase, index: int, part: int) -> list[Item]:
-        items, path, language = (
-            phase.items.parts[part],
-            part_path(index, part),
-            self.design.language,
-        )
-        table = self.table(source_of(self.design, items), path)
-        rng = seeded(self.design.seed, name := pool_name(phase, part), self.variant)
+        items, path, name = phase.items.parts[part], part_path(index, part), pool_name(phase, part)
+        table = self.table(source := source_of(self.design, items), path)
+        # A phase named `words` must not repeat the lexicon's random numbers.
+        rng = seeded(self.design.seed, name + " phase" * (name == "words"), self.variant)
 
         def make_foils(words: list[str]) -> dict[str, list[str]]:
             assert items.foils
-            unlike = language.words.unlike if language else "en"
-            is_real = self.workshop.real_word_test(unlike, path)
+            is_real = self.workshop.real_word_test(self._unlike(source), path)
             lexicon = [item["form"] for item in table]
-            heard = self.sure_sequences if items.foils.kind == "part-words" else self.sequences
+            heard = self._heard_with(words) if items.foils.kind == "part-words" else self.sequences
             return items.foils.make(words, lexicon, heard, is_real, rng, (*path, "foils"))
 
         sets = [
             part for each in self.design.phases if each.item_set for part in each.item_set.parts
         ]
         traced = sorted({c for each in sets for c in (*each.heard, *each.unheard)} - {"form"})
-        length = language.sentence_length if language else 4
+        length = self.design.language.sentence_length if self.design.language else 4
         pool = items.pool(table, make_foils, length, traced, rng, path)
         if items.foils and items.foils.kind == "items":
             if not phase.takes_foils:
@@ -193,12 +186,27 @@ class _Maker:
             rivals = items.foils.candidates(table, pool, (*path, "foils"))
             self.pools[pool_name(phase, part, foils=True)] = rivals
         elif items.foils and not phase.takes_foils:
-            pool = [each for item in pool for each in _apart(item)]
+            pool = [each for item in pool for each in items.foils.set_apart(item)]
         if items.stream:
             self.stream_words[name] = [row for row in table if passes(row, items.where)]
         items.require_its_columns(pool, path)
         self.pools[name] = pool
         return pool
+
+    def _heard_with(self, words: Iterable[str]) -> list[str]:
+        """What everyone has heard of these words' language; or, if they are new, of any."""
+        wanted = set(words)
+        own = [each for each in self.sure_sequences if wanted.intersection(" ".join(each).split())]
+        return [sequence for each in own or self.sure_sequences for sequence in each]
+
+    def _unlike(self, source: str) -> str:
+        """The language whose words are no foils: the table's own, or that of what it is made of."""
+        table, _ = self.definitions.get(source, (None, ()))
+        if table and "unlike" in table.model_fields_set:
+            return table.unlike
+        if table and table.source:
+            return self._unlike(table.source)
+        return self.design.language.words.unlike if self.design.language else "en"
 
     def _require_speakable(self, language: Language) -> None:
         delivery = Delivery(self.design.voice)
@@ -240,16 +248,3 @@ class _Maker:
             with blaming(path):
                 check_playable(sound, delivery, self.cell.folder)
             self.cell.folder.checked.add((sound, delivery))
-
-
-def _apart(item: Item) -> Iterator[Item]:
-    """A word and its foils as items of their own."""
-    foils = foil_columns(item)
-    word = {column: value for column, value in item.items() if column not in foils}
-    yield word | {"is_word": "yes"}
-    blank = (
-        dict.fromkeys(word, "") | {"length": word["length"]}
-        if "length" in word
-        else dict.fromkeys(word, "")
-    )
-    yield from (blank | {"form": item[column], "is_word": "no"} for column in foils)

@@ -17,15 +17,16 @@ from pydantic import TypeAdapter
 from bidaku.errors import UserError
 from bidaku.stimuli.audio import Delivery, render
 from bidaku.stimuli.folder import Folder
-from bidaku.stimuli.items import is_picture
+from bidaku.stimuli.items import is_picture, is_recording
 from bidaku.stimuli.pictures import render_picture, without_location
+from bidaku.stimuli.recording_tags import without_tags
 from bidaku.study.editing import with_settings
 from bidaku.study.materials import Materials, possible_pictures, possible_sounds
 from bidaku.study.plan import draw_plan
 from bidaku.study.rendering import ByPhase, Progress
 from bidaku.study.shared_workbooks import as_read
 from bidaku.study.source import Source
-from bidaku.study.stimulus_files import readable_name, stimulus_lists
+from bidaku.study.stimulus_lists import readable_name, stimulus_lists
 from bidaku.study.study import Study, load_study
 from bidaku.tables import is_workbook
 
@@ -84,6 +85,8 @@ def _fit_to_publish(study: Study, name: str) -> bytes:
     content = study.folder.read(name)
     if is_workbook(content):
         return as_read(study, name, content)
+    if is_recording(name):
+        return without_tags(content)
     return without_location(content) if is_picture(name) else content
 
 

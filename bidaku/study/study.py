@@ -48,6 +48,7 @@ ADJUSTABLE_SETTINGS = {
     "bonuses",
 }
 """These change nobody's trials, so a live study takes new values without a new version."""
+_OTHER_DOCUMENT = re.compile(r"[\w./\\-]{1,200}\.(txt|markdown|html?|docx?|odt|rtf|pdf)", re.I)
 
 
 @dataclass(frozen=True)
@@ -60,6 +61,11 @@ class Cell:
     @property
     def label(self) -> str:
         return ", ".join(self.levels.values()) or "all"
+
+    @property
+    def experience(self) -> dict[str, Any]:
+        """The settings that decide what its participants get."""
+        return {key: value for key, value in self.design if key not in ADJUSTABLE_SETTINGS}
 
 
 @dataclass(frozen=True)
@@ -97,14 +103,11 @@ class Study:
 
     def runs_like(self, other: "Study") -> bool:
         """Whether a participant would get the same from both."""
-        return self._experience() == other._experience()
-
-    def _experience(self) -> list[dict[str, Any]]:
-        return [
-            {key: value for key, value in cell.design if key not in ADJUSTABLE_SETTINGS}
-            | {"levels": list(cell.levels.items())}
-            for cell in self.cells
-        ]
+        own, others = (
+            [(list(cell.levels.items()), cell.experience) for cell in study.cells]
+            for study in (self, other)
+        )
+        return own == others
 
     def cell_at(self, levels: Mapping[str, str]) -> Cell | None:
         """Factors may be named as a table's reader spells them."""
@@ -162,7 +165,12 @@ def _with_texts(value: Any, path: Path, source: Source, files: dict[str, str]) -
         return {key: _with_texts(each, (*path, key), source, files) for key, each in value.items()}
     if isinstance(value, list):
         return [_with_texts(each, (*path, i), source, files) for i, each in enumerate(value)]
-    if path[-1] not in ("text", "debrief") or not re.fullmatch(r".+\.md", value, re.IGNORECASE):
+    if path[-1] not in ("text", "debrief") or path[0] not in ("phases", "debrief"):
+        return value
+    if _OTHER_DOCUMENT.fullmatch(value):
+        problem = f"participants would see the name “{value}”, and not what is in that file."
+        raise SettingError(path, f"{problem} Save it as Markdown, with the suffix .md.")
+    if not re.fullmatch(r".+\.md", value, re.IGNORECASE):
         return value
     try:
         name = source.folder.find(value)

@@ -60,6 +60,23 @@ def foil_frequency(group: Group) -> Iterator[Remark]:
             yield Remark("foil-frequency", path, about, remedy, figures=figures)
 
 
+def unheard_words(group: Group) -> Iterator[Remark]:
+    """A word that is set against generated foils is meant to be known, unless it is held out."""
+    for stages in group.phases:
+        phase, missed = stages[0].phase, dict[str, None]()
+        if not phase.items.foils or phase.items.foils.kind == "items" or phase.items.unheard:
+            continue
+        for stage in stages:
+            met = {w for each in stage.training for form in each.utterances for w in form.split()}
+            words = [form for form in _sides(stage)[0] if " " not in form]
+            if met.intersection(words):
+                missed |= dict.fromkeys(word for word in words if word not in met)
+        if missed:
+            about = f"`{phase.name}` tests words that training leaves out, for some or for all"
+            remedy = "Lengthen the training, or test only the others with `heard: yes`."
+            yield Remark("unheard-words", (*stages[0].path, "items"), about, remedy, missed)
+
+
 def side_bias(group: Group) -> Iterator[Remark]:
     for stages in (each for each in group.phases if each[0].phase.task in ("choice", "yes-no")):
         # Luck in one participant's sample is no bias, so the participants are pooled.

@@ -76,7 +76,7 @@ def broken_promises(group: Group) -> Iterator[Remark]:
         parts = stage.phase.items.parts
         for column in dict.fromkeys(c for part in parts for c in (*part.unheard, *part.heard)):
             met = _met(stage.earlier, column)
-            for trial in stage.trials:
+            for trial in (each for each in stage.trials if not _is_generated_foil(stage, each)):
                 # A trial that either of two sets could have supplied need only suit one.
                 sources = [each.part for each in stage.origins(trial)] or range(len(parts))
                 for value in stage.values(trial, column):
@@ -90,6 +90,12 @@ def broken_promises(group: Group) -> Iterator[Remark]:
                             f"Change the items of one of them, or drop `{setting}`.",
                             [value],
                         )
+
+
+def _is_generated_foil(stage: Stage, trial: Trial) -> bool:
+    """It comes with its word, whatever was promised of that."""
+    has_foils = any(part.foils for part in stage.phase.items.parts)
+    return has_foils and trial.properties.get("is_word") == "no"
 
 
 def _claim(value: str, *, yes_is_heard: bool) -> bool | None:

@@ -6,12 +6,13 @@ from itertools import groupby, pairwise
 from math import gcd
 
 from bidaku.options import Path
-from bidaku.stimuli.items import JOINT, Item, grouped, is_recording, own_sound, passes
+from bidaku.stimuli.items import JOINT, Item, grouped, in_common, is_recording, own_sound, passes
 from bidaku.stimuli.ordering import Spacing
 from bidaku.stimuli.sequences import Stream
 from bidaku.study.checks.findings import Remark, span
-from bidaku.study.checks.sittings import Group, Stage, in_common
+from bidaku.study.checks.sittings import Group, Stage
 from bidaku.study.materials import part_path, pool_name
+from bidaku.study.trial import Trial
 
 _Breach = tuple[Path, str]
 
@@ -35,14 +36,23 @@ def _among_trials(stage: Stage) -> Iterator[_Breach]:
     for trials in stage.attempts:
         items = list(map(stage.item, trials))
         yield from _breaches(items, order, path)
-        if order.blocks and all(column in item for item in items for column in order.blocks):
-            kinds = ["/".join(item[column] for column in order.blocks) for item in items]
+        if kinds := _kinds(stage, trials, order.blocks):
             size = len(kinds) // gcd(*Counter(kinds).values())
             if any(
                 sorted(kinds[at : at + size]) != sorted(kinds[:size])
                 for at in range(0, len(kinds), size)
             ):
                 yield (*path, "blocks"), f"blocks of {size} differ in their mix"
+
+
+def _kinds(stage: Stage, trials: Sequence[Trial], columns: Sequence[str]) -> list[tuple[str, ...]]:
+    """Each trial's values, fillers aside; or nothing, if those of any trial are in doubt."""
+    kinds = [
+        list(grouped((each.item for each in stage.origins(trial)), columns))
+        for trial in (trials if columns else ())
+    ]
+    is_certain = all(len(each) == 1 for each in kinds)
+    return [kind for [kind] in kinds if any(kind)] if is_certain else []
 
 
 def _within_streams(stage: Stage, part: int) -> Iterator[_Breach]:

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from bidaku.stimuli.items import JOINT, is_recording, label_of
 from bidaku.study.checks.findings import Remark
 from bidaku.study.checks.sittings import Group
+from bidaku.study.study import Study
+from bidaku.study.trial import Trial
 
 _STREAM_WORDS = 21
 """More than any sentence has."""
@@ -26,6 +28,35 @@ def oversights(group: Group) -> Iterator[Remark]:
             f"Somebody with the sound off could start `{first.phase}`",
             "Put `{name: sound, task: sound-check}` before it.",
         )
+
+
+def idle_factors(study: Study) -> Iterator[Remark]:
+    given = {tuple(cell.levels.values()): cell.experience for cell in study.cells}
+    for at, (factor, (first, *others)) in enumerate(study.shared.factors.items()):
+        if others and all(given[key] == given[*key[:at], first, *key[at + 1 :]] for key in given):
+            about = f"Participants get the same study at every level of `{factor}`"
+            remedy = f"Make a setting depend on it, as in `where: {{list: {{by: {factor}}}}}`."
+            yield Remark("idle-factor", ("factors", factor), about, remedy)
+
+
+def mixed_voices(group: Group) -> Iterator[Remark]:
+    for stages in group.phases:
+        # A recorded lead-in before a synthesised item is alike on every trial.
+        sounds = dict.fromkeys(
+            sound
+            for stage in stages
+            for trial in stage.trials
+            for sound in trial.sounds[-_sounds_offered(trial) :]
+        )
+        spoken = [sound for sound in sounds if not is_recording(sound)]
+        if 0 < len(spoken) < len(sounds):
+            about = f"`{stages[0].phase.name}` plays recordings, but the built-in voice speaks"
+            path = (*stages[0].path, "items")
+            yield Remark("mixed-voices", path, about, "Give those recordings too.", spoken)
+
+
+def _sounds_offered(trial: Trial) -> int:
+    return sum("sound" in option for option in trial.display.get("options", ())) or 1
 
 
 def stream_edges(group: Group) -> Iterator[Remark]:

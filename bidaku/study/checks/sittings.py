@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from bidaku.options import Path
 from bidaku.stimuli.audio import Delivery
-from bidaku.stimuli.items import Item, form_of, is_picture, is_recording, own_sound
+from bidaku.stimuli.items import Item, form_of, in_common, is_picture, is_recording, own_sound
 from bidaku.study.column_names import property_name
 from bidaku.study.materials import Materials, pool_name
 from bidaku.study.plan import Plan, draw_plan
@@ -149,7 +149,7 @@ class Stage:
         return sounds <= Counter(trial.sounds)
 
     def item(self, trial: Trial) -> Item:
-        """What is certain of the trial's item."""
+        """Of rows that a participant cannot tell apart, only what they share is certain."""
         return in_common([each.item for each in self.origins(trial)])
 
     def values(self, trial: Trial, column: str) -> list[str]:
@@ -178,13 +178,6 @@ class Stage:
             ]
         marks = ((trial, trial.properties.get("is_word", trial.key)) for trial in self.trials)
         return [(trial, mark == "yes", -1) for trial, mark in marks if mark in ("yes", "no")]
-
-
-def in_common(items: Sequence[Item]) -> Item:
-    """Of rows that a participant cannot tell apart, only what they share can be checked."""
-    if len(items) < 2:
-        return items[0] if items else {}
-    return {c: value for c, value in items[0].items() if all(x.get(c) == value for x in items)}
 
 
 class Sitting(NamedTuple):

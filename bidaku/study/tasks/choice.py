@@ -1,3 +1,4 @@
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from random import Random
@@ -59,17 +60,20 @@ class Choice(PicksAnOption, KeyedPhase):
 
     @model_validator(mode="after")
     def _has_one_kind_of_option(self) -> Self:
-        if self.answers and (self.options or self.items.foils or self.written):
+        foils = [part.foils for part in self.items.parts if part.foils]
+        if len({each.of for each in foils} | {self._offered_column}) > 1:
+            raise problem_at(("items", "plus"), "its foils must be `of` what the others' are.")
+        if self.answers and (self.options or foils or self.written):
             raise problem_at(
                 ("answers",), "these are the options. Remove `options`, `foils` and `written`."
             )
-        if (
-            self.options
-            and self.items.foils
-            and not set(self.items.foils.columns) <= set(self.options)
-        ):
+        if self.options and not all(set(each.columns) <= set(self.options) for each in foils):
             raise problem_at(("options",), "this leaves out the `foils`. Remove one of the two.")
         return self
+
+    @property
+    def _offered_column(self) -> str | None:
+        return self.items.foils.of if self.items.foils else None
 
     def has_key(self) -> bool:
         return self.key is not None or not self.answers
@@ -80,8 +84,8 @@ class Choice(PicksAnOption, KeyedPhase):
     def offered(self, item: Item) -> Sequence[str]:
         if self.answers or self.options:
             return () if self.answers else self.options
-        own = self.items.foils and self.items.foils.of
-        return [own or ("form" if self.written else own_sound(item)), *foil_columns(item)]
+        own = self._offered_column or ("form" if self.written else own_sound(item))
+        return [own, *foil_columns(item)]
 
     def is_heard(self, item: Item) -> bool:
         """Whether the options are played."""
@@ -89,11 +93,11 @@ class Choice(PicksAnOption, KeyedPhase):
         return bool(values) and not self.written and not any(map(is_picture, values))
 
     def cues(self, item: Item) -> Sequence[str]:
-        return (
-            ()
-            if self.play is None and (self.is_heard(item) or self.written)
-            else super().played(item)
-        )
+        """What is played before the options. Where they are the item itself, that would tell."""
+        is_itself = self._offered_column in (None, "form", "sound")
+        if self.play is None and is_itself and (self.is_heard(item) or self.written):
+            return ()
+        return super().played(item)
 
     def played(self, item: Item) -> Sequence[str]:
         return [*self.cues(item), *(self.offered(item) if self.is_heard(item) else ())]
@@ -117,14 +121,14 @@ class Choice(PicksAnOption, KeyedPhase):
             contents = (self.content(i, staging, self.key_of(i), options=labels) for i in arranged)
             return [replace(content, options=self.answers) for content in contents]
         offers = [[c for c in self.offered(item) if item.get(c)] for item in arranged]
-        sizes = list(map(len, offers))
-        places = {n: evenly(range(n), sizes.count(n), staging.rng) for n in sorted(set(sizes)) if n}
+        rights = [self._right_column(*each, staging) for each in zip(arranged, offers, strict=True)]
+        kinds = Counter(zip(map(len, offers), map(bool, rights), strict=True))
+        places = {k: evenly(range(k[0]), kinds[k], staging.rng) for k in sorted(kinds)}
         contents_made = []
-        for item, columns in zip(arranged, offers, strict=True):
-            right = self._right_column(item, columns, staging)
+        for item, columns, right in zip(arranged, offers, rights, strict=True):
             first = right or columns[0]
             order = staging.rng.sample([c for c in columns if c != first], len(columns) - 1)
-            order.insert(places[len(columns)].pop(), first)
+            order.insert(places[len(columns), bool(right)].pop(), first)
             contents_made.append(self._offer(item, order, right, staging))
         return contents_made
 
@@ -136,6 +140,9 @@ class Choice(PicksAnOption, KeyedPhase):
                 f"a choice needs two or more different options, not just: {', '.join(values)}. "
                 "Add `foils` to the items, or name the columns under `options`.",
             )
+        if not self.key and (first := self.offered(item)[0]) not in columns:
+            problem = f"`{first}`, the right option, is blank beside: {', '.join(values)}."
+            raise SettingError(staging.path, f"{problem} Fill it in.")
         key = self.key_of(item) if self.key else values[0]
         if key is not None and key not in values:
             raise SettingError(
@@ -159,7 +166,10 @@ class Choice(PicksAnOption, KeyedPhase):
         else:
             ipa = {*staging.ipa_columns}
             ipa.update(foil_columns(item) if self.offered(item)[0] in ipa else ())
-            options = [visible(item[column], column in ipa, pictures, staging) for column in order]
+            options = [
+                visible(name, column in ipa or name != item[column], pictures, staging)
+                for name, column in zip(names, order, strict=True)
+            ]
         forms = _for_learners(names, form_of(item, cues[0]) if cues else None, base.pictures)
         return replace(
             base,

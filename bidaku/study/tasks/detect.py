@@ -1,5 +1,7 @@
+import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import accumulate
 from random import Random
 from statistics import fmean
 from typing import Annotated, ClassVar
@@ -15,6 +17,7 @@ from bidaku.study.tasks.base import Staging
 from bidaku.study.tasks.item_phase import ItemPhase
 from bidaku.study.trial import Content, Marked, Trial
 
+_TIME = re.compile("[0-9]{1,7}")
 _SIMULATED_MS, _SIMULATED_SPREAD_MS, _SIMULATED_SAVING_MS = 480, 60, 80
 
 
@@ -49,24 +52,24 @@ class Detect(ItemPhase):
         if odd := self.model_fields_set & {"play", "replay", "time_limit_s", "fade_s"}:
             raise SettingError((*path, min(odd)), "this does not apply to `detect`. Remove it.")
         require_columns(pool, ["target", own_sound(pool[0])], (*path, "items"))
+        require_columns(pool, self.show, (*path, "show"))
         for item in pool:
-            has_times = all(map(str.isdecimal, item.get("onsets", "?").split()))
+            has_times = all(map(_TIME.fullmatch, item.get("onsets", "?").split()))
             if not all(item.get(column) for column in self.played(item)):
                 raise SettingError((*path, "items"), "every item needs a target and a stream.")
             if (item.get("sound") or "onsets" in item) and not has_times:
                 problem = "`onsets` should give the targets' times in whole ms, such as 1500 4250."
                 raise SettingError((*path, "items"), problem)
+        if not any("onsets" in item or _places_in(item) for item in pool):
+            problem = "no item's `target` is among the syllables of its `form`. Correct them."
+            raise SettingError((*path, "items"), problem)
+        self._require_effect(self.possible_sounds(pool), path)
 
     def present(self, item: Item, staging: Staging) -> Content:
         stream, key = form_of(item, own_sound(item)), item.get("onsets")
-        places, target = [], identity(form_of(item, "target"))
-        if not is_recording(stream):
-            places = [
-                n for n, s in enumerate(Segmentation.parse(stream).units) if identity(s) == target
-            ]
         if key is None:
             onsets = syllable_onsets(stream, staging.delivery)
-            key = " ".join(str(onsets[place]) for place in places)
+            key = " ".join(str(onsets[place]) for place in _places_in(item))
         content = self.content(item, staging, key, window_ms=self.window_ms)
         return replace(
             content,
@@ -101,11 +104,7 @@ class Detect(ItemPhase):
         is_expected = [False] * len(onsets)
         if impressions:
             heard = impressions[0].segmentation
-            places = [
-                n
-                for n, unit in enumerate(heard.units)
-                if identity(unit) == identity(trial.properties.get("target", ""))
-            ]
+            places = _places(trial.properties.get("target", ""), heard.units)
             is_expected = [n > 0 and n not in heard.cuts for n in places] + is_expected
         return [
             max(
@@ -119,6 +118,16 @@ class Detect(ItemPhase):
     @classmethod
     def guess(cls, trial: Trial, rng: Random) -> list[float]:
         return []
+
+
+def _places_in(item: Item) -> list[int]:
+    return _places(form_of(item, "target"), Segmentation.parse(item["form"]).units)
+
+
+def _places(target: str, syllables: Sequence[str]) -> list[int]:
+    """The syllables at which the target starts. It may be several of them long."""
+    plain, wanted = list(map(identity, syllables)), identity(target).replace(" ", "")
+    return [n for n in range(len(plain)) if wanted in accumulate(plain[n : n + len(wanted)])]
 
 
 def _onsets(trial: Trial) -> list[int]:

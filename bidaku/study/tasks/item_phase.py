@@ -10,6 +10,9 @@ from bidaku.language.segmentation import Segmentation
 from bidaku.options import Path, SettingError, shorthand
 from bidaku.stimuli.audio import Delivery
 from bidaku.stimuli.items import (
+    JOINT,
+    OTHER_PICTURE_SUFFIXES,
+    OTHER_SOUND_SUFFIXES,
     RECORDING_SUFFIXES,
     Column,
     Columns,
@@ -22,13 +25,14 @@ from bidaku.stimuli.items import (
     require_columns,
 )
 from bidaku.stimuli.ordering import Order
+from bidaku.stimuli.recordings import CONVERT
 from bidaku.stimuli.sets import AnySet, ItemSet
 from bidaku.stimuli.speech import Voice
 from bidaku.study.tasks.base import TIMED_OUT, Phase, Staging
 from bidaku.study.trial import Content, Trial
 
 UNLIMITED = 1000
-OTHER_FILES = (".svg", ".bmp", ".tif", ".tiff", ".pdf", ".heic", ".m4a", ".aif", ".aiff", ".mp4")
+OTHER_FILES = OTHER_SOUND_SUFFIXES + OTHER_PICTURE_SUFFIXES
 _REPLAYS = {"yes": UNLIMITED, "true": UNLIMITED, "no": 0, "false": 0}
 ColumnsOrNone = Annotated[Columns, shorthand(lambda word: [] if word == "none" else word)]
 
@@ -41,7 +45,8 @@ class ItemPhase(Phase):
     prompt: str = ""
     """The line shown on each trial."""
     play: ColumnsOrNone | None = None
-    """The columns to play, in order, or `none`. By default `sound`, or else `form`."""
+    """The columns to play, in order, half a second apart, or `none`. By default `sound`, or else
+    `form`; but a choice between forms plays only its options."""
     show: ColumnsOrNone = ()
     """The columns to show: pictures, or text. `form` is shown in the study's spelling."""
     start: Literal["automatic", "button"] = "automatic"
@@ -78,7 +83,9 @@ class ItemPhase(Phase):
         return Delivery(study_voice, self.pause_ms, round(1000 * (self.fade_s or 0)), self.level_db)
 
     def played(self, item: Item) -> Sequence[str]:
-        return [own_sound(item)] if self.play is None else self.play
+        if self.play is not None:
+            return self.play
+        return [own] if item.get(own := own_sound(item)) else []
 
     def shown(self, item: Item) -> Sequence[str]:
         return self.show
@@ -99,6 +106,17 @@ class ItemPhase(Phase):
                     f"or a `sound`, or name one of its columns under `play` or `show`: "
                     + ", ".join(item),
                 )
+        if self.play is None and any(item.get("sound") for item in pool):
+            _require_recorded([item for item in pool if "form" in self.played(item)], path)
+        self._require_effect(self.possible_sounds(pool), path)
+
+    def _require_effect(self, sounds: Sequence[str], path: Path) -> None:
+        if self.pause_ms and not any((JOINT if is_recording(s) else " ") in s for s in sounds):
+            problem = "this is for the words of a sentence or stream, and the phase plays none."
+            raise SettingError((*path, "pause_ms"), f"{problem} Remove it.")
+        if self.level_db is not None and not any(map(is_recording, sounds)):
+            problem = "this is for recordings, and the phase plays none."
+            raise SettingError((*path, "level_db"), f"{problem} Remove it.")
 
     def possible_sounds(self, pool: Sequence[Item]) -> list[str]:
         return [value for item in pool for c in self.played(item) if (value := item.get(c))]
@@ -185,6 +203,11 @@ class KeyedPhase(ItemPhase):
 
 def visible(value: str, is_ipa: bool, pictures: list[str], staging: Staging) -> dict[str, Any]:
     """How the browser is told to show a value. A picture is added to `pictures`."""
+    if is_recording(value):
+        problem = (
+            f"{value:.60} is a recording, so it cannot be shown. Use `play`, or give a `form`."
+        )
+        raise SettingError(staging.path, problem)
     if is_picture(value):
         pictures.append(value)
         return {"picture": len(pictures) - 1}
@@ -207,11 +230,22 @@ def _properties(item: Item, hidden: set[str]) -> dict[str, str]:
 
 def _require_known_kind(column: str, value: str, path: Path) -> None:
     """Otherwise the voice would say a file's name, or the screen would show it."""
-    is_other_file = value.lower().endswith(OTHER_FILES)
-    if value and (column == "sound" and not is_recording(value)):
-        problem = f"`sound` has “{value:.60}”, which is no {', '.join(RECORDING_SUFFIXES)} file."
-        remedy = "Convert it to WAV" if is_other_file else "Add one of that name"
-        raise SettingError((*path, "items"), f"{problem} {remedy}, or use `form`.")
-    if value and (is_other_file or column == "picture") and not is_picture(value):
-        problem = f"“{value:.60}” cannot be played or shown."
-        raise SettingError((*path, "items"), f"{problem} Save it as WAV, or as PNG or JPEG.")
+    # A form such as `mo.tif` only looks like one.
+    name = "" if column == "form" and value.endswith(".tif") else value.lower()
+    if name.endswith(OTHER_SOUND_SUFFIXES):
+        problem = f"“{value:.60}” cannot be played. {CONVERT}"
+    elif name and column == "sound" and not is_recording(name):
+        problem = f"`sound` has “{value:.60}”, which is no {', '.join(RECORDING_SUFFIXES)} file. "
+        problem += "Add one of that name, or use `form`."
+    elif name.endswith(OTHER_FILES) or (name and column == "picture" and not is_picture(value)):
+        problem = f"“{value:.60}” cannot be played or shown. Give a PNG or JPEG file of that name."
+    else:
+        return
+    raise SettingError((*path, "items"), problem)
+
+
+def _require_recorded(spoken: Sequence[Item], path: Path) -> None:
+    """A gap in a list of recordings must not bring in the built-in voice."""
+    if form := next((x["form"] for x in spoken if x.get("sound") == "" and x.get("form")), None):
+        problem = f"“{form:.60}” has no `sound`, and the other items have. Give it its recording"
+        raise SettingError((*path, "items"), f"{problem}, or remove the row.")

@@ -1,13 +1,17 @@
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import islice
 
 from pydantic import Field
 
 from bidaku.options import SettingError
 from bidaku.stimuli.audio import Delivery
 from bidaku.stimuli.items import Item
+from bidaku.stimuli.limits import Apart
 from bidaku.stimuli.ordering import MAX_TRIALS
 from bidaku.stimuli.sequences import free_rows
+from bidaku.stimuli.shuffling import shuffle_within
 from bidaku.stimuli.speech import Voice
 from bidaku.study.tasks.base import Staging
 from bidaku.study.tasks.item_phase import ItemPhase, visible, with_referent
@@ -43,8 +47,23 @@ class Listen(ItemPhase):
                 f"{len(items)} items, {self.order.repeats} times each, do not make whole trials "
                 f"of {self.together} (at most {MAX_TRIALS:,}). Change `order.repeats`.",
             )
-        rows = free_rows(range(len(items)), count, self.together, staging.rng)
+        rows = self._rows(items, count, staging)
         return [self._linked(self._merged([items[i] for i in row], staging)) for row in rows]
+
+    def _rows(self, items: Sequence[Item], count: int, staging: Staging) -> list[list[int]]:
+        """Each trial's items, by index. One that is drawn several times never meets itself."""
+        firsts: dict[object, int] = {}
+        indices = [firsts.setdefault(tuple(x.values()), index) for index, x in enumerate(items)]
+        if len(firsts) == len(items):
+            return free_rows(indices, count, self.together, staging.rng)
+        if max(Counter(indices).values()) * self.together > len(items):
+            problem = "an item is too frequent to come at most once in a trial. Lower this."
+            raise SettingError((*staging.path, "together"), problem)
+        tokens = [{"item": str(index)} for index in indices] * self.order.repeats
+        limit = Apart((*staging.path, "together"), "item", self.together)
+        order = (int(token["item"]) for token in shuffle_within([tokens], [limit], staging.rng))
+        rows = [list(islice(order, self.together)) for _ in range(count)]
+        return [staging.rng.sample(row, len(row)) for row in rows]
 
     def _merged(self, items: Sequence[Item], staging: Staging) -> Content:
         parts = [self.content(item, staging) for item in items]

@@ -59,4 +59,5 @@ class TypedAnswer(KeyedPhase):
 
 def _likeness(answer: str, key: str) -> float:
     given, wanted = (re.sub(rf"[\s.{STRESS}]", "", normalise(each)) for each in (answer, key))
-    return SequenceMatcher(None, given.lower() if wanted.islower() else given, wanted).ratio()
+    given = given.lower() if wanted.islower() else given
+    return SequenceMatcher(None, given, wanted, autojunk=False).ratio()

@@ -32,7 +32,7 @@ def test_a_missing_contact_or_sound_check_is_warned_of():
     assert concerns(designed(LISTEN, items=ITEMS, contact='""')) == {"no-contact"}
     assert "no-sound-check" in concerns(tiny(checks="{language: none}"))
     written = "{name: read, task: listen, play: none, show: form}"
-    assert not concerns(tiny(written, checks="{language: none}"))
+    assert not concerns(tiny(written, checks="{language: none}", factors="{}"))
 
 
 def test_an_accepted_warning_is_listed_with_its_reason_and_a_needless_one_is_noted():
