@@ -7,6 +7,7 @@ from scipy.special import gammaln
 from bidaku.language.corpus import Corpus
 from bidaku.models import learner_named
 from bidaku.models.random_stream import new_stream
+from bidaku.models.segmentation.adaptor import sampling
 from bidaku.models.segmentation.adaptor.cache import TABLES, new_cache
 from bidaku.models.segmentation.adaptor.hyperparameters import (
     SCALE,
@@ -73,3 +74,13 @@ def test_hyperparameters_are_drawn_from_their_posterior():
     found = np.mean(draws, axis=0)
     assert found[0] == pytest.approx(np.average(a, weights=weights), abs=0.015)
     assert found[1] == pytest.approx(np.average(log_b, weights=weights), abs=0.5)
+
+
+@pytest.mark.parametrize("grammar", ["words", "collocations"])
+def test_sweeping_in_parts_changes_nothing(grammar, monkeypatch):
+    rng = np.random.default_rng(0)
+    corpus = Corpus.of([tuple(rng.choice(list("abc"), rng.integers(1, 60))) for _ in range(40)])
+    settings = {"grammar": grammar, "sweeps": 20, "runs": 1}
+    whole = learner_named("adaptor-grammar").learn(corpus, settings).ends
+    monkeypatch.setattr(sampling, "_PART", 25)
+    np.testing.assert_equal(learner_named("adaptor-grammar").learn(corpus, settings).ends, whole)

@@ -47,7 +47,12 @@ def ready(cache: Cache, room: int) -> Cache:
     """The same cache, able to take `room` new strings. Those with no customers may be dropped."""
     if cache.strings.size[0] + room <= len(cache.strings.keys):
         return cache
-    strings, old = compacted(cache.strings, cache.customers, room + room // 4)
+    return pruned(cache, room)
+
+
+def pruned(cache: Cache, room: int) -> Cache:
+    spare = (room + int(np.count_nonzero(cache.customers))) // 4
+    strings, old = compacted(cache.strings, cache.customers, room + spare)
     lists = cache.lists._replace(first=cache.lists.first[old])
     return Cache(strings, cache.customers[old], cache.tables[old], lists, *cache[-2:])
 

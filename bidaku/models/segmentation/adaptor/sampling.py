@@ -1,6 +1,9 @@
 """Runs of the sampler, and each utterance's most frequent segmentation over their samples."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
@@ -11,7 +14,7 @@ from bidaku.models.progress import report
 from bidaku.models.random_stream import Stream, new_stream
 from bidaku.models.reading import Reading
 from bidaku.models.segmentation.adaptor import sweeps
-from bidaku.models.segmentation.adaptor.cache import new_cache, ready
+from bidaku.models.segmentation.adaptor.cache import Cache, new_cache, pruned, ready
 from bidaku.models.segmentation.adaptor.grammar import Grammar
 from bidaku.models.segmentation.adaptor.hyperparameters import resample_hyperparameters
 from bidaku.models.segmentation.adaptor.proposal import new_chart
@@ -19,6 +22,9 @@ from bidaku.models.segmentation.adaptor.sweeps import Analysis
 from bidaku.models.segmentation.adaptor.votes import Votes
 from bidaku.models.segmentation.bayesian import AdaptorGrammarSettings
 from bidaku.models.segmentation.spellings import spellings_of
+
+_PART = 1 << 14
+"""Units. The tables of strings need room only for a part's, so the processor can cache them."""
 
 
 @dataclass
@@ -63,19 +69,33 @@ class Run:
         )
         run = cls(grammar, analysis, settings, new_stream(rng))
         (sweeps.start_collocations if nested else sweeps.start_words)(grammar, analysis, run.stream)
+        run._make_room(pruned, 0)
         return run
 
+    @cached_property
+    def _parts(self) -> list[tuple[sweeps.Part, int]]:
+        """Each with how many units it has."""
+        offsets = self.analysis.offsets[: self.analysis.utterances + 1]
+        firsts = np.searchsorted(offsets, [*range(0, offsets[-1], _PART), offsets[-1]])
+        return [
+            ((a, b), int(offsets[b] - offsets[a])) for a, b in pairwise(np.unique(firsts).tolist())
+        ]
+
+    def _make_room(self, enlarged: Callable[[Cache, int], Cache], room: int) -> None:
+        self.grammar = self.grammar._replace(
+            words=enlarged(self.grammar.words, room),
+            collocations=enlarged(self.grammar.collocations, room * self.analysis.nested),
+        )
+
     def sweep(self) -> None:
-        nested, room = self.analysis.nested, len(self.analysis.seats)
+        nested = self.analysis.nested
         passes = (
             (sweeps.sweep_collocations, sweeps.sweep_labels) if nested else (sweeps.sweep_words,)
         )
         for each in passes:
-            self.grammar = self.grammar._replace(
-                words=ready(self.grammar.words, room),
-                collocations=ready(self.grammar.collocations, room * nested),
-            )
-            each(self.grammar, self.analysis, self.stream)
+            for part, units in self._parts:
+                self._make_room(ready, units)
+                each(self.grammar, self.analysis, part, self.stream)
         if self.settings.sample_hyperparameters:
             resample_hyperparameters(self.grammar.words, self.stream)
             resample_hyperparameters(self.grammar.collocations, self.stream)

@@ -28,6 +28,9 @@ from bidaku.models.segmentation.spellings import spelling, word_stop
 _PROBE_PASSES = 4
 """Over a probe that is longer than a block, and so cannot be drawn at one go."""
 
+Part = tuple[int, int]
+"""The first utterance to visit, and the one to stop at."""
+
 
 class Analysis(NamedTuple):
     offsets: NDArray[np.int64]
@@ -67,8 +70,8 @@ def start_collocations(grammar: Grammar, analysis: Analysis, stream: Stream) -> 
 
 
 @kernel
-def sweep_words(grammar: Grammar, analysis: Analysis, stream: Stream) -> None:
-    for utterance in range(analysis.utterances):
+def sweep_words(grammar: Grammar, analysis: Analysis, part: Part, stream: Stream) -> None:
+    for utterance in range(part[0], part[1]):
         for window in _windows(analysis, utterance, stream):
             start, stop = _block(analysis, utterance, window)
             if start < stop:
@@ -78,9 +81,9 @@ def sweep_words(grammar: Grammar, analysis: Analysis, stream: Stream) -> None:
 
 
 @kernel
-def sweep_collocations(grammar: Grammar, analysis: Analysis, stream: Stream) -> None:
+def sweep_collocations(grammar: Grammar, analysis: Analysis, part: Part, stream: Stream) -> None:
     chart, proposed, count = analysis.chart, analysis.proposed, analysis.utterances
-    for utterance in range(count):
+    for utterance in range(part[0], part[1]):
         for window in _windows(analysis, utterance, stream):
             start, stop = _block(analysis, utterance, window)
             if start < stop:
@@ -92,14 +95,14 @@ def sweep_collocations(grammar: Grammar, analysis: Analysis, stream: Stream) -> 
 
 
 @kernel
-def sweep_labels(grammar: Grammar, analysis: Analysis, stream: Stream) -> None:
+def sweep_labels(grammar: Grammar, analysis: Analysis, part: Part, stream: Stream) -> None:
     """Divide each table's collocation afresh, for all its customers at once.
 
     Tables are met through their customers, each with probability 1 / its size. An order by their
     ids would depend on the chain's past.
     """
-    tables, start = grammar.collocations.totals[TABLES], 0
-    while start < analysis.offsets[analysis.utterances]:
+    tables, start = grammar.collocations.totals[TABLES], analysis.offsets[part[0]]
+    while start < analysis.offsets[part[1]]:
         table = analysis.seats[start]
         if uniform(stream) * grammar.collocations.lists.size[table] < 1:
             old = grammar.label[table]
