@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from bidaku.language.corpus import ranges
 from bidaku.language.features import Features
 from bidaku.language.segmentation import Units
 from bidaku.models.phonotactics.tiers import Tier, TierSettings
@@ -52,11 +53,14 @@ class Sample(NamedTuple):
     def windows(self, order: int) -> Floats:
         """How often each run of `order` symbols ends at a segment or at a word's final edge."""
         ids, edge = self.ids, len(self.inventory)
-        padded = [[edge] * (order - 1) + [ids[s] for s in word] + [edge] for word in self.words]
-        runs = [word[i : i + order] for word in padded for i in range(len(word) - order + 1)]
-        weights = np.repeat(self.counts, [len(word) + 1 for word in self.words])
-        counts = np.zeros((edge + 1,) * order)
-        np.add.at(counts, tuple(np.array(runs, np.int64).reshape(-1, order).T), weights)
+        lengths = np.array([len(word) for word in self.words], np.int64)
+        # Each word stands between `order - 1` edges and one.
+        padded = np.full((lengths + order).sum(), edge)
+        starts = np.cumsum(lengths + order) - lengths - order
+        padded[ranges(starts + order - 1, lengths)] = [ids[s] for word in self.words for s in word]
+        firsts, counts = ranges(starts, lengths + 1), np.zeros((edge + 1,) * order)
+        runs = tuple(padded[firsts + place] for place in range(order))
+        np.add.at(counts, runs, np.repeat(self.counts, lengths + 1))
         return counts
 
     def lengths(self) -> Floats:
