@@ -28,7 +28,7 @@ def main() -> None:
         )
         start = time.perf_counter()
         points = estimate_power(study, settings, workers=arguments.workers).points
-        rates = ", ".join(f"{point.test} {point.power:.1%}" for point in points)
+        rates = ", ".join(f"{x.test} {x.power:.1%} (lme4: {x.uncorrected:.1%})" for x in points)
         seconds = time.perf_counter() - start
         print(f"pair SD {sd:g}: {rates}; {points[0].failed} failed; {seconds:.1f} s", flush=True)
 

@@ -56,7 +56,9 @@ def groups(rows: pd.DataFrame, analysis: Analysis) -> dict[str, pd.DataFrame]:
         return {"": rows}
     require_column(rows, analysis.each, ("each",))
     parts = rows.groupby(analysis.each, observed=True)
-    return {f"{level:g}" if isinstance(level, float) else str(level): part for level, part in parts}
+    return {
+        f"{level:.15g}" if isinstance(level, float) else str(level): part for level, part in parts
+    }
 
 
 def _numeric_columns(table: TrialTable, analysis: Analysis) -> set[str]:

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import asdict
+from operator import or_
 from pathlib import Path
 from typing import Any, Literal
 
@@ -84,7 +85,7 @@ def _summary(result: dict[str, Any]) -> str:
         for i, term in enumerate(each["terms"])
     ]
     tables = {
-        "Fixed effects": result["fixed_effects"],
+        "Fixed effects": list(map(or_, result["fixed_effects"], result["small_sample"])),
         "Random effects": random,
         **{f"Likelihood ratios ({k})": v for k, v in result["likelihood_ratio_tests"].items()},
         "Planned comparisons": result["comparisons"],
@@ -100,7 +101,8 @@ def _summary(result: dict[str, Any]) -> str:
 def text_table(title: str, rows: Sequence[dict[str, Any]]) -> str:
     """`title` heads the column `term`. Text is set to the left, and numbers to the right."""
     formats = {"z": ".2f", "chisq": ".2f", "p": ".3g", "power": ".3f", "value": ".3f"}
-    header = [title if key == "term" else key for key in rows[0]]
+    formats |= {"small_sample_df": ".3g", "small_sample_p": ".3g"}
+    header = [title if x == "term" else x.replace("small_sample_", "corrected ") for x in rows[0]]
     body = [
         [
             format(x, formats.get(key, "#.4g") if isinstance(x, float) else "")

@@ -93,6 +93,7 @@ def _summary(result: "Power") -> str:
             "participants": point.participants,
             "power": point.power,
             "interval": f"{point.low:.3f} to {point.high:.3f}",
+            "uncorrected": f"{point.uncorrected:.3f}",
             "failed": point.failed,
             "singular": point.singular,
         }

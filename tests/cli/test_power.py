@@ -11,7 +11,8 @@ def test_stated_effects_give_a_table_and_a_plot(bidaku):
     shown = bidaku("power", "linzen2014-identity", *stated, *QUICK, "--out", "power").stdout
     assert ["--sd", "pair", "0.100", "stated"] in [line.split() for line in shown.splitlines()]
     table = pd.read_csv("power/power.csv").set_index(["test", "participants"])
-    assert table.loc[("attested", 12), "power"] == 1
+    assert table.loc[("attested", 12), "uncorrected"] == 1
+    assert table.loc[("attested", 12), "power"] > 0.5
     assert "simulated experiments at each size" in Path("power/power.svg").read_text()
 
 

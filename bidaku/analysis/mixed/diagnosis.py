@@ -8,13 +8,21 @@ from scipy.optimize import linprog
 from bidaku.analysis.mixed.design import Matrix, RandomDesign, Responses
 from bidaku.analysis.mixed.failure import FitError
 from bidaku.analysis.mixed.whitening import Whitened
+from bidaku.errors import UserError
 
 _COLLINEAR = 1e-7
+_MAX_VARIANCES = 500
 _MAX_SD = 10
 """In log-odds. At this spread, half of the levels have odds beyond 800 to 1."""
 
 
 def check_design(x: Matrix, random: Sequence[RandomDesign]) -> None:
+    widths = [len(term.z.names) for term in random]
+    if (count := sum(width * (width + 1) // 2 for width in widths)) > _MAX_VARIANCES:
+        raise UserError(
+            f"The random effects have {count:,} variances and correlations, and the limit is "
+            f"{_MAX_VARIANCES}. A column with many labels belongs after `|`, and not before it."
+        )
     _check_rank(x, "The fixed effects are")
     for term in random:
         if term.levels < 2:

@@ -14,6 +14,7 @@ from bidaku.analysis.mixed import diagnosis
 from bidaku.analysis.mixed.design import Matrix, RandomDesign, Responses
 from bidaku.analysis.mixed.laplace import Diverged, Laplace, loss, moments
 from bidaku.analysis.mixed.layout import Layout
+from bidaku.analysis.mixed.small_sample import Uncertainty
 from bidaku.analysis.mixed.variables import Floats
 from bidaku.analysis.mixed.whitening import Whitened
 
@@ -39,6 +40,7 @@ class Estimates(NamedTuple):
     eta: Floats
     """Each row's log-odds, with the random effects at their modes."""
     theta: Floats
+    uncertainty: Uncertainty
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,11 +76,13 @@ class Problem:
                     laplace = Laplace(layout, self.whitened.q, ordered)
                     found.append(_descend(laplace, np.concatenate([start, beta]), sd))
             best = min(found, key=lambda optimum: optimum.value, default=None)
-            if best and (covariance := best.covariance()) is not None:
-                return self._estimates(best, covariance, y)
+            if best and (errors := best.errors()):
+                return self._estimates(best, *errors, y)
         raise diagnosis.not_converged(len(_STARTING_SDS))
 
-    def _estimates(self, optimum: "_Optimum", covariance: Floats, y: Responses) -> Estimates:
+    def _estimates(
+        self, optimum: "_Optimum", covariance: Floats, uncertainty: Uncertainty, y: Responses
+    ) -> Estimates:
         layout = self.layout
         theta, beta = np.split(optimum.parameters, [len(layout.free[0])])
         factor = layout.factor(theta)
@@ -101,6 +105,7 @@ class Problem:
             _log_binomial_coefficients(y) - optimum.value,
             eta,
             theta,
+            uncertainty.transformed(back),
         )
 
 
@@ -114,14 +119,15 @@ class _Optimum:
     gradient: Floats
     eta: Floats
 
-    def covariance(self) -> Floats | None:
-        """Of the whitened β, allowing for θ being estimated; None unless this is a minimum.
+    def errors(self) -> tuple[Floats, Uncertainty] | None:
+        """The covariance of the whitened β, and how sure that is; None unless this is a minimum.
 
         It is (F_ββ − F_βθ F_θθ⁺ F_θβ)⁻¹ for the Hessian F of f. In a singular fit some changes to
         θ leave ΛΛᵀ as it is, hence the pseudo-inverse.
         """
         if np.abs(self.gradient).max(initial=0) > _ACCEPTED_GRADIENT:
             return None
+        slopes = self.laplace.information_and_slopes(moments(self.laplace.y, self.eta).weight)
         moved = [self.laplace(self.parameters + _DIFFERENCE * step)[1] for step in self.scale.T]
         hessian = (np.reshape(moved, self.scale.shape) @ self.scale - self.gradient) / _DIFFERENCE
         hessian = (hessian + hessian.T) / 2
@@ -132,7 +138,9 @@ class _Optimum:
         information = hessian[k:, k:] - (coupling / curvature[curved]) @ coupling.T
         if (curvature < -_FLAT).any() or (np.linalg.eigvalsh(information) <= 0).any():
             return None
-        return np.asarray(self.scale[k:, k:] @ np.linalg.solve(information, self.scale[k:, k:].T))
+        covariance = self.scale[k:, k:] @ np.linalg.solve(information, self.scale[k:, k:].T)
+        theta_root = self.scale[:k, :k] @ directions[:, curved] / np.sqrt(curvature[curved])
+        return covariance, Uncertainty.of(*slopes, theta_root)
 
 
 def _descend(laplace: Laplace, start: Floats, sd: float) -> _Optimum:

@@ -225,4 +225,6 @@ class _Parser:
         if effects.random or groups.random or not (terms and groups.terms):
             self.refuse("a random term needs effects, then `|`, then a column: (1 | subject).")
         blocks = [terms] if bar == "|" else [(term,) for term in terms]
+        if len(terms) * len(groups.terms) > _MAX_TERMS:
+            self.refuse(f"there are over {_MAX_TERMS} random terms. Use fewer interactions.")
         return _Sum(random=tuple(RandomTerm(b, group) for group in groups.terms for b in blocks))

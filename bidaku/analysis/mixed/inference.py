@@ -10,6 +10,7 @@ from scipy.special import chdtrc, expit, ndtr
 from bidaku.analysis.mixed.design import Matrix, RandomDesign, Responses
 from bidaku.analysis.mixed.estimation import Estimates, Problem
 from bidaku.analysis.mixed.failure import FitError
+from bidaku.analysis.mixed.small_sample import Reference
 from bidaku.analysis.mixed.variables import Floats
 
 
@@ -22,44 +23,62 @@ class Effect:
     se: float
     z: float
     p: float
+    """As lme4 gives it. The rest allow for few participants or items."""
+    small_sample_df: float
+    small_sample_p: float
+    low: float
+    high: float
 
     @classmethod
     def of(cls, term: str, weights: Floats, fit: Estimates) -> Self:
         estimate = float(weights @ fit.beta)
         se = float(np.sqrt(weights @ fit.beta_covariance @ weights))
-        return cls(term, estimate, se, estimate / se, float(2 * ndtr(-abs(estimate / se))))
+        z, reference = estimate / se, fit.uncertainty.reference(weights[None])
+        tests = float(2 * ndtr(-abs(z))), reference.df, reference.wald_p(z**2)
+        margin = reference.margin * se
+        return cls(term, estimate, se, z, *tests, estimate - margin, estimate + margin)
 
 
 @dataclass(frozen=True)
 class TermTest:
-    """A χ² test of all of a term's coefficients at once."""
+    """A χ² test of all of a term's coefficients at once, and the F test that it becomes."""
 
     term: str
     chisq: float
     df: int
     p: float
-
-    @classmethod
-    def of(cls, term: str, chisq: float, df: int) -> Self:
-        return cls(term, chisq, df, float(chdtrc(df, chisq)))
+    small_sample_df: float
+    small_sample_p: float
 
 
 def wald_test(term: str, x: Matrix, fit: Estimates) -> TermTest:
     """χ² = βᵀV⁻¹β, over the term's coefficients."""
-    own = np.array(x.terms) == term
+    own, reference = np.array(x.terms) == term, _reference(term, x, fit)
     chisq = fit.beta[own] @ np.linalg.solve(fit.beta_covariance[np.ix_(own, own)], fit.beta[own])
-    return TermTest.of(term, float(chisq), int(own.sum()))
+    return _term_test(term, float(chisq), reference, reference.wald_p(chisq))
 
 
-def fit_reduced(problem: Problem, terms: Sequence[str], y: Responses, full: Estimates) -> Estimates:
+def _reference(term: str, x: Matrix, fit: Estimates) -> Reference:
+    return fit.uncertainty.reference(np.eye(len(x.terms))[np.array(x.terms) == term])
+
+
+def _term_test(term: str, chisq: float, reference: Reference, small_sample_p: float) -> TermTest:
+    p = float(chdtrc(reference.rank, chisq))
+    return TermTest(term, chisq, reference.rank, p, reference.df, small_sample_p)
+
+
+def fit_reduced(
+    problem: Problem, terms: Sequence[str], y: Responses, full: Estimates
+) -> tuple[Matrix, Estimates]:
     """The model with only these fixed terms, coded as before, and all of its random effects."""
     if set(problem.x.terms) <= set(terms):
-        return full
-    return Problem(problem.x.keeping(terms), problem.random, problem.layout).fit(y, full.theta)
+        return problem.x, full
+    x = problem.x.keeping(terms)
+    return x, Problem(x, problem.random, problem.layout).fit(y, full.theta)
 
 
-def likelihood_ratio_test(term: str, larger: Estimates, smaller: Estimates) -> TermTest:
-    """χ² = 2(ℓ₁ − ℓ₀)."""
+def likelihood_ratio_test(term: str, x: Matrix, larger: Estimates, smaller: Estimates) -> TermTest:
+    """χ² = 2(ℓ₁ − ℓ₀). `x` is the larger model's."""
     chisq = 2 * (larger.log_likelihood - smaller.log_likelihood)
     if chisq < -1e-4:
         raise FitError(
@@ -67,7 +86,8 @@ def likelihood_ratio_test(term: str, larger: Estimates, smaller: Estimates) -> T
             f"The model fits better without `{term}`, so the fit with it converged only to a "
             "local maximum. Simplify the random effects.",
         )
-    return TermTest.of(term, max(chisq, 0.0), len(larger.beta) - len(smaller.beta))
+    chisq, reference = max(chisq, 0.0), _reference(term, x, larger)
+    return _term_test(term, chisq, reference, reference.likelihood_ratio_p(chisq))
 
 
 def draw_responses(

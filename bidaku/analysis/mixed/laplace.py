@@ -142,6 +142,24 @@ class Laplace:
         return x, ax
 
     def beta_information(self, w: Floats) -> Floats:
-        """XᵀWX − XᵀWAH⁻¹AᵀWX at the last modes: nearly the Hessian of f in β."""
-        rest = [x - self.solve(w * x, np.zeros_like(self.u))[1] for x in self.x.T]
-        return np.asarray((np.reshape(rest, self.x.T.shape) * w) @ self.x)
+        """XᵀV⁻¹X for V = W⁻¹ + AAᵀ, at the last modes: nearly the Hessian of f in β."""
+        return np.asarray(self._through_v(w)[0] @ self.x)
+
+    def information_and_slopes(self, w: Floats) -> tuple[Floats, Floats]:
+        """`beta_information`, and its derivative by each of θ with the weights held fixed.
+
+        It changes by −(P + Pᵀ), where P = XᵀV⁻¹ dA AᵀV⁻¹X.
+        """
+        layout, (by_row, by_effect) = self.layout, self._through_v(w)
+        slopes = np.empty((len(layout.free[0]), len(by_row), len(by_row)))
+        for slope, row, column in zip(slopes, *layout.free, strict=True):
+            slope[:] = (by_row * layout.z[row]) @ by_effect.take(layout.effect[column], axis=1).T
+        return by_row @ self.x, -slopes - slopes.transpose(0, 2, 1)
+
+    def _through_v(self, w: Floats) -> tuple[Floats, Floats]:
+        """XᵀV⁻¹ and XᵀV⁻¹A, from V⁻¹ = W − WAH⁻¹AᵀW."""
+        by_row, by_effect = np.empty(self.x.T.shape), np.empty((self.x.shape[1], len(self.u)))
+        for index, x in enumerate(self.x.T):
+            by_effect[index], fitted = self.solve(w * x, np.zeros_like(self.u))
+            by_row[index] = w * (x - fitted)
+        return by_row, by_effect

@@ -11,7 +11,14 @@ import pandas as pd
 from scipy.special import expit
 
 from bidaku.analysis.mixed import inference
-from bidaku.analysis.mixed.design import Coding, Design, Responses, build_design, complete_columns
+from bidaku.analysis.mixed.design import (
+    Coding,
+    Design,
+    Matrix,
+    Responses,
+    build_design,
+    complete_columns,
+)
 from bidaku.analysis.mixed.estimation import Estimates, Problem
 from bidaku.analysis.mixed.formula import INTERCEPT, Formula, parse_formula
 from bidaku.analysis.mixed.inference import Effect, TermTest
@@ -19,6 +26,8 @@ from bidaku.analysis.mixed.variables import Factor, Floats
 from bidaku.errors import UserError
 from bidaku.options import look_up
 from bidaku.tables import cell_text, csv_chunks
+
+_AS_IN_LME4 = ("term", "estimate", "se", "z", "p")
 
 
 def glmm(
@@ -101,7 +110,8 @@ class MixedModel:
 
     @property
     def fixed_effects(self) -> list[Effect]:
-        return [self.contrast({name: 1}, name) for name in self.design.x.names]
+        names = self.design.x.names
+        return list(map(self._effect, names, np.eye(len(names))))
 
     @property
     def random_effects(self) -> list[RandomEffects]:
@@ -189,21 +199,21 @@ class MixedModel:
         takes each term's columns out of the full model, leaving its interactions in.
         """
         known = {term: term for term in self.terms}
-        tested = [look_up("fixed term", term, known) for term in terms or known]
+        tested = [look_up("fixed term", term, known) for term in dict.fromkeys(terms or known)]
 
-        def without(gone: Sequence[str]) -> Estimates:
+        def without(gone: Sequence[str]) -> tuple[Matrix, Estimates]:
             kept = [term for term in self.design.x.terms if term not in gone]
             return inference.fit_reduced(self.problem, kept, self.y, self.estimates)
 
         if kind == "sequential":
             pairs = list(pairwise(without(tested[i:]) for i in range(len(tested) + 1)))
         elif kind == "drop":
-            pairs = [(without([term]), self.estimates) for term in tested]
+            pairs = [(without([term]), without([])) for term in tested]
         else:
             raise UserError(f"There is no test `{kind}`. Choose from: sequential, drop.")
         return [
-            inference.likelihood_ratio_test(term, larger, smaller)
-            for term, (smaller, larger) in zip(tested, pairs, strict=True)
+            inference.likelihood_ratio_test(term, *larger, smaller)
+            for term, ((_, smaller), larger) in zip(tested, pairs, strict=True)
         ]
 
     def fitted(self, *, random: bool = True) -> pd.Series:
@@ -220,13 +230,17 @@ class MixedModel:
         return pd.Series(y.successes.astype(int), design.rows)
 
     def to_dict(self) -> dict[str, Any]:
-        deviance = -2 * self.log_likelihood
+        deviance, effects = -2 * self.log_likelihood, list(map(asdict, self.fixed_effects))
         return {
             "formula": self.design.formula.text,
             "success": self.success,
             "observations": self.observations,
             "dropped": self.dropped,
-            "fixed_effects": [asdict(effect) for effect in self.fixed_effects],
+            "fixed_effects": [{key: each[key] for key in _AS_IN_LME4} for each in effects],
+            "small_sample": [
+                {key: x for key, x in each.items() if key not in _AS_IN_LME4[1:]}
+                for each in effects
+            ],
             "random_effects": [asdict(each) for each in self.random_effects],
             "log_likelihood": self.log_likelihood,
             "parameters": self.parameters,

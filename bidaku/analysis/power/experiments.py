@@ -103,8 +103,10 @@ class _Batch:
             y = draw_responses(design.x, truth.beta, design.random, truth.covariances, trials, rng)
             try:
                 model = MixedModel(design, problem, y, problem.fit(y), self.analysis.outcome, 0)
-                found = {each.term: int(each.p < self.settings.alpha) for each in self.tests(model)}
-                tally += Tally(1, int(model.singular), Counter(found))
+                tests, alpha = list(self.tests(model)), self.settings.alpha
+                found = Counter({each.term: int(each.small_sample_p < alpha) for each in tests})
+                plain = Counter({each.term: int(each.p < alpha) for each in tests})
+                tally += Tally(1, int(model.singular), found, plain)
             except FitError as error:
                 tally += Tally.of_failures(error, 1)
         return self.size, tally

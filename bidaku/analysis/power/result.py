@@ -38,6 +38,8 @@ class Tally:
     experiments: int = 0
     singular: int = 0
     rejections: Counter[str] = field(default_factory=Counter)
+    uncorrected: Counter[str] = field(default_factory=Counter)
+    """Rejections by lme4's tests, which make no allowance for few participants or items."""
     failures: Counter[str] = field(default_factory=Counter)
     """By cause."""
     problem: str = ""
@@ -54,6 +56,7 @@ class Tally:
             self.experiments + other.experiments,
             self.singular + other.singular,
             rejections,
+            self.uncorrected + other.uncorrected,
             self.failures + other.failures,
             self.problem or other.problem,
         )
@@ -71,6 +74,8 @@ class Point(NamedTuple):
     experiments: int
     failed: int
     singular: int
+    uncorrected: float
+    """The power of the test as lme4 gives it."""
 
 
 def _wilson(hits: int, count: int) -> tuple[float, float]:
@@ -97,8 +102,8 @@ class Power:
         tally = self.tallies[size]
         hits, count = tally.rejections[test], tally.experiments
         low, high = _wilson(hits, count)
-        failed = tally.failures.total()
-        return Point(test, size, hits / count, low, high, hits, count, failed, tally.singular)
+        rest = tally.failures.total(), tally.singular, tally.uncorrected[test] / count
+        return Point(test, size, hits / count, low, high, hits, count, *rest)
 
     @property
     def points(self) -> list[Point]:
@@ -117,7 +122,8 @@ class Power:
         analysis, settings = self.planned.analysis, self.settings
         where = "".join(f", {name} {' or '.join(each)}" for name, each in analysis.where.items())
         return (
-            f"Power of {_TESTS[settings.test]} at α = {settings.alpha:g} in "
+            f"Power of {_TESTS[settings.test]}, corrected for small samples, "
+            f"at α = {settings.alpha:g} in "
             f"{self.planned.study.name} (phase {analysis.phase}{where}), from "
             f"{settings.experiments} simulated experiments at each size, with 95% intervals. "
             f"The true effects come from {self.truth.origin}."
@@ -148,8 +154,6 @@ class Power:
         return notes
 
     def _few_levels(self) -> Iterator[str]:
-        """Maximum likelihood underestimates the variance between a few items, and so the errors
-        of whatever differs only between them. More participants do not help."""
         x = self.planned.design.x
         for term, covariance in zip(
             self.planned.design.random, self.truth.covariances, strict=True
@@ -161,8 +165,8 @@ class Power:
             if names := dict.fromkeys(t for t in compress(x.terms, steady) if t != INTERCEPT):
                 yield (
                     f"Tests of {', '.join(names)} rest on only {term.levels} levels of "
-                    f"{term.group}, and may reject more often than α when there is no effect. "
-                    "To measure how often, state an effect of 0."
+                    f"{term.group}. More of those may help when more participants do not. "
+                    "Uncorrected, such tests reject too often when there is no effect."
                 )
 
     @property

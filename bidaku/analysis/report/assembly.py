@@ -197,7 +197,9 @@ def _methods(
         general = (
             "Logistic mixed models were fitted to first attempts by maximum likelihood, with the "
             f"Laplace approximation, in bidaku {version('bidaku')}. Tests are two-sided, and not "
-            "corrected for their number."
+            "corrected for their number. Corrected p-values and intervals allow for the variances "
+            "being estimated from few participants or items: the errors get one step towards "
+            "REML, and are referred to t or F with Satterthwaite's degrees of freedom."
         )
         said = [general, *map(described, results), declared]
         paragraphs["Analysis"] = " ".join(filter(None, said))

@@ -14,7 +14,6 @@ from bidaku.analysis.mixed.variables import Factor
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-Z_95 = 1.959964
 _MOST_LINES = 6
 _MOST_ROWS = 60
 _SCALE = "Estimate (log-odds)"
@@ -25,7 +24,7 @@ def coefficient_chart(results: Results, name: str) -> Chart | None:
     analysis = results.analysis
     points = pd.DataFrame(
         [
-            (fit.level, _readable(fit.model, index), effect.estimate, Z_95 * effect.se)
+            (fit.level, _readable(fit.model, index), effect.estimate, effect.high - effect.estimate)
             for fit in results.fits
             if fit.model
             for index, effect in enumerate(fit.model.fixed_effects)
@@ -43,7 +42,7 @@ def coefficient_chart(results: Results, name: str) -> Chart | None:
         name,
         f"Coefficients: {analysis.name}{results.sample.warning}",
         f"{results.sample}. Fixed effects{apart}, other than the intercept, "
-        "with 95% Wald intervals.",
+        "with 95% intervals that are corrected for small samples.",
         results.sample,
         partial(draw, points=points, sizes=sizes, each=analysis.each or ""),
     )

@@ -9,7 +9,6 @@ import pandas as pd
 
 from bidaku.analysis.declared import GroupFit, Results
 from bidaku.analysis.mixed.variables import Factor
-from bidaku.analysis.report.coefficients import Z_95
 from bidaku.analysis.report.prose import listed, with_values
 from bidaku.analysis.report.sheet import Sheet
 
@@ -42,12 +41,7 @@ def model_sheets(results: Results, stem: str) -> list[Sheet]:
 
 
 def _coefficients(fit: GroupFit) -> Iterable[dict[str, Any]]:
-    return map(_with_interval, fit.model.fixed_effects if fit.model else ())
-
-
-def _with_interval(effect: Any) -> dict[str, Any]:
-    margin = Z_95 * effect.se
-    return asdict(effect) | {"low": effect.estimate - margin, "high": effect.estimate + margin}
+    return map(asdict, fit.model.fixed_effects if fit.model else ())
 
 
 def _tests(fit: GroupFit) -> Iterator[dict[str, Any]]:
@@ -59,7 +53,7 @@ def _tests(fit: GroupFit) -> Iterator[dict[str, Any]]:
 
 
 def _comparisons(fit: GroupFit) -> Iterable[dict[str, Any]]:
-    return map(_with_interval, fit.comparisons)
+    return map(asdict, fit.comparisons)
 
 
 def _random(fit: GroupFit) -> Iterator[dict[str, Any]]:

@@ -120,7 +120,7 @@ class _Translation:
         column = self.rows[name]
         if isinstance(column.dtype, pd.CategoricalDtype):
             return list(column.cat.categories)
-        return [f"{value:g}" for value in sorted(column.dropna().unique())]
+        return [f"{value:.15g}" for value in sorted(column.dropna().unique())]
 
 
 def _column(name: str) -> str:

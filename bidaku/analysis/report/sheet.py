@@ -11,6 +11,9 @@ from bidaku.tables import cell_text, csv_chunks
 _LONG = 40
 _HEADINGS = {
     "se": "SE",
+    "p": "p as in lme4",
+    "small_sample_df": "corrected df",
+    "small_sample_p": "corrected p",
     "sd": "SD",
     "rate": "proportion",
     "chisq": "χ²",
@@ -67,6 +70,8 @@ def _shown(column: str, value: Any) -> str:
         return _TESTS[value]
     if not isinstance(value, float) or pd.isna(value):
         return f"{value:,}" if isinstance(value, int) else cell_text(value)
-    if column == "p":
+    if column == "small_sample_df":
+        return "> 999" if value > 999 else f"{value:.1f}"
+    if column in ("p", "small_sample_p"):
         return "< .001" if value < 0.001 else f"{value:.3f}".removeprefix("0")
     return f"{value:z.{_DECIMALS.get(column, 3)}f}".replace("-", "−")

@@ -65,6 +65,7 @@ def test_columns_are_listed_in_the_spelling_asked_for():
         ("y ~ (0 | g)", "needs effects"),
         ("y ~ x + y", "both sides of `~`"),
         ("y ~ " + "*".join("abcdefghij"), "over 256 terms"),
+        ("y ~ (a*b*c*d*e || f*g*h*i*j)", "over 256 random terms"),
         ("y ~ " + "(" * 100 + "x" + ")" * 100, "too long"),
     ],
 )

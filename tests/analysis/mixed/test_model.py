@@ -187,3 +187,14 @@ def test_a_search_that_stops_short_gives_no_table(frame, monkeypatch):
     monkeypatch.setattr(estimation, "MAX_ITERATIONS", 1)
     with pytest.raises(UserError, match="did not converge"):
         glmm(frame, "y ~ x + (x | id)")
+
+
+def test_coefficients_that_happen_to_share_a_name_keep_their_own_estimates(frame):
+    model = glmm(frame.rename(columns={"x": "kindb"}), "y ~ kind + kindb + (1 | id)")
+    expected = estimates(glmm(frame, FORMULA)).values()
+    assert [each.estimate for each in model.fixed_effects] == pytest.approx(list(expected))
+
+
+def test_a_slope_with_many_labels_is_refused_before_it_is_fitted(frame):
+    with pytest.raises(UserError, match="5,050 variances and correlations"):
+        glmm(frame.assign(word=frame.index % 100), "y ~ (factor(word) | id)")

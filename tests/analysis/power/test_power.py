@@ -2,7 +2,7 @@ import json
 
 import numpy as np
 import pytest
-from scipy.stats import norm
+from scipy.stats import binomtest, norm
 
 from bidaku.analysis.mixed import glmm
 from bidaku.analysis.power import Planned, PowerSettings, estimate_power
@@ -46,13 +46,15 @@ def test_power_follows_the_normal_theory_of_a_plain_regression(study):
     for point in result.points:
         z = 0.2 * np.sqrt(16 * point.participants * 0.55 * 0.45)
         assert point.power == pytest.approx(norm.cdf(z - 1.96) + norm.cdf(-z - 1.96), abs=0.06)
-        assert point.low < point.power < point.high
+        interval = binomtest(point.significant, 400).proportion_ci(method="wilson")
+        assert (point.low, point.high) == pytest.approx(interval)
 
 
-def test_few_items_that_differ_inflate_the_false_positives_and_the_result_says_so(study):
+def test_few_items_that_differ_inflate_only_the_uncorrected_false_positives(study):
     formula = "response ~ attested * identical + (1 | pair)"
     result = power(study, formula=formula, effects="attested=0", participants="40", experiments=200)
-    assert np.mean([point.power for point in result.points]) > 0.07
+    assert np.mean([point.uncorrected for point in result.points]) > 0.07
+    assert np.mean([point.power for point in result.points]) == pytest.approx(0.05, abs=0.02)
     assert any("only 16 levels of pair" in note for note in result.notes)
 
 

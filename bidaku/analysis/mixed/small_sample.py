@@ -1,0 +1,73 @@
+"""Tests that allow for the variances being estimated from few participants or items.
+
+With L groups and p coefficients that vary only between them, maximum likelihood finds (L − p) / L
+of the variance, and z is a scaled t with L − p degrees of freedom. Both numbers follow, for any
+design, from how the coefficients' covariance C = (XᵀV⁻¹X)⁻¹ moves with θ:
+
+    bias    C's change in one Newton step towards REML, whose objective adds −½ log det C
+    ν       2 C² / var(C), by the delta method (Satterthwaite 1946)
+
+A variance that is estimated as zero does not move, and so brings no correction.
+"""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+from scipy.special import fdtrc, stdtrit
+
+from bidaku.analysis.mixed.variables import Floats
+
+MOST_DF = 1e6
+"""Stands for infinity, which JSON lacks."""
+
+
+class Reference(NamedTuple):
+    """The F distribution for a test of `rank` contrasts."""
+
+    rank: int
+    share: float
+    """How much of their variance maximum likelihood finds."""
+    df: float
+
+    def wald_p(self, chisq: float) -> float:
+        return float(fdtrc(self.rank, self.df, self.share * chisq / self.rank))
+
+    def likelihood_ratio_p(self, chisq: float) -> float:
+        """In a balanced linear model, χ² = L log(1 + Wald's χ² / L)."""
+        groups = self.df / self.share
+        return self.wald_p(groups * np.expm1(min(chisq / groups, 500)))
+
+    @property
+    def margin(self) -> float:
+        """Half of a 95% interval, in standard errors."""
+        return float(stdtrit(self.df, 0.975) / np.sqrt(self.share))
+
+
+class Uncertainty(NamedTuple):
+    """Of C itself."""
+
+    covariance: Floats
+    bias: Floats
+    errors: Floats
+    """C's change for one standard error along each independent direction of θ."""
+
+    @classmethod
+    def of(cls, information: Floats, slopes: Floats, theta_root: Floats) -> Self:
+        """`slopes` are the derivatives of C⁻¹ by θ, whose covariance has this root."""
+        covariance = np.linalg.inv(information)
+        relative = -covariance @ np.einsum("tm,tij->mij", theta_root, slopes)
+        errors = relative @ covariance
+        return cls(covariance, np.einsum("mkk,mij->ij", relative, errors) / 2, errors)
+
+    def transformed(self, weights: Floats) -> Self:
+        """Of the sums of coefficients that are the rows of `weights`."""
+        return type(self)(*(weights @ each @ weights.T for each in self))
+
+    def reference(self, weights: Floats) -> Reference:
+        """For several contrasts, ν is the one that gives F its right mean."""
+        covariance, bias, errors = self.transformed(weights)
+        rank, relative = len(weights), np.linalg.solve(covariance, errors)
+        groups = 2 / max(float(np.einsum("mij,mji", relative, relative)) / rank, 2 / MOST_DF)
+        lost = float(np.trace(np.linalg.solve(covariance, bias))) / rank
+        share = min(1, max(1 - lost, 1 / groups))
+        return Reference(rank, share, max(1, share * groups))
