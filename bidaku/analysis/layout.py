@@ -85,6 +85,16 @@ def converted(
     return frame, [name for name in others if name not in steady], notes
 
 
+def check_tasks(path: Path, frame: pd.DataFrame) -> None:
+    """A mistyped task would take its row out of every analysis."""
+    for line, task in frame["task"].drop_duplicates().items():
+        if task and task.lower() not in TASKS:
+            raise UserError(
+                f"{path}:{line}: `task` should be one of {', '.join(TASKS)}, not “{task:.60}”. "
+                "Correct it; or for another lab's table, add --task or --recode."
+            )
+
+
 def _looked_up(path: Path, column: pd.Series, entries: Mapping[str, str]) -> pd.Series:
     """Each cell's entry, or NaN. Programs write -1 as `-1.0` and `−1` too, so those match it."""
     plain = column.str.replace("−", "-").str.replace(r"^(-?\d+)[.,]0$", r"\1", regex=True)
@@ -113,10 +123,7 @@ def _completed(
             )
         frame["task"] = next(iter(tasks.values()))
     frame["task"] = frame["task"].str.lower()
-    for name in frame["task"].unique():
-        if name not in TASKS:
-            hint = "Add --task, or --recode the column."
-            raise UserError(f"{path}: “{name:.60}” is not a task type. {hint}")
+    check_tasks(path, frame)
     if "phase" not in frame:
         phases = {task: phase for phase, task in tasks.items()}
         frame["phase"] = frame["task"].replace(phases)

@@ -11,6 +11,8 @@ from bidaku.options import look_up
 
 RESAMPLES = 2000
 _MOST_KINDS = 12
+_MOST_IN_STUDY = 2 * MOST_LEVELS + 1
+"""Training and test may each have their own levels, and other phases a blank."""
 _OF_ONE_ITEM = ("onsets", "picture", "sound", "target", "word_number")
 """However few their values, these name items and not kinds of item."""
 
@@ -82,6 +84,8 @@ def _with_few_levels(table: TrialTable) -> list[str]:
         for name, count in levels.items()
         if 1 < count <= MOST_LEVELS and name not in _OF_ONE_ITEM
     ]
+    # A test may use only two of the study's many fillers, which does not make them kinds.
+    names = [x for x in names if len(frame[x].cat.categories) <= _MOST_IN_STUDY] or names
     while names and len(frame[names].drop_duplicates()) > _MOST_KINDS:
         names.remove(max(reversed(names), key=levels.__getitem__))
     return names

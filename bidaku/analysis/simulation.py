@@ -1,12 +1,14 @@
 """Model learners as participants."""
 
+from bisect import bisect_left, bisect_right, insort
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import cycle, islice
 from typing import Any
 
 from bidaku.analysis.tested_tier import has_tier, tier_tested_in
 from bidaku.errors import UserError
+from bidaku.language.encounter import Impression
 from bidaku.models import LEARNERS, learner_named
 from bidaku.models.learner import Learner
 from bidaku.models.phonotactics import PHONOTACTICS
@@ -23,6 +25,7 @@ from bidaku.study.trial import Marked, Trial
 _USUAL_SEGMENTERS = ("tp", "parser", "particle-filter")
 """They learn as they go. The others are retrained again and again, which is slow."""
 _TASKS_WITH_SEGMENTATIONS = ("boundaries", "detect")
+_JUDGING_TASKS = ("yes-no", "rating")
 
 
 @dataclass(frozen=True)
@@ -68,8 +71,26 @@ class Simulator:
             TASKS[trial.task].guess(trial, rng)
             if rng.random() < self.lapse
             else TASKS[trial.task].simulate(trial, impression, rng)
-            for trial, impression in zip(trials, impressions, strict=True)
+            for trial, impression in zip(trials, _compared(trials, impressions), strict=True)
         ]
+
+
+def _compared(
+    trials: Sequence[Trial], impressions: Sequence[tuple[Impression, ...]]
+) -> Iterator[tuple[Impression, ...]]:
+    """A sentence is as familiar as its rank among those judged so far, so ties are guessed.
+
+    A learner's familiarity is on a scale for words. Over a whole sentence it runs to 0 or 1, and
+    every answer would be the same.
+    """
+    so_far: list[float] = []
+    for trial, own in zip(trials, impressions, strict=True):
+        if own and trial.task in _JUDGING_TASKS and " " in trial.stimulus.rpartition(" | ")[2]:
+            insort(so_far, score := own[-1].familiarity)
+            rank = (bisect_left(so_far, score) + bisect_right(so_far, score)) / 2
+            yield *own[:-1], replace(own[-1], familiarity=rank / len(so_far))
+        else:
+            yield own
 
 
 def learner_settings(study: Study) -> Callable[[str, Mapping[str, str]], Mapping[str, str]]:

@@ -6,12 +6,11 @@ from pathlib import Path
 import pandas as pd
 
 from bidaku.analysis.exclusions import RUN_COLUMNS, Dataset, Inclusion, counted, with_reasons
-from bidaku.analysis.layout import ONLY_IN_EXPORTS, Layout, converted
+from bidaku.analysis.layout import ONLY_IN_EXPORTS, Layout, check_tasks, converted
 from bidaku.analysis.trials import BOOKKEEPING, NEEDED, TrialTable, steady_columns
 from bidaku.errors import UserError
 from bidaku.study import Study
 from bidaku.study.columns import Columns
-from bidaku.study.tasks import TASKS
 from bidaku.tables import Table, column_name, read_table
 
 
@@ -36,7 +35,7 @@ def read_dataset(
         factors = [column_name(name) for name in named or ()]
     else:
         frame = pd.DataFrame(text.rows, list(text.lines), list(text.columns), object)
-        _check_tasks(path, frame)
+        check_tasks(path, frame)
         factors, properties = _described(path, frame, named)
     names = [*levels, *declared.properties] if declared else []
     spelt = {name: name for name in frame.columns} | {column_name(name): name for name in names}
@@ -68,15 +67,6 @@ def _export(path: Path, layout: Layout) -> Table | None:
         return text
     # An export with a column lost is refused: without `simulated`, models would pass for people.
     return read_table(path, needs=NEEDED) if ONLY_IN_EXPORTS.issubset(text.columns) else None
-
-
-def _check_tasks(path: Path, frame: pd.DataFrame) -> None:
-    """A mistyped task would take its row out of every analysis."""
-    for line, task in frame["task"].drop_duplicates().items():
-        if task and task.lower() not in TASKS:
-            raise UserError(
-                f"{path}:{line}: `task` should be one of {', '.join(TASKS)}, not “{task:.60}”."
-            )
 
 
 def _described(

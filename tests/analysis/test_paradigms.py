@@ -59,6 +59,12 @@ def test_each_paradigm_is_simulated_and_analysed(name, figure, says, learns):
         assert (fitted.model.to_dict()["fixed_effects"][0]["z"] > 2) == learns
 
 
+def test_sentences_are_not_all_rejected_and_their_fillers_make_no_kinds():
+    [chart] = overview(simulated_table(load_study("nonadjacent"), 8))
+    assert set(chart.numbers["kind"]) == {"legal: no", "legal: yes"}
+    assert chart.numbers["rate"].between(0.25, 0.75).all()
+
+
 def test_trials_that_timed_out_are_set_aside_and_counted():
     study = tiny(
         "{name: mark, task: boundaries, items: {sentences: 4}, time_limit_s: 5}",

@@ -40,6 +40,18 @@ def test_lapses_pull_forced_choice_from_ceiling_to_chance():
     assert 0.4 < lapsing < 0.6
 
 
+def test_sentences_are_judged_against_those_before_them():
+    sentences = "[{form: [pa ti ku, pa ti mo, pa lu ku], old: yes}, {form: [ku ti pa], old: no}]"
+    training = "{name: training, task: listen, items: {where: {old: yes}}}"
+    test = "{name: test, task: yes-no, items: {}, order: {repeats: 5}}"
+    rows = simulated(tiny(training, test, items=f"{{rows: {sentences}}}"), 20, "tp")
+    old, new = (
+        fmean(x["response"] == "yes" for x in rows if x["task"] == "yes-no" and x["old"] == level)
+        for level in ("yes", "no")
+    )
+    assert old > 0.5 > 0.3 > new > 0.1
+
+
 def test_the_default_learner_for_yes_no_comes_to_prefer_attested_pairs():
     rows = [r for r in simulated(load_study("linzen2014-identity"), 100) if r["task"] == "yes-no"]
 

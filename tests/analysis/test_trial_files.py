@@ -71,6 +71,7 @@ def test_rows_can_be_chosen_and_an_unnamed_factor_is_pointed_out(theirs):
         ({"columns": {"participant": "subject"}, "recode": {}}, "--column response=NAME"),
         ({"task": None}, "Add --task"),
         ({"task": "yesno"}, "Did you mean `yes-no`"),
+        ({"task": None, "columns": {**LAYOUT.columns, "task": "block"}}, "csv:2: `task` should be"),
         ({"factors": ["old"]}, "theirs.csv:4: `old` differs from this participant's other rows"),
     ],
 )
