@@ -1,3 +1,4 @@
+import gzip
 import json
 import re
 from concurrent.futures import ThreadPoolExecutor
@@ -140,6 +141,8 @@ def test_a_browser_may_keep_the_present_code_and_gets_nothing_else_that_way(lab,
         assert present.data == earlier.data
         assert present.cache_control.immutable
         assert earlier.cache_control.no_cache
+    packed = client.get(address, headers={"Accept-Encoding": "gzip, br"})
+    assert (packed.content_encoding, gzip.decompress(packed.data)) == ("gzip", present.data)
     assert client.get(address.replace("run/start.js", "../errors.py")).status_code == 404
 
 

@@ -25,7 +25,6 @@ from bidaku.study.tasks.base import Typed
 
 pages = Blueprint("participant", __name__)
 Ticket = Annotated[str, Field(pattern=r"^[\w-]{16,64}$")]
-_YEAR = 365 * 24 * 3600
 
 
 class _PageLoad(Options):
@@ -185,23 +184,14 @@ def media(name: str) -> ResponseReturnValue:
     path = lab().media.find(name)
     if path is None or path.suffix not in SERVED:
         abort(404)
-    return _to_keep(send_file(path, SERVED[path.suffix], max_age=_YEAR))
+    response = send_file(path, SERVED[path.suffix])
+    response.headers["Cache-Control"] = participant_code.FOR_EVER
+    return response
 
 
 @pages.get("/code/<edition>/<path:name>")
 def code(edition: str, name: str) -> ResponseReturnValue:
-    if name not in participant_code.names():
-        abort(404)
-    path = participant_code.STATIC / name
-    # A page that was opened just before an upgrade still asks for the last edition.
-    if edition.removesuffix("-spare") != participant_code.edition():
-        return send_file(path)
-    return _to_keep(send_file(path, max_age=_YEAR))
-
-
-def _to_keep(response: Response) -> Response:
-    response.cache_control.immutable = True
-    return response
+    return participant_code.reply(edition, name)
 
 
 def _json(content: dict[str, Any]) -> Response:

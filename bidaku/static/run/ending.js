@@ -29,7 +29,7 @@ export function showEnding(status, { code, debrief, returnable, way_back }, isRe
 
 function offerToForget() {
   const button = element("button", { type: "button", class: "quiet" }, wording.forget);
-  const offer = element("p", { class: "hint", role: "status" }, wording.remembered, " ", button);
+  const offer = element("p", { class: "hint", role: "status" }, wording.remembered, button);
   button.addEventListener("click", () => {
     markShared();
     offer.replaceChildren(wording.forgotten);
