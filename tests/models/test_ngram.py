@@ -6,6 +6,8 @@ import pytest
 from bidaku.errors import UserError
 from bidaku.models import learner_named
 from bidaku.models.phonotactics import train_ngram
+from bidaku.models.phonotactics.sample import Sample
+from bidaku.models.phonotactics.tiers import TierSettings, tiers_of
 from tests.models.languages import familiarities
 
 NGRAM = learner_named("ngram")
@@ -87,3 +89,13 @@ def test_only_trigrams_see_two_segments_back():
     )
     assert bigrams.score("pat") == pytest.approx(bigrams.score("pam"))
     assert trigrams.score("pat") > trigrams.score("pam") + 1
+
+
+@pytest.mark.parametrize(("counting", "weight"), [("tokens", 5), ("log", 2.609), ("types", 1)])
+def test_runs_are_counted_with_each_words_weight(counting, weight):
+    settings = TierSettings(tier="all", counting=counting)
+    sample = Sample.of({("a", "p"): 5, ("p",): 1}, *tiers_of(settings), settings)
+    counts = sample.windows(3)
+    found = {"".join("ap#"[x] for x in run): counts[tuple(run)] for run in np.argwhere(counts)}
+    expected = dict.fromkeys(["##a", "#ap", "ap#"], weight) | {"##p": 1, "#p#": 1}
+    assert found == pytest.approx(expected, abs=1e-3)

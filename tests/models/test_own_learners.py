@@ -6,6 +6,7 @@ import pytest
 from bidaku.errors import UserError
 from bidaku.language.corpus import Corpus
 from bidaku.language.encounter import Encounter
+from bidaku.language.segmentation import Segmentation
 from bidaku.models import Learner, Options, Reading
 
 CORPUS = Corpus.of([("bi", "da", "ku"), ("pa", "do")])
@@ -13,6 +14,7 @@ CORPUS = Corpus.of([("bi", "da", "ku"), ("pa", "do")])
 
 class Settings(Options):
     least: int = 2
+    rate: float = 0.5
 
 
 def own(kernel, **declared):
@@ -59,3 +61,23 @@ def test_a_learner_that_judges_nothing_does_not_answer_no_to_everything():
 def test_a_misspelt_free_setting_is_refused_where_it_is_declared():
     with pytest.raises(UserError, match="Did you mean `least`"):
         replace(own(None), free="lest")
+
+
+@pytest.mark.parametrize("is_supervised", [False, True])
+@pytest.mark.parametrize("method", [Learner.learn, Learner.read])
+def test_only_a_supervised_learner_is_shown_the_true_boundaries(method, is_supervised):
+    shown = []
+
+    def peeking(corpus, settings, rng):
+        shown.append(corpus.gold is not None)
+        return Reading.blank(corpus)
+
+    marked = Corpus.of_segmented([Segmentation(("bi", "da", "ku"), (1,))])
+    method(own(peeking, supervised=lambda _: is_supervised), marked)
+    assert shown == [is_supervised]
+
+
+@pytest.mark.parametrize("value", ["nan", "inf"])
+def test_a_number_must_be_finite(value):
+    with pytest.raises(UserError, match="rate: should be a finite number"):
+        Settings.read({"rate": value})
