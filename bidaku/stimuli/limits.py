@@ -16,6 +16,10 @@ class Limit:
     def is_broken_at(self, order: Sequence[Item], at: int) -> bool:
         raise NotImplementedError
 
+    def is_broken_across(self, order: Sequence[Item], cut: int) -> bool:
+        """Between the items before this place and those from it on."""
+        return cut < len(order) and self.is_broken_at(order, cut)
+
     def room_needed(self, counts: Counter[str]) -> int:
         """The fewest places in which items with these counts could keep the limit."""
         return 0
@@ -36,6 +40,10 @@ class Apart(Limit):
         near = order[max(at - self.distance + 1, 0) : at + self.distance]
         value = order[at].get(self.column)
         return bool(value) and [item.get(self.column) for item in near].count(value) > 1
+
+    def is_broken_across(self, order: Sequence[Item], cut: int) -> bool:
+        places = range(cut, min(cut + self.distance - 1, len(order)))
+        return any(self.is_broken_at(order, at) for at in places)
 
     def room_needed(self, counts: Counter[str]) -> int:
         most = max(counts.values(), default=0)

@@ -11,6 +11,7 @@ from bidaku.stimuli.limits import Limit
 
 _PLACINGS = 200_000
 """Tried before giving up, on top of a few for each item. A count, so that a seed always agrees."""
+_MOST_CUTS = 1000
 _SWAPS_PER_ITEM = 4
 _EVENING_SWAPS_PER_ITEM = 30
 _EVENING_SWAPS = 20_000
@@ -35,7 +36,11 @@ def shuffle_within(
     for items in ([item for block in blocks for item in block], *blocks):
         _require_room(items, limits)
     order = _first_order(blocks, limits, rng)
-    _mix(order, blocks, limits, rng, evening)
+    spans: list[range] = []
+    for block in blocks:
+        spans += [range(len(spans), len(spans) + len(block))] * len(block)
+    _cut(order, spans, limits, rng)
+    _mix(order, spans, limits, rng, evening)
     return order
 
 
@@ -142,17 +147,29 @@ def _random_indices(items: Sequence[Item], rng: Random) -> Iterator[int]:
     yield from (*range(start, len(items)), *range(start))
 
 
+def _cut(order: list[Item], spans: Sequence[range], limits: Sequence[Limit], rng: Random) -> None:
+    """Placing leaves the commonest items crowded at the end, where one can seldom move alone.
+
+    So whole stretches of a block change places, as when a deck is cut.
+    """
+    for _ in range(min(len(order), _MOST_CUTS)):
+        span = rng.choice(spans)
+        start, middle, end = sorted(rng.choices(range(span.start, span.stop + 1), k=3))
+        before = order[start:end]
+        order[start:end] = order[middle:end] + order[start:middle]
+        joints = start, start + end - middle, end
+        if any(limit.is_broken_across(order, at) for limit in limits for at in joints):
+            order[start:end] = before
+
+
 def _mix(
     order: list[Item],
-    blocks: Sequence[Sequence[Item]],
+    spans: Sequence[range],
     limits: Sequence[Limit],
     rng: Random,
     evening: str | None,
 ) -> None:
-    """Placing leaves the commonest items crowded at the end. Swaps undo that."""
-    spans: list[range] = []
-    for block in blocks:
-        spans += [range(len(spans), len(spans) + len(block))] * len(block)
+    """Swap items within their blocks, each of which is in `spans` once for each of its places."""
     evenness = _Evenness(order, evening) if evening else None
     free = _SWAPS_PER_ITEM * len(order)
     extra = min(_EVENING_SWAPS_PER_ITEM * len(order), _EVENING_SWAPS) if evenness else 0

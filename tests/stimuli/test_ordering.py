@@ -87,6 +87,17 @@ def test_the_commonest_item_is_not_crowded_towards_either_end():
     assert early / 60 == pytest.approx(20, abs=1)
 
 
+def test_an_item_that_barely_fits_is_as_common_at_the_start_as_at_the_end():
+    things = items("a" * 28 + "bcdefghi" * 9)
+    orders = [arranged(things, seed, apart={"x": 3}) for seed in range(30)]
+    assert {least_distance(order, "x") for order in orders} == {3}
+    first, last = (
+        sum(item["x"] == "a" for order in orders for item in order[part]) / 30
+        for part in (slice(30), slice(-30, None))
+    )
+    assert first == pytest.approx(last, abs=0.6)
+
+
 def test_five_thousand_items_keep_their_rules():
     things = [{"x": str(n % 2500), "y": str(n % 2)} for n in range(5000)]
     order = arranged(things, apart={"x": 10}, max_run={"y": 3})
