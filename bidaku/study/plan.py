@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from random import Random
 from statistics import fmean
-from typing import Any, Literal, NamedTuple, TypedDict
+from typing import Any, Literal, NamedTuple
 
 from bidaku.language.spelling import Spelling
 from bidaku.options import SettingError
@@ -19,6 +19,8 @@ from bidaku.study.tasks.base import Rule, Staging
 from bidaku.study.trial import Content, Marked, Trial
 
 Outcome = Literal["pass", "repeat", "flag", "screen-out"]
+Place = dict[str, Any]
+"""The fields that a `Trial` has besides its content."""
 _ROUNDING = 1e-9
 _RETRIES_IN_CHECK = 8
 _RETRIES = 500
@@ -50,16 +52,6 @@ class Checkpoint(NamedTuple):
 
     def next_trial(self, outcome: Outcome) -> int:
         return self.last + 1 if outcome == "repeat" else self.onward
-
-
-class Place(TypedDict):
-    """What a `Trial` has besides its content."""
-
-    number: int
-    phase: str
-    attempt: int
-    phase_trial: int
-    task: str
 
 
 @dataclass(frozen=True)
@@ -119,11 +111,10 @@ def _draw_once(cell: Cell, materials: Materials, rng: Random) -> Plan:
         attempts = phase.attempts(items.get(phase.name, ()), staging)
         onward = len(placed) + sum(map(len, attempts)) + 1
         for attempt, contents in enumerate(attempts, 1):
-            before, name, task = len(placed), phase.name, phase.task
-            placed += [
-                (Place(number=before + n, phase=name, attempt=attempt, phase_trial=n, task=task), c)
-                for n, c in enumerate(_named_for_export(contents, cell, staging), 1)
-            ]
+            before = len(placed)
+            place = {"phase": phase.name, "attempt": attempt, "task": phase.task}
+            for n, content in enumerate(_named_for_export(contents, cell, staging), 1):
+                placed.append((place | {"number": before + n, "phase_trial": n}, content))
             if rule := phase.rule:
                 failure: Outcome = "repeat" if attempt < len(attempts) else rule.otherwise
                 counted = _counted(rule, contents, before + 1, staging)
