@@ -18,7 +18,7 @@ from bidaku.study.plan import Place
 from bidaku.study.trial import Content, Trial
 
 _READY_PER_CELL = 100
-_TRIALS_PER_TRANSACTION = 500
+_TRIALS_PER_TRANSACTION = 1000
 """Answers wait while plans are written, so each transaction is kept to a few milliseconds."""
 
 TRIAL_COLUMNS = trials.c["number", "phase", "attempt", "phase_trial", "task", "stimulus", "detail"]
