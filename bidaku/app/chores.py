@@ -12,7 +12,7 @@ import time
 
 from sqlalchemy import select, update
 
-from bidaku.app import media_use, pools, runs, studies
+from bidaku.app import media_use, pools, runs, schema, studies
 from bidaku.app.database import now
 from bidaku.app.jobs import is_silent
 from bidaku.app.lab import Lab
@@ -26,7 +26,7 @@ _REST_SECONDS = 0.04
 
 
 def do_chores(lab: Lab) -> None:
-    """Mark silent runs, top up plans, and queue again any job that the queue has lost."""
+    """Mark silent runs, top up plans, queue lost jobs again, and finish erasures."""
     lost = (jobs.c.state == "queued") & is_silent(lab)
     with lab.database.read() as connection:
         everything = studies.find_all(connection)
@@ -43,6 +43,17 @@ def do_chores(lab: Lab) -> None:
     for launched in everything:
         if launched.state == "open":
             pools.top_up(lab, launched, _REST_SECONDS)
+    if lab.database.needs_rebuilding and _is_idle(lab):
+        lab.database.rebuild()
+
+
+def _is_idle(lab: Lab) -> bool:
+    busy = (
+        select(schema.runs.c.id).filter_by(kind="person", status="active"),
+        select(jobs.c.id).where(jobs.c.state == "running", ~is_silent(lab)),
+    )
+    with lab.database.read() as connection:
+        return not any(connection.execute(query.limit(1)).first() for query in busy)
 
 
 def main(server_pid: int) -> None:

@@ -1,9 +1,11 @@
 """Transactions that behave alike on SQLite and PostgreSQL."""
 
 import fcntl
+import os
 import sqlite3
+import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
@@ -30,6 +32,7 @@ from bidaku.errors import UserError
 Record = Row[*tuple[Any, ...]]
 MIGRATIONS = Path(__file__).parents[1] / "migrations"
 _SHARED_LOCK = 0x626964616B75
+_REBUILD_PAUSE_SECONDS = 60
 
 
 def now() -> datetime:
@@ -106,12 +109,20 @@ class Database:
                     connection.execute(select(func.pg_advisory_xact_lock(_SHARED_LOCK)))
                 yield connection
             return
-        # SQLite's waiting writers sleep and poll, which starves some. This lock wakes them.
-        with self.engine.connect() as connection, Path(f"{self.file}-lock").open("ab", 0) as turn:
+        with self.engine.connect() as connection, self._turn_to_write(), connection.begin():
+            connection.exec_driver_sql("BEGIN IMMEDIATE")
+            yield connection
+
+    @contextmanager
+    def _turn_to_write(self) -> Iterator[None]:
+        """SQLite's waiting writers sleep and poll, which starves some. This lock wakes them."""
+        # Whoever could open the file could hold up every save.
+        turn = os.open(f"{self.file}-lock", os.O_WRONLY | os.O_CREAT, 0o600)
+        try:
             fcntl.flock(turn, fcntl.LOCK_EX)
-            with connection.begin():
-                connection.exec_driver_sql("BEGIN IMMEDIATE")
-                yield connection
+            yield
+        finally:
+            os.close(turn)
 
     def write_briefly(self, work: Work[T]) -> T:
         """As `write`, for the short writes that many participants make at once.
@@ -148,7 +159,7 @@ class Database:
     def _is_up_to_date(self) -> bool:
         """Each migration's file name starts with its revision, and the newest sorts last."""
         newest = max((MIGRATIONS / "versions").glob("[0-9]*.py")).name.partition("_")[0]
-        with self.write(alone=True) as connection:
+        with self.read() as connection:
             if not inspect(connection).has_table("alembic_version"):
                 return False
             revision = connection.exec_driver_sql("SELECT version_num FROM alembic_version")
@@ -157,17 +168,41 @@ class Database:
     def forget_deleted_rows(self) -> None:
         """SQLite's log still holds their pages until it is emptied."""
         if self.file:
-            Path(f"{self.file}-erased").touch()
+            for reminder in ("erased", "rebuild"):
+                Path(f"{self.file}-{reminder}").touch()
             self.finish_forgetting()
 
     def finish_forgetting(self) -> None:
         """Never waits for a download or backup, since every save would wait too. Call it again."""
         if self.file and (reminder := Path(f"{self.file}-erased")).exists():
             reminder.unlink(missing_ok=True)
-            with closing(sqlite3.connect(self.file, timeout=0.05)) as connection:
-                is_busy, *_ = connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
-            if is_busy:
-                reminder.touch()
+            is_left = True
+            try:
+                with closing(sqlite3.connect(self.file, timeout=0.05)) as connection:
+                    is_left, *_ = connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+            finally:
+                if is_left:
+                    reminder.touch()
+
+    @property
+    def needs_rebuilding(self) -> bool:
+        """After a pause, so that several erasures share a rebuild, and a failed one can rest."""
+        with suppress(FileNotFoundError):
+            since = Path(f"{self.file}-rebuild").stat().st_mtime
+            return bool(self.file) and time.time() - since > _REBUILD_PAUSE_SECONDS
+        return False
+
+    def rebuild(self) -> None:
+        """SQLite blanks a deleted row, but not a stale copy left when the row once changed page.
+
+        Only writing the file afresh removes those. Every save waits meanwhile.
+        """
+        with self.read() as connection, self._turn_to_write():
+            (reminder := Path(f"{self.file}-rebuild")).touch()
+            connection.exec_driver_sql("VACUUM")
+            Path(f"{self.file}-erased").touch()
+            reminder.unlink()
+        self.finish_forgetting()
 
     def close(self) -> None:
         if self.file:

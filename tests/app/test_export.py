@@ -1,7 +1,11 @@
 import codecs
 import json
+import sqlite3
+from contextlib import closing
 
-from bidaku.app import payments, runs
+import pytest
+
+from bidaku.app import database, payments, runs
 from bidaku.app.chores import do_chores
 from bidaku.app.export import FILES, export_file, trial_table
 from bidaku.app.launch import launch
@@ -77,6 +81,32 @@ def test_erasure_during_a_download_is_finished_afterwards(lab):
     do_chores(lab)
 
     assert not any(b"my secret" in file.read_bytes() for file in lab.home.glob("*.sqlite*"))
+
+
+@pytest.mark.parametrize("new_settings", ["sqlite"], indirect=True)
+def test_stale_copies_of_what_was_erased_go_once_nobody_is_answering(lab, monkeypatch):
+    def is_on_disk():
+        return any(b"my secret" in file.read_bytes() for file in lab.home.glob("*.sqlite*"))
+
+    launched, token = asking(lab, ["my secret"])
+    other = join(lab, launched)
+    # As when SQLite moves a row to another page, which it does only in larger tables.
+    with closing(sqlite3.connect(lab.database.file)) as connection:
+        connection.executescript(
+            "PRAGMA secure_delete=OFF; CREATE TABLE moved AS SELECT * FROM responses; "
+            "DROP TABLE moved"
+        )
+    monkeypatch.setattr(database, "_REBUILD_PAUSE_SECONDS", -1)
+    monkeypatch.setattr("bidaku.app.pools.top_up", lambda *_: None)
+    runs.erase(lab, launched.id, run_of(lab, token).id)
+    do_chores(lab)
+    assert is_on_disk()
+
+    with lab.database.write() as connection:
+        runs.quit_run(connection, run_of(lab, other).id)
+    do_chores(lab)
+    assert not is_on_disk()
+    assert not lab.database.needs_rebuilding
 
 
 def test_erasure_leaves_nothing_of_one_participant_and_all_of_the_others(lab):
