@@ -11,13 +11,13 @@ from tempfile import TemporaryDirectory
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile, ZipInfo
 
 from sqlalchemy import JSON, ColumnElement, Connection, DateTime, Table, false, func, or_, select
-from sqlalchemy.exc import DatabaseError
+from sqlalchemy.exc import DatabaseError, OperationalError
 
 from bidaku.app.database import Database
 from bidaku.app.demo import NAME as DEMO
 from bidaku.app.lab import Lab
 from bidaku.app.media import flush, is_media_name
-from bidaku.app.media_use import declare_use, missing_media, named_media
+from bidaku.app.media_use import declare_use, missing_media, named_media, withdraw_use
 from bidaku.app.schema import metadata, runs, studies, users
 from bidaku.app.table_copy import copy_tables
 from bidaku.errors import UserError
@@ -25,6 +25,8 @@ from bidaku.errors import UserError
 _DATABASE = "bidaku.sqlite"
 _UNREADABLE_ZIP = BadZipFile, EOFError, LZMAError, NotImplementedError, ValueError, zlib.error
 _ENCRYPTED = 0x1
+_RESTORING = "restoring-"
+_NOT_DATA = "SELECT type, name FROM sqlite_master WHERE type IN ('view', 'trigger')"
 
 
 class _Damaged(Exception):
@@ -40,16 +42,18 @@ def back_up(lab: Lab, file: Path) -> set[str]:
         raise UserError(f"{file} exists already. Give the backup a new name.")
     if not file.parent.is_dir():
         raise UserError(f"There is no folder {file.parent}. Make it first.")
-    with TemporaryDirectory(prefix=f"{file.name}.", dir=file.parent) as scratch:
-        with closing(Database(Path(scratch, _DATABASE))) as copy:
-            copy.migrate()
-            with lab.database.snapshot() as source, copy.write() as target:
-                copy_tables(source, target)
-                names = named_media(source)
+    with (
+        _naming_the_place(file),
+        TemporaryDirectory(".partial", f"{file.name}.", file.parent) as scratch,
+    ):
+        names = _copy_database(lab.database, database := Path(scratch, _DATABASE))
+        media = sum(path.stat().st_size for name in names if (path := lab.media.find(name)))
+        # Filling the server's own disk would stop participants' saves.
+        _require_room(file, database.stat().st_size + media, file.parent, "name another place")
         lacking = set()
         (partial := Path(scratch, "partial.zip")).touch(mode=0o600)
         with ZipFile(partial, "w", strict_timestamps=False) as archive:
-            archive.write(Path(scratch, _DATABASE), _DATABASE, ZIP_DEFLATED, compresslevel=1)
+            archive.write(database, _DATABASE, ZIP_DEFLATED, compresslevel=1)
             for name in sorted(names):
                 if path := lab.media.find_intact(name):
                     archive.write(path, f"media/{name}")
@@ -60,15 +64,65 @@ def back_up(lab: Lab, file: Path) -> set[str]:
     return lacking
 
 
+def _copy_database(database: Database, file: Path) -> set[str]:
+    """As it is at one moment. Returns the media that it names."""
+    # Unpacking the archive gives the file this mode again.
+    file.touch(mode=0o600)
+    with closing(Database(file)) as copy:
+        if database.file:
+            with database.read() as source:
+                source.exec_driver_sql("VACUUM INTO ?", (str(file),))
+        else:
+            copy.migrate()
+            with database.snapshot() as source, copy.write() as target:
+                copy_tables(source, target)
+        with copy.write() as target:
+            # What a user added to the database would make a restore refuse it.
+            for kind, name in target.exec_driver_sql(_NOT_DATA).all():
+                target.exec_driver_sql(
+                    f"DROP {kind} IF EXISTS {target.dialect.identifier_preparer.quote(name)}"
+                )
+            return named_media(target)
+
+
+@contextmanager
+def _naming_the_place(file: Path) -> Iterator[None]:
+    """Or a full disk there would be blamed on the database."""
+    try:
+        yield
+    except (OSError, OperationalError) as error:
+        cause = getattr(error, "orig", error)
+        if isinstance(cause, OSError) or getattr(cause, "sqlite_errorname", "") == "SQLITE_FULL":
+            raise UserError(
+                f"{file} was not written: {getattr(cause, 'strerror', cause)}."
+            ) from None
+        raise
+
+
+def _require_room(file: Path | str | None, needed: int, folder: Path, remedy: str) -> None:
+    if needed > (free := shutil.disk_usage(folder).free):
+        raise UserError(
+            f"{file} needs {needed / 1e6:,.0f} MB in {folder.resolve()}, which has "
+            f"{free / 1e6:,.0f} MB free. Make room, or {remedy}."
+        )
+
+
+def remove_killed_restores(lab: Lab) -> None:
+    """Each left a copy of the database, which no erasure would reach."""
+    for folder in lab.home.glob(f"{_RESTORING}*.partial"):
+        shutil.rmtree(folder, ignore_errors=True)
+
+
 def restore(lab: Lab, file: Path) -> set[str]:
     """Into an empty installation only, so that it can never destroy anything.
 
     Returns the media that the backup lacked.
     """
+    remove_killed_restores(lab)
     with lab.database.read() as connection:
         _require_empty(connection)
     with (
-        TemporaryDirectory(dir=lab.home) as scratch,
+        TemporaryDirectory(".partial", _RESTORING, lab.home) as scratch,
         closing(Database(Path(scratch, _DATABASE))) as copy,
     ):
         with _blaming(file), ZipFile(file) as archive:
@@ -77,6 +131,7 @@ def restore(lab: Lab, file: Path) -> set[str]:
                 shutil.copyfileobj(packed, unpacked)
             _require_sound(copy)
             _restore_media(lab, archive, media)
+        withdraw_use(lab)
         with copy.snapshot() as source, lab.database.write(alone=True) as target:
             _require_empty(target)
             copy_tables(source, target)
@@ -128,11 +183,7 @@ def _entries(archive: ZipFile, home: Path) -> tuple[ZipInfo, dict[str, ZipInfo]]
         raise _Damaged("its beginning is missing")
     # The database is there three times for a moment: unpacked, in the log, and in place.
     needed = sum(entry.file_size for entry in wanted) + 2 * databases[0].file_size
-    if needed > (free := shutil.disk_usage(home).free):
-        raise UserError(
-            f"{archive.filename} needs {needed / 1e6:,.0f} MB in {home}, which has "
-            f"{free / 1e6:,.0f} MB free. Make room, or choose another BIDAKU_HOME."
-        )
+    _require_room(archive.filename, needed, home, "choose another BIDAKU_HOME")
     return databases[0], media
 
 

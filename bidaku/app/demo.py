@@ -1,18 +1,21 @@
 """The study that a new installation opens on."""
 
-from bidaku.analysis.simulation import Simulator, learner_for
+from collections.abc import Callable
+
 from bidaku.app.lab import Lab
-from bidaku.app.launch import LaunchedMeanwhile, launch
-from bidaku.app.pilot import Directly, simulate
-from bidaku.study import load_study
-from bidaku.study.rendering import Progress
-from bidaku.study.source import BUILT_IN
 
 NAME = "demo"
 PARTICIPANTS = 24
 
 
-def install_demo(lab: Lab, progress: Progress) -> None:
+def install_demo(lab: Lab, progress: Callable[[int, int], None]) -> None:
+    # Only a first start needs these. Later ones, and backups, need only the name.
+    from bidaku.analysis.simulation import Simulator, learner_for
+    from bidaku.app.launch import LaunchedMeanwhile, launch
+    from bidaku.app.pilot import Directly, simulate
+    from bidaku.study import load_study
+    from bidaku.study.source import BUILT_IN
+
     try:
         launched = launch(lab, load_study(BUILT_IN / f"{NAME}.yaml"), progress)
     except LaunchedMeanwhile:

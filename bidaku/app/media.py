@@ -1,5 +1,6 @@
 """Audio, pictures and uploaded files, each stored under the hash of its bytes."""
 
+import errno
 import os
 import re
 import secrets
@@ -16,6 +17,7 @@ from bidaku.errors import UserError
 _NAME = re.compile(r"[0-9a-f]{32}\.(wav|webp|upload)")
 SERVED = {".wav": "audio/wav", ".webp": "image/webp"}
 """Only what we rendered ourselves. An upload may hold the right answers."""
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT)
 _USER = "used-by-"
 _MOST_FLUSHED_ONE_BY_ONE = 500
 
@@ -101,6 +103,9 @@ class Media:
         self._make_folder()
         (self.folder / f"{_USER}{database}").touch()
 
+    def remove_user(self, database: str) -> None:
+        (self.folder / f"{_USER}{database}").unlink(missing_ok=True)
+
     def find(self, name: str) -> Path | None:
         return path if is_media_name(name) and (path := self._path(name)).is_file() else None
 
@@ -121,6 +126,10 @@ class Media:
         path = self.folder / f"{secrets.token_hex(8)}.partial"
         try:
             yield path
+        except OSError as error:
+            if error.errno in NO_ROOM:
+                error.filename = str(self.folder)
+            raise
         finally:
             path.unlink(missing_ok=True)
 

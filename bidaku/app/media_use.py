@@ -31,9 +31,18 @@ def missing_media(lab: Lab) -> set[str]:
 
 def declare_use(lab: Lab) -> None:
     """Leave word in the media folder that this database has files there."""
+    lab.media.add_user(_database_name(lab))
+
+
+def withdraw_use(lab: Lab) -> None:
+    """Before the database is replaced, or the folder would seem to serve two for ever."""
+    lab.media.remove_user(_database_name(lab))
+
+
+def _database_name(lab: Lab) -> str:
     engine = lab.database.engine
     identity = repr((lab.secret, lab.settings.database_url and engine.url.database))
-    lab.media.add_user(f"{engine.name}-{sha256(identity.encode()).hexdigest()[:16]}")
+    return f"{engine.name}-{sha256(identity.encode()).hexdigest()[:16]}"
 
 
 def sweep(lab: Lab, unused_before: Set[str]) -> set[str]:

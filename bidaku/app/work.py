@@ -26,6 +26,7 @@ from bidaku.app.database import Record, now
 from bidaku.app.export import trial_table
 from bidaku.app.jobs import Outcome
 from bidaku.app.lab import Lab
+from bidaku.app.media import NO_ROOM
 from bidaku.app.pilot import Directly, simulate
 from bidaku.app.stored_materials import as_launched
 from bidaku.errors import UserError
@@ -33,6 +34,8 @@ from bidaku.models import LEARNERS
 from bidaku.study.rendering import Progress
 
 _BEAT_SECONDS = 0.5
+_DISK_FULL = "The server's disk is full. Ask whoever runs it to make room, then try again."
+_UNEXPECTED = "The job met an unexpected error. The server's log has the details."
 
 
 def perform(lab: Lab, job_id: int) -> None:
@@ -46,9 +49,10 @@ def perform(lab: Lab, job_id: int) -> None:
         pass
     except UserError as error:
         jobs.fail(lab, job, str(error))
-    except Exception:
+    except Exception as error:
         logging.getLogger(__name__).exception("Job %s failed", job.id)
-        jobs.fail(lab, job, "The job met an unexpected error. The server's log has the details.")
+        is_full = isinstance(error, OSError) and error.errno in NO_ROOM
+        jobs.fail(lab, job, _DISK_FULL if is_full else _UNEXPECTED)
 
 
 @contextmanager

@@ -1,3 +1,4 @@
+import shutil
 import sqlite3
 import threading
 from contextlib import closing
@@ -70,6 +71,24 @@ def test_a_new_servers_demo_is_no_obstacle(lab, launched, new_settings, tmp_path
         launch(fresh, tiny(name="demo"))
         restore(fresh, tmp_path / "all.zip")
         assert contents(fresh) == contents(lab)
+        assert len(fresh.media.users()) == 1
+
+
+@pytest.mark.parametrize("new_settings", ["sqlite"], indirect=True)
+def test_a_view_that_a_user_added_does_not_spoil_the_backup(lab, launched, tmp_path):
+    with lab.database.write() as connection:
+        connection.exec_driver_sql('CREATE VIEW "my runs" AS SELECT id FROM runs')
+    back_up(lab, tmp_path / "all.zip")
+    assert restored(tmp_path / "all.zip", tmp_path / "home") == (contents(lab), media(lab))
+
+
+@pytest.mark.parametrize("new_settings", ["sqlite"], indirect=True)
+def test_a_backup_does_not_fill_the_disk(lab, launched, tmp_path, monkeypatch):
+    nearly_full = shutil.disk_usage(tmp_path)._replace(free=sum(map(len, media(lab).values())))
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: nearly_full)
+    with pytest.raises(UserError, match="MB free"):
+        back_up(lab, tmp_path / "all.zip")
+    assert not list(tmp_path.iterdir())
 
 
 def test_neither_command_overwrites_anything(lab, launched, tmp_path):
@@ -143,6 +162,20 @@ def restored(backup, home):
             assert not contents(fresh)["studies"]
             raise
         return contents(fresh), media(fresh)
+
+
+def test_the_copy_that_a_killed_restore_left_is_removed_by_the_next(good, tmp_path, monkeypatch):
+    def killed(*_):
+        shutil.copytree(tmp_path / "home", tmp_path / "as-left")
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr("bidaku.app.backup.copy_tables", killed)
+        with pytest.raises(KeyboardInterrupt):
+            restored(good[0], tmp_path / "home")
+    assert len(list((tmp_path / "as-left").rglob("*.sqlite"))) == 2
+    assert restored(good[0], tmp_path / "as-left") == good[1]
+    assert len(list((tmp_path / "as-left").rglob("*.sqlite"))) == 1
 
 
 @pytest.mark.parametrize("separator", ["/", "\\"])
