@@ -2,6 +2,7 @@
 
 import re
 import secrets
+import unicodedata
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 from hashlib import sha256
@@ -36,7 +37,7 @@ def _digest(text: str) -> str:
 
 
 def _canonical(name: str) -> str:
-    return name.strip().casefold()
+    return unicodedata.normalize("NFC", name.strip().casefold())
 
 
 def has_users(connection: Connection) -> bool:
@@ -117,6 +118,9 @@ def remove(connection: Connection, name: str, *, by: Record) -> None:
     if (account := user_named(connection, name)).id == by.id:
         raise UserError("You cannot remove your own account. Another admin can.")
     connection.execute(delete(users).filter_by(id=account.id))
+    if account.is_admin:
+        # They could come back through any link that they had made, and links name no maker.
+        connection.execute(delete(invitations))
 
 
 def log_out(connection: Connection, user_id: int) -> None:

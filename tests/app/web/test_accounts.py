@@ -91,6 +91,13 @@ def test_a_reset_link_replaces_the_password_and_removal_ends_access(lab, app):
     assert admin.post("/people/remove", {"name": "admin"}).status_code == 400
 
 
+def test_a_removed_admin_cannot_come_back_through_a_link(lab, app, client):
+    admin, _ = Experimenter(app, "admin"), Experimenter(app, "zoe\u0308", is_admin=True)
+    kept_aside = invitation(lab, is_admin=True)
+    admin.post("/people/remove", {"name": "Zo\u00eb"})
+    assert client.get(kept_aside).status_code == 410
+
+
 def test_a_login_over_https_is_never_sent_without_it(app):
     Experimenter(app, "ada")
     cookies = [
