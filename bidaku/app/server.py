@@ -1,8 +1,11 @@
 """gunicorn, with the job worker and the chores kept alive beside it."""
 
 import ctypes
+import errno
 import gc
+import logging
 import os
+import re
 import socket
 import subprocess
 import sys
@@ -20,16 +23,27 @@ from gunicorn.arbiter import Arbiter
 from bidaku.errors import UserError
 
 _RESTART_SECONDS = 2
+_PORT_TROUBLE: dict[int | None, str] = {
+    errno.EADDRINUSE: "is in use, perhaps by another `bidaku serve`",
+    errno.EACCES: "is not open to this user",
+}
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
+_PRIVATE = re.compile(r"(?<=/run/)[\w-]{16,}|(?<=/invitation/)[\w-]+|(?<=\?)\w+=\S*")
 
 
 def listen(host: str, port: int) -> socket.socket:
     """Bound before any other work, so that a taken port is reported at once."""
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        return socket.create_server((host, port), family=family, backlog=2048)
-    except OSError as error:
-        raise UserError(f"Cannot serve on {host}:{port}: {error.strerror}. Try --port.") from None
+        *_, address = socket.getaddrinfo(host, port, family)[0]
+        return socket.create_server(address, family=family, backlog=2048)
+    except (OSError, UnicodeError) as error:
+        if (code := getattr(error, "errno", None)) not in _PORT_TROUBLE:
+            raise UserError(
+                f"Cannot serve on “{host}”. Give --host one of this machine's addresses, with no "
+                "port or http://, or 0.0.0.0 for all of them."
+            ) from None
+        raise UserError(f"Port {port} {_PORT_TROUBLE[code]}. Try --port.") from None
 
 
 def is_private(listener: socket.socket, url: str | None) -> bool:
@@ -51,15 +65,24 @@ def serve(
         # Longer than a trial, and than a proxy keeps an idle connection.
         "keepalive": 130,
         "graceful_timeout": 5,
-        "loglevel": "warning",
+        # Its warnings about malformed requests give the sender's address.
+        "loglevel": "error",
         "control_socket_disable": True,
         "when_ready": lambda _: ready(),
     }
+    for logger in (app.logger, logging.getLogger("gunicorn.error")):
+        logger.addFilter(hide_private_links)
     # A full collection would pause a worker, and copy the pages that it shares with the others.
     gc.collect()
     gc.freeze()
     _share_one_heap()
     _Supervisor(_Application(app, settings)).run()
+
+
+def hide_private_links(record: logging.LogRecord) -> bool:
+    """An error is logged with its request's address, which may hold a token or a recruiter ID."""
+    record.msg, record.args = _PRIVATE.sub("…", record.getMessage()), ()
+    return True
 
 
 def _share_one_heap() -> None:

@@ -13,7 +13,7 @@ from bidaku.errors import UserError
 from bidaku.options import first_problem
 
 _PREFIX = "BIDAKU_"
-_SITE = re.compile(
+SITE = re.compile(
     r"(?P<origin>(?P<scheme>https?)://([\w.-]+|\[[0-9a-f:.]+\]))(?::(?P<port>\d{1,5}))?"
     r"(?P<path>(/[\w~-][\w.~-]*)*)/*",
     re.ASCII | re.IGNORECASE,
@@ -75,9 +75,11 @@ class Settings(BaseSettings):
     @field_validator("home")
     @classmethod
     def _is_a_folder(cls, home: Path) -> Path:
-        # Outside a shell nothing else expands it, and the data would go to a folder named ~.
-        home = Path(os.path.expanduser(home))  # noqa: PTH111
-        if home.is_file():
+        # Outside a shell nothing expands ~ or $HOME, and the data would go to a folder so named.
+        home = Path(os.path.expanduser(os.path.expandvars(home)))  # noqa: PTH111
+        if home.is_symlink() and not home.exists():
+            raise ValueError(f"{home} is a link that leads nowhere. Is its disk mounted?")
+        if home.exists() and not home.is_dir():
             raise ValueError(f"{home} is a file. Name a folder.")
         return home
 
@@ -99,7 +101,7 @@ class Settings(BaseSettings):
     def _is_a_site(cls, url: str | None) -> str | None:
         if url is None:
             return None
-        site = _SITE.fullmatch(url)
+        site = SITE.fullmatch(url)
         if not site or int(site["port"] or 0) > 65535:
             raise ValueError(
                 "should be an address such as https://lab.example.org/bidaku, "

@@ -1,13 +1,20 @@
 """Commands that take data out and put it back."""
 
-from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 
 import click
 
 from bidaku.cli.finding import launched_study, open_lab
+from bidaku.cli.outputs import require_replaceable, tidying_when_stopped, write_privately
 from bidaku.cli.terminal import folder_option, simulated_option, tell
 from bidaku.errors import UserError
+
+_EXPORTED = {
+    "trials.csv": "participant,simulated,",
+    "participants.csv": "participant,simulated,",
+    "codebook.csv": "file,column,meaning",
+}
 
 
 @click.command()
@@ -19,15 +26,15 @@ def export(study: str, out: Path, include_simulated: bool) -> None:
     from bidaku.app.counts import count_runs
     from bidaku.app.export import FILES, export_file
 
-    with open_lab() as lab:
+    require_replaceable(out, _EXPORTED)
+    with tidying_when_stopped(), open_lab() as lab:
         launched = launched_study(lab, study)
         out.mkdir(parents=True, exist_ok=True)
         with lab.database.snapshot() as connection:
-            for name in FILES:
-                chunks = export_file(
-                    connection, launched.id, name, include_simulated=include_simulated
-                )
-                _write_whole(out / name, chunks)
+            table = partial(
+                export_file, connection, launched.id, include_simulated=include_simulated
+            )
+            write_privately({out / name: table(name) for name in FILES})
             if not include_simulated and count_runs(connection, launched, "simulated").total:
                 tell("Simulated participants were left out. To have them, add --include-simulated.")
 
@@ -42,19 +49,8 @@ def share(study: str, out: Path, with_data: bool) -> None:
     """Write a launched study's design and exact stimuli to a zip that can be launched again."""
     from bidaku.app.sharing import shared_zip
 
-    with open_lab() as lab:
-        _write_whole(out, shared_zip(lab, launched_study(lab, study), with_data=with_data))
-
-
-def _write_whole(path: Path, chunks: Iterable[bytes]) -> None:
-    # A file cut short by a full disk would pass for a smaller study.
-    partial = path.with_name(f"{path.name}.partial")
-    try:
-        with partial.open("wb") as file:
-            file.writelines(chunks)
-        click.echo(partial.replace(path))
-    finally:
-        partial.unlink(missing_ok=True)
+    with tidying_when_stopped(), open_lab() as lab:
+        write_privately({out: shared_zip(lab, launched_study(lab, study), with_data=with_data)})
 
 
 @click.command()
@@ -63,7 +59,7 @@ def backup(file: Path) -> None:
     """Write the database and the media to one archive. Studies can stay open."""
     from bidaku.app.backup import back_up
 
-    with open_lab() as lab:
+    with tidying_when_stopped(), open_lab() as lab:
         lacking = back_up(lab, file)
     click.echo(file)
     if lacking:
@@ -79,7 +75,7 @@ def restore(file: Path) -> None:
     """Bring a backup into an empty installation."""
     from bidaku.app import backup
 
-    with open_lab(create=True) as lab:
+    with tidying_when_stopped(), open_lab(create=True) as lab:
         lacking = backup.restore(lab, file)
     tell(f"Restored {file}. If bidaku is serving this installation, restart it.")
     if lacking:

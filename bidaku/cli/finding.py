@@ -30,7 +30,12 @@ def open_lab(*, create: bool = False) -> Iterator["Lab"]:
             yield lab
     except DatabaseError as error:
         cause = " ".join(str(error.orig).split())
-        raise UserError(f"The database cannot be used: {cause}") from None
+        if settings.database_url:
+            raise UserError(f"BIDAKU_DATABASE_URL's database cannot be used: {cause}") from None
+        raise UserError(
+            f"{settings.sqlite_file} cannot be used: {cause}. Check that it is bidaku's, that "
+            "this user may write to it and its folder, and that its disk is not full."
+        ) from None
 
 
 def launched_study(lab: "Lab", study: str) -> "Launched":

@@ -10,6 +10,8 @@ from bidaku.cli.terminal import progress_bar, tell
 from bidaku.errors import UserError
 
 if TYPE_CHECKING:
+    from socket import socket
+
     from bidaku.app.lab import Lab
 
 _UNENCRYPTED = (
@@ -32,7 +34,7 @@ def serve(host: str, port: int, workers: int | None, demo: bool) -> None:
 
     with server.listen(host, port) as listener:
         # Apart, or every web worker would inherit the memory that a first start takes.
-        (preparing := get_context("fork").Process(target=_prepare, args=[demo])).start()
+        (preparing := get_context("fork").Process(target=_prepare, args=[listener, demo])).start()
         preparing.join()
         if preparing.exitcode:
             raise SystemExit(1)
@@ -56,13 +58,17 @@ def serve(host: str, port: int, workers: int | None, demo: bool) -> None:
             server.serve(app, listener, workers, lab.database.requests_at_once, ready)
 
 
-def _prepare(demo: bool) -> None:
+def _prepare(listener: "socket", demo: bool) -> None:
     from bidaku.app import accounts, studies
+    from bidaku.app.backup import remove_killed_restores
     from bidaku.app.demo import install_demo
     from bidaku.app.media_use import missing_media
 
+    # If the server is killed meanwhile, the port must be free for the next.
+    listener.close()
     try:
         with open_lab(create=True) as lab:
+            remove_killed_restores(lab)
             with lab.database.write(alone=True) as connection:
                 # Its first use makes its tables, which two processes must not do at once.
                 lab.queue.huey.pending_count()

@@ -34,8 +34,9 @@ def simulate(
     """Let model learners take a launched study."""
     from bidaku.analysis.simulation import Simulator, learner_for, supervision
     from bidaku.app import pilot, runs
+    from bidaku.app.settings import SITE
 
-    if (url or key) and not (url or "").startswith(("http://", "https://")):
+    if (url or key) and not SITE.fullmatch(url or ""):
         raise UserError("Give --url the server's address, such as http://127.0.0.1:8000")
     if replace and key:
         raise UserError("--replace needs the server's data. Use the study's Models page instead.")

@@ -2,13 +2,17 @@
 
 import csv
 import io
+import shutil
 from pathlib import Path
 
 import click
 
 from bidaku.cli.finding import any_study, open_lab
+from bidaku.cli.outputs import require_replaceable
 from bidaku.cli.terminal import folder_option, progress_bar, set_option, tell
 from bidaku.errors import UserError
+
+_LISTS = {"words.csv": "variant,word,slot,audio", "trials.csv": "variant,phase,attempt,trial"}
 
 
 @click.command()
@@ -17,18 +21,29 @@ from bidaku.errors import UserError
 def new(name: Path, original: str) -> None:
     """Copy a study to the folder NAME, for editing."""
     from bidaku.study import check_study, json_schema
+    from bidaku.study.archive import SUFFIXES
+    from bidaku.study.source import built_in_names
 
     if name.exists():
         raise UserError(f"{name} exists already. Choose another name.")
+    if name.suffix.lower() in SUFFIXES:
+        raise UserError(f"NAME is a folder, not a file. Leave {name.suffix} off.")
     study = any_study(original).renamed(name.name)
-    check_study(study)
+    if Path(original).exists() or original not in built_in_names():
+        # This finds the lists and recordings that it uses. A built-in study has none.
+        check_study(study)
     own = f"{study.name}.yaml"
     schema = json_schema.schema_text()
     beside = {own: json_schema.naming_schema(study.files[own]), json_schema.FILE: schema}
     texts = {file: text.encode() for file, text in {**study.files, **beside}.items()}
-    for file, content in ({each: study.folder.read(each) for each in study.assets} | texts).items():
-        (name / file).parent.mkdir(parents=True, exist_ok=True)
-        (name / file).write_bytes(content)
+    name.mkdir(parents=True)
+    try:
+        for file in [*study.assets, *texts]:
+            (name / file).parent.mkdir(parents=True, exist_ok=True)
+            (name / file).write_bytes(texts[file] if file in texts else study.folder.read(file))
+    except BaseException:
+        shutil.rmtree(name)
+        raise
     click.echo(name / own)
 
 
@@ -39,6 +54,7 @@ def stimuli(study: str, out: Path) -> None:
     """Write a study's languages, trial lists and audio."""
     from bidaku.study.stimulus_files import write_stimuli
 
+    require_replaceable(out, _LISTS)
     loaded = any_study(study)
     with progress_bar("Speaking") as progress:
         write_stimuli(loaded, out, progress)

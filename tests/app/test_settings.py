@@ -26,6 +26,7 @@ def read(**variables):
         ("url", "http://[::1]:8000/", "http://[::1]:8000"),
         ("url", " ", None),
         ("home", "~/data ", Path("/home/lab/data")),
+        ("home", "$HOME/data", Path("/home/lab/data")),
         ("database_url", "postgres://u:p%40@h/d\r", "postgresql://u:p%40@h/d"),
         ("database_url", "postgresql://u@/d?host=/run/pg", "postgresql://u@/d?host=/run/pg"),
         ("arrivals_per_minute", "'60'", 60),
@@ -59,6 +60,12 @@ def test_a_bad_setting_is_named_and_no_password_is_shown(name, typed, says):
     with pytest.raises(UserError, match=f"BIDAKU_{name.upper()}.*{says}") as refusal:
         read(**{name: typed})
     assert "hush" not in str(refusal.value)
+
+
+def test_a_home_on_a_disk_that_is_gone_is_not_taken_for_a_new_one(tmp_path):
+    (tmp_path / "home").symlink_to(tmp_path / "unmounted")
+    with pytest.raises(UserError, match="leads nowhere"):
+        read(home=str(tmp_path / "home"))
 
 
 def test_variables_that_are_not_the_servers_are_left_alone():

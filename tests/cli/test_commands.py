@@ -80,6 +80,9 @@ def test_simulating_through_http_from_another_machine(bidaku, server, lab):
         ("say bi --out x.wav --set pitch_hz", "name=value"),
         ("say bi --out nowhere/x.wav", "nowhere/x.wav: No such file"),
         ("new bad.yaml --from demo", "exists already"),
+        ("new mine.yaml --from demo", "Leave .yaml off"),
+        (f"serve --host {'é' * 80}", "Give --host"),
+        ("simulate demo --participants 1 --url http://[x", "server's address"),
         ("export demo --out x", "Run `bidaku launch` first"),
         ("simulate demo --participants 1 --url example", "server's address"),
         ("fit missing.csv --out x", "missing.csv cannot be read"),
@@ -105,7 +108,11 @@ def test_a_taken_port_and_a_bad_setting_are_named(bidaku, monkeypatch):
     ("module", "heavy"),
     [
         ("bidaku.cli", "numpy pydantic sqlalchemy flask"),
-        ("bidaku.app.web, bidaku.app.demo", "numba pandas statsmodels matplotlib scipy"),
+        ("bidaku.app.backup", "numpy flask alembic"),
+        (
+            "bidaku.app.web, bidaku.app.launch, bidaku.app.pilot",
+            "numba pandas statsmodels matplotlib scipy",
+        ),
     ],
 )
 def test_slow_libraries_are_not_loaded_until_needed(module, heavy):

@@ -1,0 +1,62 @@
+"""The files that a command writes: whole, private, and never in place of somebody's own."""
+
+import codecs
+import signal
+import sys
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+
+import click
+
+from bidaku.errors import UserError
+
+_LONGEST_HEADER = 100_000
+
+
+def require_replaceable(folder: Path, headings: Mapping[str, str]) -> None:
+    """A file of each name, if there is one, must be a table of ours with those headings."""
+    for name, wanted in headings.items():
+        if not (path := folder / name).exists():
+            continue
+        with path.open("rb") as file:
+            header = file.readline(_LONGEST_HEADER)
+        if not (header.startswith(codecs.BOM_UTF8) and wanted.encode() in header):
+            raise UserError(
+                f"{path} would be replaced, and this command did not write it. "
+                "Give --out another folder."
+            )
+
+
+def write_privately(files: Mapping[Path, Iterable[bytes]]) -> None:
+    """All or none: a file cut short by a full disk would pass for a smaller study."""
+    partials = {path: path.with_name(f"{path.name}.partial") for path in files}
+    try:
+        for path, partial in partials.items():
+            partial.unlink(missing_ok=True)
+            try:
+                partial.touch(mode=0o600)
+                with partial.open("wb") as file:
+                    file.writelines(files[path])
+            except OSError as error:
+                if error.filename in (None, str(partial)):
+                    error.filename = str(path)
+                raise
+        for path, partial in partials.items():
+            click.echo(partial.replace(path))
+    finally:
+        for partial in partials.values():
+            partial.unlink(missing_ok=True)
+
+
+@contextmanager
+def tidying_when_stopped() -> Iterator[None]:
+    """`kill` and a closed terminal unwind as Ctrl+C does, and so leave no half-made copy."""
+    fatal = [s for s in (signal.SIGTERM, signal.SIGHUP) if signal.getsignal(s) is signal.SIG_DFL]
+    for each in fatal:
+        signal.signal(each, lambda number, _: sys.exit(128 + number))
+    try:
+        yield
+    finally:
+        for each in fatal:
+            signal.signal(each, signal.SIG_DFL)
