@@ -12,9 +12,10 @@ services:
     image: caddy:2.11
     environment:
       DOMAIN: ${DOMAIN:?Set it in .env, as .env.example shows}
+      UPSTREAM: app:8000
     ports: ["80:80", "443:443"]
     volumes:
-      - ./Caddyfile:/etc/caddy/Caddyfile:ro
+      - ./bidaku/deploy/Caddyfile:/etc/caddy/Caddyfile:ro
       - certificates:/data
     networks: [web]
     depends_on:
