@@ -191,3 +191,20 @@ def test_the_browser_is_sent_no_key_and_no_telling_name(lab, client):
             )
             save(lab, token, trial.number, {"sound": "", "segment": [], "pick": 1}[trial.phase])
     assert run_of(lab, token).answered == 8
+
+
+def test_a_person_can_neither_skip_nor_get_feedback_that_the_study_does_not_give(lab, client):
+    practice = "{name: a, task: boundaries, items: {sentences: 2}, feedback: yes}"
+    token = join(lab, launch(lab, tiny(practice, "{name: b, task: boundaries, items: {words: 1}}")))
+    for trial in (2, 4):
+        save(lab, token, trial, [])
+
+    statuses = [client.get(f"/run/{token}/feedback/{trial}").status_code for trial in (2, 3, 4)]
+    assert statuses == [200, 409, 409]
+    assert client.post(f"/run/{token}/skip").status_code == 400
+
+
+def test_a_page_that_repeats_its_first_request_is_one_load(lab, launched, client):
+    token = join(lab, launched)
+    shown = [client.post(f"/run/{token}/screen", json={"load": load}).json for load in (5, 5, 6)]
+    assert [each["reloaded"] for each in shown] == [False, False, True]

@@ -6,14 +6,15 @@ from datetime import timedelta
 import pytest
 from sqlalchemy import update
 
-from bidaku.app import runs, schema, studies
+from bidaku.app import pools, runs, schema, studies
 from bidaku.app.chores import do_chores
 from bidaku.app.counts import count_runs
 from bidaku.app.database import now
-from bidaku.app.enrolment import TurnedAway, enrol, new_ticket
+from bidaku.app.enrolment import TurnedAway, enrol, new_ticket, resumable, resume
 from bidaku.app.lab import Lab
 from bidaku.app.launch import launch
 from bidaku.app.recruiters import Identity
+from bidaku.study import draw_plan
 from tests.support.dashboard import contents
 from tests.support.studies import exported, finish, join, link, open_trials, run_of, save, tiny
 
@@ -213,3 +214,56 @@ def test_a_silent_run_of_an_earlier_version_times_out(lab):
     do_chores(lab)
 
     assert run_of(lab, token).status == "timed-out"
+
+
+def test_a_late_answer_takes_the_place_again_and_restarts_the_clock(lab, launched):
+    token = join(lab, launched)
+    fall_silent(lab, run_of(lab, token))
+    do_chores(lab)
+    save(lab, token, 2, [])
+    do_chores(lab)
+
+    assert run_of(lab, token).status == "active"
+    assert sum(pool.filled for pool in contents(lab)["pools"]) == 1
+
+
+def test_a_run_is_reached_only_by_its_own_studys_secret(lab, launched):
+    without_secret, with_secret = Identity("sona", "1"), Identity("prolific", "a", "a-long-secret")
+    tokens = [join(lab, launched, identity=who) for who in (without_secret, with_secret)]
+    other = launch(lab, tiny(name="other"))
+
+    assert refusal(lab, launched, identity=without_secret) == "already_started"
+    with lab.database.read() as connection:
+        assert resumable(connection, launched, with_secret) == tokens[1]
+        assert resumable(connection, other, with_secret) is None
+
+
+def test_a_new_assignment_passes_only_to_ones_own_unfinished_run(lab, launched):
+    token = join(lab, launched, identity=Identity("mturk", "W1", "first"))
+    resume(lab, token, Identity("mturk", "W1", "second"))
+    resume(lab, token, Identity("mturk", "W2", "a stranger's"))
+    resume(lab, finish(lab, token), Identity("mturk", "W1", "paid twice"))
+
+    [who] = contents(lab)["identities"]
+    assert (who.recruiter_id, who.assignment) == ("W1", "second")
+
+
+def test_a_page_is_rendered_for_the_path_that_it_is_served_under(lab, launched, client):
+    for root in ("", "/lab"):
+        page = client.get(link(lab, launched), base_url=f"http://localhost{root}")
+        assert f'src="{root}/code/' in page.text
+
+
+def test_plans_drawn_while_an_arrival_drew_its_own_are_dropped(lab, monkeypatch):
+    language = "{words: {lengths: [2, 2, 3], unlike: none}, sentence_length: 2}"
+    launched, tokens = launch(lab, tiny(factors="{}", language=language)), []
+
+    def arrive_meanwhile(*arguments):
+        monkeypatch.undo()
+        tokens.append(join(lab, launched))
+        return draw_plan(*arguments)
+
+    monkeypatch.setattr(pools, "draw_plan", arrive_meanwhile)
+    pools.top_up(lab, launched)
+
+    assert [plan.id for plan in contents(lab)["plans"]] == [run_of(lab, *tokens).plan_id]
