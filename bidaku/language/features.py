@@ -45,7 +45,7 @@ _BUILT_IN = {
     "diphthong": "aɪ aʊ ɔɪ eɪ oʊ",
 }
 SEGMENT_HEADINGS = ("segment", "phone", "phoneme", "symbol", "ipa")
-_NOTE_HEADINGS = re.compile("(note|comment|remark|example|description)s?")
+NOTE_HEADINGS = re.compile("(note|comment|remark|example|description)s?")
 _VOWEL_FEATURES = ("syllabic", "syll", "syl", "vowel")
 _SIGNS = {
     **dict.fromkeys(["+", "yes", "y", "true", "1", "+1"], "+"),
@@ -71,7 +71,7 @@ class Features:
         """The segments are in a column named as such, or else the first. The rest are features."""
         own = next((i for i, name in enumerate(table.columns) if name in SEGMENT_HEADINGS), 0)
         names = {i: name for i, name in enumerate(table.columns) if i != own}
-        names = {i: name for i, name in names.items() if not _NOTE_HEADINGS.fullmatch(name)}
+        names = {i: name for i, name in names.items() if not NOTE_HEADINGS.fullmatch(name)}
         if not names or not table.rows:
             raise UserError(f"{file} needs a column of segments, then a column for each feature.")
         if table.columns[own] in ("feature", "features"):

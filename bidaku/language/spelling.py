@@ -7,9 +7,12 @@ from functools import cache, cached_property
 from typing import Self
 
 from bidaku.errors import UserError
-from bidaku.language.features import SEGMENT_HEADINGS
+from bidaku.language.features import NOTE_HEADINGS, SEGMENT_HEADINGS
 from bidaku.language.phones import STRESS, normalise, phones
 from bidaku.tables import Table
+
+_PHONE_HEADINGS = set(SEGMENT_HEADINGS) - {"symbol"}
+"""A symbol may as well be a letter."""
 
 
 @dataclass(frozen=True)
@@ -24,17 +27,18 @@ class Spelling:
     @classmethod
     def from_table(cls, table: Table, file: str) -> Self:
         """The phones are in a column named as such, or else the first; the spellings beside."""
-        if len(table.columns) != 2:
+        names = {i: n for i, n in enumerate(table.columns) if not NOTE_HEADINGS.fullmatch(n)}
+        if len(names) != 2 or not all(any(row[i] for row in table.rows) for i in names):
             raise UserError(f"{file} needs two columns: each phone, then its spelling.")
         if len(phones(table.columns[0])) < 3:
             raise UserError(
                 f"{file} starts with “{table.columns[0]}”, which would be lost as a column's name. "
                 "Put a row above it: phone, spelling."
             )
-        first, second = (name in SEGMENT_HEADINGS and name != "symbol" for name in table.columns)
+        own, other = sorted(names, key=lambda i: names[i] not in _PHONE_HEADINGS)
         letters: dict[str, str] = {}
         for line, row in zip(table.lines, table.rows, strict=True):
-            phone, spelt = reversed(row) if second and not first else row
+            phone, spelt = row[own], row[other]
             if not phone or letters.setdefault(normalise(phone), spelt) != spelt:
                 raise UserError(f"{file}:{line}: the phone “{phone}” is blank or spelt two ways.")
         return cls(letters)

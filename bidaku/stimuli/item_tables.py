@@ -29,7 +29,7 @@ from bidaku.stimuli.items import (
     is_recording,
     require_columns,
 )
-from bidaku.stimuli.lexicon import Inventory
+from bidaku.stimuli.lexicon import MAX_VARIANTS, Inventory
 from bidaku.stimuli.workshop import Workshop, blaming
 from bidaku.tables import column_name
 
@@ -37,6 +37,7 @@ SHAPES = 60
 _LONGEST_VALUE = 50_000
 _LONGEST_COLUMN = 30_000_000
 _MOST_INSERTIONS = 12
+_MOST_COLUMNS = 500
 OtherTable = Callable[[str, Path], list[Item]]
 """From a table's name, and the setting that names it, to its items."""
 _FAILED_FORMULA = re.compile(r"#(N/A|NAME\?|(REF|VALUE|DIV/0|NUM|NULL|SPILL|UNCALCULATED)!)")
@@ -93,7 +94,7 @@ class ItemTable(Options):
     `{form: "{ipa}", sound: "{audio_file}"}`."""
     pictures: OneOrMore | None = None
     """Deal each item a `picture`: from these files, or `shapes` for generated ones."""
-    variants: int | None = Field(None, ge=1, le=128)
+    variants: int | None = Field(None, ge=1, le=MAX_VARIANTS)
     """How many times the random choices above are made. By default, once for each of the
     study's variants."""
 
@@ -136,6 +137,9 @@ class ItemTable(Options):
             if not table.rows:
                 raise SettingError((*path, "file"), f"{self.file} has column names but no items.")
             _require_few(len(table.rows), path)
+            if len(table.columns) > _MOST_COLUMNS:
+                problem = f"{self.file} has over {_MOST_COLUMNS} columns. Keep only those in use."
+                raise SettingError((*path, "file"), problem)
             for line, cells in zip(table.lines, table.rows, strict=True):
                 if failed := next(filter(_FAILED_FORMULA.fullmatch, cells), None):
                     problem = f"{self.file}:{line} has {failed} in place of a formula's value."
@@ -199,7 +203,7 @@ Table = Annotated[ItemTable, shorthand(lambda file: {"file": file})]
 
 def _require_few(count: int, path: Path) -> None:
     if count > MAX_ITEMS:
-        raise SettingError(path, f"this makes {count:,} items, and the limit is {MAX_ITEMS:,}.")
+        raise SettingError(path, f"this makes over {MAX_ITEMS:,} items. Use fewer.")
 
 
 def _combinations(columns: dict[str, tuple[str, ...]]) -> list[Item]:

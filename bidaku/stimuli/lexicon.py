@@ -12,6 +12,7 @@ from bidaku.options import Options, SettingError, problem_at
 from bidaku.stimuli.items import Item
 from bidaku.stimuli.workshop import Workshop
 
+MAX_VARIANTS = 128
 _TRIES = 1000
 
 
@@ -32,7 +33,7 @@ Count = Annotated[int, Field(ge=1, le=20)]
 class Words(Options):
     lengths: tuple[Count, ...] = Field(min_length=1, max_length=200)
     """The length of each word, in syllables. No syllable is used twice."""
-    variants: int = Field(1, ge=1, le=128)
+    variants: int = Field(1, ge=1, le=MAX_VARIANTS)
     """How many times the words are drawn. Participants are spread evenly over the variants."""
     unlike: str = "en"
     """The code of a language whose common words are avoided, by spelling; or `none`."""

@@ -16,6 +16,8 @@ LARGEST_SIDE = 1024
 MAX_MEGAPIXELS = 50
 _SHAPE_SIDE = 320
 _GOLDEN = 0.381966
+_NOTES = {"comment", "photoshop", "xmp"}
+_LOOKS = {"icc_profile", "transparency"}
 
 
 def render_picture(name: str, folder: Folder) -> bytes:
@@ -26,15 +28,15 @@ def render_picture(name: str, folder: Folder) -> bytes:
     return file.getvalue()
 
 
-def without_location(content: bytes) -> bytes:
-    """A usable picture as it is, unless a camera noted where it was taken."""
-    from PIL import ExifTags, Image, ImageOps
+def without_notes(content: bytes) -> bytes:
+    """A usable picture as it is, unless it has notes, which may say who took it and where."""
+    from PIL import Image, ImageOps
 
     with Image.open(io.BytesIO(content)) as opened:
-        if ExifTags.IFD.GPSInfo not in opened.getexif():
+        if not (opened.getexif() or getattr(opened, "text", None) or _NOTES & opened.info.keys()):
             return content
         upright = ImageOps.exif_transpose(opened)
-        upright.info.pop("exif", None)
+        upright.info = {name: value for name, value in upright.info.items() if name in _LOOKS}
         upright.save(file := io.BytesIO(), opened.format, quality=95, xmp=b"")
     return file.getvalue()
 

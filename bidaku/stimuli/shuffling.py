@@ -1,7 +1,7 @@
 """Shuffling under limits. It either keeps every one, or says that it cannot."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from itertools import pairwise
 from random import Random
 
@@ -62,9 +62,9 @@ def _first_order(
     total = sum(map(len, blocks))
     order: list[Item] = []
     budget, retreat, farthest = _PLACINGS + 50 * total, 1, 0
+    kinds = {id(x): tuple(limit.kind_of(x) for limit in limits) for each in blocks for x in each}
     while True:
-        for is_placed in _extend(order, blocks, limits, rng):
-            budget -= 1 if is_placed else 2
+        budget -= sum(_extend(order, blocks, limits, kinds, rng))
         if len(order) == total:
             return order
         retreat = 2 if len(order) > farthest or retreat > 2 * total else 2 * retreat
@@ -79,9 +79,16 @@ def _first_order(
 
 
 def _extend(
-    order: list[Item], blocks: Sequence[Sequence[Item]], limits: Sequence[Limit], rng: Random
-) -> Iterator[bool]:
-    """Add to `order` until it is whole or stuck, and say of each try whether it stood."""
+    order: list[Item],
+    blocks: Sequence[Sequence[Item]],
+    limits: Sequence[Limit],
+    kinds: Mapping[int, Hashable],
+    rng: Random,
+) -> Iterator[int]:
+    """Add to `order` until it is whole or stuck, and give the cost of each try.
+
+    `kinds` is by each item's `id`, and equal for those that no limit can tell apart.
+    """
     start = 0
     for block in blocks:
         if len(order) < start + len(block):
@@ -92,11 +99,11 @@ def _extend(
             while left:
                 refused: set[Hashable] = set()
                 for index in _random_indices(left, rng):
-                    kind = tuple(limit.kind_of(left[index]) for limit in limits)
-                    if kind in refused:
+                    if (kind := kinds[id(left[index])]) in refused:
                         continue
                     order.append(left[index])
-                    yield (fits := _fits(order, len(left) - 1, limits, counts, tight))
+                    fits = _fits(order, len(left) - 1, limits, counts, tight)
+                    yield 1 if fits else 2
                     if fits:
                         left[index] = left[-1]
                         left.pop()
@@ -104,6 +111,7 @@ def _extend(
                     order.pop()
                     refused.add(kind)
                 else:
+                    yield len(left) // 4
                     return
         start += len(block)
 

@@ -1,6 +1,7 @@
 """The settings of a study file, as they stand in one cell."""
 
 from collections.abc import Mapping
+from math import lcm
 from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
@@ -8,7 +9,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from bidaku.options import Options, problem_at, suggest
 from bidaku.stimuli.item_tables import Table
 from bidaku.stimuli.items import Columns
-from bidaku.stimuli.lexicon import Language
+from bidaku.stimuli.lexicon import MAX_VARIANTS, Language
 from bidaku.stimuli.speech import Voice
 from bidaku.study.analyses import Analysis
 from bidaku.study.check_settings import CheckSettings
@@ -107,13 +108,10 @@ class Design(Crossing):
 
     @property
     def variants(self) -> int:
+        """Enough for the language and each table to go through its own equally often."""
         tables = [*self.tables.values(), *([self.items] if self.items else [])]
-        return max(
-            [
-                self.language.words.variants if self.language else 1,
-                *(t.variants or 1 for t in tables),
-            ]
-        )
+        own = self.language.words.variants if self.language else 1
+        return lcm(own, *(table.variants or 1 for table in tables))
 
     @model_validator(mode="after")
     def _phases_have_what_they_need(self) -> Self:
@@ -122,6 +120,9 @@ class Design(Crossing):
                 raise problem_at(("phases", index), problem)
         if taken := self.tables.keys() & {"items", "language"}:
             raise problem_at(("tables", min(taken)), "this name is taken. Choose another.")
+        if self.variants > MAX_VARIANTS:
+            problem = f"their `variants` make over {MAX_VARIANTS} in all. Give each the same."
+            raise problem_at(("tables" if self.tables else "items",), problem)
         if self.consent and len(self.phases) == 1:
             raise problem_at(("phases",), "there is nothing to do after consent. Add a phase.")
         return self

@@ -11,7 +11,7 @@ from bidaku.options import Path, SettingError, suggest
 from bidaku.stimuli.audio import Delivery, check_playable
 from bidaku.stimuli.file_columns import require_spoken
 from bidaku.stimuli.item_tables import ItemTable
-from bidaku.stimuli.items import LIST_SUFFIXES, Item, passes
+from bidaku.stimuli.items import LIST_SUFFIXES, Item, passes, require_columns
 from bidaku.stimuli.lexicon import Language, draw_words
 from bidaku.stimuli.pictures import render_picture
 from bidaku.stimuli.sets import ItemSet
@@ -118,6 +118,8 @@ class _Maker:
                     forms = [item["form"] for item in pool if " " in item.get("form", "")]
                     self.sequences += forms
                     self.sure_sequences.append([] if part.count or part.heard else forms)
+        if items := [item for pool in self.pools.values() for item in pool]:
+            require_columns(items, self.design.ipa_columns, ("ipa_columns",))
         spelling = dict(self.workshop.spelling.letters)
         materials = Materials(words, self.pools, spelling, self.stream_words)
         self._require_presentable(materials)

@@ -18,7 +18,7 @@ from bidaku.errors import UserError
 from bidaku.stimuli.audio import Delivery, render
 from bidaku.stimuli.folder import Folder
 from bidaku.stimuli.items import is_picture, is_recording
-from bidaku.stimuli.pictures import render_picture, without_location
+from bidaku.stimuli.pictures import render_picture, without_notes
 from bidaku.stimuli.recording_tags import without_tags
 from bidaku.study.editing import with_settings
 from bidaku.study.materials import Materials, possible_pictures, possible_sounds
@@ -87,7 +87,7 @@ def _fit_to_publish(study: Study, name: str) -> bytes:
         return as_read(study, name, content)
     if is_recording(name):
         return without_tags(content)
-    return without_location(content) if is_picture(name) else content
+    return without_notes(content) if is_picture(name) else content
 
 
 def frozen_stimuli(study: Study) -> Frozen | None:

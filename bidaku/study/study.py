@@ -154,8 +154,10 @@ def _factors(document: Document) -> Mapping[str, tuple[str, ...]]:
     settings, lines = document.setting("factors")
     with located(lines):
         factors = Crossing.read(settings).factors
-        if (count := prod(map(len, factors.values()))) > MAX_CELLS:
-            raise SettingError(("factors",), f"these make {count} cells; the limit is {MAX_CELLS}.")
+        if prod(map(len, factors.values())) > MAX_CELLS:
+            raise SettingError(
+                ("factors",), f"these make too many cells; the limit is {MAX_CELLS}."
+            )
     return factors
 
 

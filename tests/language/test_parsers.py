@@ -120,7 +120,7 @@ def spelling(text):
     return Spelling.from_table(parse_table(text.encode(), "s.csv"), "s.csv")
 
 
-@pytest.mark.parametrize("text", ["sound,letters\nʃ,sh\nʤ,j", "Spelling;IPA\nsh;ʃ\nj;dʒ"])
+@pytest.mark.parametrize("text", ["sound,letters\nʃ,sh\nʤ,j", "Spelling;Note;IPA\nsh;x;ʃ\nj;;dʒ"])
 def test_a_spelling_tables_phones_may_be_in_either_column(text):
     assert spelling(text)("ʃa.dʒi") == "shaji"
 
@@ -132,6 +132,7 @@ def test_a_spelling_tables_phones_may_be_in_either_column(text):
         ("phone,letters\nʃ,sh\n,j", "s.csv:3: the phone “” is blank"),
         ("phone,letters\ng,g\nɡ,gh", "s.csv:3: .* spelt two ways"),
         ("phone\nʃ", "needs two columns"),
+        ("phone,letters\nʃ,", "needs two columns"),
     ],
 )
 def test_a_spelling_table_that_would_be_misread_is_refused(text, says):

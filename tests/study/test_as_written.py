@@ -206,6 +206,18 @@ def test_rules_may_stand_one_to_a_line():
     assert forms(table) == ["aza"]
 
 
+def test_tables_with_different_variants_each_go_through_theirs_equally_often():
+    items = "{shape: CV.CV, sounds: {C: [p, t, k], V: [i, u]}, unlike: none, count: 3, variants: 3}"
+    [variants, _] = check_study(tiny("{name: a, task: listen}", items=items))
+    assert list(Counter(str(each.words) for each in variants).values()) == [3, 3]
+    assert list(Counter(str(each.pools) for each in variants).values()) == [2, 2, 2]
+
+
+def test_flagging_in_the_headphone_test_keeps_its_mark():
+    rule = tiny("{name: a, task: headphones, rule: {otherwise: flag}}").shared.phases[1].rule
+    assert (rule.bounds, rule.otherwise) == ({"correct": (0.8, None)}, "flag")
+
+
 LISTEN = "{name: a, task: listen}"
 CHAIN = ", ".join(f"t{n}: {{from: t{n + 1}}}" for n in range(101))
 M4A = {"ba.m4a": b"\0\0\0\x20ftypM4A " + bytes(99)}
@@ -262,6 +274,8 @@ M4A = {"ba.m4a": b"\0\0\0\x20ftypM4A " + bytes(99)}
             "no item's `target`",
         ),
         (LISTEN, {"items": "{from: language, pictures: [a.png, a.png, b.png]}"}, "listed twice"),
+        (LISTEN, {"ipa_columns": "from"}, "no column `from`. Did you mean `form`"),
+        (LISTEN, {"items": "{from: language, variants: 127}"}, "over 128 in all"),
         (LISTEN, {"spelling": "{'': x}"}, "spelling of no phone"),
         (LISTEN, {"tables": f"{{{CHAIN}}}"}, "at most 100"),
         ("{name: a, task: listen, items: {stream: {words: 999, count: 99}}}", {}, "50,000 words"),

@@ -58,6 +58,7 @@ def test_a_study_file_that_would_be_misread_is_refused(text, says):
     [
         ("l.csv", "form\n" + "ba\n" * 2_000_000, "over 10,000 rows"),
         ("l.csv", ",".join(map(str, range(9000))) + "\nba" * 9000, "9,000 columns, mostly empty"),
+        ("l.csv", "\n".join([",".join(map(str, range(501)))] * 2), "over 500 columns"),
         ("l.csv", "a" * 5_000_000, "cannot be read"),
         (f"{{rows: [{{form: ba, c0: x}}], columns: {{{GROWING}}}}}", "", "100,000 characters"),
         (
@@ -66,7 +67,7 @@ def test_a_study_file_that_would_be_misread_is_refused(text, says):
             "rules can insert",
         ),
     ],
-    ids=["rows", "columns", "one line", "templates", "rules"],
+    ids=["rows", "columns", "full columns", "one line", "templates", "rules"],
 )
 def test_items_past_a_limit_are_refused_in_little_memory(items, content, says, monkeypatch):
     monkeypatch.setattr(folder, "_MAX_ROWS", 10_000)

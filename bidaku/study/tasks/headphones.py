@@ -2,7 +2,7 @@ from collections.abc import Sequence
 from itertools import permutations
 from random import Random
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from bidaku.language.encounter import Impression
 from bidaku.stimuli.audio import TONES
@@ -12,6 +12,7 @@ from bidaku.study.tasks.choice import PicksAnOption
 from bidaku.study.trial import Content, Trial
 
 _QUIET = "tone:quiet"
+_MARK = {"correct": 0.8}
 
 
 class Headphones(PicksAnOption):
@@ -20,10 +21,16 @@ class Headphones(PicksAnOption):
 
     prompt: str = "Put your headphones on. Which of the three tones is the quietest?"
     """The line shown on each trial."""
-    rule: Rule | None = Field(default_factory=lambda: Rule(at_least={"correct": 0.8}, attempts=2))
-    """By default five of six must be right, in either of two attempts."""
+    rule: Rule | None = Field(default_factory=lambda: Rule(at_least=_MARK, attempts=2))
+    """By default five of six must be right, in either of two attempts. A rule of your own keeps
+    that mark, unless it has an `at_least`."""
 
     answer_meaning = "the tone chosen"
+
+    @field_validator("rule")
+    @classmethod
+    def _with_usual_mark(cls, rule: Rule | None) -> Rule | None:
+        return rule and rule.model_copy(update={"at_least": rule.at_least or _MARK})
 
     def has_key(self) -> bool:
         return True

@@ -23,7 +23,8 @@ class SoundCheck(Phase):
     prompt: str = "Turn your sound on, press Play, and type the English word that you hear."
     """The line shown on each trial."""
     rule: Rule | None = Field(default_factory=lambda: Rule(attempts=3))
-    """By default three tries, each with a new word, and then the run ends."""
+    """By default three tries, each with a new word, and then the run ends. A rule of your own has
+    one try, unless it sets `attempts`."""
 
     words: dict[str, str] = Field(default_factory=lambda: dict(SOUND_CHECK_WORDS), min_length=1)
     """For another language: each word's spelling, with its recording or its IPA."""
