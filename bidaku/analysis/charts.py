@@ -26,9 +26,12 @@ INK = "#010101"
 PAGE_WIDTH = 7.2
 """Inches: both columns of a journal page."""
 
-# Okabe & Ito's colours, with the yellow last because it is faint on white.
-_COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", INK, "#F0E442")
-_MARKERS = "os^DvPX*h"
+# Okabe & Ito's colours, but for the yellow, which is faint on white; then two of Paul Tol's.
+_COLOURS = (
+    *("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", INK),
+    *("#999933", "#AA4499"),
+)
+_MARKERS = "os^DvPX*<>"
 _SVG_THEME = (
     b"<style>:root{color:#1f2328}@media (prefers-color-scheme:dark){:root{color:#e6e9ed}}</style>"
 )
@@ -161,5 +164,6 @@ def category_axis(axes: "Axes", labels: Sequence[str], name: str) -> None:
     figure = cast("Figure", axes.figure)
     lines = max(label.count("\n") for label in wrapped)
     figure.set_size_inches(max(PAGE_WIDTH, 0.8 * len(labels)), 3.5 + 0.15 * lines)
-    axes.set_xlim(-0.6, len(labels) - 0.4)
+    margin = 0.6 + 0.3 * max(0, 3 - len(labels))
+    axes.set_xlim(-margin, len(labels) - 1 + margin)
     axes.set_xlabel(name)

@@ -134,7 +134,10 @@ def draw_accuracy_fit(
     axes = figure.subplots()
     x = np.arange(len(curves))
     keys: dict[str, Any] = {
-        logged_label: axes.hlines(curves["accuracy"], x - 0.4, x + 0.4, INK, linewidth=2),
+        f"{logged_label}, with 95% interval": (
+            axes.bar(x, curves["high"] - curves["low"], 0.8, curves["low"], color=INK, alpha=0.1),
+            axes.hlines(curves["accuracy"], x - 0.4, x + 0.4, INK, linewidth=1.2),
+        ),
         "Chance": axes.hlines(curves["baseline"], x - 0.5, x + 0.5, INK, **_BASELINE),
     }
     for index, model in enumerate(models):
@@ -146,13 +149,15 @@ def draw_accuracy_fit(
     keys["With lapses"] = key(Look(INK, "o"), linestyle="", fillstyle="none")
     phased = curves["phase"].nunique() > 1
     labels = [
-        f"{f'{phase}: ' if phased else ''}{condition}\nn = {n}"
+        f"{phase}\n" * phased + f"{condition}\n" * bool(factors) + f"n = {n}"
         for phase, condition, n in curves[["phase", "condition", "n"]].to_numpy()
     ]
     proportion_axis(axes)
     category_axis(axes, labels, factors)
     axes.set_ylabel("Proportion correct")
-    figure.legend(keys.values(), list(keys), loc="outside lower center", ncols=3)
+    figure.set_figheight(figure.get_figheight() + 0.08 * len(models))
+    columns = 2 if max(map(len, keys)) > 30 and len(models) > 3 else 3
+    figure.legend(keys.values(), list(keys), loc="outside lower center", ncols=columns)
 
 
 def _positions(curves: pd.DataFrame) -> pd.Series:

@@ -6,10 +6,12 @@ from pathlib import Path
 
 import pandas as pd
 
+from bidaku.analysis.mixed.variables import Column
 from bidaku.analysis.trials import INPUT_TASKS, NEEDED, UNSCORED_TASKS, steady_columns
 from bidaku.errors import UserError
 from bidaku.options import look_up, suggest
 from bidaku.study import Study
+from bidaku.study.study import MAX_CELLS
 from bidaku.study.tasks import TASKS
 from bidaku.tables import column_name, read_table
 
@@ -33,6 +35,12 @@ class Layout:
     only: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """Keep the rows that have these values, as the file writes them."""
 
+    def ours(self, name: str) -> str:
+        """Our name for a column that is named either way."""
+        renamed = {column_name(theirs): column_name(x) for x, theirs in self.columns.items()}
+        name = column_name(name)
+        return name if name in renamed.values() else renamed.get(name, name)
+
     @property
     def converts(self) -> bool:
         return bool(self.columns or self.task or self.recode or self.only)
@@ -43,7 +51,7 @@ def converted(
 ) -> tuple[pd.DataFrame, list[str], list[str]]:
     """Text in our columns, indexed by line; the item properties; and notes for the reader."""
     sources = {column_name(ours): column_name(theirs) for ours, theirs in layout.columns.items()}
-    needs = [sources.get(name, name) for name in ["participant", *map(column_name, factors)]]
+    needs = [sources.get(name, name) for name in ["participant", *factors]]
     table = read_table(path, needs=list(dict.fromkeys([*needs, *sources.values()])))
     if ONLY_IN_EXPORTS.union(NEEDED).issubset(table.columns):
         # Read as anybody's table, it would lose its exclusions and pool its versions.
@@ -72,17 +80,28 @@ def converted(
                 unchanged.append(f"In {column}, these were not recoded: {', '.join(left):.200}.")
             frame[column] = recoded.where(recoded.notna(), frame[column])
     frame, notes = _completed(path, frame, layout.task, study)
+    _check_size(path, frame, factors)
     notes += unchanged
-    others = [
-        name for name in frame.columns if name not in (*_READ_AS_OURS, *map(column_name, factors))
-    ]
+    others = [name for name in frame.columns if name not in (*_READ_AS_OURS, *factors)]
     steady = steady_columns(frame, others) if frame["participant"].duplicated().any() else []
     if pooled := [name for name in steady if frame[name].nunique() > 1]:
         notes.append(
             f"The figures pool over {', '.join(pooled)}, which never changes within a participant. "
             "To see its levels apart, name it as a factor."
         )
+    for name in ["participant", *factors, *others]:
+        notes += Column.read(frame[name]).lookalike_notes()
     return frame, [name for name in others if name not in steady], notes
+
+
+def _check_size(path: Path, frame: pd.DataFrame, factors: Sequence[str]) -> None:
+    """Each phase gets a figure, and each condition a place in it."""
+    for what, names in ("phases", ["phase"]), ("conditions", list(factors)):
+        if names and (count := len(frame[names].drop_duplicates())) > MAX_CELLS:
+            raise UserError(
+                f"{path} has {count:,} {what}, in {' and '.join(names)}; the limit is {MAX_CELLS}. "
+                "Check that it is the right column."
+            )
 
 
 def check_tasks(path: Path, frame: pd.DataFrame) -> None:

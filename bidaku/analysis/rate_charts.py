@@ -23,7 +23,7 @@ def draw_accuracy(figure: "Figure", rates: pd.DataFrame, factors: str) -> None:
         mean = axes.hlines(people["rate"].mean(), x - 0.36, x + 0.36, INK, linewidth=2)
         axes.vlines(x, intervals["low"][x], intervals["high"][x], INK, linewidth=1.1)
         chance = axes.hlines(people["chance"].mean(), x - 0.5, x + 0.5, INK, ":", linewidth=1)
-        labels.append(f"{name}\nn = {len(people)}")
+        labels.append(f"{name}\n" * bool(factors) + f"n = {len(people)}")
     proportion_axis(axes)
     category_axis(axes, labels, factors)
     axes.set_ylabel("Proportion correct")

@@ -20,16 +20,21 @@ _OF_ONE_ITEM = ("onsets", "picture", "sound", "target", "word_number")
 def accuracies(table: TrialTable) -> pd.DataFrame:
     """Each participant's `condition`, proportion correct as `rate`, and any `chance`."""
     frame = table.frame
-    options = frame["stimulus"].str.count(r" \| ") + 1
     trials = pd.DataFrame(
         {
             "condition": table.conditions,
             "participant": frame["participant"],
             "rate": frame["correct"],
-            "chance": 1 / options.where(options > 1),
+            "chance": chances(frame),
         }
     )
     return trials.groupby(["condition", "participant"], observed=True).mean().reset_index()
+
+
+def chances(frame: pd.DataFrame) -> pd.Series:
+    """One over the number of options. Another task's stimulus may list sounds, and has none."""
+    options = frame["stimulus"].astype("str").str.count(r" \| ") + 1
+    return 1 / options.where((options > 1) & (frame["task"] == "choice"))
 
 
 def yes_rates(table: TrialTable) -> pd.DataFrame:

@@ -31,12 +31,14 @@ def read_dataset(
     text = _export(path, layout)
     notes: list[str] = []
     if text is None:
-        frame, properties, notes = converted(path, layout, study, named or [])
-        factors = [column_name(name) for name in named or ()]
+        factors = list(dict.fromkeys(map(layout.ours, named or ())))
+        frame, properties, notes = converted(path, layout, study, factors)
     else:
         frame = pd.DataFrame(text.rows, list(text.lines), list(text.columns), object)
         check_tasks(path, frame)
         factors, properties = _described(path, frame, named)
+    if taken := next((name for name in factors if name in NEEDED), None):
+        raise UserError(f"`{taken}` cannot also be a factor. Name the column of the conditions.")
     names = [*levels, *declared.properties] if declared else []
     spelt = {name: name for name in frame.columns} | {column_name(name): name for name in names}
     table = TrialTable.from_rows(
@@ -52,6 +54,7 @@ def read_dataset(
     runs["simulated"] = runs["simulated"].map({True: "1", False: "0"})
     if text is not None:
         runs, notes = _with_participants(path, runs)
+    runs = _as_exported(runs)
     inclusion = _with_version(path, runs, inclusion)
     runs = with_reasons(runs, inclusion)
     return Dataset(
@@ -88,7 +91,7 @@ def _described(
                 "factors. Name them with --factor."
             )
     else:
-        factors = [column_name(name) for name in named]
+        factors = list(dict.fromkeys(map(column_name, named)))
     return factors, [name for name in described if name not in factors]
 
 
@@ -111,6 +114,12 @@ def _with_participants(path: Path, runs: pd.DataFrame) -> tuple[pd.DataFrame, li
     return runs.set_index("participant").combine_first(
         listed.set_index("participant")
     ).reset_index(), []
+
+
+def _as_exported(runs: pd.DataFrame) -> pd.DataFrame:
+    """Another program may have saved version 1 as `1.0`, or a status in capitals."""
+    present = runs.columns.intersection(["version", "status"])
+    return runs.assign(**{x: runs[x].str.lower().str.removesuffix(".0") for x in present})
 
 
 def _with_version(path: Path, runs: pd.DataFrame, inclusion: Inclusion) -> Inclusion:

@@ -58,6 +58,10 @@ def test_accuracy_is_by_participant_and_chance_follows_the_options():
     assert rates[["rate", "chance"]].to_numpy().tolist() == [[0.5, 0.25], [1, 0.5]]
 
 
+def test_a_typed_answer_to_two_sounds_has_no_chance_level():
+    assert accuracies(table_of(run(1, [chose(1) | {"task": "typed"}])))["chance"].isna().all()
+
+
 def test_yes_rates_have_a_line_for_each_property_with_few_levels():
     def answers(to_new):
         old = [judged("yes", attested="yes", pair=pair) for pair in "ab"]

@@ -51,6 +51,8 @@ def test_each_paradigm_is_simulated_and_analysed(name, figure, says, learns):
     chart, numbers = made.figures[-1]
     assert chart.title == f"{figure}: test (simulated)"
     assert says in " ".join(made.methods.values())
+    against_half = any("but chance is 25%" in x for each in made.sections for x in each.notes)
+    assert against_half == (name == "cross-situational")
     if learns is None:
         first, second, third = numbers.frame["mean"]
         assert first - 40 > max(second, third)

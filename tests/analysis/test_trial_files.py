@@ -55,6 +55,22 @@ def test_numbers_are_read_as_spreadsheets_write_them(theirs):
     assert "In old, these were not recoded: (1)." in data.notes
 
 
+def test_a_factor_can_be_named_as_the_file_has_it_and_twice(theirs):
+    layout = replace(LAYOUT, columns={**LAYOUT.columns, "arm": "Group"}, factors=["Group", "arm"])
+    assert read_dataset(theirs, layout).table.factors == ("arm",)
+
+
+def test_a_phase_for_every_row_is_refused(theirs):
+    theirs.write_text(THEIRS + "".join(f"s3;10;{n};{n};ba;1;1;0\n" for n in range(200)))
+    with pytest.raises(UserError, match="202 phases, in phase; the limit is 128"):
+        read_dataset(theirs, LAYOUT)
+
+
+def test_labels_that_differ_only_in_case_are_pointed_out(theirs):
+    theirs.write_text(THEIRS.replace("s1;007;warm", "S1;007;warm"))
+    assert "In participant, “S1” and “s1” count as" in read_dataset(theirs, LAYOUT).notes[-1]
+
+
 def test_rows_can_be_chosen_and_an_unnamed_factor_is_pointed_out(theirs):
     data = read_dataset(theirs, replace(LAYOUT, factors=(), only={"block": ["test"]}))
     assert data.table.phases == ["test"]
@@ -72,6 +88,7 @@ def test_rows_can_be_chosen_and_an_unnamed_factor_is_pointed_out(theirs):
         ({"task": None}, "Add --task"),
         ({"task": "yesno"}, "Did you mean `yes-no`"),
         ({"task": None, "columns": {**LAYOUT.columns, "task": "block"}}, "csv:2: `task` should be"),
+        ({"factors": ["Subject"]}, "`participant` cannot also be a factor"),
         ({"factors": ["old"]}, "theirs.csv:4: `old` differs from this participant's other rows"),
     ],
 )
@@ -109,6 +126,12 @@ def export(tmp_path):
 )
 def test_of_several_versions_the_latest_in_which_anybody_counts_is_read(export, inclusion, kept):
     assert read_dataset(export, inclusion=inclusion).table.frame["participant"].tolist() == kept
+
+
+def test_a_version_that_was_saved_with_a_decimal_point_is_the_same_version(export):
+    export.write_text(export.read_text().replace(",2,\n", ",2.0,\n"))
+    assert "2.0" in export.read_text()
+    assert read_dataset(export).table.frame["participant"].tolist() == ["2"]
 
 
 def test_an_export_cannot_lose_its_exclusions_by_being_read_as_a_foreign_table(export):

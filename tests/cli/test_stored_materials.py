@@ -4,6 +4,7 @@ from pathlib import Path
 
 from bidaku.app import jobs, work
 from bidaku.cli.finding import launched_study, open_lab
+from tests.support.figures import leave_undrawn
 from tests.support.studies import QUICK_VOICE
 
 STUDY = f"""
@@ -31,7 +32,7 @@ def test_a_launched_study_is_described_and_simulated_from_what_was_stored(bidaku
     before = bidaku(*power, "--workers", 1).stdout
     # Any use of the generator now fails, where a changed one would give other words.
     monkeypatch.delattr("bidaku.study.materials._Maker")
-    monkeypatch.setattr("bidaku.analysis.charts.Chart.files", lambda chart: {})
+    leave_undrawn(monkeypatch)
 
     assert bidaku(*power, "--workers", 1).stdout == before
     assert "ngram on the tier" in bidaku("simulate", "old", "--participants", 1).stderr

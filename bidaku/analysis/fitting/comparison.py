@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from bidaku.analysis.fitting.evidence import Array, Evidence, Measure, best, merit
+from bidaku.analysis.fitting.evidence import Array, Evidence, Measure, best, defined_measures, merit
 from bidaku.analysis.fitting.resampling import (
     SPLITS,
     TAILS,
@@ -89,7 +89,7 @@ def compare(
     ceilings = noise_ceilings(people, stream(seed, "ceiling"))
     baselines = [evidence[0].baseline(weights, splits) for weights in batches]
     comparison = Comparison([], [], [], [], resamples)
-    for measure in evidence[0].measures:
+    for measure in defined_measures(evidence):
         held_out, ceiling, baseline = {}, ceilings[measure], np.full(resamples + 1, np.nan)
         if measure in baselines[0]:
             baseline = recentred(measure, np.concatenate([x[measure] for x in baselines]), ceiling)

@@ -116,7 +116,7 @@ def _draw_scores(
 def _draw_score(axes: "Axes", y: int, row: Row) -> None:
     style = look(y)
     if row["held_out"] is None:
-        axes.text(0.5, y, "undefined", transform=axes.get_yaxis_transform(), ha="center", size=8)
+        axes.text(0.02, y, "undefined", transform=axes.get_yaxis_transform(), va="center", size=7)
         return
     if row["low"] is not None:
         axes.hlines(y, row["low"], row["high"], style.colour, linewidth=1.6)

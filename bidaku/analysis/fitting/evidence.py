@@ -202,6 +202,12 @@ class LapseEvidence(Evidence):
         return Sums(n, observed, guessing, predicted, likelihood, decisions, no_link)
 
 
+def defined_measures(evidence: Sequence[Evidence]) -> list[Measure]:
+    """Those that some learner has. With under three points, or flat curves, there is no r."""
+    scores = [own.sums(own.people.everyone).scores(own.measures) for own in evidence]
+    return [x for x in evidence[0].measures if not all(np.isnan(own[x]).all() for own in scores)]
+
+
 def merit(measure: Measure, scores: Array) -> Array:
     """More is better, an undefined score is worst, and rounding error decides nothing."""
     return np.where(np.isnan(scores), -np.inf, np.round(measure.sign * scores, 9))

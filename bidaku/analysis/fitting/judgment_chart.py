@@ -40,7 +40,8 @@ def draw_yes_rate_fit(
     layout = _layout(curves, factors)
     ticks = [f"{label!s:.40}" for label in layout.across.cat.categories]
     labels = [f"{x!s:.60}" for x in layout.series.cat.categories if layout.series.nunique() > 1]
-    columns = min(len(models), 2 if len(ticks) > 6 or len(models) == 4 else 3)
+    is_crowded = len(ticks) > 6 or any(", " in tick for tick in ticks)
+    columns = min(len(models), 2 if is_crowded or len(models) == 4 else 3)
     rows, room = -(-len(models) // columns), _LETTERS_ACROSS // columns // len(ticks)
     is_upright = max(len(word) for tick in ticks for word in ["", *tick.split()]) > room
     below = 0.06 * max(map(len, ticks)) * is_upright + 0.09 * len(labels)
@@ -53,7 +54,7 @@ def draw_yes_rate_fit(
         if index + columns >= len(models):
             axes.set_xlabel(layout.axis_name)
             if len(ticks) <= _MOST_TICKS:
-                texts = ticks if is_upright else [fill(tick, room) for tick in ticks]
+                texts = ticks if is_upright else [_wrapped(tick, room) for tick in ticks]
                 axes.set_xticks(range(len(ticks)), texts, rotation=90 * is_upright, size=7.5)
     for unused in grid[len(models) :]:
         unused.remove()
@@ -64,6 +65,10 @@ def draw_yes_rate_fit(
     keys[f"{logged_label}, with 95% interval"] = key(Look(INK, "o"), **_PEOPLE | line)
     in_three = len(keys) > 4 and 2 * max(map(len, labels)) + len(logged_label) < 85
     figure.legend(keys.values(), list(keys), loc="outside lower center", ncols=2 + in_three)
+
+
+def _wrapped(tick: str, room: int) -> str:
+    return "\n".join(fill(part, room) for part in tick.split(", "))
 
 
 def _layout(curves: pd.DataFrame, factors: str) -> _Layout:

@@ -45,7 +45,7 @@ class Cohort:
         own = scores.groupby([*task.point, "participant"], observed=True)[columns].mean()
         points = own.groupby(task.point, observed=True)
         observed = points.mean().assign(n=points.size()).reset_index()
-        if task.needs_link:
+        if not task.needs_segmenter:
             rates = own[task.score_name].rename("rate").reset_index()
             observed[["low", "high"]] = mean_rates(rates, task.point)[["low", "high"]]
         slots = _slots(observed)[scores.groupby(task.point, observed=True).ngroup()]
@@ -73,6 +73,11 @@ class Cohort:
                 levels[condition] = {x: str(frame[x][rows.index[0]]) for x in table.factors}
             own_slots = rows["slot"].to_numpy(np.int64)
             people.append(Participant(number, condition, task(rows), own_slots[own_slots >= 0]))
+        if not any(len(person.sitting.decisions) for person in people):
+            raise UserError(
+                "No sentence has two syllables, so there is nothing to fit. Write dots between "
+                "syllables and spaces between words: bi.da ku.pa.do"
+            )
         order = [name for name in observed["condition"].cat.categories if name in levels]
         people.sort(key=lambda person: order.index(person.condition))
         return cls(people, {name: levels[name] for name in order}, observed)

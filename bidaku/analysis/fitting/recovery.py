@@ -8,7 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bidaku.analysis.fitting.comparison import Row, splits_of
-from bidaku.analysis.fitting.evidence import LIKELIHOOD, Array, Evidence, best, merit
+from bidaku.analysis.fitting.evidence import (
+    LIKELIHOOD,
+    Array,
+    Evidence,
+    best,
+    defined_measures,
+    merit,
+)
 from bidaku.analysis.fitting.link import LinkEvidence
 from bidaku.analysis.fitting.predictions import Predictions
 from bidaku.analysis.fitting.runs import Group, stream
@@ -38,7 +45,7 @@ def recover(
 
     A generator takes every participant's place, at the settings and the lapse rate or link of its
     highest likelihood. The winner has the best held-out score, with its settings chosen afresh.
-    Learners that tie share the win.
+    Learners that tie share the win. A measure that is undefined for every learner is left out.
     """
     searches = predictions.searches
     generators = list(map(_generator, searches, evidence))
@@ -46,6 +53,7 @@ def recover(
     jobs = ((predictions, x, seed, range(*some)) for x in generators for some in pairwise(edges))
     measures = evidence[0].measures
     wins = np.reshape(workers.map(_wins, jobs), (len(searches), -1, len(measures), len(searches)))
+    defined = defined_measures(evidence)
     return [
         {
             "measure": measure.name,
@@ -58,6 +66,7 @@ def recover(
         }
         for generator, shares in zip(generators, wins.sum(axis=1) / experiments, strict=True)
         for measure, won in zip(measures, shares, strict=True)
+        if measure in defined
         for winner, share in zip(searches, won, strict=True)
     ]
 

@@ -22,6 +22,7 @@ from bidaku.analysis.fitting.evidence import (
     R,
     Sums,
     best,
+    defined_measures,
 )
 from bidaku.analysis.fitting.participants import Cohort
 from bidaku.analysis.fitting.search import Search
@@ -53,11 +54,11 @@ class Fit:
     def titles(self) -> dict[str, str]:
         return {search.name: search.title for search in self.evidence}
 
-    @property
+    @cached_property
     def measures(self) -> dict[str, str]:
         """Each measure's title, by name."""
-        per_decision = {LIKELIHOOD.name: f"{LIKELIHOOD.title} per {self.task.decision}"}
-        return {measure.name: measure.title for measure in self._measures} | per_decision
+        titles = {x.name: x.title for x in defined_measures(list(self.evidence.values()))}
+        return titles | {LIKELIHOOD.name: f"{LIKELIHOOD.title} per {self.task.decision}"}
 
     @property
     def participants(self) -> int:

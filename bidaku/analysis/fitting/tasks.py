@@ -138,8 +138,8 @@ class Choices(Sitting):
     subject = "forced-choice accuracy"
     decision = "choice"
     legend = (
-        "Bars are the mean accuracy of the {people}. Filled marks are each model at its best "
-        "RMSE, and hollow ones at its best when it may also lapse."
+        "Lines are the mean accuracy of the {people}, with 95% bootstrap intervals. Filled marks "
+        "are each model at its best RMSE, and hollow ones at its best when it may also lapse."
     )
     draw = staticmethod(draw_accuracy_fit)
 
@@ -225,14 +225,18 @@ def guessed_f(length: int, cuts: tuple[int, ...]) -> float:
     F = 2 hits / (proposed + true) is a sum over the true words. A word is hit when its own gaps
     fall one way, and the clicks on the other gaps then decide how many words are proposed.
     """
-    mean = 0.0
-    for start, stop in pairwise((0, *cuts, length)):
-        edges = (start > 0) + (stop < length)
-        others = length - (stop - start) - edges
-        for clicks in range(others + 1):
-            chance = comb(others, clicks) / 2 ** (length - 1)
-            mean += chance * 2 / ((edges + clicks + 1) + (len(cuts) + 1))
-    return mean
+    return sum(
+        _guessed_word(length, len(cuts) + 1, stop - start, (start > 0) + (stop < length))
+        for start, stop in pairwise((0, *cuts, length))
+    )
+
+
+@lru_cache(maxsize=2**14)
+def _guessed_word(length: int, words: int, size: int, edges: int) -> float:
+    """One word's share of that mean. It has `edges` inside the sentence."""
+    others = length - size - edges
+    chances = (comb(others, clicks) / 2 ** (length - 1) for clicks in range(others + 1))
+    return float(sum(2 * x / (edges + clicks + 1 + words) for clicks, x in enumerate(chances)))
 
 
 def _two_way_scores(scored: TrialTable, **columns: Any) -> pd.DataFrame:

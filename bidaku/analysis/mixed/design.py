@@ -24,11 +24,12 @@ class Matrix(NamedTuple):
     names: tuple[str, ...]
     terms: tuple[str, ...]
     """The term that each column belongs to."""
+    titles: tuple[str, ...]
+    """For a figure: `attested × language: b vs a`, where R has `attested1:languageb`."""
 
     def keeping(self, terms: Sequence[str]) -> "Matrix":
         kept = [index for index, term in enumerate(self.terms) if term in terms]
-        names, owners = (tuple(each[index] for index in kept) for each in (self.names, self.terms))
-        return Matrix(self.values[:, kept], names, owners)
+        return Matrix(self.values[:, kept], *(tuple(x[i] for i in kept) for x in self[1:]))
 
 
 class RandomDesign(NamedTuple):
@@ -72,10 +73,7 @@ class Design:
                 *coded, last = values.levels
                 key = ", ".join(f"{variable}{i} is {level}" for i, level in enumerate(coded, 1))
                 notes.append(f"{variable} is sum-coded: {key}, and {last} is coded −1.")
-        for column in self.labels:
-            for one, other in column.lookalikes()[:1]:
-                notes.append(f"In {column.name}, “{one}” and “{other}” count as different levels.")
-        return notes
+        return notes + [note for column in self.labels for note in column.lookalike_notes()]
 
     def mean_row(self, variable: Variable, chosen: Sequence[int]) -> Floats:
         """The row of X whose product with β is the chosen levels' estimated marginal mean.
@@ -182,9 +180,10 @@ def _matrix(
     blocks = [np.empty((rows, 0))]
     names: list[str] = []
     owners: list[str] = []
+    titles: list[str] = []
     has_constant = () in terms
     for position, term in enumerate(terms):
-        block, labels = np.ones((rows, 1)), [""]
+        block, labels, words = np.ones((rows, 1)), [""], [""]
         for variable in term:
             found = values[variable]
             if isinstance(found, Factor):
@@ -193,28 +192,35 @@ def _matrix(
                 contrasts = not rest or any(rest <= set(each) for each in terms[:position])
                 if contrasts and not has_constant:
                     contrasts, has_constant = False, True
-                codes, suffixes = _codes(
+                codes, suffixes, glosses = _codes(
                     found.levels, coding[variable.column] if contrasts else None
                 )
                 part = instead[variable] @ codes if instead else codes[found.codes]
             else:
-                part, suffixes = (instead[variable] if instead else found)[:, None], [""]
+                part = (instead[variable] if instead else found)[:, None]
+                suffixes = glosses = [""]
             block = (part[:, :, None] * block[:, None, :]).reshape(rows, -1)
             labels = [f"{label}:{variable}{suffix}" for suffix in suffixes for label in labels]
+            words = [f"{word} × {variable}{gloss}" for gloss in glosses for word in words]
         blocks.append(block)
         names += [label[1:] or INTERCEPT for label in labels]
+        titles += [word.removeprefix(" × ") or "intercept" for word in words]
         owners += [term_name(term)] * len(labels)
-    return Matrix(np.hstack(blocks), tuple(names), tuple(owners))
+    return Matrix(np.hstack(blocks), tuple(names), tuple(owners), tuple(titles))
 
 
-def _codes(levels: Sequence[str], coding: Coding | None) -> tuple[Floats, Sequence[str]]:
-    """R's `contr.treatment` and `contr.sum`, or one indicator for each level."""
+def _codes(
+    levels: Sequence[str], coding: Coding | None
+) -> tuple[Floats, Sequence[str], Sequence[str]]:
+    """R's `contr.treatment` or `contr.sum`, or else indicators; R's suffixes; and plainer ones."""
     indicators = np.eye(len(levels))
     if coding == "treatment":
-        return indicators[:, 1:], levels[1:]
+        return indicators[:, 1:], levels[1:], [f": {x} vs {levels[0]}" for x in levels[1:]]
     if coding == "sum":
-        return indicators[:, :-1] - indicators[:, -1:], [str(i) for i in range(1, len(levels))]
-    return indicators, levels
+        glosses = [f": {x} vs mean" if len(levels) > 2 else "" for x in levels[:-1]]
+        numbers = [str(i) for i in range(1, len(levels))]
+        return indicators[:, :-1] - indicators[:, -1:], numbers, glosses
+    return indicators, levels, [f": {x}" for x in levels]
 
 
 def _check_width(width: int, term: Term) -> None:

@@ -63,6 +63,8 @@ class Problem:
     def fit(self, y: Responses, theta: Floats | None = None) -> Estimates:
         """`theta` is a start to try as well as the usual one, such as a larger model's estimate."""
         diagnosis.check_responses(self.random, y)
+        if not y.trials.all():
+            diagnosis.check_design(self.x._replace(values=self.x.values[y.trials > 0]), ())
         layout = self.layout
         ordered = Responses(y.successes[layout.order], y.trials[layout.order])
         beta, is_extreme = _logistic_regression(self.whitened.q, ordered)

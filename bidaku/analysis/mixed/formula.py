@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple, NoReturn
 
 from bidaku.errors import UserError
@@ -206,7 +206,8 @@ class _Parser:
         distinct = _distinct([*left.terms, *right.terms, *terms] if operator == "*" else terms)
         if len(distinct) > _MAX_TERMS:
             self.refuse(f"there are over {_MAX_TERMS} terms. Use fewer interactions.")
-        return replace(left, terms=distinct, mentioned=left.mentioned + right.mentioned)
+        intercept = left.intercept if right.intercept is None else right.intercept
+        return _Sum(distinct, intercept, (), left.mentioned + right.mentioned)
 
     def atom(self) -> _Sum:
         if number := self.take("0", "1"):

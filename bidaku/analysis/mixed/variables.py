@@ -1,6 +1,7 @@
 """A table's columns, which may be text, as the numbers and factors that a formula names."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple, NoReturn
@@ -17,6 +18,7 @@ from bidaku.tables import cell_text
 Floats = NDArray[np.float64]
 Integers = NDArray[np.intp]
 
+_LARGEST, _MOST_COUNTED = 1e100, 1e9
 _BLANKS = ("", "NA")
 # In a column of words, these may be words.
 _BLANK_NUMBERS = ("na", "nan", "n/a", "#n/a", "null")
@@ -131,16 +133,19 @@ class Column:
 
     def counts(self) -> Floats:
         counts = self.numbers()
-        if (bad := (counts < 0) | (counts % 1 != 0)).any():
-            self.refuse(self.values[self.codes[bad.argmax()]], "but cbind() takes counts.")
+        if (bad := (counts < 0) | (counts > _MOST_COUNTED) | (counts != counts.round())).any():
+            self.refuse(
+                self.values[self.codes[bad.argmax()]], "but cbind() takes counts, up to 10⁹."
+            )
         return counts
 
-    def lookalikes(self) -> list[tuple[str, str]]:
-        """Labels that are probably one label mistyped, though in SAMPA `s` and `S` are not."""
+    def lookalike_notes(self) -> list[str]:
+        """Of two labels that are probably one mistyped, though in SAMPA `s` and `S` are not."""
         first: dict[str, str] = {}
         for value in self.values:
-            first.setdefault(_loosely(value), value)
-        return [(first[_loosely(v)], v) for v in self.values if first[_loosely(v)] != v]
+            if (other := first.setdefault(_loosely(value), value)) != value:
+                return [f"In {self.name}, “{other}” and “{value}” count as different levels."]
+        return []
 
     def check_level(self, level: str) -> None:
         if level not in self.values:
@@ -164,9 +169,9 @@ def evaluate(variable: Variable, column: Column, reference: Mapping[str, str]) -
         with np.errstate(all="ignore"):
             is_power = function[0] == "^"
             values = values ** int(function[1:]) if is_power else _TRANSFORMS[function](values)
-    if not (finite := np.isfinite(values)).all():
+    if not (finite := np.abs(values) < _LARGEST).all():
         value = column.values[column.codes[finite.argmin()]]
-        column.refuse(value, f"where `{variable}` is not defined. Use another function.")
+        column.refuse(value, f"where `{variable}` is not defined, or is too large. Change it.")
     return values
 
 
@@ -177,7 +182,7 @@ def _text(value: Any) -> str:
 
 
 def _loosely(label: str) -> str:
-    return label.casefold().rstrip(".")
+    return unicodedata.normalize("NFKC", label).casefold().rstrip(".")
 
 
 def _plain(text: str) -> str:

@@ -187,17 +187,22 @@ class Power:
         sizes = list(self.tallies)
         # Side by side, so that intervals at one size do not hide each other.
         gap = (sizes[-1] - sizes[0]) * min(0.006, 0.04 / len(self.curves))
-        for index, (test, curve) in enumerate(self.curves.items()):
+        for index, curve in enumerate(self.curves.values()):
             x = [size + gap * (index - (len(self.curves) - 1) / 2) for size in sizes]
             colour, marker = look(index)
-            axes.plot(x, [p.power for p in curve], color=colour, marker=marker, ms=4, label=test)
+            axes.plot(x, [p.power for p in curve], color=colour, marker=marker, ms=4)
             axes.vlines(x, [p.low for p in curve], [p.high for p in curve], colour, linewidth=1)
         for level, label in ((TARGET, f"{TARGET:.0%}"), (self.settings.alpha, "α")):
             axes.axhline(level, color=INK, linewidth=0.6, linestyle=(0, (4, 3)), zorder=1)
             axes.text(1.01, level, label, va="center", transform=axes.get_yaxis_transform())
         proportion_axis(axes)
         axes.set(xticks=sizes, xlabel="Participants", ylabel="Power")
-        figure.legend(loc="outside lower center", ncols=2 if max(map(len, self.curves)) > 22 else 4)
+        design = self.planned.design.x
+        titles = {term: term.replace(":", " × ") for term in design.terms}
+        titles |= dict(zip(design.names, design.titles, strict=True))
+        labels = [titles.get(test, test) for test in self.curves]
+        columns = 2 if max(map(len, labels)) > 22 else 4
+        figure.legend(axes.lines[: len(labels)], labels, loc="outside lower center", ncols=columns)
 
     def to_dict(self) -> dict[str, Any]:
         return {

@@ -7,9 +7,7 @@ import pandas as pd
 
 from bidaku.analysis.charts import INK, PAGE_WIDTH, Chart, category_axis, key, look
 from bidaku.analysis.declared import Results
-from bidaku.analysis.mixed import MixedModel
 from bidaku.analysis.mixed.formula import INTERCEPT
-from bidaku.analysis.mixed.variables import Factor
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -24,10 +22,12 @@ def coefficient_chart(results: Results, name: str) -> Chart | None:
     analysis = results.analysis
     points = pd.DataFrame(
         [
-            (fit.level, _readable(fit.model, index), effect.estimate, effect.high - effect.estimate)
+            (fit.level, title, effect.estimate, effect.high - effect.estimate)
             for fit in results.fits
             if fit.model
-            for index, effect in enumerate(fit.model.fixed_effects)
+            for title, effect in zip(
+                fit.model.design.x.titles, fit.model.fixed_effects, strict=True
+            )
             if effect.term != INTERCEPT
         ],
         columns=["level", "term", "estimate", "margin"],
@@ -46,18 +46,6 @@ def coefficient_chart(results: Results, name: str) -> Chart | None:
         results.sample,
         partial(draw, points=points, sizes=sizes, each=analysis.each or ""),
     )
-
-
-def _readable(model: MixedModel, index: int) -> str:
-    """`attested × language: b`, where R has `attested1:languageb`."""
-    parts = {}
-    for variable, values in model.design.values.items():
-        levels = values.levels if isinstance(values, Factor) else ()
-        is_sum = model.design.coding[variable.column] == "sum"
-        for number, level in enumerate(levels, 1):
-            shown = str(variable) if is_sum and len(levels) == 2 else f"{variable}: {level}"
-            parts[f"{variable}{number if is_sum else level}"] = shown
-    return " × ".join(parts.get(part, part) for part in model.design.x.names[index].split(":"))
 
 
 def _draw_by_group(

@@ -3,12 +3,14 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 from itertools import combinations
+from math import log
 from typing import Any
 
 import pandas as pd
 
 from bidaku.analysis.declared import GroupFit, Results
 from bidaku.analysis.mixed.variables import Factor
+from bidaku.analysis.rates import chances
 from bidaku.analysis.report.prose import listed, with_values
 from bidaku.analysis.report.sheet import Sheet
 
@@ -88,7 +90,20 @@ def shared_notes(results: Results) -> list[str]:
         levels = [fit.level for fit in fitted if note in fit.notes]
         is_general = len(levels) == len(fitted)
         notes.append(note if is_general else f"{results.analysis.each} = {listed(levels)}: {note}")
-    return notes + _simple_effects(results)
+    return notes + _simple_effects(results) + _chance(results) * bool(fitted)
+
+
+def _chance(results: Results) -> list[str]:
+    """Readers take the intercept's test for one against chance."""
+    if results.rows is None or results.analysis.outcome != "correct":
+        return []
+    chance = chances(results.rows).mean()
+    if not abs(chance - 0.5) > 0.001:
+        return []
+    return [
+        f"The intercept is tested against 50% correct, but chance is {chance:.0%}. Compare its "
+        f"interval with {log(chance / (1 - chance)):.2f} instead.".replace("-", "−")
+    ]
 
 
 def _simple_effects(results: Results) -> list[str]:

@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from contextlib import suppress
 
 import pytest
 from hypothesis import given
@@ -25,6 +26,7 @@ def names(terms):
         ("0 + a", "a"),
         ("-1 + a + a", "a"),
         ("a - 1", "a"),
+        ("a * (0 + b)", "a b a:b"),
         ("(1 | g)", "1"),
         ("scale(log(`rt ms`)) + I(x^2) + as.factor(n)", "1 scale(log(rt ms)) I(x^2) factor(n)"),
     ],
@@ -96,6 +98,7 @@ def expansions(inner):
         "+": lambda a, b: a | b,
         ":": lambda a, b: {x | y for x in a for y in b},
         "*": lambda a, b: a | b | {x | y for x in a for y in b},
+        "+ z -": lambda a, b: (a | {frozenset("z")}) - b,
         "/": lambda a, b: a | {frozenset().union(*a, y) for y in b},
     }
     return st.builds(
@@ -115,3 +118,19 @@ def test_any_formula_has_the_terms_that_the_algebra_gives(case):
     _, *terms = parse_formula(f"y ~ {text}").fixed
     assert {frozenset(each.column for each in term) for term in terms} == expected
     assert list(map(len, terms)) == sorted(map(len, expected))
+
+
+@given(st.recursive(COLUMNS, expansions, max_leaves=5), st.sampled_from(["|", "||"]))
+def test_any_random_term_has_the_effects_of_the_same_fixed_part(case, bar):
+    formula = parse_formula(f"y ~ {case[0]} + ({case[0]} {bar} g/h)")
+    for group in ("g", "g:h"):
+        own = [each.terms for each in formula.random if term_name(each.group) == group]
+        assert sum(own, ()) == formula.fixed
+        assert len(own) == (1 if bar == "|" else len(formula.fixed))
+
+
+@given(st.text(st.characters(exclude_characters="`"), min_size=1).filter("y".__ne__))
+def test_any_name_can_be_written_in_backticks_and_is_otherwise_read_or_refused(name):
+    assert parse_formula(f"y~`{name}`").columns == ("y", name)
+    with suppress(UserError):
+        assert all(column in name for column in parse_formula(f"y~{name}").columns[1:])

@@ -198,3 +198,11 @@ def test_coefficients_that_happen_to_share_a_name_keep_their_own_estimates(frame
 def test_a_slope_with_many_labels_is_refused_before_it_is_fitted(frame):
     with pytest.raises(UserError, match="5,050 variances and correlations"):
         glmm(frame.assign(word=frame.index % 100), "y ~ (factor(word) | id)")
+
+
+def test_a_level_with_no_trials_and_a_number_too_large_to_square_are_refused(frame):
+    counted = frame.assign(y=frame.y * (frame.kind != "c"), n=1 * (frame.kind != "c"))
+    with pytest.raises(UserError, match="`kindc` is 0 in every row"):
+        glmm(counted, "cbind(y, n) ~ kind + (1 | id)")
+    with pytest.raises(UserError, match="“1e300” in row 5"):
+        glmm(with_cell(frame, "x", "1e300"), FORMULA)
