@@ -98,7 +98,7 @@ class Problem:
             covariances.append(root @ root.T)
         eta = np.empty_like(optimum.eta)
         eta[layout.order] = optimum.eta
-        back = np.linalg.inv(self.whitened.r)
+        back = np.asarray(np.linalg.inv(self.whitened.r), float)
         return Estimates(
             back @ beta,
             back @ covariance @ back.T,

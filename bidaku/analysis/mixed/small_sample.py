@@ -54,7 +54,7 @@ class Uncertainty(NamedTuple):
     @classmethod
     def of(cls, information: Floats, slopes: Floats, theta_root: Floats) -> Self:
         """`slopes` are the derivatives of C⁻¹ by θ, whose covariance has this root."""
-        covariance = np.linalg.inv(information)
+        covariance = np.asarray(np.linalg.inv(information), float)
         relative = -covariance @ np.einsum("tm,tij->mij", theta_root, slopes)
         errors = relative @ covariance
         return cls(covariance, np.einsum("mkk,mij->ij", relative, errors) / 2, errors)
