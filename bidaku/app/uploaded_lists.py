@@ -1,5 +1,6 @@
 """What the editor tells of a list that has been uploaded, before any study has read it."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import lru_cache
 from xml.etree import ElementTree
@@ -8,11 +9,12 @@ from zipfile import ZipFile
 from bidaku.app.media import Media, StoredFolder
 from bidaku.errors import UserError
 from bidaku.stimuli.file_columns import completions
-from bidaku.stimuli.folder import Folder
-from bidaku.stimuli.items import PICTURE_SUFFIXES, RECORDING_SUFFIXES
+from bidaku.stimuli.folder import MAX_LIST_MEGABYTES, Folder
+from bidaku.stimuli.items import MAX_ITEMS, PICTURE_SUFFIXES, RECORDING_SUFFIXES
 from bidaku.study.archive import DAMAGE
 from bidaku.study.form_lists import Columns, Lists, columns_of
 from bidaku.tables import Table
+from bidaku.workbooks import named_sheet
 
 _INDEX_BYTES = 1_000_000
 
@@ -50,6 +52,13 @@ def sheet_names(held: StoredFolder, name: str) -> list[str]:
             sheets = ElementTree.fromstring(index.read(_INDEX_BYTES)).iterfind("{*}sheets/*")
             return [x.get("name", "") for x in sheets if x.get("state", "visible") == "visible"]
     return []
+
+
+def usual_sheet(folder: Folder, name: str, sheets: Sequence[str]) -> str:
+    """The one that a study would read unasked, or else the first."""
+    with suppress(UserError):
+        return named_sheet(folder.read(name, MAX_LIST_MEGABYTES), name, None, MAX_ITEMS)[0]
+    return sheets[0]
 
 
 def missing_files(table: Table, column: str, folder: Folder) -> list[str]:

@@ -47,11 +47,15 @@ def with_settings(text: str, changes: Mapping[Path, Any]) -> str:
 
 
 def with_item(text: str, path: Path, value: Any) -> str:
-    """Insert into a list, after the item at `path`."""
+    """Insert into a list, after the item at `path` and in its style."""
     root = _root(text)
     expected, items = plain(root), _descend(root, path[:-1])[0]
     reduce(getitem, path[:-1], expected).insert(int(path[-1]) + 1, value)
-    return _verified(_added(text, items, items.value[path[-1]], inline(value)), expected)
+    before, entry = items.value[path[-1]], inline(value)
+    if isinstance(value, dict) and isinstance(before, MappingNode) and not _is_inline(before):
+        column = _dash(text, before) - _line_start(text, _dash(text, before))
+        entry = _on_lines(value, column + 2).lstrip()
+    return _verified(_added(text, items, before, entry), expected)
 
 
 def with_swapped(text: str, path: Path) -> str:
@@ -134,7 +138,13 @@ def _pair(key: str, value: Any, parent: Node) -> str:
     return f"{key}:{written}" if written.startswith("\n") else f"{key}: {written}"
 
 
+def _on_lines(group: Mapping[str, Any], indent: int) -> str:
+    return "".join(f"\n{' ' * indent}{inline(key)}: {inline(each)}" for key, each in group.items())
+
+
 def _written(value: Any, parent: Node) -> str:
+    if isinstance(value, dict) and value and not (parent.start_mark.column or _is_inline(parent)):
+        return _on_lines(value, 2)
     if isinstance(value, list) and value and isinstance(value[0], dict) and not _is_inline(parent):
         return "".join(f"\n{' ' * parent.start_mark.column}  - {inline(each)}" for each in value)
     is_block = isinstance(value, str) and re.fullmatch(r"\S.*\n(.*\n)*(?<!\n\n)", value)

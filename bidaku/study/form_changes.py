@@ -73,7 +73,8 @@ def with_list(
 
 def with_varied(form: StudyForm, name: str, factor: str) -> str:
     """A setting gets a value for each level of a factor, at first all the same."""
-    field, levels = look_up("setting", name, form.fields), look_up("factor", factor, form.factors)
+    field = look_up("setting", name, {n: f for n, f in form.fields.items() if f.is_typed})
+    levels = look_up("factor", factor, form.factors)
     value = _meant(field, field.text_file or _tidied(field.value) or field.default)
     varied = {"by": factor} | {str(level): value for level in levels}
     return with_settings(form.files[form.file], {**field.expansions, field.path: varied})
@@ -187,7 +188,9 @@ def _meant(field: Field, value: str) -> Any:
 def _listed(typed: str) -> Any:
     """Only quotes and brackets are YAML's. Answers such as `> 5` and `Yes: often` are text."""
     if not _WRITTEN_AS_YAML.search(typed):
-        return list(filter(None, map(str.strip, typed.split(","))))
+        # Arabic and Chinese keyboards have commas of their own.
+        entries = typed.split(",") if "," in typed else re.split("[،，、]", typed)
+        return list(filter(None, map(str.strip, entries)))
     return _parsed(typed if re.fullmatch(r"\[.*\]", typed) else f"[{typed}]", typed)
 
 

@@ -66,7 +66,8 @@ def test_a_study_is_built_from_a_list_and_recordings_and_then_taken(lab, server,
     expect(page.get_by_role("button", name="Launch")).to_be_disabled()
 
     follow(page, "Files")
-    upload(page, {"b.wav": recording(hz=660)})
+    upload(page, {"b.wav": recording(hz=660), "a.wav": recording(), "spare-1.wav": b"new"})
+    expect(page.get_by_text("Replaced: spare-1.wav.")).to_be_visible()
     expect(page.get_by_text("Uploaded.")).to_be_visible()
     follow(page, "Steps")
     press(page, "Check and prepare")

@@ -79,6 +79,7 @@ def test_a_built_in_study_changes_only_where_it_was_typed_in(study):
         ("a:\nb: 2\n", ("a",), "1", "a: 1\nb: 2\n"),
         ("a: {b: 1}\n", ("a", "c"), "p, q\n", 'a: {b: 1, c: "p, q\\n"}\n'),
         ("a:\n    b: 1\n\nc: 2", ("a", "d", "e"), "3", "a:\n    b: 1\n    d: {e: 3}\n\nc: 2"),
+        ("a: x # why\n", ("a", "b"), ["c"], "a: # why\n  b: [c]\n"),
         ("a: 1", ("b",), "\u2028", 'a: 1\nb: "\\u2028"\n'),
         ("a: {b: 1, c: 2}\n", ("a", "c"), None, "a: {b: 1}\n"),
         ("a: 1 # why\nb: 2\n", ("a",), None, "# why\nb: 2\n"),
@@ -95,6 +96,7 @@ def test_a_change_is_spliced_into_the_text(before, path, value, after):
 def test_an_item_is_added_in_its_lists_own_style():
     assert with_item("a: [p, r]\n", ("a", 0), "q") == "a: [p, q, r]\n"
     assert with_item("a:\n- p: 1\n  q: 2\n- r\n", ("a", 0), "s") == "a:\n- p: 1\n  q: 2\n- s\n- r\n"
+    assert with_item("a:\n- p: 1\n", ("a", 0), {"q": "2", "r": "3"}).endswith("- q: 2\n  r: 3\n")
 
 
 def test_a_setting_that_depends_on_a_factor_has_a_field_for_each_value():
@@ -167,6 +169,7 @@ def test_an_example_analysis_or_bonus_is_of_a_phase_that_it_suits():
     [
         ("< 5, > 5, Yes: often, #1,", ["< 5", "> 5", "Yes: often", "#1"]),
         ("'t is waar, zo'n beetje", ["'t is waar", "zo'n beetje"]),
+        ("نعم، لا", ["نعم", "لا"]),
         ("'No, never', Yes", ["No, never", "Yes"]),
         ('No, "Yes, often"', ["No", "Yes, often"]),
     ],
@@ -187,6 +190,11 @@ def test_analyses_bonuses_and_questions_are_added_changed_and_removed():
     for path in [("analyses", 1), ("analyses", 0), ("bonuses", 0)]:
         text = without_entry(form_of(text), name(*path))
     assert without_phase(text, 2) == TINY
+
+
+def test_a_button_is_no_setting_to_vary():
+    with pytest.raises(UserError, match="no setting"):
+        with_varied(form_of(TINY), name("analyses", 0), "group")
 
 
 def test_a_setting_is_untied_from_its_factor():

@@ -1,5 +1,6 @@
 """A study's participants, their answers, and the downloads."""
 
+import json
 from collections.abc import Callable, Iterator
 
 from flask import Blueprint, Response, abort, flash, redirect, render_template, request, url_for
@@ -17,6 +18,7 @@ from bidaku.app.web.context import lab, reader
 from bidaku.errors import UserError
 
 pages = Blueprint("data", __name__, url_prefix="/studies/<name>")
+pages.add_app_template_filter(json.loads, "from_json")
 PAGE = 100
 RUN = "/participants/<int(max=2147483647):run_id>"
 

@@ -153,7 +153,7 @@ def _after_saving(launched: Launched) -> ResponseReturnValue:
     copy, shown = _latest(launched)
     standing = shown["standing"]
     if "onward" not in request.form or standing.mistake:
-        flash("Saved, but there is something to mend." if standing.problem else "Saved.")
+        flash("Saved, with a mistake." if standing.problem else "Saved.", "next")
         return redirect(url_for(str(request.endpoint), name=launched.name, **_what_to_show()))
     if launched.state == "draft" and copy.changed and not (copy.is_outdated or standing.is_busy):
         building.queue(lab(), user(), copy)

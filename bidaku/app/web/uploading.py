@@ -22,7 +22,7 @@ from flask.typing import ResponseReturnValue
 from bidaku.app import drafts, roles, schema, studies, uploads
 from bidaku.app.media import StoredFolder
 from bidaku.app.studies import Launched
-from bidaku.app.uploaded_lists import missing_files, sheet_names
+from bidaku.app.uploaded_lists import missing_files, sheet_names, usual_sheet
 from bidaku.app.uploads import FILES_PER_REQUEST, LIMITS, Received, Sent
 from bidaku.app.web.access import for_role, user
 from bidaku.app.web.context import lab, reader
@@ -116,10 +116,13 @@ def files(launched: Launched) -> ResponseReturnValue:
 @pages.post("/uploads")
 @for_role("editor")
 def upload(launched: Launched) -> ResponseReturnValue:
-    received = uploads.add_files(lab(), drafts.working_copy(reader(), launched), sent_files())
+    before = drafts.working_copy(reader(), launched)
+    received = uploads.add_files(lab(), before, sent_files())
     page = url_for(".files", name=launched.name)
     if request.accept_mimetypes.best == "application/json":
-        return {"next": page, "refusals": received.refusals}
+        held, sent = before.files | before.assets, received.texts | received.assets
+        replaced = [name for name, content in sent.items() if held.get(name, content) != content]
+        return {"next": page, "refusals": received.refusals, "replaced": replaced}
     report_refusals(received)
     return redirect(page)
 
@@ -153,7 +156,7 @@ def as_read(launched: Launched) -> ResponseReturnValue:
     folder = Folder(held := StoredFolder(lab().media, copy.assets))
     sheets, sheet = sheet_names(held, path), request.args.get("sheet") or None
     # The choice is written down, so that a sheet which is filled later cannot upset it.
-    sheet = sheet or (sheets[0] if len(sheets) > 1 else None)
+    sheet = sheet or (usual_sheet(folder, path, sheets) if len(sheets) > 1 else None)
     table, problem = None, None
     try:
         table = folder.table(path, sheet)

@@ -264,12 +264,16 @@ def test_a_workbooks_sheets_are_offered_and_its_missing_files_named(lab, draft, 
     book = Workbook()
     for row in [["Audio", "Kind"], ["a", "x"], ["b.wav", "x"], ["c", "y"]]:
         book.active.append(row)
-    book.create_sheet("Older").append(["word"])
+    book.create_sheet("Notes", 0).append(["word"])
     book.create_sheet("Secret").sheet_state = "hidden"
     book.save(file := io.BytesIO())
+    book["Notes"].title = "First"
+    book.save(two := io.BytesIO())
+    admin.upload({"two.xlsx": two.getvalue()})
+    assert "<code>word</code>" in admin.get("/studies/tiny/files/list?path=two.xlsx").text
     admin.upload({"a.xlsx": file.getvalue(), "a.wav": b"", "b.xlsx": b"PK\3\4"})
     page = admin.get("/studies/tiny/files/list?path=a.xlsx").text
-    assert re.findall(r"sheet=(\w+)", page) == ["Sheet", "Older"]
+    assert re.findall(r"sheet=(\w+)", page) == ["Notes", "Sheet"]
     assert 'name="list-sheet" value="Sheet"' in page
     assert "not uploaded yet: b.wav; c." in page
     assert "not a workbook" in admin.get("/studies/tiny/files/list?path=b.xlsx").text
