@@ -102,6 +102,17 @@ def test_neither_command_overwrites_anything(lab, launched, tmp_path):
     assert contents(lab) == before
 
 
+@pytest.mark.parametrize("new_settings", ["sqlite"], indirect=True)
+@pytest.mark.parametrize("has", ["an account", "a person in the demo"])
+def test_an_installation_that_is_barely_used_is_not_restored_over(lab, app, good, has):
+    if has == "an account":
+        Experimenter(app, "admin")
+    else:
+        join(lab, launch(lab, tiny(name="demo")))
+    with pytest.raises(UserError, match="already has"):
+        restore(lab, good[0])
+
+
 def test_a_restore_neither_reuses_an_erased_number_nor_invents_a_result(
     lab, launched, new_settings, tmp_path
 ):

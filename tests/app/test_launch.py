@@ -5,8 +5,11 @@ import soundfile
 
 from bidaku.app.counts import count_runs
 from bidaku.app.enrolment import new_ticket
+from bidaku.app.export import trial_table
 from bidaku.app.launch import launch
 from bidaku.errors import UserError
+from bidaku.study import load_study
+from bidaku.study.source import Source
 from tests.support.dashboard import contents
 from tests.support.studies import exported, finish, join, link, open_trials, run_of, tiny
 
@@ -51,6 +54,31 @@ def test_consent_to_an_older_version_is_asked_for_again(lab, launched, client):
     reply = client.post(link(lab, launched), data={"ticket": new_ticket(), "version": 1})
     assert "read it again" in reply.text
     assert not contents(lab)["runs"]
+
+
+@pytest.mark.parametrize("new_settings", ["sqlite"], indirect=True)
+def test_a_launch_does_not_undo_one_that_was_made_meanwhile(lab, launched):
+    theirs = []
+
+    def meanwhile(done, total):
+        theirs[:] = theirs or [launch(lab, tiny(contact="them@example.org"))]
+
+    with pytest.raises(UserError, match="somebody else"):
+        launch(lab, tiny(CHANGED), meanwhile)
+
+
+@pytest.mark.parametrize("new_settings", ["sqlite"], indirect=True)
+def test_a_changed_list_is_a_new_version_and_figures_are_of_that_alone(lab):
+    files = tiny("{name: hear, task: listen, items: {from: list.csv}}").files
+
+    def launched_with(word):
+        return launch(lab, load_study(Source.frozen("tiny", files, {"list.csv": b"form\n" + word})))
+
+    finish(lab, join(lab, launched_with(b"ba.du")))
+    assert launched_with(b"ba.du").version == 1
+    finish(lab, join(lab, second := launched_with(b"ki.go")))
+    assert second.version == 2
+    assert trial_table(lab, second, ["person"]).sample.human == 1
 
 
 def test_raising_the_target_keeps_the_version_and_its_counts(lab):

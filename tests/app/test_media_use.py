@@ -44,6 +44,13 @@ def test_only_media_that_nothing_names_is_deleted(lab):
     assert not fragment.exists()
 
 
+@pytest.mark.parametrize("new_settings", ["sqlite"], indirect=True)
+def test_storing_again_mends_a_file_that_was_cut_short(lab):
+    name = lab.media.store(b"sound", ".wav")
+    lab.media.find(name).write_bytes(b"so")
+    assert lab.media.read(lab.media.store(b"sound", ".wav")) == b"sound"
+
+
 @pytest.mark.parametrize("was_there", [False, True])
 def test_what_a_launch_has_just_stored_is_kept(lab, was_there):
     if was_there:

@@ -2,12 +2,12 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from bidaku.app import payments
+from bidaku.app import payments, runs
 from bidaku.app.enrolment import resume
 from bidaku.app.launch import launch
 from bidaku.app.recruiters import Identity
 from bidaku.errors import UserError
-from tests.support.studies import finish, join, right_answer, run_of, tiny
+from tests.support.studies import finish, join, right_answer, rows_of, run_of, tiny
 
 TOP_QUARTILE = "{amount: 1.5, phase: segment, measure: token_f, top: 0.25}"
 
@@ -56,6 +56,27 @@ def test_rules_add_up_in_the_list_that_each_recruiter_takes(lab, identity, expec
     recruiter = identity.recruiter if identity else "plain"
     assert listed(lab, launched, recruiter) == [line.format(code=code) for line in expected]
     assert listed(lab, launched, "prolific") is None
+
+
+@pytest.mark.parametrize("new_settings", ["sqlite"], indirect=True)
+def test_an_excluded_person_gets_no_bonus_and_takes_nobodys_rank(lab):
+    launched = launch(lab, tiny(bonuses=f"[{TOP_QUARTILE}]"))
+    best = run_of(lab, take(lab, launched, 3, Identity("prolific", "best")))
+    take(lab, launched, 2, Identity("prolific", "next"))
+    with lab.database.write() as connection:
+        runs.exclude(connection, best.id, "a bot")
+    assert listed(lab, launched, "prolific") == ["next,1.50"]
+
+
+@pytest.mark.parametrize("new_settings", ["sqlite"], indirect=True)
+def test_payments_are_not_in_order_of_arrival_and_give_only_finishers_codes(lab, launched):
+    people = [join(lab, launched, identity=Identity("sona", str(n))) for n in range(8)]
+    codes = {str(n): run_of(lab, token).code for n, token in enumerate(people)}
+    finish(lab, people[0])
+    with lab.database.read() as connection:
+        rows = rows_of(b"".join(payments.payment_export(connection, launched.id)))
+    assert [row["recruiter_id"] for row in rows] == sorted(codes, key=codes.get)
+    assert {row["completion_code"] for row in rows} == {"", codes["0"]}
 
 
 def test_fillers_with_no_right_answer_do_not_count_against_a_bonus(lab):

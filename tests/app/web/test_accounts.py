@@ -58,6 +58,21 @@ def test_guessing_is_throttled_for_that_name_and_for_a_while(app, monkeypatch):
     assert log_in(app, name=" ADA ").status_code == 302
 
 
+@pytest.mark.parametrize("new_settings", ["sqlite"], indirect=True)
+def test_guessing_at_many_names_is_throttled_too(app, monkeypatch):
+    Experimenter(app, "ada")
+    monkeypatch.setattr(accounts, "FAILURES_IN_ALL", 2)
+    assert [log_in(app, name=name).status_code for name in "abc"] == [401, 401, 429]
+
+
+@pytest.mark.parametrize("new_settings", ["sqlite"], indirect=True)
+def test_a_new_password_ends_the_accounts_other_reset_links(lab, app, client):
+    ada = Experimenter(app, "ada").account.id
+    first, second = invitation(lab, user_id=ada), invitation(lab, user_id=ada)
+    accept(app, first, "ada", "a brand new password")
+    assert client.get(second).status_code == 410
+
+
 @pytest.mark.parametrize(
     ("onward", "location"),
     [("/studies/x", "/studies/x"), ("//example.org", "/"), ("https://example.org/studies/", "/")],
