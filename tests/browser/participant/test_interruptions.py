@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 from bidaku.app.launch import launch
 from tests.support.server import eventually
 from tests.support.studies import exported, link, run_of, tiny
-from tests.support.visitor import WATCH_AUDIO, Participant, hold_back
+from tests.support.visitor import WATCH_AUDIO, Participant, hold_back, hurry
 
 WRITTEN = "{from: items}"
 LIST = "{rows: [{text: one, key: 'yes'}, {text: two, key: 'yes'}, {text: three, key: 'yes'}]}"
@@ -157,6 +157,7 @@ def test_a_consent_page_that_changed_is_read_again_and_its_run_survives_a_reload
 
 
 def test_feedback_on_a_detection_counts_hits_and_other_presses(start, page):
+    hurry(page, 10)
     items = "{stream: {words: 8, count: 1, targets: syllables}}"
     participant = start(tiny(f"{{name: a, task: detect, items: {items}, feedback: yes}}"))
     targets = participant.answer(lambda trial: []).key.split()
