@@ -22,9 +22,7 @@ _USUAL_PORTS = {"http": 80, "https": 443}
 
 
 class Settings(BaseSettings):
-    model_config = SettingsConfigDict(
-        env_prefix=_PREFIX, env_ignore_empty=True, frozen=True, use_attribute_docstrings=True
-    )
+    model_config = SettingsConfigDict(env_prefix=_PREFIX, env_ignore_empty=True, frozen=True)
 
     home: Path = Path("bidaku-data")
     """The folder for the audio and the SQLite database."""

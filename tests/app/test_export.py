@@ -72,6 +72,11 @@ def test_an_excluded_run_is_exported_with_its_reason_but_not_analysed(lab, launc
         runs.exclude(connection, dropped.id, "fell asleep")
     assert [row["excluded"] for row in exported(lab, launched)] == [""] * 4 + ["fell asleep"] * 4
     assert trial_table(lab, launched, ["person"]).sample.human == 1
+    with lab.database.snapshot() as connection:
+        shared = export_file(
+            connection, launched.id, "participants.csv", anonymous_of=launched.version_id
+        )
+        assert [row["excluded"] for row in rows_of(b"".join(shared))] == ["", "yes"]
 
 
 def test_erasure_during_a_download_is_finished_afterwards(lab):
