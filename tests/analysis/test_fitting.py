@@ -166,3 +166,8 @@ def test_what_cannot_be_fitted_is_refused_with_the_cause(table):
         fit(table, [TP], settings=lambda _, levels: {"threshold": levels["language"]})
     with pytest.raises(UserError, match="seed must be 0 or more"):
         fit(table, [TP], seed=-1)
+
+
+def test_sentences_with_no_gap_to_click_are_refused():
+    with pytest.raises(UserError, match="No sentence has two syllables"):
+        fit(table_of(run(1, [("bida", "bida")])), [TP])

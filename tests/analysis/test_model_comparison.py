@@ -50,8 +50,10 @@ def test_the_setting_and_the_lapse_rate_are_recovered(compared, measure):
 
 def test_the_lapse_rate_of_a_random_learner_is_not_swollen_by_the_noise_in_its_runs():
     table = simulated_table(28, "parser", {"forgetting": 0.02}, lapse=0.1)
-    fitted = fit(table, [replace(PARSER, grid=(0.02,))], runs=1, resamples=0)
+    fitted = fit(table, [replace(PARSER, grid=(0.02,))], runs=1, resamples=5)
     assert fitted.grid["lapse_for_log_likelihood"].item() == pytest.approx(0.1, abs=0.04)
+    lapse = only(fitted.comparison.parameters, measure="log_likelihood")
+    assert float(lapse["value"]) == fitted.grid["lapse_for_log_likelihood"].item()
 
 
 def test_different_learners_are_told_apart(compared):
@@ -144,6 +146,9 @@ def test_a_learner_picks_the_more_familiar_option_and_guesses_in_a_tie():
     threshold = only(fitted.comparison.parameters, measure="rmse", parameter="threshold")
     assert (threshold["low"], threshold["high"], threshold["note"]) == ("0", "1", "not pinned down")
     assert all(chart.render("svg") for chart in fitted.charts)
+    # One point has no r, and the dashboard's table has a column for each of `measures`.
+    assert [row["measure"] for row in fitted.comparison.scores] == list(fitted.measures)
+    assert "r" not in fitted.measures
 
 
 def test_a_choice_that_cannot_be_read_is_refused_by_participant_and_trial():

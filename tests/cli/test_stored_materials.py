@@ -4,8 +4,11 @@ from pathlib import Path
 
 from bidaku.app import jobs, work
 from bidaku.cli.finding import launched_study, open_lab
+from bidaku.cli.trial_source import study_named
+from bidaku.study import draw_materials
+from bidaku.study.stored import materials_of
 from tests.support.figures import leave_undrawn
-from tests.support.studies import QUICK_VOICE
+from tests.support.studies import QUICK_VOICE, TINY
 
 STUDY = f"""
 title: Sampled words
@@ -56,3 +59,11 @@ def test_a_launched_study_is_described_and_simulated_from_what_was_stored(bidaku
             work.perform(lab, job)
             with lab.database.read() as connection:
                 assert jobs.of_topic(lab, connection, kind)[0].state == "done"
+
+
+def test_each_cell_and_variant_has_its_own_stored_materials(bidaku):
+    Path("tiny.yaml").write_text(TINY)
+    bidaku("launch", "tiny.yaml")
+    Path("tiny.yaml").unlink()
+    for cell in study_named("tiny").cells:
+        assert materials_of(cell, 1) != materials_of(cell, 2) == draw_materials(cell, 2)

@@ -26,7 +26,7 @@ EXPERIMENTS_IN_A_JOB = 10
 """A job needs every prediction, so on a cluster it should do more than one experiment."""
 
 
-class _Generator(NamedTuple):
+class Generator(NamedTuple):
     search: Search
     candidate: int
     lapse: float
@@ -71,21 +71,21 @@ def recover(
     ]
 
 
-def _generator(search: Search, evidence: Evidence) -> _Generator:
+def _generator(search: Search, evidence: Evidence) -> Generator:
     likelihood = next(each for each in evidence.measures if each == LIKELIHOOD)
     sums = evidence.sums(evidence.people.everyone)
     guide = sums.guide(likelihood, sums.scores([likelihood])[likelihood])
     (candidate,), (rate,) = best(likelihood, guide)
     yes_rates = evidence.yes_rates(candidate) if isinstance(evidence, LinkEvidence) else None
-    return _Generator(search, candidate, likelihood.lapses[rate], yes_rates)
+    return Generator(search, candidate, likelihood.lapses[rate], yes_rates)
 
 
-def _wins(predictions: Predictions, generator: _Generator, seed: int, numbers: range) -> Array:
+def _wins(predictions: Predictions, generator: Generator, seed: int, numbers: range) -> Array:
     """How many of these experiments each learner won, on each measure."""
     wins = []
     for number in numbers:
         rng = stream(seed, f"recovery of {generator.search.name}", number)
-        evidence = predictions.against(_answers(predictions, generator, rng))
+        evidence = predictions.against(answers_of(predictions, generator, rng))
         people, measures = evidence[0].people, evidence[0].measures
         scores = [own.held_out(people.everyone, splits_of(people.sizes, seed)) for own in evidence]
         merits = np.array([merit(x, np.concatenate([own[x] for own in scores])) for x in measures])
@@ -94,8 +94,8 @@ def _wins(predictions: Predictions, generator: _Generator, seed: int, numbers: r
     return np.asarray(np.sum(wins, axis=0))
 
 
-def _answers(
-    predictions: Predictions, generator: _Generator, rng: np.random.Generator
+def answers_of(
+    predictions: Predictions, generator: Generator, rng: np.random.Generator
 ) -> list[NDArray[np.bool_]]:
     """Without a link, they come from runs that are not among the predictions."""
     people, (search, candidate, lapse, yes_rates) = predictions.cohort.people, generator

@@ -206,3 +206,9 @@ def test_a_level_with_no_trials_and_a_number_too_large_to_square_are_refused(fra
         glmm(counted, "cbind(y, n) ~ kind + (1 | id)")
     with pytest.raises(UserError, match="“1e300” in row 5"):
         glmm(with_cell(frame, "x", "1e300"), FORMULA)
+
+
+def test_a_figure_names_each_coefficients_baseline(frame):
+    x = glmm(frame, "y ~ kind * side", coding={"side": "sum"}, reference={"kind": "b"}).design.x
+    titles = dict(zip(x.names, x.titles, strict=True))
+    assert (titles["side1"], titles["kindc:side1"]) == ("side", "kind: c vs b × side")

@@ -6,6 +6,7 @@ from scipy.stats import binomtest, norm
 
 from bidaku.analysis.mixed import glmm
 from bidaku.analysis.power import Planned, PowerSettings, estimate_power
+from bidaku.analysis.power.experiments import _batches
 from bidaku.analysis.power.truth import truth_for
 from bidaku.analysis.study_table import simulated_table
 from bidaku.errors import UserError
@@ -138,3 +139,15 @@ def test_planned_comparisons_have_power_too_and_the_result_can_be_shown():
 def test_a_mistake_is_explained(study, given, complaint):
     with pytest.raises(UserError, match=complaint):
         power(study, **given)
+
+
+def test_unstated_sds_are_the_documented_ones(study):
+    intercept, slope, *_ = np.sqrt(truth(study, effects="attested=0").covariances[0].diagonal())
+    assert (intercept, slope) == pytest.approx((0.5, 0.25))
+
+
+def test_each_experiment_has_as_many_participants_as_were_asked_for(study):
+    settings = PowerSettings.read({"effects": "attested=0", "experiments": 60})
+    planned = Planned.of(study, settings)
+    batches = _batches(planned, truth_for(planned, settings, None), settings, [3, 5])
+    assert [each.rows["participant"].nunique() for each in batches] == [3, 3, 3, 5, 5, 5]

@@ -4,16 +4,21 @@ from dataclasses import replace
 from html.parser import HTMLParser
 
 import pytest
+from matplotlib.figure import Figure
 
 from bidaku.analysis.check import check_analyses
 from bidaku.analysis.declared import fit_analysis
 from bidaku.analysis.exclusions import Inclusion
 from bidaku.analysis.layout import Layout
 from bidaku.analysis.report import materials, methods, report
+from bidaku.analysis.report.coefficients import coefficient_chart
+from bidaku.analysis.report.model_tables import model_sheets
 from bidaku.analysis.trial_files import read_dataset
 from bidaku.app.export import dataset
 from bidaku.study import load_study
+from bidaku.study.analyses import Analysis
 from tests.analysis.report.awkward_study import COUNTED
+from tests.analysis.trial_rows import judged, run, table_of
 from tests.support.media import recording
 from tests.support.studies import rows_of, tiny
 
@@ -157,3 +162,22 @@ def test_estimates_have_intervals_and_their_baselines_are_stated(awkward_report)
         assert margin == pytest.approx(1.96 * float(row["se"]), rel=1e-3)
     assert re.search(r"was \w+-coded with .+ as", awkward_report.methods["Analysis"])
     assert re.findall(r"<b>Figure (\d)", awkward_report.html()) == list("1234")
+
+
+def test_the_figure_and_the_table_have_the_corrected_interval_and_p():
+    said = {"a": 3, "b": 9, "c": 14, "d": 8, "e": 16, "f": 19}
+    trials = [(pair, "yes" if pair > "c" else "no", count) for pair, count in said.items()]
+    runs = (
+        run(n, [judged("yes" if n < count else "no", pair=x, attested=y) for x, y, count in trials])
+        for n in range(20)
+    )
+    analysis = Analysis(name="a", phase="judge", formula="response ~ attested + (1 | pair)")
+    results = fit_analysis(table_of(*runs), analysis)
+    effect = results.fits[0].model.fixed_effects[1]
+    coefficient_chart(results, "a").draw(figure := Figure())
+    [bar] = figure.axes[0].collections[0].get_segments()
+    assert bar[:, 0] == pytest.approx([effect.low, effect.high])
+    assert effect.high - effect.estimate > 2.5 * effect.se
+    sheet = model_sheets(results, "a")[0]
+    shown = dict(zip(dict(sheet.headings), sheet.cells[1], strict=True))
+    assert shown["corrected p"] == f"{effect.small_sample_p:.3f}"[1:] != shown["p as in lme4"]
