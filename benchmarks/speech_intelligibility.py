@@ -42,12 +42,12 @@ def draw_items(material: Material, count: int, seed: int) -> Phones:
     return np.stack(columns, axis=1).reshape(count, -1)
 
 
-def identify(items: Phones, material: Material, voice: Voice) -> Phones:
+def identify(items: Phones, material: Material, voice: Voice, listener: str) -> Phones:
     options = material.consonants.split(), material.vowels.split()
     answers = []
     for item in items.tolist():
         text = ".".join(c + v for c, v in zip(item[::2], item[1::2], strict=True))
-        score = listen(speak(text, voice))
+        score = listen(speak(text, voice), listener)
         answers.append([choose(score, item, at, options[at % 2]) for at in range(len(item))])
     return np.array(answers)
 
@@ -64,12 +64,12 @@ def describe(said: Phones, heard: Phones) -> str:
 
 
 def compare(
-    items: Phones, material: Material, settings: dict[str, str], engines: list[str]
+    items: Phones, material: Material, settings: dict[str, str], engines: list[str], listener: str
 ) -> None:
     scores = []
     for engine in engines:
         voice = Voice.read({"engine": engine, "stress": material.stress} | settings)
-        heard = identify(items, material, voice)
+        heard = identify(items, material, voice, listener)
         print(engine, "consonants", describe(items[:, ::2], heard[:, ::2]))
         print(engine, "vowels", describe(items[:, 1::2], heard[:, 1::2]), flush=True)
         scores.append(100 * (items == heard)[:, ::2].mean(axis=1))
@@ -90,9 +90,10 @@ if __name__ == "__main__":
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
     parser.add_argument("test", choices=[*MATERIALS, "sound-check"])
-    parser.add_argument("--items", type=int, default=300)
-    parser.add_argument("--seed", type=int, default=100, help="tune on other seeds than this")
+    parser.add_argument("--items", type=int, default=400)
+    parser.add_argument("--seed", type=int, default=2718, help="tune on other seeds than this")
     parser.add_argument("--engines", nargs="+", default=["kal", "mbrola"])
+    parser.add_argument("--listener", choices=[WAV2VEC2, WHISPER], default=WAV2VEC2)
     parser.add_argument("--consonants", help="separated by spaces")
     parser.add_argument("--set", action="append", default=[], help="a setting of the voice")
     arguments = parser.parse_args()
@@ -103,4 +104,4 @@ if __name__ == "__main__":
         material = material._replace(consonants=arguments.consonants or material.consonants)
         settings = dict(setting.split("=", 1) for setting in arguments.set)
         items = draw_items(material, arguments.items, arguments.seed)
-        compare(items, material, settings, arguments.engines)
+        compare(items, material, settings, arguments.engines, arguments.listener)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import cache, reduce
+from string import ascii_uppercase
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,7 @@ RATE = 16_000
 PADDING = RATE // 5
 WAV2VEC2 = "facebook/wav2vec2-base-960h"
 WHISPER = "openai/whisper-base"
+UNWRITTEN = 1e-3
 
 # wav2vec2 writes English letters, so a phone may be any of its usual spellings.
 SPELLINGS = {letter: letter.upper() for letter in "pbtdgvszmnlrh"} | {
@@ -52,19 +54,29 @@ def transcribe(sound: Sound, name: str) -> str:
     """What the recogniser writes with no hint, in lower case and without punctuation."""
     processor, model = _recogniser(name)
     if name == WHISPER:
-        tokens = model.generate(**_features(processor, sound), language="en", max_new_tokens=12)
+        tokens = model.generate(**_features(processor, sound), language="en", max_new_tokens=24)
     else:
         tokens = model(**_features(processor, sound)).logits.argmax(-1)
     text = processor.batch_decode(tokens, skip_special_tokens=name == WHISPER)[0]
     return text.lower().strip(" .,!?")
 
 
-def listen(sound: Sound) -> Scorer:
-    """A function from phones to the log probability of their best alignment under wav2vec2."""
-    processor, model = _recogniser(WAV2VEC2)
+def _letter_chances(sound: Sound, name: str) -> tuple[dict[str, Floats], Floats]:
+    """For each frame, the chance of each letter, and of none."""
+    if name == WHISPER:
+        # It has no frames, so each letter that it wrote is made one, between two that are empty.
+        frames = np.array([*f" {' '.join(transcribe(sound, name).upper()):<48} "])
+        heard = {letter: (frames == letter) + UNWRITTEN for letter in ascii_uppercase}
+        return heard, ~np.isin(frames, [*ascii_uppercase]) + UNWRITTEN
+    processor, model = _recogniser(name)
     frames = model(**_features(processor, sound)).logits[0].double().softmax(-1).numpy()
     heard = {letter: frames[:, n] for letter, n in processor.tokenizer.get_vocab().items()}
-    gap = heard["<pad>"] + heard["|"] + heard["'"]
+    return heard, heard["<pad>"] + heard["|"] + heard["'"]
+
+
+def listen(sound: Sound, name: str = WAV2VEC2) -> Scorer:
+    """A function from phones to the log probability of their best alignment with what was heard."""
+    heard, gap = _letter_chances(sound, name)
 
     # A letter starts at some frame, and every later frame is a gap or the letter again.
     staying = {letter: np.cumsum(np.log(chance + gap)) for letter, chance in heard.items()}

@@ -11,9 +11,11 @@ from pathlib import Path
 
 import numpy as np
 import soundfile
+from numpy.typing import NDArray
 
 from bidaku.errors import UserError
-from bidaku.stimuli.speech.edges import finish
+from bidaku.language.phones import is_vowel
+from bidaku.stimuli.speech.edges import FADE_OUT_MS, finish
 from bidaku.stimuli.speech.prosody import Script, length_ms
 from bidaku.stimuli.speech.sampa import symbol
 from bidaku.stimuli.speech.sound import Sound
@@ -25,6 +27,8 @@ SILENCE = "_"
 PADDING_MS = 100
 """Silence on both sides, cut off afterwards: MBROLA's own length is a few milliseconds out."""
 TIMEOUT_S = 120
+AUDIBLE = 0.005
+"""As a share of the peak."""
 
 # MBROLA cannot list a voice's diphones, so remember those that each voice has said.
 _spoken: defaultdict[Path, set[tuple[str, str]]] = defaultdict(set)
@@ -111,4 +115,20 @@ def _trim(audio: bytes, script: Script) -> Sound:
     start, count = PADDING_MS * rate // 1000, round(length_ms(script) * rate / 1000)
     if len(samples) < start + count:
         raise UserError("MBROLA stopped before the end of the text. Check its installation.")
-    return finish(samples[start : start + count].astype(np.float32), rate)
+    wave = samples.astype(np.float32)
+    if not is_vowel(script[-1].phone):
+        start += _lateness(wave[start:], count, rate)
+    return finish(wave[start : start + count], rate)
+
+
+def _lateness(wave: NDArray[np.float32], count: int, rate: int) -> int:
+    """How much opening silence to give up, if a burst comes after the first `count` samples.
+
+    us3 runs some 35 ms late, which puts a final stop's burst wholly past the end.
+    """
+    fade = FADE_OUT_MS * rate // 1000
+    hiss = np.diff(wave[max(0, count - 3 * fade) :], 2) ** 2
+    if hiss[2 * fade :].sum() <= hiss[: 2 * fade].sum():
+        return 0
+    audible = np.flatnonzero(abs(wave) > AUDIBLE * abs(wave).max())
+    return int(np.clip(audible[-1] + fade - count, 0, min(audible[0], len(wave) - count)))

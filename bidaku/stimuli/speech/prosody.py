@@ -1,10 +1,11 @@
 """Text as a script: the phones to say, each with its length, pitch and loudness."""
 
+import unicodedata
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from bidaku.errors import UserError
-from bidaku.language.phones import STRESS, is_vowel, phones
+from bidaku.language.phones import STRESS, is_vowel, normalise, phones
 from bidaku.language.segmentation import Segmentation, Units
 from bidaku.stimuli.speech.voice import Voice
 
@@ -33,7 +34,7 @@ def write_script(text: str, voice: Voice) -> Script:
             f"The text has {len(text):,} characters, and at most {MAX_CHARACTERS:,} can be "
             "spoken at once. Split it into shorter parts."
         )
-    utterance = Segmentation.parse(text)
+    utterance = Segmentation.parse(normalise(text))
     if voice.stress == "initial":
         script = [segment for word in utterance.words for segment in _stressed(word, voice)]
     elif STRESS in text:
@@ -55,6 +56,15 @@ def write_script(text: str, voice: Voice) -> Script:
 
 def length_ms(script: Script) -> int:
     return sum(segment.ms for segment in script)
+
+
+def quoted(phone: str) -> str:
+    """A phone for a message. Its letter is named, since it may be invisible or look like IPA's."""
+    if phone.isascii() and phone.isalpha():
+        return f"“{phone}”"
+    shown = "".join(filter(str.isprintable, phone[:8]))
+    names = (unicodedata.name(char, f"U+{ord(char):04X}").lower() for char in phone[:3])
+    return f"“{shown}” ({', '.join(names)})"
 
 
 def _level(phone: str, voice: Voice) -> Segment:

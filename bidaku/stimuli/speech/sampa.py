@@ -3,6 +3,7 @@
 from string import ascii_lowercase
 
 from bidaku.errors import UserError
+from bidaku.stimuli.speech.prosody import quoted
 from bidaku.stimuli.speech.voice import Voice
 
 
@@ -35,6 +36,6 @@ def symbol(phone: str, voice: Voice) -> str:
     if phone[-1] in _DIACRITICS and phone[:-1] in _STANDARD:
         return _STANDARD[phone[:-1]] + _DIACRITICS[phone[-1]]
     raise UserError(
-        f"The MBROLA voice {voice.mbrola_voice} has no known symbol for “{phone}”. "
-        f"Give it under `mbrola_phones`, as in {{{phone}: SYMBOL}}, or use another phone."
+        f"The MBROLA voice {voice.mbrola_voice} has no known symbol for {quoted(phone)}. "
+        f"Give it under `mbrola_phones`, as in {{ɲ: J}}, or use another phone."
     )

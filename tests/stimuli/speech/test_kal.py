@@ -2,7 +2,7 @@ import io
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from itertools import pairwise
+from itertools import pairwise, product
 
 import numpy as np
 import pytest
@@ -102,6 +102,57 @@ def test_stretched_frication_does_not_buzz(consonant):
     assert strength[lags > 40].max() < 0.3
 
 
+def band(wave, low, high):
+    hz = np.fft.rfftfreq(wave.shape[-1], 1 / RATE)
+    return np.fft.irfft(np.fft.rfft(wave) * ((low <= hz) & (hz < high)))
+
+
+def between_vowels(consonant, **settings):
+    """The consonant's time, for each pair of vowels around it."""
+    pairs = product("aeiou", repeat=2)
+    rows = [slots([f"b{left}", consonant + right], **settings)[1] for left, right in pairs]
+    return np.array(rows)[:, :ONSET]
+
+
+def against_vowel(wave):
+    return decibels(wave) - decibels(slots(["ba"])[0, ONSET:])
+
+
+@pytest.mark.parametrize("consonant", ["s", "z", "ʃ", "tʃ", "dʒ"])
+def test_sibilants_are_as_loud_beside_any_vowel_and_hiss_until_it(consonant):
+    hiss = band(between_vowels(consonant), 2000, 8000)
+    assert np.ptp(decibels(hiss)) < 7
+    assert -18 < against_vowel(hiss).mean() < -3
+    assert np.median(decibels(hiss[:, -320:-80]) - decibels(hiss)) > -3
+
+
+@pytest.mark.parametrize("consonant", ["s", "z", "ʃ"])
+def test_hiss_keeps_out_of_the_vowel_before(consonant):
+    rows = slots([f"{consonant}{vowel}" for vowel in "aeiou"])
+    hiss = band(rows, 5000, 8000)
+    assert (decibels(hiss[:-1, -640:-320]) < decibels(hiss[1:, :ONSET]) - 10).all()
+
+
+@pytest.mark.parametrize("consonant", ["tʃ", "k"])
+def test_a_voiceless_stop_has_a_closure(consonant):
+    closures = between_vowels(consonant)[:, 200:290]
+    assert closures.std(axis=1).mean() < 0.1 * slots(["ba"])[0, ONSET:].std()
+
+
+@pytest.mark.parametrize(("voiced", "voiceless"), [("z", "s"), ("ʒ", "ʃ"), ("dʒ", "tʃ")])
+def test_voiced_sibilants_hum_at_the_pitch(voiced, voiceless):
+    hum, breath = (band(between_vowels(each)[:, 320:960], 0, 400) for each in (voiced, voiceless))
+    assert decibels(hum).min() > np.median(decibels(breath)) + 6
+    long = slots(["ba", f"{voiced}a"], consonant_ms=300, pitch_hz=123)[1, 800:4000]
+    assert abs(cents_from(123, band(long, 0, 700))) < 10
+
+
+@pytest.mark.parametrize("glide", "wj")
+def test_a_glide_stays_closed_in_its_middle(glide):
+    openness = band(between_vowels(glide), 450, 1500)
+    assert against_vowel(openness[:, 480:800]).mean() < -15
+
+
 def test_word_boundaries_make_no_sound():
     texts = ["bi.da ku.pas.tro", "bi da.ku pa.stro", "bidakupastro"]
     assert len({speak(text, Voice(pitch_hz=113)).wav() for text in texts}) == 1
@@ -140,7 +191,8 @@ def test_every_junction_of_open_syllables_is_speakable():
 @pytest.mark.parametrize(
     ("text", "named"),
     [("bi.xa", "phone “x”"), ("bah.ta", "“h” followed by “t”"), ("ŋa", "“ŋ” at the start"),
-     ("baw", "“w” at the end")],
+     ("baw", "“w” at the end"), ("b\u0430", "cyrillic small letter a"),
+     ("b\u200ba", "“” .zero width space"), ("'ba", "apostrophe")],
 )  # fmt: skip
 def test_what_the_voice_lacks_is_named(call, text, named):
     with pytest.raises(UserError, match=f"{named}.*MBROLA"):

@@ -90,6 +90,23 @@ def test_output_is_cut_to_length_or_refused_if_short(fake_mbrola, tmp_path):
         speak("ba.ba", US3)
 
 
+@pytest.mark.parametrize(
+    ("silent_ms", "burst_at_ms", "heard_at_ms"), [(35, 335, 305), (10, 320, 310), (35, 290, 290)]
+)
+def test_a_late_final_burst_is_kept_at_the_cost_of_opening_silence(
+    fake_mbrola, tmp_path, silent_ms, burst_at_ms, heard_at_ms
+):
+    padded = np.zeros(530 * 16)
+    speech = padded[100 * 16 :]
+    speech[silent_ms * 16 : 250 * 16] = 0.1
+    speech[burst_at_ms * 16 : (burst_at_ms + 10) * 16] = np.resize([0.1, -0.1], 160)
+    soundfile.write(tmp_path / "bat.au", padded, 16_000, "PCM_16")
+    fake_mbrola(f"/bin/cat '{tmp_path}/bat.au'")
+    sound = speak("bat", US3)
+    assert sound.duration_ms == 330
+    assert np.argmax(sound.samples < 0) / 16 == pytest.approx(heard_at_ms, abs=1)
+
+
 def test_diphones_once_spoken_are_checked_without_running_mbrola(fake_mbrola, tmp_path):
     soundfile.write(tmp_path / "second.au", np.zeros(16_000), 16_000, "PCM_16")
     fake_mbrola(f"/bin/cat '{tmp_path}/second.au'")

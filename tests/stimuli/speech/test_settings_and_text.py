@@ -31,6 +31,7 @@ def test_a_stored_voice_reads_back_as_the_same_key(voice):
     ("text", "stress", "message"),
     [
         ("", "none", "empty syllable"),
+        ("\u0361", "none", "empty syllable"),
         ("bi..da", "none", "empty syllable"),
         ("ˈbi.da", "none", "stress: initial"),
         ("bˈi.da", "initial", "misplaced"),

@@ -5,9 +5,10 @@ from itertools import pairwise
 from pathlib import Path
 
 from bidaku.errors import UserError
-from bidaku.stimuli.speech.prosody import Script
+from bidaku.stimuli.speech.prosody import Script, quoted
 
 RATE = 16_000
+SAMPLES_PER_MS = RATE // 1000
 INDEX_FILE = Path(__file__).with_name("bank") / "index.txt"
 RECORDINGS_FILE = INDEX_FILE.with_name("diphones.flac")
 
@@ -26,8 +27,10 @@ NAMES = _CONSONANTS | _VOWELS
 
 VOWELS = frozenset(_VOWELS.values())
 SONORANTS = VOWELS | {"m", "n", "ng", "l", "r", "w", "y"}
-STOPS = frozenset({"p", "b", "t", "d", "k", "g", "ch", "jh"})
-VOICELESS_FRICATIVES = frozenset({"f", "th", "s", "sh", "hh"})
+AFFRICATES = frozenset({"ch", "jh"})
+PLOSIVES = frozenset({"p", "b", "t", "d", "k", "g"})
+FRICATIVES = frozenset({"f", "th", "s", "z", "sh", "zh", "hh"})
+"""Those with a noise of their own. The speaker's v and dh are weak voicing."""
 
 _REMEDY = "or use an MBROLA voice that has it (`engine: mbrola`)."
 
@@ -44,7 +47,7 @@ def spell(script: Script) -> list[str]:
         names = [SILENCE, *(NAMES[segment.phone] for segment in script), SILENCE]
     except KeyError as error:
         raise UserError(
-            f"The built-in voice has no phone “{error.args[0]}”. "
+            f"The built-in voice has no phone {quoted(error.args[0])}. "
             f"Choose from {' '.join(NAMES)}, {_REMEDY}"
         ) from None
     recorded = index()

@@ -5,11 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 import soundfile
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from bidaku.stimuli.speech.kal.inventory import RECORDINGS_FILE, index
 
 Marks = NDArray[np.int64]
+
+MARGIN = 192
+"""How far a grain reaches on each side of its mark."""
 
 
 class Diphone(NamedTuple):
@@ -20,8 +24,8 @@ class Diphone(NamedTuple):
     second: Marks
     release: int
     """Where the first phone's burst starts, if it is a stop."""
-    boundary: int
-    """Where the first phone ends."""
+    end: int
+    """Where the first phone ends. A sibilant ends with its hiss, before any breath."""
 
 
 @cache
@@ -30,8 +34,18 @@ def recording() -> NDArray[np.int16]:
     return samples
 
 
+def around(marks: Marks) -> NDArray[np.float32]:
+    """For each mark, a row of the `MARGIN` samples on both sides of it."""
+    return _stretches()[marks - MARGIN].astype(np.float32)
+
+
+@cache
+def _stretches() -> NDArray[np.int16]:
+    return sliding_window_view(recording(), 2 * MARGIN)
+
+
 @cache
 def diphone(first: str, second: str) -> Diphone:
-    start, release, split, *offsets = map(int, index()[f"{first}-{second}"].split())
+    start, release, end, split, *offsets = map(int, index()[f"{first}-{second}"].split())
     marks = start + np.array(offsets)
-    return Diphone(marks[:split], marks[split:], start + release, int(marks[split]))
+    return Diphone(marks[:split], marks[split:], start + release, start + end)
