@@ -195,6 +195,38 @@ def test_a_target_that_has_several_places_in_the_words_is_given_none():
     assert places == {"a": "1", "i": "", "u": "2"}
 
 
+def test_inserted_targets_keep_away_from_the_ends_and_from_each_other():
+    items = "{from: items, stream: {words: 9, count: 12, targets: zu, insert: 3}}"
+    for trial in phases_of(tiny(f"{{name: a, task: detect, items: {items}}}", items=FOUR))["a"]:
+        marks = "".join("t" if word == "zu" else "-" for word in trial.stimulus.split())
+        assert re.fullmatch("--+(t--+){3}", marks)
+
+
+def test_each_word_meets_each_generated_foil_once():
+    phase = "{name: a, task: choice, items: {from: items, words: 16, foils: non-words}}"
+    trials = phases_of(tiny(phase, items=FOUR))["a"]
+    assert len({frozenset(trial.options) for trial in trials}) == 16
+
+
+def test_a_foil_matches_its_item_in_the_columns_named():
+    items = "{rows: [{c: [b, k, m]}], cross: {v: [a, i, u]}, columns: {form: '{c}{v}'}}"
+    trials = phases_of(tiny("{name: a, task: choice, items: {foils: {same: v}}}", items=items))["a"]
+    assert {len({option[1] for option in trial.options}) for trial in trials} == {1}
+
+
+def test_each_variant_has_its_own_sample_pictures_and_sentences():
+    study = tiny(
+        "{name: a, task: listen, items: few}",
+        "{name: b, task: listen, items: shown}",
+        "{name: c, task: listen, items: {from: items, sentences: 6}}",
+        items=FOUR,
+        tables="{few: {shape: CVC, sounds: {C: [p, t, k], V: [i, u]}, unlike: none, count: 5}, "
+        "shown: {from: items, pictures: shapes}}",
+    )
+    one, other = (draw_materials(study.cells[0], variant).pools for variant in (1, 2))
+    assert [name for name in "abc" if one[name] != other[name]] == ["a", "b", "c"]
+
+
 def test_no_form_is_generated_that_would_pass_for_a_file():
     table = "{shape: a.CiF, sounds: {C: [g, t, m], F: [f]}, unlike: none}"
     assert forms(table) == ["a.mif"]
@@ -285,6 +317,11 @@ M4A = {"ba.m4a": b"\0\0\0\x20ftypM4A " + bytes(99)}
 def test_a_setting_that_would_be_ignored_or_misread_is_refused(phase, settings, says):
     with pytest.raises(UserError, match=rf"tiny.yaml:\d+: .*{says}"):
         check_study(tiny(phase, **{"assets": SOUNDS} | settings))
+
+
+def test_a_seed_cannot_depend_on_a_factor():
+    with pytest.raises(UserError, match="seed: this cannot depend"):
+        tiny(seed="{by: group, a: 1, b: 2}")
 
 
 def test_a_factor_that_changes_nothing_is_warned_of():
