@@ -2,6 +2,7 @@
 
 import io
 
+import pytest
 from openpyxl import Workbook
 from playwright.sync_api import expect
 
@@ -86,6 +87,8 @@ def test_a_study_is_built_from_a_list_and_recordings_and_then_taken(lab, server,
     assert judged == {("yes", "yes"), ("no", "no")}
 
 
+# What the browser does with the text does not depend on the database.
+@pytest.mark.parametrize("new_settings", ["sqlite"], indirect=True)
 def test_an_uploaded_studys_error_is_marked_and_a_logout_loses_no_text(lab, server, page):
     log_in_as_admin(page, lab, server.url)
     text = "# a note\n" * 80 + "sead: 1" + TINY

@@ -93,6 +93,11 @@ def test_a_change_is_spliced_into_the_text(before, path, value, after):
     assert with_settings(before, {path: value}) == after
 
 
+def test_a_change_that_would_read_back_otherwise_is_refused():
+    with pytest.raises(UserError, match="unusual way"):
+        with_settings("? a\n: 1\n", {("a",): "2"})
+
+
 def test_an_item_is_added_in_its_lists_own_style():
     assert with_item("a: [p, r]\n", ("a", 0), "q") == "a: [p, q, r]\n"
     assert with_item("a:\n- p: 1\n  q: 2\n- r\n", ("a", 0), "s") == "a:\n- p: 1\n  q: 2\n- s\n- r\n"

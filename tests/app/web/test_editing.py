@@ -80,6 +80,8 @@ def test_whoever_begins_a_study_owns_it_and_nobody_can_take_its_name(lab, app, a
     assert [each.get("/studies/mine/team").status_code for each in (ada, bob)] == [200, 404]
     ada.post("/studies/mine/team", {"member": "Bob", "role": "viewer"})
     assert bob.get("/studies/mine").status_code == 200
+    ada.post("/studies/mine/team", {"member": "ada", "role": ""})
+    assert "cannot change your own role" in ada.get("/studies/mine/team").text
 
 
 def test_an_edit_waits_then_becomes_a_version_and_leaves_a_pause(lab, launched, admin):
@@ -309,6 +311,23 @@ def test_what_is_left_in_english_is_named(lab, draft, admin):
     page = admin.get("/studies/tiny/build").text
     assert f"{left} of the phrases under Wording; the prompt of segment." in page
     assert 'id="wording-more"' not in admin.get("/studies/tiny/settings").text
+
+
+def test_a_file_that_the_study_no_longer_uses_is_kept(lab, draft, admin):
+    admin.upload({"words.csv": b"form\nba"})
+    for text in (LISTED, TINY):
+        admin.send("file", {"file:tiny.yaml": text, "file:words.csv": "x", "onward": ""})
+    copy = copy_of(lab)
+    assert not copy.launched_assets
+    assert (list(copy.assets), list(copy.files)) == (["words.csv"], ["tiny.yaml"])
+
+
+@on_sqlite
+def test_an_upload_is_never_served_as_a_page(lab, draft, admin):
+    admin.upload(dict.fromkeys(["a.html", "a.svg", "a.png"], b"<b>"))
+    for suffix, kind in {"html": "application", "svg": "application", "png": "image"}.items():
+        with admin.get(f"/studies/tiny/files/content?path=a.{suffix}") as reply:
+            assert reply.mimetype.partition("/")[0] == kind
 
 
 def test_a_draft_does_not_open_with_its_starting_text(lab, admin):

@@ -2,6 +2,7 @@ import pytest
 
 from bidaku.app import jobs, reporting, runs
 from bidaku.app.launch import launch
+from bidaku.app.work import perform
 from tests.support.dashboard import Experimenter, contents
 from tests.support.studies import finish, join, run_of, tiny
 
@@ -31,6 +32,18 @@ def test_a_report_says_when_it_is_out_of_date(lab, launched, admin):
     assert is_outdated_by(lambda: finish(lab, join(lab, launched)))
     assert is_outdated_by(lambda: exclude(first, "asleep"))
     assert is_outdated_by(lambda: (exclude(first, None), exclude(second, "asleep")))
+
+
+@pytest.mark.parametrize("new_settings", ["sqlite"], indirect=True)
+def test_a_report_on_people_leaves_out_the_pilot(lab, admin):
+    launched = launch(lab, tiny("{name: hello, task: page, text: Hello.}"))
+    for kind in ("person", "simulated", "simulated"):
+        finish(lab, join(lab, launched, kind))
+    admin.post(PAGE)
+    perform(lab, contents(lab)["jobs"][-1].id)
+    page = admin.get(PAGE).text
+    assert ">1 participant ·" in page
+    assert "Out of date" not in page
 
 
 def test_a_second_request_is_not_dropped_in_silence(lab, launched, admin):
