@@ -18,6 +18,7 @@ from bidaku.stimuli.speech import (
     check_speakable,
     speak,
 )
+from bidaku.stimuli.speech.edges import finish
 from bidaku.stimuli.speech.kal.inventory import NAMES, index
 
 CONSONANTS = [*"pbtdkgfvszʃmnlrwjh", "tʃ", "dʒ"]
@@ -137,6 +138,32 @@ def test_hiss_keeps_out_of_the_vowel_before(consonant):
 def test_a_voiceless_stop_has_a_closure(consonant):
     closures = between_vowels(consonant)[:, 200:290]
     assert closures.std(axis=1).mean() < 0.1 * slots(["ba"])[0, ONSET:].std()
+
+
+@pytest.mark.parametrize(("consonant", "burst_ms"), [("t", 32), ("tʃ", 20)])
+def test_a_stop_is_released_with_a_burst(consonant, burst_ms):
+    burst = between_vowels(consonant)[:, burst_ms * 16 : (burst_ms + 6) * 16]
+    assert burst.std(axis=1).mean() > 0.05 * slots(["ba"])[0, ONSET:].std()
+
+
+def test_an_unstressed_syllable_s_consonant_is_quieter_too():
+    plain = slots(["ba", "sa"])[1, 400:1000]
+    weak = speak("ba.sa", Voice(stress="initial", stress_lengthening=1)).samples[4400:5000]
+    assert decibels(plain) - decibels(weak.astype(float)) == pytest.approx(4, abs=0.1)
+
+
+def test_pulses_keep_their_rhythm_through_phones_and_between_samples():
+    wave = slots(["na"] * 8, pitch_hz=RATE / 130.5).ravel()
+    power = abs(np.fft.rfft(wave * np.hanning(len(wave)))) ** 2
+    harmonic = np.fft.rfftfreq(len(wave)) * 130.5
+    # Pulses rounded to whole samples would alternate, and sound halfway between the harmonics.
+    from_harmonic, high = abs(harmonic - harmonic.round()), harmonic > 15
+    assert power[from_harmonic < 0.15].sum() > 0.85 * power.sum()
+    assert power[high & (from_harmonic > 0.4)].sum() < 0.02 * power[high].sum()
+
+
+def test_a_sound_too_loud_for_16_bits_is_clipped_and_not_wrapped():
+    assert finish(np.full(1000, 40_000, np.float32), RATE).samples[500] == 32_767
 
 
 @pytest.mark.parametrize(("voiced", "voiceless"), [("z", "s"), ("ʒ", "ʃ"), ("dʒ", "tʃ")])
