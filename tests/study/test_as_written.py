@@ -15,6 +15,7 @@ from bidaku.study import Materials, check_study, draw_materials, draw_plan, load
 from bidaku.study.rendering import render_media
 from bidaku.study.sharing import shared_files
 from bidaku.study.stimulus_files import write_stimuli
+from bidaku.study.tasks import TASKS
 from tests.support.media import recording, zipped
 from tests.support.reviews import concerns, designed, found
 from tests.support.studies import forms, phases_of, tiny
@@ -243,6 +244,13 @@ def test_tables_with_different_variants_each_go_through_theirs_equally_often():
     [variants, _] = check_study(tiny("{name: a, task: listen}", items=items))
     assert list(Counter(str(each.words) for each in variants).values()) == [3, 3]
     assert list(Counter(str(each.pools) for each in variants).values()) == [2, 2, 2]
+
+
+def test_a_trial_that_times_out_is_wrong_if_it_has_a_right_answer():
+    phase = "{name: a, task: yes-no, key: k, time_limit_s: 1, order: {shuffle: no}}"
+    trials = phases_of(tiny(phase, items="{rows: [{form: ba, k: [yes, '']}]}"))["a"]
+    marks = [TASKS["yes-no"].read_answer(trial, {"timed_out": True}) for trial in trials]
+    assert [each.correct for each in marks] == [False, None]
 
 
 def test_flagging_in_the_headphone_test_keeps_its_mark():
