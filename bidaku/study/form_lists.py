@@ -19,8 +19,8 @@ def columns_of(table: Table) -> Columns:
     columns = {}
     for index, name in enumerate(table.columns[:_MOST_COLUMNS]):
         counts = Counter(row[index] for row in table.rows)
-        recurs = any(value and count > 1 for value, count in counts.items())
-        has_kinds = recurs and 1 < len(counts) <= _MOST_KINDS
+        is_lone_note = len(counts) == 2 and counts[""] == len(table.rows) - 1
+        has_kinds = 1 < len(counts) <= min(_MOST_KINDS, len(table.rows) - 1) and not is_lone_note
         columns[name] = tuple(sorted(counts, key=lambda value: not value)) if has_kinds else ()
     return columns
 

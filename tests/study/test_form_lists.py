@@ -10,7 +10,7 @@ from bidaku.tables import parse_table
 LIST = b"""Word,Form,Block,Set,Notes
 ba,one,train,a,
 ku,two,train,b,again?
-lo,two,train,b,
+lo,two,train,,
 mi,one,"test, new",,
 """
 STUDY = """\
