@@ -121,9 +121,8 @@ def _fill(draw: _Draw, draws: Sequence[_Draw], materials: Materials, rng: Random
         )
 
     pool = materials.pools[pool_name(draw.phase, draw.part)]
-    draw.items = settings.draw(
-        pool, is_allowed if needed or barred or reserved else None, rng, draw.path
-    )
+    test = is_allowed if needed or barred or reserved else None
+    draw.items = settings.draw(pool, test, rng, draw.path, keeps_order=not draw.phase.order.shuffle)
 
 
 def _attach_foils(draw: _Draw, draws: Sequence[_Draw], materials: Materials, rng: Random) -> None:

@@ -24,6 +24,13 @@ def test_a_contradiction_fails_the_check_and_the_launch(bidaku):
     assert "mine.yaml:7:" in bidaku("launch", "mine.yaml", fails=True).stderr
 
 
+def test_a_launched_study_is_checked_on_what_was_stored(bidaku, monkeypatch):
+    Path("mine.yaml").write_text(STUDY)
+    bidaku("launch", "mine.yaml")
+    monkeypatch.delattr("bidaku.study.materials._Maker")
+    assert "ready to launch" in bidaku("check", "mine").stdout
+
+
 def test_an_analysis_that_could_not_be_run_fails_the_check(bidaku):
     Path("mine.yaml").write_text(
         STUDY + "analyses: [{name: a, phase: tset, formula: response ~ 1}]"

@@ -141,6 +141,11 @@ def test_a_sample_can_keep_its_lists_order():
         assert re.fullmatch(pattern, "".join(item["form"] for item in items))
 
 
+def test_a_sample_that_is_not_shuffled_is_in_its_lists_order():
+    phase = "{name: a, task: listen, items: {count: 4}, order: {shuffle: no}}"
+    assert [trial.stimulus for trial in phases_of(tiny(phase, items=FOUR))["a"]] == forms(FOUR)
+
+
 def test_a_frequent_item_never_shares_a_trial_with_itself():
     items = "{from: items, words: 60, weights: [3, 1, 1, 1]}"
     trials = phases_of(tiny(f"{{name: a, task: listen, together: 2, items: {items}}}", items=FOUR))
