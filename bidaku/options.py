@@ -84,7 +84,10 @@ def first_problem(error: ValidationError) -> SettingError:
         return SettingError(path, str(context["error"]))
     if first["type"] == "missing":
         return SettingError(path, "this setting is needed. Add it.")
-    expected = _PLAIN_WORDS.get(first["type"]) or first["msg"].removeprefix("Input ")
+    if first["type"] in ("too_short", "string_too_short") and context["min_length"] == 1:
+        return SettingError(path, "should not be empty.")
+    plain = _PLAIN_WORDS.get(first["type"], "").format_map(context)
+    expected = plain or first["msg"].removeprefix("Input ")
     found = f", not “{first['input']!s:.60}”" if isinstance(first["input"], str) else ""
     return SettingError(path, f"{expected}{found}.")
 
@@ -98,8 +101,13 @@ _PLAIN_WORDS = {
     "bool_type": "should be yes or no",
     "string_type": "should be text (put it in quotes if it has brackets or a colon)",
     "tuple_type": "should be a list, such as [a, b]",
-    "dict_type": "should be settings, such as {name: value}",
-    "model_type": "should be settings, such as {name: value}",
+    "dict_type": "should be settings, such as {{name: value}}",
+    "model_type": "should be settings, such as {{name: value}}",
+    "too_short": "should list at least {min_length}",
+    "too_long": "should list at most {max_length:,}",
+    "string_too_short": "should have at least {min_length} characters",
+    "string_too_long": "should have at most {max_length:,} characters",
+    "string_pattern_mismatch": "should have the form {pattern}",
 }
 
 

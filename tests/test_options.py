@@ -1,0 +1,28 @@
+import pytest
+from pydantic import Field
+
+from bidaku.options import Options, SettingError
+
+
+class Settings(Options):
+    name: str = Field("a", min_length=1, max_length=1000)
+    sizes: tuple[int, ...] = Field((1, 2), min_length=2, max_length=3)
+    levels: dict[str, str] = Field({"a": "b"}, min_length=1)
+
+
+@pytest.mark.parametrize(
+    ("given", "message"),
+    [
+        ({"name": ""}, "name: should not be empty."),
+        ({"name": "a" * 1001}, f"name: should have at most 1,000 characters, not “{'a' * 60}”."),
+        ({"sizes": ["1"]}, "sizes: should list at least 2."),
+        ({"sizes": ["1"] * 4}, "sizes: should list at most 3."),
+        ({"sizes": ["1", "x"]}, "sizes[1]: should be a whole number, not “x”."),
+        ({"levels": {}}, "levels: should not be empty."),
+        ({"levels": "x"}, "levels: should be settings, such as {name: value}, not “x”."),
+    ],
+)
+def test_a_wrong_value_is_explained_without_pythons_words(given, message):
+    with pytest.raises(SettingError) as refused:
+        Settings.read(given)
+    assert str(refused.value) == message
