@@ -20,10 +20,11 @@ from typing import NamedTuple
 from bidaku.models.morphophonology.grammar import Grammar
 from bidaku.models.morphophonology.objective import Bits, description_length, word_list_grammar
 from bidaku.models.morphophonology.search import induce
+from bidaku.models.morphophonology.search.warm_up import warm_up
 from tests.models.morphophonology.problems import Problem, published_problem
 from tests.models.morphophonology.random_grammars import random_problem
 
-FIRST_FRESH_SEED = 7000
+FIRST_FRESH_SEED = 20_000
 """The search was developed on the random grammars below this."""
 
 
@@ -90,8 +91,7 @@ def main() -> None:
     if options.problems == "published" and not options.folder:
         parser.error("give the folder of corpora")
     # Compiling is not part of any run's time.
-    warm_up = random_problem(3)
-    induce(warm_up.words, warm_up.features, warm_up.settings.model_copy(update={"workers": 1}))
+    warm_up()
     runs = []
     if options.problems == "published":
         seeds = range(options.first, options.first + (options.count or 10))

@@ -14,7 +14,8 @@ PARTS = {
     "total_bits": "total",
 }
 ENDINGS = {
-    "converged": "The search ended by itself after {:.1f} s.",
+    "converged": "The search ended by itself after {:.1f} s, when further tries found nothing "
+    "shorter.",
     "time limit": "The search reached its time limit after {:.1f} s. This is its best so far; "
     "raise `time_limit` to let it go on.",
     "interrupted": "The search was stopped after {:.1f} s. This is its best so far.",

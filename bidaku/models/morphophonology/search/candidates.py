@@ -7,7 +7,7 @@ from random import Random
 from typing import TypeVar
 
 from bidaku.language.rewriting import NOTHING
-from bidaku.models.morphophonology.search.evidence import edited, edits
+from bidaku.models.morphophonology.search.edits import edited, edits
 from bidaku.models.morphophonology.search.task import Analysis, Task
 
 T = TypeVar("T")
@@ -24,16 +24,20 @@ def candidates(
     rights: Collection[bytes],
     rng: Random,
 ) -> list[bytes]:
-    """The slot's own morphemes first. `lefts` and `rights` are the other slots' strings."""
+    """The slot's own morphemes, then those that most words ask for.
+
+    `lefts` and `rights` are the other slots' strings.
+    """
     parses, own, is_rough = analysis.morphemes(), analysis.slots[slot], analysis.edits.tolist()
     rough = [word for word in parses if is_rough[word]]
     checked = _some([*parses], _SPOT_CHECKS + len(own) // 2, rng)
     leftovers = [word for word in range(len(task.words)) if word not in parses]
-    found = dict.fromkeys(own)
+    found: Counter[bytes] = Counter()
+    listed = set(own)
     for word in (*rough, *checked):
         for allomorph in _allomorphs(task.words[word], parses[word], slot):
-            if allomorph not in found:
-                found |= _blends(parses[word][slot], allomorph)
+            if allomorph not in listed:
+                found.update(_blends(parses[word][slot], allomorph))
     heads, tails = ({each.replace(task.joint, b"") for each in side} for side in (lefts, rights))
     head_lengths, tail_lengths = (sorted({*map(len, side)}) for side in (heads, tails))
     cuts: Counter[bytes] = Counter()
@@ -42,16 +46,16 @@ def candidates(
         all_ends = [len(text) - length for length in tail_lengths if length <= len(text)]
         starts = [at for at in head_lengths if text[:at] in heads]
         ends = [at for at in all_ends if text[at:] in tails]
-        found |= {text[start:end]: None for start in starts for end in ends if start <= end}
+        found.update([text[start:end] for start in starts for end in ends if start <= end])
         if analysis.rules and word not in parses:
             # A rule may have altered the neighbours, so that they are not found in the word.
             cuts.update([text[start:end] for start in starts for end in all_ends])
             cuts.update([text[start:end] for start in head_lengths for end in ends])
-    found |= dict.fromkeys(cut for cut, _ in cuts.most_common(_MOST_CUTS))
+    found.update(cut for cut, _ in cuts.most_common(_MOST_CUTS))
     doubtful = dict.fromkeys(parses[word][slot] for word in (*rough, *checked))
-    for morpheme in (*doubtful, *_some([*found][len(own) :], _SPOT_CHECKS, rng)):
-        found |= dict.fromkeys(_undone(task, analysis, morpheme, rng))
-    return [*found]
+    for morpheme in (*doubtful, *_some([*found], _SPOT_CHECKS, rng)):
+        found.update(_undone(task, analysis, morpheme, rng))
+    return [*own, *(each for each, _ in found.most_common() if each not in listed)]
 
 
 def _some(items: list[T], most: int, rng: Random) -> list[T]:
@@ -71,10 +75,10 @@ def _allomorphs(word: bytes, parts: tuple[bytes, ...], slot: int) -> list[bytes]
 
 
 @lru_cache(50_000)
-def _blends(morpheme: bytes, allomorph: bytes) -> dict[bytes, None]:
+def _blends(morpheme: bytes, allomorph: bytes) -> tuple[bytes, ...]:
     """The allomorph, and forms between: an underlying form may never be heard whole."""
     steps = edits(morpheme, allomorph)
-    return dict.fromkeys([allomorph, *(edited(morpheme, [step]) for step in steps[:3])])
+    return (allomorph, *(edited(morpheme, [step]) for step in steps[:3] if len(steps) > 1))
 
 
 def _undone(task: Task, analysis: Analysis, morpheme: bytes, rng: Random) -> Iterator[bytes]:

@@ -140,7 +140,7 @@ def find_claims(
 
     The first `established` candidates are in use. Any other is given up if it seldom fits.
     """
-    count, rights = 0, len(frames.rights.starts) - 1
+    count, rights = signed(0), len(frames.rights.starts) - 1
     for candidate in range(len(candidates.starts) - 1):
         first = claims.starts[candidate] = count
         for is_exact in (True, False):
@@ -151,12 +151,12 @@ def find_claims(
                     break
                 if not is_exact and matched[frame] and not has_variants:
                     continue
-                end = put(desk, 0, 0, string(frames.lefts, frame // rights))
-                end = put(desk, 0, end, string(candidates, candidate))
-                put(desk, 0, end, string(frames.rights, frame % rights))
-                matched[frame], decided, tried = False, 0, 0
+                end = put(desk, signed(0), string(frames.lefts, frame // rights))
+                end = put(desk, end, string(candidates, candidate))
+                put(desk, end, string(frames.rights, frame % rights))
+                matched[frame], decided, tried = False, signed(0), signed(0)
                 while decided or not tried:
-                    length, bits, choices = derive(desk, rules, 0, decided)
+                    length, bits, choices = derive(desk, rules, decided)
                     made, tried = desk.forms[len(rules) + 1, :length], tried + 1
                     if is_exact:
                         word, edits = index.buckets[_bucket(index, _keys(made)[0])], 0.0

@@ -21,7 +21,7 @@ from bidaku.language.rewriting import (
     outcomes_at,
     write,
 )
-from bidaku.models.compiled import kernel, signed, step
+from bidaku.models.compiled import signed, step
 
 for _shared in (advance, at_start, at_edge, look_ahead, outcomes_at, write):
     register_jitable(_nrt=False, forceinline=True)(_shared)
@@ -74,24 +74,24 @@ def string(strings: Strings, index: int) -> Array:
 
 
 @step
-def put(desk: Desk, stage: int, at: int, symbols: Array) -> int:
-    """Write from `at` on, end the form there, and say where that is."""
+def put(desk: Desk, at: int, symbols: Array) -> int:
+    """Write the underlying form from `at` on, end it there, and say where that is."""
     for symbol in symbols:
-        desk.forms[stage, at] = symbol
+        desk.forms[0, at] = symbol
         at = min(at + 1, LONGEST - 1)
-    desk.forms[stage, at] = WORD_END
-    desk.lengths[stage] = at + 1
+    desk.forms[0, at] = WORD_END
+    desk.lengths[0] = at + 1
     return at
 
 
 @step
-def derive(desk: Desk, rules: Array, first: int, decided: int) -> tuple[int, float, int]:
-    """Apply the rules from `first` on, taking the first `decided` choices from `desk.picks`.
+def derive(desk: Desk, rules: Array, decided: int) -> tuple[int, float, int]:
+    """Apply the rules, taking the first `decided` choices from `desk.picks`.
 
     Returns the length of what is heard, the bits spent on choices, and their number.
     """
-    choices, ways = 0, 1
-    for stage in range(first, len(rules)):
+    choices, ways = signed(0), 1
+    for stage in range(len(rules)):
         rule, form, output = rules[stage], desk.forms[stage], desk.forms[stage + 1]
         look_ahead(rule, form, desk.lengths[stage], desk.rights)
         left, written = at_edge(rule[LEFT]), 0
@@ -134,98 +134,33 @@ def distance(desk: Desk, made: Array, word: Array) -> float:
         start += 1
     while start < min(made_end, word_end) and made[made_end - 1] == word[word_end - 1]:
         made_end, word_end = made_end - 1, word_end - 1
-    row, gap = desk.row, desk.edits[NOTHING, FIRST_SEGMENT]
+    row, lack, excess = (
+        desk.row,
+        desk.edits[NOTHING, FIRST_SEGMENT],
+        desk.edits[FIRST_SEGMENT, NOTHING],
+    )
     for at in range(start, word_end + 1):
-        row[at] = (at - start) * gap
+        row[at] = (at - start) * lack
     for symbol in made[start:made_end]:
         diagonal = row[start]
-        row[start] += gap
+        row[start] += excess
         for at in range(start, word_end):
-            best = min(diagonal + desk.edits[symbol, word[at]], min(row[at], row[at + 1]) + gap)
+            best = min(
+                diagonal + desk.edits[symbol, word[at]], row[at] + lack, row[at + 1] + excess
+            )
             diagonal, row[at + 1] = row[at + 1], best
     return row[word_end]  # type: ignore[no-any-return]
 
 
 @step
-def closest(
-    desk: Desk, rules: Array, first: int, word: Array, stage: int, kept: Array
-) -> tuple[float, float]:
-    """The distance and bits of the derivation that comes closest to the word.
-
-    `kept` is given its form before rule `stage`, padded with `NOTHING`, if it has room.
-    """
-    best, decided, tried = (np.inf, 0.0), 0, 0
+def closest(desk: Desk, rules: Array, word: Array) -> tuple[float, float, int]:
+    """The distance and bits of the derivation that comes closest to the word, of how many."""
+    nearest, cheapest, decided, tried = np.inf, 0.0, signed(0), signed(0)
     while decided or not tried:
-        length, bits, choices = derive(desk, rules, first, decided)
-        heard = desk.forms[len(rules) + 1, :length]
-        found = distance(desk, heard, word), bits
-        if found < best:
-            best = found
-            for at in range(len(kept)):
-                kept[at] = desk.forms[stage, at] if at < desk.lengths[stage] else NOTHING
+        length, bits, choices = derive(desk, rules, decided)
+        edits = distance(desk, desk.forms[len(rules) + 1, :length], word)
+        if edits < nearest or (edits == nearest and bits < cheapest):
+            nearest, cheapest = edits, bits
         tried += 1
         decided = next_choices(desk, choices, tried)
-    return best
-
-
-@kernel
-def misfit(
-    desk: Desk,
-    rules: Array,
-    underlying: Strings,
-    words: Strings,
-    prices: Array,
-    bound: float,
-    stage: int,
-    kept: Array,
-) -> float:
-    """What it costs to hear each form as its word: the two `prices` are of an edit and of a bit.
-
-    It gives up past `bound`. Each row of `kept` is given a form as it stands before rule `stage`.
-    """
-    total = 0.0
-    for index in range(len(prices)):
-        put(desk, 0, 0, string(underlying, index))
-        edits, bits = closest(desk, rules, 0, string(words, index), stage, kept[index])
-        total += edits * prices[index, 0] + bits * prices[index, 1]
-        if total > bound:
-            break
-    return total
-
-
-@kernel
-def site_gains(
-    desk: Desk,
-    later: Array,
-    change: Array,
-    words: Strings,
-    gains: Array,
-    mended: Array,
-) -> None:
-    """How much closer to its word a change at each site brings a form, once the later rules apply.
-
-    `change` is what each symbol would become. What `NOTHING` would become is inserted.
-    A useful change of one segment for another is kept in the forms, `mended`, as it would be in
-    the left context of the next site.
-    """
-    inserts, unkept = change[NOTHING] != NOTHING, mended[0, :0]
-    for index in range(len(mended)):
-        form, word, length, before = mended[index], string(words, index), 0, 0.0
-        while length < len(form) - 1 and form[length] != WORD_END:
-            length += 1
-        for at in range(-1, length + inserts):
-            old = NOTHING if inserts or at < 0 else signed(form[at])
-            if at >= 0 and change[old] == old:
-                continue
-            end = put(desk, 0, 0, form[: max(at, 0)])
-            if at >= 0 and change[old] != NOTHING:
-                desk.forms[0, end] = change[old]
-                end += 1
-            put(desk, 0, end, form[at + (not inserts or at < 0) : length])
-            after, _ = closest(desk, later, 0, word, 0, unkept)
-            if at < 0:
-                before = after
-                continue
-            gains[index, at] = before - after
-            if after < before and old != NOTHING and change[old] != NOTHING:
-                form[at], before = change[old], after
+    return nearest, cheapest, tried

@@ -3,6 +3,7 @@
 import signal
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from itertools import chain
 from math import inf
 from multiprocessing import TimeoutError as NoAnswer
 from multiprocessing.pool import AsyncResult, Pool
@@ -18,14 +19,17 @@ from bidaku.language.features import Features
 from bidaku.models.morphophonology.grammar import Form
 from bidaku.models.morphophonology.search import graph
 from bidaku.models.morphophonology.search.climb import Climb
-from bidaku.models.morphophonology.search.slots import Tolerance, made_exact
+from bidaku.models.morphophonology.search.rates import lenient_rates
+from bidaku.models.morphophonology.search.slots import made_exact
 from bidaku.models.morphophonology.search.task import Analysis, Task
 from bidaku.models.morphophonology.settings import MdlSettings
 
 AHEAD = 8
 """How many climbs are planned before the first of them is heard from, and so can run at once."""
-_ALONE_SECONDS = 2.5
+_ALONE_SECONDS = 4
 """Starting processes takes longer than an easy problem does."""
+_LEAST_EDIT = 0.5
+"""One wrong feature."""
 _GLANCE_SECONDS = 0.1
 _GRACE_SECONDS = 0.3
 """For a climb that the time limit has cut short to send what it found."""
@@ -39,30 +43,35 @@ class Plan(NamedTuple):
     """None to start from the word list."""
     is_rough: bool
     """Whether to climb first among analyses that the words fit only roughly."""
+    work: float
+    """The least to spend on each annealing."""
 
 
 class Find(NamedTuple):
     total: float
     analysis: Analysis
     paths: graph.Paths
+    is_tidy: bool
+    """Whether its climb began roughly, and even so left no word to be explained."""
 
 
 def finds(task: Task, plan: Plan) -> Iterator[Find]:
     """Each gain of the climb; then the state graphs of its best analysis and its most hopeful."""
     rng, best, least = Random(plan.seed), plan.start or task.word_list(), inf
+    is_tidy = False
     if plan.is_rough:
-        edit = rng.uniform(1.2, 4)
-        *_, rough = Climb(task, rng, Tolerance(2 * edit, edit, radius=2.8)).steps(best)
-        best = made_exact(task, rough, rng)
-    climb = Climb(task, rng)
-    for analysis in climb.steps(best):
+        rates = lenient_rates(rng, has_variants=rng.random() < 0.3)
+        *_, rough = Climb(task, rng, plan.work, rates).steps(best)
+        best, is_tidy = made_exact(task, rough, rng), rough.edits.max() < _LEAST_EDIT
+    climb = Climb(task, rng, plan.work)
+    for analysis in chain([best], climb.steps(best)):
         if (total := task.total(best := analysis)) < least:
             least = total
-            yield Find(total, best, graph.chain_paths(task, best))
+            yield Find(total, best, graph.chain_paths(task, best), is_tidy)
     is_hopeful = task.hope(climb.sparsest) < task.hope(best) - 1
     for analysis in (best, climb.sparsest)[: 1 + is_hopeful]:
         paths = graph.rewired(task, graph.chain_paths(task, analysis), rng)
-        yield Find(graph.total(task, analysis, paths), analysis, paths)
+        yield Find(graph.total(task, analysis, paths), analysis, paths, is_tidy)
 
 
 class Expeditions:

@@ -10,7 +10,8 @@ from math import inf, log2
 from random import Random
 
 from bidaku.models.morphophonology.grammar import END, START, Grammar, Lexicon
-from bidaku.models.morphophonology.search.task import Analysis, Rules, Task
+from bidaku.models.morphophonology.search.sketches import Rules
+from bidaku.models.morphophonology.search.task import Analysis, Task
 
 Entry = tuple[int, bytes]
 """A morpheme with its state."""

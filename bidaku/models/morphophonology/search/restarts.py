@@ -1,7 +1,9 @@
 """Plans climb after climb, and says when more are unlikely to help."""
 
 from math import inf
+from operator import add
 from random import Random
+from typing import NamedTuple
 
 from bidaku.models.morphophonology.search import graph
 from bidaku.models.morphophonology.search.expeditions import AHEAD, Expeditions, Plan
@@ -10,6 +12,26 @@ from bidaku.models.morphophonology.search.task import Analysis, Task
 
 _LEADERS = 5
 """How many of the best analyses are climbed from again."""
+_WORK = 550
+"""Derivations for an annealing at the outset, times the number of words to the power ¾."""
+_MOST_EFFORT = 10
+"""How many times that a hard problem comes to get. No compiled call can be interrupted."""
+
+
+class Tally(NamedTuple):
+    """Of the climbs since the last gain."""
+
+    climbs: int = 0
+    effort: float = 0
+    matches: int = 0
+    """Those that started afresh and matched the best."""
+    tidy: int = 0
+    """Those of them that saw no word which a further rule might explain."""
+
+    def has_converged(self, words: int) -> bool:
+        """A best that keeps being found is soon believed, and sooner if there are few words."""
+        trust = 1 + self.matches / 2 + self.tidy**2
+        return self.effort * trust >= min(max(4 * words, 30), 300)
 
 
 def search(record: Record, seed: int) -> None:
@@ -17,36 +39,35 @@ def search(record: Record, seed: int) -> None:
     deadline = record.began + record.settings.time_limit
     task, rng = Task(record.tokens, record.features, record.settings, deadline), Random(seed)
     leaders: dict[float, Analysis] = {}
-    plans = [_plan(leaders, rng, is_rough=number % 3 == 2) for number in range(AHEAD)]
-    stale = matches = 0
+    work = _WORK * len(task.words) ** 0.75
+    plans = [Plan(rng.getrandbits(64), None, is_rough, work) for is_rough in (False, True)]
+    climbs, tally = 0, Tally()
     with Expeditions(task, record.tokens) as expeditions:
-        while not has_converged(len(task.words), stale, matches):
-            summits = []
+        while not tally.has_converged(len(task.words)):
+            finds = []
             for find in expeditions.first(plans):
                 if find.total < record.total + SAME_BITS:
                     record.offer(graph.grammar(task, find.paths, find.analysis.rules))
-                summits.append(find.analysis)
+                finds.append(find)
             task.check_time()
-            summit, lead = min(summits, key=task.total), min(leaders, default=inf)
-            total, is_fresh = round(task.total(summit), 3), plans.pop(0).start is None
-            stale, matches = (0, 0) if total < lead else (stale + 1, matches)
-            matches += is_fresh and total == lead
+            summit = min((find.analysis for find in finds), key=task.total)
+            total, lead = round(task.total(summit), 3), min(leaders, default=inf)
+            plan = plans.pop(0)
+            is_match = plan.start is None and total == lead
+            is_tidy = is_match and finds[0].is_tidy
+            counts = map(add, tally, Tally(1, plan.work / work, is_match, is_tidy))
+            tally = Tally() if total < lead else Tally(*counts)
             leaders = dict(sorted((leaders | {total: summit}).items())[:_LEADERS])
+            climbs += 1
+            effort = min(1 + (climbs - tally.tidy) / 3, _MOST_EFFORT)
             # While fresh climbs agree, it is more of them that would settle the matter.
-            is_agreed = 2 * matches > stale
-            plans.append(_plan({} if is_agreed else leaders, rng, rng.random() < 0.5))
+            starts = [] if 2 * tally.matches >= tally.climbs else [*leaders.values()]
+            while len(plans) < min(2 + climbs // 4, AHEAD):
+                plans.append(_plan(starts, work * effort, rng))
 
 
-def has_converged(words: int, stale: int, matches: int) -> bool:
-    """After `stale` climbs with no gain, of which `matches` started afresh and matched the best.
-
-    A best that keeps being found is soon believed, and sooner if few words leave little to find.
-    """
-    return stale * (matches + 1) >= min(max(4 * words, 30), 400)
-
-
-def _plan(leaders: dict[float, Analysis], rng: Random, is_rough: bool) -> Plan:
+def _plan(leaders: list[Analysis], work: float, rng: Random) -> Plan:
     start = None
-    if leaders and rng.random() < 0.6:
-        start = [*leaders.values()][int(len(leaders) * rng.random() ** 2)]
-    return Plan(rng.getrandbits(64), start, is_rough)
+    if leaders and rng.random() < 0.65:
+        start = leaders[int(len(leaders) * rng.random() ** 2)]
+    return Plan(rng.getrandbits(64), start, rng.random() < (0.75 if start else 0.85), work)

@@ -1,171 +1,141 @@
-"""Rules as the search holds them: classes are bit masks, and tables are made once."""
+"""A feature table as the search reads it, and the rules that can be sketched from it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import lru_cache
-from itertools import islice
-from typing import NamedTuple
+from itertools import islice, permutations
 
 import numpy as np
-from numpy.typing import NDArray
 
 from bidaku.language.features import Features
 from bidaku.language.patterns import MORPHEME_EDGE, WORD_EDGE, numbered
-from bidaku.language.rewriting import (
-    FIRST_OUTCOME,
-    MORPHEME_END,
-    NOTHING,
-    OUTCOMES,
-    WORD_END,
-    context_row,
-    outcome_rows,
-)
+from bidaku.language.rewriting import FIRST_OUTCOME, MORPHEME_END, NOTHING, OUTCOMES, WORD_END
 from bidaku.language.rules import Rule
 from bidaku.models.morphophonology.bundles import Value, classes, written
 from bidaku.models.morphophonology.objective import rule_size
+from bidaku.models.morphophonology.search.catalogue import (
+    DELETION,
+    INSERTION,
+    SIDE,
+    TABLE_ROWS,
+    WIDTH,
+    Catalogue,
+    tabulate,
+)
+from bidaku.models.morphophonology.search.derivations import Array
+from bidaku.models.morphophonology.settings import MdlSettings
 
-MOST_INSERTED = 3
-"""The largest class that an insertion may choose from."""
 _MOST_CLASSES = 4000
+_MOST_CHANGES = 1000
 _BOUNDARIES = {1 << WORD_END: WORD_EDGE, 1 << MORPHEME_END: MORPHEME_EDGE}
 
 Values = tuple[Value, ...]
-Tables = NDArray[np.int64]
-
-
-class Item(NamedTuple):
-    members: int
-    is_starred: bool = False
-
-
-class Change(NamedTuple):
-    """Overwrites these values, or inserts a segment that has them. With none, it deletes."""
-
-    values: Values
-    inserts: bool = False
-
-
-class Sketch(NamedTuple):
-    change: Change
-    source: int
-    """The class that is changed or deleted. In an insertion, it holds `NOTHING` alone."""
-    left: tuple[Item, ...]
-    right: tuple[Item, ...]
-    """Both contexts run from the site outwards."""
-    is_optional: bool = False
-
-
-def members_of(mask: int) -> list[int]:
-    return [symbol for symbol in range(mask.bit_length()) if mask >> symbol & 1]
+Sketch = tuple[int, ...]
+"""A rule, as a row of the `catalogue` module."""
+Rules = tuple[Sketch, ...]
 
 
 class Inventory:
-    """A feature table, with each segment as a number."""
+    """Each segment is a number, and each class a bit mask."""
 
-    def __init__(self, features: Features) -> None:
+    def __init__(self, features: Features, settings: MdlSettings) -> None:
         self.features = features
         self.numbers = numbered(features.rows)
         self.names = [*self.numbers]
         self.rows = {self.numbers[segment]: row for segment, row in features.rows.items()}
-        self._by_row = {tuple(row.values()): symbol for symbol, row in self.rows.items()}
         values = sorted({value for row in features.rows.values() for value in row.items()})
-        self.having = {value: self._mask(features.matching(dict([value]))) for value in values}
+        self._having = {value: self._mask(features.matching(dict([value]))) for value in values}
         found = islice(classes(values, features), _MOST_CLASSES)
-        self.bundles = {self._mask(members): bundle for members, bundle in found}
-        """The shortest name of each class."""
+        self._bundles = {self._mask(members): bundle for members, bundle in found}
         for symbol, row in self.rows.items():
-            self.bundles.setdefault(1 << symbol, self._singled_out(symbol, [*row.items()]))
-        self.outcomes = lru_cache(None)(self._outcomes)
-        self.sources = lru_cache(None)(self._sources)
+            self._bundles.setdefault(1 << symbol, self._singled_out(symbol, [*row.items()]))
+        self._classes = [0, *_BOUNDARIES, *self._bundles]
+        differences = dict.fromkeys(self.difference(*pair) for pair in permutations(self.rows, 2))
+        self._changes: list[Values] = [()] * (DELETION + 1)
+        self._changes += sorted(differences, key=len)[:_MOST_CHANGES]
+        self.catalogue = self._catalogue(settings)
         self.origins = lru_cache(20_000)(self._origins)
-        self.table = lru_cache(20_000)(self._table)
-        self.size = lru_cache(20_000)(self._size)
         self.tables = lru_cache(64)(self._tables)
 
     def matching(self, values: Iterable[Value]) -> int:
         mask = -1
         for value in values:
-            mask &= self.having[value]
+            mask &= self._having[value]
         return mask
 
     def difference(self, old: int, new: int) -> Values:
         return tuple(sorted(self.rows[new].items() - self.rows[old].items()))
 
-    def wider(self, mask: int) -> Iterator[int]:
-        """The classes named by all but one of this one's values."""
-        bundle = self.bundles.get(mask, ())
-        for dropped in bundle if len(bundle) > 1 else ():
-            if (wider := self.matching(v for v in bundle if v != dropped)) in self.bundles:
-                yield wider
-
-    def is_usable(self, sketch: Sketch) -> bool:
-        """Whether it can alter something, and never leaves the table."""
-        outcomes, sources = self.outcomes(sketch.change), members_of(sketch.source)
-        return all(s in outcomes for s in sources) and any(outcomes[s] != (s,) for s in sources)
+    def size(self, sketch: Sketch) -> int:
+        """In symbols."""
+        return self._tabulated((sketch,))[1]
 
     def rule(self, sketch: Sketch) -> Rule:
-        def text(item: Item) -> str:
-            name = _BOUNDARIES.get(item.members) or written(self.bundles[item.members])
-            return name + "*" * item.is_starred
+        def text(item: int) -> str:
+            mask = self._classes[abs(item)]
+            return (_BOUNDARIES.get(mask) or written(self._bundles[mask])) + "*" * (item < 0)
 
-        source = "0" if sketch.change.inserts else text(Item(sketch.source))
-        target = written(sketch.change.values) if sketch.change.values else "0"
-        context = [*map(text, sketch.left[::-1]), "_", *map(text, sketch.right)]
-        parts = [source, "->", target, *(["/", *context] if len(context) > 1 else [])]
-        return Rule.parse(" ".join(parts + ["(optional)"] * sketch.is_optional), self.features)
+        change, is_optional, focus, *items = sketch
+        source, target = text(focus), written(self._changes[change]) if change > DELETION else "0"
+        if change == INSERTION:
+            source, target = target, source
+        left, right = ([*map(text, filter(None, side))] for side in (items[:SIDE], items[SIDE:]))
+        context = ["/", *left[::-1], "_", *right] if left or right else []
+        parts = [source, "->", target, *context, *["(optional)"] * is_optional]
+        return Rule.parse(" ".join(parts), self.features)
 
-    def _outcomes(self, change: Change) -> dict[int, tuple[int, ...]]:
-        """What each symbol would become, if that is in the table."""
-        if change.inserts:
-            inserted = tuple(members_of(self.matching(change.values)))
-            return {NOTHING: inserted} if 0 < len(inserted) <= MOST_INSERTED else {}
-        if not change.values:
-            return dict.fromkeys(self.rows, (NOTHING,))
-        rows = {
-            old: tuple({**row, **dict(change.values)}.values()) for old, row in self.rows.items()
-        }
-        return {old: (self._by_row[row],) for old, row in rows.items() if row in self._by_row}
+    def _tabulated(self, rules: Rules) -> tuple[Array, int]:
+        tables = np.zeros((len(rules), TABLE_ROWS, len(self.names)), np.int64)
+        _, size = tabulate(self.catalogue, np.array(rules, np.int64).reshape(-1, WIDTH), tables)
+        return tables, size
 
-    def _sources(self, change: Change) -> tuple[list[int], NDArray[np.float64], NDArray[np.int64]]:
-        """The classes that the change can apply to, their members, and their numbers of values."""
-        possible = sum(1 << symbol for symbol in self.outcomes(change))
-        masks = [1 << NOTHING] if change.inserts else [m for m in self.bundles if not m & ~possible]
-        members = np.zeros((len(masks), len(self.names)))
-        for row, mask in zip(members, masks, strict=True):
-            row[members_of(mask)] = 1
-        return masks, members, np.array([len(self.bundles.get(mask, ())) for mask in masks])
-
-    def _altered(self, sketch: Sketch) -> dict[int, tuple[int, ...]]:
-        outcomes = self.outcomes(sketch.change).items()
-        return {old: news for old, news in outcomes if sketch.source >> old & 1 and news != (old,)}
+    def _tables(self, rules: Rules) -> Array:
+        return self._tabulated(rules)[0]
 
     def _origins(self, sketch: Sketch) -> dict[int, list[bytes]]:
         """What the rule can make each symbol from."""
+        [table] = self._tables((sketch,)).tolist()
         origins: dict[int, list[bytes]] = {}
-        for old, news in self._altered(sketch).items():
-            for new in news:
-                origins.setdefault(new, []).append(bytes([old] * (old != NOTHING)))
+        for old, count in enumerate(table[OUTCOMES]):
+            for row in table[FIRST_OUTCOME : FIRST_OUTCOME + count]:
+                if row[old] != old:
+                    origins.setdefault(row[old], []).append(bytes([old] * (old != NOTHING)))
         return origins
 
-    def _table(self, sketch: Sketch) -> Tables:
-        symbols = len(self.names)
-        table = np.zeros((FIRST_OUTCOME + MOST_INSERTED + 1, symbols), np.int64)
-        for row, side in zip(table, (sketch.left, sketch.right), strict=False):
-            row[:] = context_row(((members_of(m), star) for m, star in side[::-1]), symbols)
-        rows = outcome_rows(self._altered(sketch), sketch.is_optional, symbols)
-        table[OUTCOMES : OUTCOMES + len(rows)] = rows
-        return table
-
-    def _tables(self, sketches: tuple[Sketch, ...]) -> Tables:
-        return np.array([*map(self.table, sketches)]) if sketches else np.zeros((0, 0, 0), np.int64)
-
-    def _size(self, sketch: Sketch) -> int:
-        source = () if sketch.change.inserts else (Item(sketch.source),)
-        target = [(len(sketch.change.values), False)] if sketch.change.values else []
-        parts = (
-            [(len(self.bundles.get(members, ())), is_starred) for members, is_starred in part]
-            for part in (source, sketch.left, sketch.right)
+    def _catalogue(self, settings: MdlSettings) -> Catalogue:
+        number = {mask: at for at, mask in enumerate(self._classes)}
+        symbols = range(len(self.names))
+        seen = settings.word_boundary << WORD_END | settings.morpheme_boundary << MORPHEME_END
+        values = [0, *dict.fromkeys([*self._having.values(), *(seen & m for m in _BOUNDARIES)])]
+        bundles = [self._bundles.get(mask, ()) for mask in self._classes]
+        wider = (
+            [number.get(self.matching({*bundle} - {dropped}), 0) for dropped in bundle]
+            for bundle in bundles
         )
-        return rule_size([target, *parts])
+        bare = rule_size([])
+        return Catalogue(
+            members=np.array([[mask >> s & 1 for s in symbols] for mask in self._classes], bool),
+            class_sizes=np.array([rule_size([[(len(each), False)]]) - bare for each in bundles]),
+            narrower=np.array([[number.get((m or -1) & v, 0) for v in values] for m in number]),
+            wider=_cycled(wider),
+            values=_cycled([at for at, v in enumerate(values) if v >> s & 1] for s in symbols),
+            alone=np.array([number.get(1 << symbol, 0) for symbol in symbols]),
+            becomes=self._becomes(),
+            change_sizes=np.array(
+                [rule_size([[(len(each), False)] if each else []]) for each in self._changes]
+            ),
+            room=settings.max_context_bundles,
+            has_stars=settings.kleene_star,
+            sees_start=settings.initial_boundary,
+        )
+
+    def _becomes(self) -> Array:
+        by_row = {tuple(row.values()): symbol for symbol, row in self.rows.items()}
+        becomes, segments = np.full((len(self._changes), len(self.names)), -1), [*self.rows]
+        for results, change in zip(becomes, map(dict, self._changes), strict=True):
+            changed = (tuple({**row, **change}.values()) for row in self.rows.values())
+            results[segments] = [by_row.get(row, -1) for row in changed]
+        becomes[DELETION, segments] = NOTHING
+        return becomes
 
     def _singled_out(self, symbol: int, values: list[Value]) -> Values:
         for value in [*values]:
@@ -175,3 +145,10 @@ class Inventory:
 
     def _mask(self, segments: Iterable[str]) -> int:
         return sum(1 << self.numbers[segment] for segment in segments)
+
+
+def _cycled(rows: Iterable[list[int]]) -> Array:
+    """A table to draw from: each row is repeated to the length of the longest."""
+    listed = [row or [0] for row in rows]
+    width = max(map(len, listed))
+    return np.array([(row * width)[:width] for row in listed])

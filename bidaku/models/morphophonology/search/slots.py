@@ -31,6 +31,8 @@ STRICT = Tolerance(omission=1000)
 _MOST_CLAIMS = 2_000_000
 _MOST_CELLS = 200_000
 """It keeps each compiled call short, since none can be interrupted."""
+_CELLS_A_WORD, _FEW_CELLS = 10, 5000
+"""How many new cells are worth trying, unless every word has to be made."""
 
 
 def refit(
@@ -68,7 +70,8 @@ def _refit_slot(
     lefts, rights = (
         [*map(task.joined, product(*side))] for side in (slots[:slot], slots[slot + 1 :])
     )
-    tried = candidates(task, analysis, slot, lefts, rights, rng)[: own + _MOST_CELLS // prod(shape)]
+    cells = _MOST_CELLS if tolerance == STRICT else _CELLS_A_WORD * len(task.words) + _FEW_CELLS
+    tried = candidates(task, analysis, slot, lefts, rights, rng)[: own + cells // prod(shape)]
     strides = np.array([prod(shape[at + 1 :]) for at in range(len(shape))], np.int64)
     is_exact = analysis.is_parsed & (analysis.edits == 0)
     homes = np.where(is_exact, analysis.parses[:, others] @ strides, -1)

@@ -101,6 +101,32 @@ def shifts(analysis: Analysis) -> dict[tuple[int, bool, int], float]:
     return shares
 
 
+def completed(task: Task, analysis: Analysis) -> Analysis:
+    """Each word with no parse takes the longest affixes that fit it, and the rest as its stem."""
+    if analysis.is_parsed.all():
+        return analysis
+    slots, parses = analysis.slots, analysis.morphemes()
+    stems = slots.index(max(slots, key=len))
+    for word in np.flatnonzero(~analysis.is_parsed).tolist():
+        rest, parse = task.words[word], [b""] * len(slots)
+        for at in (*range(stems), *range(len(slots) - 1, stems, -1)):
+            fits, without = rest.startswith, rest.removeprefix
+            if at > stems:
+                fits, without = rest.endswith, rest.removesuffix
+            parse[at] = max(filter(fits, slots[at]), key=len, default=min(slots[at], key=len))
+            rest = without(parse[at])
+        parse[stems] = rest
+        parses[word] = tuple(parse)
+    return rebuilt(task, analysis, parses)
+
+
+def trimmed(task: Task, analysis: Analysis) -> Analysis:
+    """Without slots that hold only the empty morpheme, unless rules can see their boundaries."""
+    kept = [at for at, slot in enumerate(analysis.slots) if any(slot) or task.joint] or [0]
+    slots = tuple(analysis.slots[at] for at in kept)
+    return replace(analysis, slots=slots, parses=np.ascontiguousarray(analysis.parses[:, kept]))
+
+
 def rebuilt(task: Task, analysis: Analysis, parses: dict[int, tuple[bytes, ...]]) -> Analysis:
     """With the slots that these words' morphemes make."""
     if not parses:

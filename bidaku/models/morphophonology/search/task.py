@@ -16,11 +16,10 @@ from bidaku.models.morphophonology.grammar import Form
 from bidaku.models.morphophonology.objective import lexicon_bits, rule_bits
 from bidaku.models.morphophonology.search.claims import word_index
 from bidaku.models.morphophonology.search.derivations import Array, new_desk, packed
-from bidaku.models.morphophonology.search.sketches import Inventory, Sketch
+from bidaku.models.morphophonology.search.sketches import Inventory, Rules
 from bidaku.models.morphophonology.settings import MdlSettings
 
 Slot = tuple[bytes, ...]
-Rules = tuple[Sketch, ...]
 _inventory = lru_cache(4)(Inventory)
 
 
@@ -66,7 +65,7 @@ class Task:
         deadline: float = inf,
     ) -> None:
         self.deadline = deadline
-        self.settings, self.inventory = settings, _inventory(features)
+        self.settings, self.inventory = settings, _inventory(features, settings)
         counts = Counter(bytes(self.inventory.numbers[s] for s in token) for token in tokens)
         self.words = sorted(counts)
         self.counts = np.array([counts[word] for word in self.words], float)

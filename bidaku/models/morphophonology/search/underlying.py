@@ -5,7 +5,7 @@ from itertools import accumulate, permutations
 from random import Random
 
 from bidaku.language.rewriting import NOTHING
-from bidaku.models.morphophonology.search.evidence import Edit, edited, edits
+from bidaku.models.morphophonology.search.edits import Edit, edited, edits
 from bidaku.models.morphophonology.search.sketches import Inventory
 from bidaku.models.morphophonology.search.structure import rebuilt
 from bidaku.models.morphophonology.search.task import Analysis, Task
