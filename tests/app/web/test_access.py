@@ -21,8 +21,8 @@ LEAST_ROLE = {
         recruiting.make_list recruiting.bonus_list
         reporting.write reporting.fit_model reporting.estimate
         editing.steps editing.apply editing.open_draft editing.launching
-        editing.copy_study editing.discard editor.settings editor.file uploading.files uploading.upload
-        uploading.remove uploading.content uploading.as_read""",
+        editing.copy_study editing.discard editor.settings editor.file uploading.files
+        uploading.upload uploading.remove uploading.content uploading.as_read""",
     "owner": "data.erase editing.team editing.delete",
     "admin": "accounts.people accounts.remove",
 }
