@@ -67,6 +67,15 @@ def test_it_matches_or_beats_random_grammars(seed):
     assert reaches_its_target(random_problem(seed))
 
 
+@pytest.mark.parametrize("seed", [7006, 7046])
+def test_it_finds_paradigms_that_are_worse_than_a_list_until_all_their_rules_are_known(seed):
+    assert reaches_its_target(random_problem(seed))
+
+
+def test_it_finds_an_optional_rule_that_only_two_words_show():
+    assert reaches_its_target(random_problem(7088))
+
+
 def test_the_default_weights_find_the_rule_in_a_small_paradigm():
     seen = []
     found = learned(DEVOICING, on_best=lambda *told: seen.append(told))
@@ -170,8 +179,8 @@ def test_compiling_does_not_count_against_the_time_limit(monkeypatch):
 def test_nothing_is_left_to_compile_after_warming_up():
     script = (
         "from tests.models.morphophonology.test_search import *\n"
-        "from bidaku.models.morphophonology.search import claims, cover, derivations\n"
-        "names = vars(claims) | vars(cover) | vars(derivations)\n"
+        "from bidaku.models.morphophonology.search import annealing, claims, cover\n"
+        "names = vars(annealing) | vars(claims) | vars(cover)\n"
         "kernels = [each for each in names.values() if hasattr(each, 'signatures')]\n"
         "for run in (warm_up.warm_up, lambda: learned('bat bada bado lok loga logo')):\n"
         "    run()\n"

@@ -11,14 +11,15 @@ from bidaku.language.features import Features
 from bidaku.models.morphophonology.objective import description_length
 from bidaku.models.morphophonology.search import graph
 from bidaku.models.morphophonology.search.cover import Market, cheapest_cover
-from bidaku.models.morphophonology.search.derivations import misfit, packed
-from bidaku.models.morphophonology.search.evidence import edited, edits
+from bidaku.models.morphophonology.search.edits import edited, edits
 from bidaku.models.morphophonology.search.expeditions import Plan, finds
-from bidaku.models.morphophonology.search.restarts import has_converged
+from bidaku.models.morphophonology.search.restarts import Tally
+from bidaku.models.morphophonology.search.structure import completed, rebuilt, trimmed
 from bidaku.models.morphophonology.search.task import Task
 from bidaku.models.morphophonology.search.underlying import abstracted
 from bidaku.models.morphophonology.settings import MdlSettings
 from tests.models.morphophonology.random_grammars import random_problem
+from tests.models.morphophonology.test_search import FEATURES, forms, paradigm
 
 
 @pytest.mark.parametrize("seed", [0, 3, 13, 15, 26, 28, 48])
@@ -30,7 +31,7 @@ def test_the_compiled_rules_and_running_totals_agree_with_the_objective(seed):
         grammar = graph.grammar(task, paths, rules)
         return description_length(grammar, words, features, settings).total
 
-    found = [*finds(task, Plan(seed, None, is_rough=False))]
+    found = [*finds(task, Plan(seed, None, is_rough=False, work=5000))]
     assert found[-1].analysis.is_parsed.all()
     for find in (each for each in found if each.analysis.is_parsed.all()):
         chain = graph.chain_paths(task, find.analysis)
@@ -39,25 +40,18 @@ def test_the_compiled_rules_and_running_totals_agree_with_the_objective(seed):
         assert find.total >= exact(find.paths, find.analysis.rules) - 1e-6
 
 
-def test_distances_and_edits_are_the_shortest():
-    task, rng = Task(*random_problem(0)[1:4]), Random(0)
-
+def test_edits_are_the_fewest():
     @cache
-    def plain(one, other, is_weighted):
+    def plain(one, other):
         if not (one and other):
             return len(one + other)
-        price = task.desk.edits[one[0], other[0]] if is_weighted else one[0] != other[0]
-        gaps = plain(one[1:], other, is_weighted), plain(one, other[1:], is_weighted)
-        return min(price + plain(one[1:], other[1:], is_weighted), 1 + min(gaps))
+        gaps = plain(one[1:], other), plain(one, other[1:])
+        return min((one[0] != other[0]) + plain(one[1:], other[1:]), 1 + min(gaps))
 
-    no_rules, prices, unkept = task.inventory.tables(()), np.ones((1, 2)), np.empty((1, 0), "u1")
+    rng = Random(0)
     for _ in range(300):
         one, other = (bytes(rng.choices(range(4, 8), k=rng.randint(0, 6))) for _ in range(2))
-        pair = packed([one]), packed([other])
-        assert misfit(task.desk, no_rules, *pair, prices, np.inf, 0, unkept) == plain(
-            one, other, True
-        )
-        assert len(edits(one, other)) == plain(one, other, False)
+        assert len(edits(one, other)) == plain(one, other)
         assert edited(one, edits(one, other)) == other
 
 
@@ -81,11 +75,48 @@ def test_no_add_drop_or_swap_improves_a_cover(seed):
 
 
 @pytest.mark.parametrize(
-    ("words", "if_all_agree", "if_none_does"), [(5, 5, 30), (25, 10, 100), (5000, 20, 400)]
+    ("words", "if_tidy", "if_all_agree", "if_none_does"),
+    [(5, 3, 7, 30), (25, 5, 14, 100), (5000, 7, 24, 300)],
 )
-def test_a_short_list_is_given_up_sooner_than_a_long_one(words, if_all_agree, if_none_does):
-    assert min(n for n in range(999) if has_converged(words, n, n)) == if_all_agree
-    assert min(n for n in range(999) if has_converged(words, n, 0)) == if_none_does
+def test_a_best_is_believed_sooner_if_words_are_few_and_climbs_agree(
+    words, if_tidy, if_all_agree, if_none_does
+):
+    def needed(matches, tidy):
+        tallies = (Tally(n, n, n * matches, n * tidy) for n in range(999))
+        return next(each.climbs for each in tallies if each.has_converged(words))
+
+    assert (needed(1, 1), needed(1, 0), needed(0, 0)) == (if_tidy, if_all_agree, if_none_does)
+
+
+def test_a_rough_climb_is_tidy_only_if_it_leaves_no_word_unexplained():
+    words = paradigm("bad lig tom pes kul nep", "un ak izo et")
+
+    def is_tidy(text):
+        task = Task(forms(text), FEATURES, MdlSettings(max_rules=0))
+        return next(finds(task, Plan(0, None, is_rough=True, work=3000))).is_tidy
+
+    assert is_tidy(words)
+    assert not is_tidy(words.replace("tomak", "tomok"))
+
+
+def test_a_word_with_no_parse_takes_the_affixes_that_fit_it():
+    task = Task(forms("kubadun kuliga selig tomuna"), FEATURES, MdlSettings())
+
+    def coded(text):
+        return tuple(bytes(map(task.inventory.numbers.get, each)) for each in text.split("-"))
+
+    slots = map(coded, ["-ku", "bad-lig-pes-nep", "a-un-una"])
+    parses = completed(task, task.unparsed(slots, ())).morphemes()
+    assert {*parses.values()} == {*map(coded, ["ku-bad-un", "ku-lig-a", "-selig-a", "-tom-una"])}
+
+
+def test_a_slot_with_nothing_in_it_is_dropped_unless_rules_can_see_it():
+    def slots_left(**changed):
+        task = Task(forms("ta ki"), FEATURES, MdlSettings(**changed))
+        parses = {at: (b"", word) for at, word in enumerate(task.words)}
+        return trimmed(task, rebuilt(task, task.word_list(), parses)).parses.shape[1]
+
+    assert (slots_left(), slots_left(morpheme_boundary=True)) == (1, 2)
 
 
 def test_a_series_of_allophones_can_leave_the_lexicon_while_vowels_keep_the_same_contrast():

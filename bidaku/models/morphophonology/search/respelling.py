@@ -90,7 +90,7 @@ def move(paradigm: Paradigm, prices: Prices, word: int, slot: int, new: int) -> 
     rise += prices.sharing[paradigm.crowds[cell]] - prices.sharing[paradigm.crowds[was]]
     paradigm.crowds[cell] += 1
     paradigm.parses[word, slot], paradigm.cells[word] = new, cell
-    return rise
+    return float(rise)
 
 
 @step
