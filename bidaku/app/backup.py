@@ -16,7 +16,7 @@ from sqlalchemy.exc import DatabaseError, OperationalError
 from bidaku.app.database import Database
 from bidaku.app.demo import NAME as DEMO
 from bidaku.app.lab import Lab
-from bidaku.app.media import flush, is_media_name
+from bidaku.app.media import NO_ROOM, flush, is_media_name
 from bidaku.app.media_use import declare_use, missing_media, named_media, withdraw_use
 from bidaku.app.schema import metadata, runs, studies, users
 from bidaku.app.table_copy import copy_tables
@@ -43,7 +43,7 @@ def back_up(lab: Lab, file: Path) -> set[str]:
     if not file.parent.is_dir():
         raise UserError(f"There is no folder {file.parent}. Make it first.")
     with (
-        _naming_the_place(file),
+        _blaming_the_disk_of(file),
         TemporaryDirectory(".partial", f"{file.name}.", file.parent) as scratch,
     ):
         names = _copy_database(lab.database, database := Path(scratch, _DATABASE))
@@ -86,15 +86,15 @@ def _copy_database(database: Database, file: Path) -> set[str]:
 
 
 @contextmanager
-def _naming_the_place(file: Path) -> Iterator[None]:
+def _blaming_the_disk_of(file: Path) -> Iterator[None]:
     """Or a full disk there would be blamed on the database."""
     try:
         yield
     except (OSError, OperationalError) as error:
         cause = getattr(error, "orig", error)
-        if isinstance(cause, OSError) or getattr(cause, "sqlite_errorname", "") == "SQLITE_FULL":
+        if getattr(cause, "errno", 0) in NO_ROOM or "disk is full" in str(cause):
             raise UserError(
-                f"{file} was not written: {getattr(cause, 'strerror', cause)}."
+                f"There is no room for {file}. Make some, or name another place."
             ) from None
         raise
 

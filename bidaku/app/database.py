@@ -5,7 +5,7 @@ import os
 import sqlite3
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
@@ -187,10 +187,9 @@ class Database:
     @property
     def needs_rebuilding(self) -> bool:
         """After a pause, so that several erasures share a rebuild, and a failed one can rest."""
-        with suppress(FileNotFoundError):
-            since = Path(f"{self.file}-rebuild").stat().st_mtime
-            return bool(self.file) and time.time() - since > _REBUILD_PAUSE_SECONDS
-        return False
+        if not self.file or not (reminder := Path(f"{self.file}-rebuild")).exists():
+            return False
+        return time.time() - reminder.stat().st_mtime > _REBUILD_PAUSE_SECONDS
 
     def rebuild(self) -> None:
         """SQLite blanks a deleted row, but not a stale copy left when the row once changed page.
