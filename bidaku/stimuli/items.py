@@ -122,7 +122,7 @@ def filtered(items: Sequence[Item], where: Filter, path: Path) -> list[Item]:
     for column, wanted in where.items():
         present = dict.fromkeys(item.get(column, "") for item in items)
         if absent := [value for value in wanted if value not in present]:
-            hint = suggest(absent[0], list(present)[:50])
+            hint = suggest(absent[0], list(filter(None, present))[:50])
             raise SettingError((*path, column), f"no item has “{absent[0]}”. {hint}")
         labels = {label_of(value): value for value in wanted}
         if slips := [each for each in present if each not in wanted and label_of(each) in labels]:

@@ -2,7 +2,7 @@ import pytest
 
 from bidaku.errors import UserError
 from bidaku.study import check_study, plan
-from tests.support.media import recording
+from tests.support.media import picture, recording
 from tests.support.reviews import TRAINING, concerns, designed, found
 
 TEST = "{name: test, task: yes-no, items: {where: {use: test}}}"
@@ -116,3 +116,17 @@ def test_a_draw_that_ignored_heard_would_be_caught(monkeypatch):
 def test_the_overlap_with_training_is_reported():
     overlap = found(claiming([("pa.ti", ""), ("pa.tu", "")]))["overlap"]
     assert overlap.figures == ["50% of items, 75% of adjacent sound pairs"]
+
+
+def test_recordings_tested_against_other_pictures_count_as_met():
+    colours = ("red", "green", "blue")
+    assets = {f"{name}.png": picture(name) for name in colours}
+    assets |= {f"{name}.wav": recording(hz=200 * n) for n, name in enumerate(colours, 1)}
+    assets["list.csv"] = "\n".join(["sound,picture", *(f"{x}.wav,{x}.png" for x in colours)])
+    study = designed(
+        "{name: training, task: listen}",
+        "{name: test, task: choice, items: {foils: {kind: items, of: picture}}}",
+        items="list.csv",
+        assets=assets,
+    )
+    assert found(study)["overlap"].figures[0].startswith("100% of items")
