@@ -23,6 +23,8 @@ from bidaku.app.lab import Lab
 from bidaku.app.schema import job_files, jobs
 
 UNDER_WAY = ("queued", "running")
+STOPPABLE = ("fit", "power", "corpora", "grammars")
+"""The kinds that can run for long, and change nothing but their own results."""
 DIED = "The job stopped before it finished, perhaps because the server was restarted."
 MOST_TOOLS_RUNNING = 2
 """A lab tool may run for hours, and must leave one of the worker's threads to the studies."""
@@ -105,6 +107,12 @@ def claim(lab: Lab, job_id: int) -> Record | None:
             started = started.where(~is_tool)
         started = started.values(state="running", alive_at=now())
         return connection.execute(started.returning(jobs)).first()
+
+
+def stop(lab: Lab, *conditions: ColumnElement[bool]) -> None:
+    """The job reads as stopped at once. Its work ends when it next reports progress."""
+    under_way = jobs.c.state.in_(UNDER_WAY), jobs.c.kind.in_(STOPPABLE)
+    lab.database.write_one(update(jobs).where(*under_way, *conditions).values(state="stopped"))
 
 
 def is_wanted(lab: Lab, job: Record) -> bool:

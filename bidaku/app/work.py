@@ -59,7 +59,7 @@ def perform(lab: Lab, job_id: int) -> None:
 def _heartbeat(lab: Lab, job: Record) -> Iterator[Progress]:
     """Keep writing the job's progress, which also shows that its worker is alive.
 
-    Once a lab tool's job has been stopped, reporting progress raises `Stopped`, on any thread.
+    Once a job has been stopped, reporting progress raises `Stopped`, on any thread.
     """
     steps, stop, unwanted = {"done": 0, "total": 0}, threading.Event(), threading.Event()
 
@@ -73,7 +73,7 @@ def _heartbeat(lab: Lab, job: Record) -> Iterator[Progress]:
             with suppress(SQLAlchemyError):
                 this_job = update(schema.jobs).filter_by(id=job.id)
                 lab.database.write_one(this_job.values(alive_at=now(), **steps))
-                if job.workspace_id and not jobs.is_wanted(lab, job):
+                if job.kind in jobs.STOPPABLE and not jobs.is_wanted(lab, job):
                     unwanted.set()
 
     thread = threading.Thread(target=beat, daemon=True)

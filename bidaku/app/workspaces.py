@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import Connection, delete, func, insert, select, update
+from sqlalchemy import Connection, delete, func, insert, select
 
 from bidaku.app import jobs, schema
 from bidaku.app.database import Record, now
@@ -96,11 +96,7 @@ def start(lab: Lab, workspace: Record, arguments: Mapping[str, Any]) -> int:
 
 
 def stop(lab: Lab, workspace: Record) -> None:
-    """The job reads as stopped at once. Its work ends when it next reports progress."""
-    own = update(schema.jobs).filter_by(workspace_id=workspace.id)
-    lab.database.write_one(
-        own.where(schema.jobs.c.state.in_(jobs.UNDER_WAY)).values(state="stopped")
-    )
+    jobs.stop(lab, schema.jobs.c.workspace_id == workspace.id)
 
 
 def remove(lab: Lab, workspace: Record) -> None:

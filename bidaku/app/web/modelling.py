@@ -8,7 +8,7 @@ from flask.typing import ResponseReturnValue
 from pydantic import Field
 
 from bidaku.analysis.simulation import able_learners, learner_for, supervision, usual_learners_for
-from bidaku.app import jobs
+from bidaku.app import jobs, schema
 from bidaku.app.studies import Launched
 from bidaku.app.web.access import for_role
 from bidaku.app.web.audience import chosen_kind
@@ -98,6 +98,16 @@ def simulate(launched: Launched) -> ResponseReturnValue:
     learner_for(launched.study, pilot.learner)
     start(launched, "simulate", f"simulate {launched.id}", vars(pilot))
     return redirect(url_for(".models", name=launched.name, show="simulated"))
+
+
+@pages.post("/jobs/<int(max=2147483647):job_id>/stop")
+@for_role("editor")
+def stop(launched: Launched, job_id: int) -> ResponseReturnValue:
+    this_job = schema.jobs.c.study_id == launched.id, schema.jobs.c.id == job_id
+    job = jobs.latest(lab(), reader(), *this_job) or abort(404)
+    jobs.stop(lab(), *this_job)
+    page = "reporting.power" if job.kind == "power" else ".models"
+    return redirect(url_for(page, name=launched.name, show=request.args.get("show")))
 
 
 @pages.get("/results/<int(max=2147483647):job_id>/<file>")

@@ -17,7 +17,7 @@ LEAST_ROLE = {
         data.participants data.participant data.downloads data.download
         modelling.models modelling.result checking.check reporting.report reporting.power""",
     "editor": """studies.change_state data.find data.exclude data.share modelling.fit
-        modelling.simulate recruiting.links recruiting.pay recruiting.payment_export
+        modelling.simulate modelling.stop recruiting.links recruiting.pay recruiting.payment_export
         recruiting.make_list recruiting.bonus_list
         reporting.write reporting.fit_model reporting.estimate
         editing.steps editing.apply editing.open_draft editing.launching
@@ -92,7 +92,7 @@ def test_one_studys_pages_do_not_reach_anothers_runs_or_files(lab, scene):
     by_id = [
         (m, p) for _, m, p in requests if p.startswith("/studies/") and any(map(str.isdigit, p))
     ]
-    assert len(by_id) == 5
+    assert len(by_id) == 6
     for method, path in by_id:
         assert send(people["outsider"], method, path.replace("tiny", "other"))[0] == 404
     assert "/studies/tiny" not in people["outsider"].get("/").text

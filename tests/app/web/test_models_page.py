@@ -1,8 +1,11 @@
+import re
+import time
+
 import pytest
 
 from bidaku.analysis.fitting.tasks import TASKS
 from bidaku.analysis.simulation import Simulator
-from bidaku.app import jobs
+from bidaku.app import jobs, work
 from bidaku.app.launch import launch
 from bidaku.app.pilot import Directly, simulate
 from bidaku.app.web.modelling import FITTED_TASKS
@@ -81,3 +84,34 @@ def test_a_form_that_cannot_be_fitted_is_refused_at_once(launched, admin):
         ({"learner": "tp", "recovery": "100000"}, "less than or equal to 40"),
     ]:
         assert message in admin.post(FIT, form, form_on=PAGE).text
+
+
+def test_a_fit_is_stopped_where_it_is_and_can_be_started_again(lab, launched, admin, monkeypatch):
+    steps = []
+
+    def endless(lab, job, progress):
+        stop = re.search(r'formaction="(.*?)">Stop', admin.get(PAGE).text)[1]
+        assert admin.post(stop, form_on=PAGE).location == PAGE
+        while len(steps) < 2000:
+            steps.append(progress(0, 1))
+            time.sleep(0.01)
+
+    monkeypatch.setitem(work._KINDS, "fit", endless)
+    monkeypatch.setattr(work, "_BEAT_SECONDS", 0.02)
+    admin.post(FIT, {"learner": "tp"}, form_on=PAGE)
+    with lab.database.read() as connection:
+        job, _ = jobs.of_topic(lab, connection, f"fit {launched.version_id} simulated")
+    perform(lab, job.id)
+    assert len(steps) < 2000
+    assert "Stopped." in admin.get(PAGE).text
+    admin.post(FIT, {"learner": "tp"}, form_on=PAGE)
+    assert "Waiting to start" in admin.get(PAGE).text
+
+
+def test_neither_another_studys_job_nor_a_pilot_can_be_stopped(lab, launched, admin):
+    other = jobs.submit(lab, "fit", "other", {})
+    pilot = jobs.submit(lab, "simulate", "pilot", {}, study_id=launched.id)
+    assert admin.post(f"/studies/tiny/jobs/{other}/stop", form_on=PAGE).status_code == 404
+    admin.post(f"/studies/tiny/jobs/{pilot}/stop", form_on=PAGE)
+    assert jobs.claim(lab, other)
+    assert jobs.claim(lab, pilot)
