@@ -10,14 +10,15 @@ from sqlalchemy import ColumnElement, Connection, Select, and_, select
 from bidaku.app import studies
 from bidaku.app.database import Record
 from bidaku.app.lab import Lab
-from bidaku.app.pools import TRIAL_COLUMNS
+from bidaku.app.pools import TRIAL_COLUMNS, stored_trial
 from bidaku.app.runs import RUNS, Kind
 from bidaku.app.schema import decisions, responses, runs, trials, versions
 from bidaku.app.stored_materials import as_launched
 from bidaku.app.studies import Launched
 from bidaku.errors import UserError
 from bidaku.study import Study
-from bidaku.study.columns import Columns
+from bidaku.study.columns import Columns, trial_values
+from bidaku.study.trial import Marked
 from bidaku.tables import csv_chunks
 
 if TYPE_CHECKING:
@@ -27,10 +28,14 @@ if TYPE_CHECKING:
 FILES = ("trials.csv", "participants.csv", "codebook.csv")
 _RUNS_PER_QUERY = 50
 _TIMES = ("saved_at", "started_at", "finished_at")
-_AS_STORED = (
-    *trials.c["phase", "attempt", "phase_trial", "task", "stimulus"],
-    *responses.c["trial", "response", "correct", "rt_ms", "replays", "reloaded"],
-    *responses.c["focus_lost", "pasted", "output_latency_ms", "stalls"],
+_CIRCUMSTANCES = (
+    "rt_ms",
+    "replays",
+    "reloaded",
+    "focus_lost",
+    "pasted",
+    "output_latency_ms",
+    "stalls",
 )
 
 ANSWERED = (
@@ -162,17 +167,16 @@ def _run_values(run: Record, study: Study) -> dict[str, Any]:
 def _trials(
     connection: Connection, frozen: Mapping[int, Study], chosen: list[ColumnElement[bool]]
 ) -> Iterator[dict[str, Any]]:
-    names = [column.name for column in _AS_STORED]
-    answered = ANSWERED.with_only_columns(
-        trials.c.detail, *responses.c["run_id", "scores", "saved_at"], *_AS_STORED
-    )
     for batch in _batches(connection, frozen, chosen):
-        query = answered.where(responses.c.run_id.in_(batch))
-        for rows in connection.execute(query, execution_options={"yield_per": 500}).partitions():
-            for detail, run_id, scores, saved_at, *stored in rows:
-                values = {**batch[run_id], **detail["properties"], **scores}
-                values.update(zip(names, stored, strict=True), saved_at=_stamp(saved_at))
-                yield values
+        query = ANSWERED.where(responses.c.run_id.in_(batch))
+        for row in connection.execute(query, execution_options={"yield_per": 2000}):
+            marked = Marked(row.response, row.correct, row.scores)
+            yield {
+                **batch[row.run_id],
+                **trial_values(stored_trial(row), marked),
+                **{name: getattr(row, name) for name in _CIRCUMSTANCES},
+                "saved_at": _stamp(row.saved_at),
+            }
 
 
 def _participants(
