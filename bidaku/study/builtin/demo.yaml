@@ -20,8 +20,8 @@ phases:
     text: |
       You will hear 18 sentences in a made-up language, and see each one written as syllables.
 
-      When a sentence ends, **click between the syllables wherever you think one word stops and
-      the next starts**. At first you can only guess.
+      When a sentence ends, **click or tap between the syllables wherever you think one word
+      stops and the next starts**. At first you can only guess.
   - {name: segment, task: boundaries, items: {sentences: 18}}
 debrief: debrief-segmentation.md
 

@@ -50,8 +50,8 @@ phases:
     text: |
       You will hear 60 sentences in a made-up language, and see each one written as syllables.
 
-      When a sentence ends, **click between the syllables wherever you think one word stops and
-      the next starts**. Click again to undo. Then press Next.
+      When a sentence ends, **click or tap between the syllables wherever you think one word
+      stops and the next starts**. Do it again to undo. Then press Next.
 
       At first you can only guess. As you go on, you will begin to recognise some of the words.
   - {name: segment, task: boundaries, items: {sentences: 60}}

@@ -23,7 +23,7 @@ phases:
     task: page
     text: |
       Each round now starts with **one syllable**, and then a short stream follows.
-      **Press Space, or the button, as fast as you can** whenever that syllable comes.
+      **Press the button as fast as you can** whenever that syllable comes. On a keyboard, use Space.
 
       First, two rounds to practise on.
   - name: practice

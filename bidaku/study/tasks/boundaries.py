@@ -16,7 +16,7 @@ from bidaku.study.trial import Content, Marked, Trial
 class Boundaries(ItemPhase):
     """The participant hears a sentence, sees its syllables, and clicks where words end."""
 
-    prompt: str = "Click between the syllables where one word ends and the next begins."
+    prompt: str = "Click or tap between the syllables where one word ends and the next begins."
     """The line shown on each trial."""
 
     answer_type = list[int]

@@ -25,7 +25,7 @@ class Detect(ItemPhase):
     """The participant hears the item's `target`, then its stream, and presses whenever the target
     comes. For a recorded stream, an `onsets` column lists those times in ms."""
 
-    prompt: str = "Press Space, or the button, each time that you hear the sound."
+    prompt: str = "Press the button each time that you hear the sound."
     """The line shown on each trial."""
     window_ms: int = Field(1200, ge=200, le=5000)
     """A press within this long of a target's start is a hit."""

@@ -127,9 +127,12 @@ class ItemPhase(Phase):
 
     def contents(self, items: Sequence[Item], staging: Staging) -> list[Content]:
         arranged = self.order.arrange(items, staging.rng, (*staging.path, "order"))
-        return [self.present(item, staging) for item in arranged]
+        labels = [tuple(item.items()) for item in arranged]
+        made = {label: self.present(dict(label), staging) for label in dict.fromkeys(labels)}
+        return [made[label] for label in labels]
 
     def present(self, item: Item, staging: Staging) -> Content:
+        """Nothing here is random: an item that recurs is presented once."""
         return self.content(item, staging)
 
     def content(
