@@ -1,11 +1,17 @@
 """Declared settings: validated from text, with errors that a non-programmer can act on."""
 
+import ast
+import inspect
+import sys
 from collections.abc import Callable, Iterable, Mapping
+from copy import copy
 from difflib import get_close_matches
 from functools import cache
+from itertools import pairwise
 from typing import Any, Self, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
+from pydantic.fields import FieldInfo
 from pydantic_core import PydanticCustomError
 
 from bidaku.errors import UserError
@@ -33,13 +39,17 @@ class SettingError(UserError):
 class Options(BaseModel):
     """Base of every group of settings. A field's docstring is its documentation."""
 
-    model_config = ConfigDict(
-        frozen=True,
-        extra="forbid",
-        use_attribute_docstrings=True,
-        allow_inf_nan=False,
-        defer_build=True,
-    )
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+
+    @classmethod
+    @cache
+    def described_fields(cls) -> dict[str, FieldInfo]:
+        """pydantic can read the docstrings, but only on import, which slows every command."""
+        fields = {name: copy(field) for name, field in cls.model_fields.items()}
+        for owner in reversed([each for each in cls.__mro__ if issubclass(each, Options)]):
+            for name in fields.keys() & (found := _docstrings(owner.__module__, owner.__name__)):
+                fields[name].description = found[name]
+        return fields
 
     @model_validator(mode="before")
     @classmethod
@@ -62,6 +72,21 @@ class Options(BaseModel):
 @cache
 def _keys(options: type[Options]) -> dict[str, None]:
     return dict.fromkeys(field.alias or name for name, field in options.model_fields.items())
+
+
+@cache
+def _classes(module: str) -> dict[str, ast.ClassDef]:
+    tree = ast.parse(inspect.getsource(sys.modules[module]))
+    return {node.name: node for node in tree.body if isinstance(node, ast.ClassDef)}
+
+
+def _docstrings(module: str, name: str) -> dict[str, str]:
+    found = {}
+    for statements in pairwise(getattr(_classes(module).get(name), "body", ())):
+        match statements:
+            case ast.AnnAssign(target=ast.Name(field)), ast.Expr(ast.Constant(str(text))):
+                found[field] = inspect.cleandoc(text)
+    return found
 
 
 def shorthand(expand: Callable[[str], Any]) -> BeforeValidator:

@@ -89,10 +89,11 @@ def section(title: str, options: type[Options]) -> Iterator[str]:
     if options.__doc__ and options is not Phase:
         yield inspect.cleandoc(options.__doc__) + "\n"
     base = next((each for each in (ItemPhase, Phase) if each in options.__mro__[1:]), Options)
+    inherited = base.described_fields()
     rows = [
         f"| `{field.alias or name}` | {cell(default_of(field))} | {cell(field.description or '')} |"
-        for name, field in options.model_fields.items()
-        if name not in base.model_fields or field.description != base.model_fields[name].description
+        for name, field in options.described_fields().items()
+        if name not in inherited or field.description != inherited[name].description
     ]
     if rows:
         yield from ("| setting | default | meaning |", "| --- | --- | --- |", *rows)
@@ -113,7 +114,7 @@ def learner_reference() -> str:
     for name, learner in LEARNERS.items():
         lines += [f"\n## `{name}`\n", "| setting | default | meaning | a fit can try |"]
         lines.append("| --- | --- | --- | --- |")
-        for setting, field in learner.settings.model_fields.items():
+        for setting, field in learner.settings.described_fields().items():
             grid = ", ".join(map(spelled, learner.grids.get(setting, ())))
             label = f"**`{setting}`**" if setting == learner.free else f"`{setting}`"
             meaning = cell(field.description or "")

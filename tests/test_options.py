@@ -26,3 +26,23 @@ def test_a_wrong_value_is_explained_without_pythons_words(given, message):
     with pytest.raises(SettingError) as refused:
         Settings.read(given)
     assert str(refused.value) == message
+
+
+class Documented(Options):
+    kept: int = 1
+    """From the base."""
+    changed: int = 1
+    """To be replaced."""
+
+
+class Derived(Documented):
+    changed: int = 2
+    """Two
+    lines."""
+    bare: int = 3
+
+
+def test_a_fields_docstring_is_its_description_and_is_inherited():
+    described = {name: field.description for name, field in Derived.described_fields().items()}
+    assert described == {"kept": "From the base.", "changed": "Two\nlines.", "bare": None}
+    assert Documented.described_fields()["changed"].description == "To be replaced."

@@ -73,7 +73,7 @@ def _settings(learner: Learner) -> dict[str, FieldInfo]:
     """Its numbers and choices. In free text, a space could not stand between values."""
     return {
         key: field
-        for key, field in learner.settings.model_fields.items()
+        for key, field in learner.settings.described_fields().items()
         if key in learner.grids or {int, float} & {field.annotation, *get_args(field.annotation)}
     }
 

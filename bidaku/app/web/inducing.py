@@ -16,7 +16,9 @@ from bidaku.models.morphophonology.problem import Given, example, example_names
 from bidaku.models.morphophonology.settings import MdlSettings
 from bidaku.options import Options, look_up
 
-_SETTINGS = {name: each for name, each in MdlSettings.model_fields.items() if name != "workers"}
+_SETTINGS = {
+    name: each for name, each in MdlSettings.described_fields().items() if name != "workers"
+}
 _MOST_SECONDS = 3600
 _MOST_ASKED = 20
 
