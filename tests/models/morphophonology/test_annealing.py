@@ -125,3 +125,23 @@ def test_held_morphemes_leave_the_mending_to_rules():
     assert [*map(set, found.slots)] == [*map(set, analysis.slots)]
     assert len(found.rules) == 1
     assert not found.edits.any()
+
+
+def test_variants_that_share_a_cell_do_not_pay_again_for_the_rule_that_parts_them():
+    stems = ["bab", "lub", "tib", "meb", "kob", "nam", "sol"]
+    words = [*stems, *(stem[:2] + "p" for stem in stems[:5])]
+    task = Task(forms(" ".join(words)), FEATURES, MdlSettings(max_rules=1))
+    devoiced, voiced = (bytes([task.inventory.numbers[each]]) for each in "pb")
+    parses = {at: (word.replace(devoiced, voiced),) for at, word in enumerate(task.words)}
+    rates = RATES._replace(sharing=0.1, bit=1)
+    schedule = Schedule(rates, rates, 0.2, 60_000, held=STAGES)
+    found = annealed(task, rebuilt(task, task.word_list(), parses), schedule, Random(0))
+    assert ["(optional)" in task.inventory.rule(rule).text for rule in found.rules] == [True]
+    assert not found.edits.any()
+
+
+def test_putting_every_word_in_one_cell_saves_nothing_on_the_data():
+    task, rates = Task(forms("ta ki pu"), FEATURES, MdlSettings()), Rates(0, 0, 1, 1, 0)
+    lumped = rebuilt(task, task.word_list(), dict.fromkeys(range(3), (task.words[0],)))
+    totals = [rough_total(task, each, rates) for each in (lumped, task.word_list())]
+    assert totals == pytest.approx([3 * np.log(3)] * 2)

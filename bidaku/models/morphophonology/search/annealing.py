@@ -39,7 +39,11 @@ from bidaku.models.morphophonology.search.revisions import below, invent, reorde
 from bidaku.models.random_stream import Stream, uniform
 
 RESCORE, REVISE, INVENT, MEND, SPLIT, MISSPELL, REPARSE, MERGE = range(8)
-"""The kinds of step. Three alter rules, three edit a morpheme, and two use another that exists."""
+"""The kinds of step. The first only prices the words. Two alter the rules, and `INVENT` aims at an
+error. `MEND` edits a morpheme at an error, `SPLIT` does so only for the words that gain, and
+`MISSPELL` edits at random. `REPARSE` gives one word another morpheme, and `MERGE` does so for
+all that share its own.
+"""
 _HOPELESS = 2.5
 """A step is given up once it is this many edits behind, although later words might redeem it."""
 
@@ -76,6 +80,10 @@ def anneal(
     stage: Stage,
     stream: Stream,
 ) -> None:
+    """Draw a step, price it on the words that it affects, and keep it or undo it.
+
+    Both families of step share one loop over words, since each copy of it is slow to compile.
+    """
     costs, fresh = bench.costs[0], bench.costs[1]
     # Without `signed`, numba compiles a step once for a literal 0 and again for other numbers.
     work = erring = count = size = signed(0)
@@ -85,10 +93,8 @@ def anneal(
         choice = erring if is_mending or kind == REPARSE else len(costs)
         if not choice or (kind == REVISE and not count):
             continue
-        word, rank = (
-            bench.order[below(stream, choice)],
-            below(stream, (count + 1) * (kind == INVENT)),
-        )
+        word = bench.order[below(stream, choice)]
+        rank = below(stream, (count + 1) * (kind == INVENT))
         if is_mending:
             work += 1
             spell(desk, paradigm, word)

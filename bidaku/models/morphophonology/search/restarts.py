@@ -12,10 +12,12 @@ from bidaku.models.morphophonology.search.task import Analysis, Task
 
 _LEADERS = 5
 """How many of the best analyses are climbed from again."""
+_LONG_LIST = 300
+"""On more words, an exact first climb can spend a long time on small gains to the word list."""
 _WORK = 550
 """Derivations for an annealing at the outset, times the number of words to the power ¾."""
 _MOST_EFFORT = 10
-"""How many times that a hard problem comes to get. No compiled call can be interrupted."""
+"""How many times that work a hard problem comes to get."""
 
 
 class Tally(NamedTuple):
@@ -40,7 +42,8 @@ def search(record: Record, seed: int) -> None:
     task, rng = Task(record.tokens, record.features, record.settings, deadline), Random(seed)
     leaders: dict[float, Analysis] = {}
     work = _WORK * len(task.words) ** 0.75
-    plans = [Plan(rng.getrandbits(64), None, is_rough, work) for is_rough in (False, True)]
+    openings = (len(task.words) > _LONG_LIST, True)
+    plans = [Plan(rng.getrandbits(64), None, is_rough, work) for is_rough in openings]
     climbs, tally = 0, Tally()
     with Expeditions(task, record.tokens) as expeditions:
         while not tally.has_converged(len(task.words)):

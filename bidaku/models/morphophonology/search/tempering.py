@@ -32,6 +32,8 @@ _RULE_STEPS = [INVENT] * 9 + [REVISE] * 6
 _LEXICON_STEPS = [MEND] * 2 + [MISSPELL] * 2 + [REPARSE] * 4 + [MERGE]
 _SPARE_LETTERS = 6
 _MOST_CELLS = 1 << 20
+_MOST_WORK = 400_000
+"""In one stage. It keeps each compiled call short, since none can be interrupted."""
 _COLDEST = 1e-3
 _FOREIGN = 4
 """How much dearer a letter is if it would widen a restricted alphabet."""
@@ -87,7 +89,7 @@ def _stage(task: Task, schedule: Schedule, rates: Rates, number: int) -> Stage:
     # As rules grow cheaper, the same heat would fill them with idle values.
     heat = schedule.heat * min(rates.symbol / schedule.first.symbol, 1)
     temperature = heat * (1 - number / (STAGES - 1)) + _COLDEST
-    return Stage(temperature, np.array(kinds), int(schedule.work / STAGES) + 1)
+    return Stage(temperature, np.array(kinds), min(int(schedule.work / STAGES) + 1, _MOST_WORK))
 
 
 def _paradigm(task: Task, analysis: Analysis) -> Paradigm:
