@@ -79,7 +79,7 @@ def listing(paradigm: Paradigm, prices: Prices, slot: int, morpheme: int) -> flo
 def move(paradigm: Paradigm, prices: Prices, word: int, slot: int, new: int) -> float:
     """Give the word another morpheme. Returns what that adds to the price of the paradigm."""
     old, wrap = paradigm.parses[word, slot], len(paradigm.crowds) - 1
-    rise: float = 0.0
+    rise = 0.0
     for morpheme, way in ((signed(new), 1), (old, -1)):
         if paradigm.uses[morpheme] == (way < 0):
             rise += way * listing(paradigm, prices, slot, morpheme)
@@ -91,7 +91,7 @@ def move(paradigm: Paradigm, prices: Prices, word: int, slot: int, new: int) -> 
     rise += prices.sharing[paradigm.crowds[cell]] - prices.sharing[paradigm.crowds[was]]
     paradigm.crowds[cell] += 1
     paradigm.parses[word, slot], paradigm.cells[word] = new, cell
-    return rise
+    return float(rise)
 
 
 @step
