@@ -97,6 +97,10 @@ class Chart:
         """In every format, by file name."""
         return {f"{self.name}.{format}": x for format, x in self._rendered(FORMATS).items()}
 
+    def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
+        """For a notebook."""
+        return self.render("png"), {"width": round(100 * PAGE_WIDTH)}
+
     def _rendered(self, formats: Sequence[Format]) -> dict[Format, bytes]:
         from matplotlib import style
         from matplotlib.figure import Figure

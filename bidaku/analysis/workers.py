@@ -1,13 +1,15 @@
 """The one place that runs jobs side by side: on this machine's cores, or on a Dask cluster."""
 
 import re
-from collections.abc import Callable, Generator, Iterable, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError
-from contextlib import closing, suppress
+from contextlib import closing, contextmanager, suppress
 from dataclasses import KW_ONLY, dataclass
 from functools import partial
 from importlib import import_module
 from typing import Any, TypeVar
+
+from threadpoolctl import threadpool_limits
 
 from bidaku.errors import UserError
 
@@ -20,6 +22,13 @@ PATIENCE_SECONDS = 10.0
 """How long a scheduler has to answer, and then to find a worker."""
 _ADDRESS = re.compile(r"((tcp|tls|wss?)://)?([\w.-]+|\[[0-9a-fA-F:]+\]):[0-9]{1,5}")
 _WHICH_ADDRESS = "Give the one that `dask scheduler` printed, which looks like tcp://HOST:8786."
+
+
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """On small matrices, OpenBLAS's own threads wait on each other and multiply a fit's time."""
+    with threadpool_limits(1, "blas"):
+        yield
 
 
 @dataclass

@@ -13,7 +13,6 @@ from bidaku.app.lab import Lab
 from bidaku.app.pools import TRIAL_COLUMNS, stored_trial
 from bidaku.app.runs import RUNS, Kind
 from bidaku.app.schema import decisions, responses, runs, trials, versions
-from bidaku.app.stored_materials import as_launched
 from bidaku.app.studies import Launched
 from bidaku.errors import UserError
 from bidaku.study import Study
@@ -116,7 +115,7 @@ def dataset(lab: Lab, launched: Launched, inclusion: "Inclusion") -> "Dataset":
             raise UserError(f"{launched.name} has no version {inclusion.version}.")
         account = with_reasons(run_frame(_participants(connection, frozen, [of_study])), inclusion)
         table = _table(frozen[version_id], _trials(connection, frozen, chosen))
-    study = as_launched(lab, version_id, studies.whole_study(lab, version_id, frozen[version_id]))
+    study = studies.whole_study(lab, version_id, frozen[version_id])
     return Dataset(counted(table, account), account, inclusion, study)
 
 

@@ -16,7 +16,6 @@ from bidaku.app.answers import Answer, save_answer
 from bidaku.app.enrolment import enrol, new_ticket
 from bidaku.app.lab import Lab
 from bidaku.app.screens import screen
-from bidaku.app.stored_materials import as_launched
 from bidaku.app.studies import Launched
 from bidaku.errors import UserError
 from bidaku.study import Study
@@ -117,8 +116,6 @@ def simulate(
     progress: Progress = lambda done, total: None,
 ) -> Counter[str]:
     """How many runs ended in each status."""
-    if isinstance(route, Directly):
-        study = as_launched(route.lab, route.launched.version_id, study)
     endings: Counter[str] = Counter()
     pool = ThreadPoolExecutor(route.at_once)
     try:

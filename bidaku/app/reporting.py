@@ -13,7 +13,6 @@ from bidaku.app.jobs import Outcome
 from bidaku.app.lab import Lab
 from bidaku.app.runs import Kind
 from bidaku.app.schema import runs, versions
-from bidaku.app.stored_materials import as_launched
 from bidaku.app.studies import Launched
 from bidaku.study.rendering import Progress
 
@@ -97,8 +96,7 @@ def estimate_power(lab: Lab, job: Record, progress: Progress) -> Outcome:
     launched, given = studies.of_job(lab, job), job.arguments
     pilot = _dataset(lab, launched, given["pilot"]).table if given["pilot"] else None
     settings = power.PowerSettings.read(given["settings"])
-    study = as_launched(lab, launched.version_id, launched.study)
-    estimated = power.estimate_power(study, settings, pilot, progress=progress)
+    estimated = power.estimate_power(launched.study, settings, pilot, progress=progress)
     files = estimated.files()
     return Outcome(
         estimated.to_dict() | {"chart": estimated.chart.labels, "files": list(files)}, files

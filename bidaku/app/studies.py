@@ -9,11 +9,12 @@ from bidaku.app.database import Record
 from bidaku.app.lab import Lab
 from bidaku.app.media import StoredFolder
 from bidaku.app.prepared import Prepared
-from bidaku.app.schema import links, studies, versions
+from bidaku.app.schema import links, studies, variants, versions
 from bidaku.errors import UserError
 from bidaku.options import suggest
-from bidaku.study import Study, load_study
+from bidaku.study import Materials, Study, load_study
 from bidaku.study.source import Source
+from bidaku.study.stored import with_stored
 
 State = Literal["draft", "open", "paused", "closed"]
 _CACHED_VERSIONS = 512
@@ -118,11 +119,15 @@ def with_assets(lab: Lab, launched: Launched) -> Launched:
 
 
 def whole_study(lab: Lab, version_id: int, study: Study) -> Study:
-    """A frozen study that can read its own lists and recordings, which a run never needs to."""
+    """A frozen study with its stored lists, recordings and materials, which a run never needs."""
+    stored = select(*variants.c["cell", "materials"]).filter_by(version_id=version_id)
+    materials: list[list[Materials]] = [[] for _ in study.cells]
     with lab.database.read() as connection:
         folder = StoredFolder(lab.media, assets_of(connection, version_id))
+        for row in connection.execute(stored.order_by(variants.c.number)):
+            materials[row.cell].append(Materials(**row.materials))
     whole = load_study(Source.frozen(study.name, study.files, folder))
-    return replace(whole, properties=study.properties)
+    return with_stored(replace(whole, properties=study.properties), materials)
 
 
 def all_versions(connection: Connection, study_id: int) -> dict[int, Study]:

@@ -28,7 +28,6 @@ from bidaku.app.jobs import Outcome
 from bidaku.app.lab import Lab
 from bidaku.app.media import NO_ROOM
 from bidaku.app.pilot import Directly, simulate
-from bidaku.app.stored_materials import as_launched
 from bidaku.errors import UserError
 from bidaku.models import LEARNERS
 from bidaku.study.rendering import Progress
@@ -109,7 +108,7 @@ def _fit(lab: Lab, job: Record, progress: Progress) -> Outcome:
     table = trial_table(lab, launched, [job.arguments["kind"]])
     asked = {name: value for name, value in job.arguments.items() if name != "kind"}
     learners = [learner for name, learner in LEARNERS.items() if name in asked.get("free", ())]
-    settings = learner_settings(as_launched(lab, launched.version_id, launched.study))
+    settings = learner_settings(launched.study)
     fitted = fit(table, learners, settings=settings, progress=progress, **asked)
     files = fitted.files()
     result = {

@@ -1,6 +1,5 @@
 """The `bidaku` command. Each command imports what it needs only when it runs."""
 
-import os
 from typing import Any
 
 import click
@@ -19,6 +18,7 @@ from bidaku.cli import (
     segmenting,
     server,
     simulation,
+    start_up,
     studies,
 )
 from bidaku.errors import UserError
@@ -62,10 +62,10 @@ class _Commands(click.Group):
     ],
 )
 @click.version_option(package_name="bidaku")
-def main() -> None:
+@click.pass_context
+def main(context: click.Context) -> None:
     """Artificial-language experiments, from one study file to fitted learner models.
 
     STUDY is a study file, a built-in study's name, or the name of a launched study.
     """
-    # By default, each of OpenBLAS's idle threads spins for a while, even on being loaded.
-    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "20")
+    start_up.tune(is_server=context.invoked_subcommand == "serve")

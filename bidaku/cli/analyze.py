@@ -5,7 +5,6 @@ from pathlib import Path
 import click
 
 from bidaku.cli.finding import launched_study, open_lab
-from bidaku.cli.start_up import collect_garbage_seldom
 from bidaku.cli.terminal import folder_option, progress_bar, set_option, simulated_option, tell
 from bidaku.cli.trial_source import Reading, load_dataset, reading_options
 from bidaku.errors import UserError
@@ -31,7 +30,6 @@ def analyze(
     With --formula, --set gives the model's other settings, as in --set each=group, --set
     coding=sum, --set reference.type=control or --set tests=drop.
     """
-    collect_garbage_seldom()
     from bidaku.analysis.check import check_analyses
     from bidaku.analysis.report import report
     from bidaku.analysis.stated import stated_analysis

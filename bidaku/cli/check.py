@@ -1,9 +1,6 @@
 """The command that checks a study's design."""
 
-import gc
 import textwrap
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -20,17 +17,6 @@ if TYPE_CHECKING:
 _COLOURS = {"blocking": "red", "warning": "yellow", "accepted": "green", "note": "blue"}
 
 
-@contextmanager
-def _without_collection() -> Iterator[None]:
-    """Plans are many small objects with no cycles, which the collector would search in vain."""
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.freeze()  # Or it would search them all as the command exits.
-        gc.enable()
-
-
 @click.command()
 @click.argument("study")
 @click.option(
@@ -39,7 +25,6 @@ def _without_collection() -> Iterator[None]:
     metavar="DIR",
     help="A folder for pictures of each condition's language, transitions and sounds.",
 )
-@_without_collection()
 def check(study: str, out: Path | None) -> None:
     """Check a study's file and its design, and estimate its length."""
     from bidaku.analysis.check import check_analyses
@@ -96,7 +81,6 @@ def _write_pictures(study: "Study", reviewed: "Review", out: Path) -> None:
     out.mkdir(parents=True, exist_ok=True)
     stems: list[str] = []
     with progress_bar(f"Drawing in {out}") as progress:
-        gc.enable()  # Figures do have cycles.
         for cell, (first, *_) in zip(study.cells, reviewed.materials, strict=True):
             stems.append(file_stem(cell.label, stems))
             for chart in (*language_charts(cell, first, 1), *waveform_charts(cell, first)):

@@ -55,11 +55,9 @@ def any_study(study: str) -> "Study":
     if not is_study(study):
         from bidaku.app import schema, studies
         from bidaku.app.settings import Settings
-        from bidaku.app.stored_materials import as_launched
 
         if Settings.from_environment().has_database:
             with open_lab() as lab, lab.database.read() as connection:
                 if launched := studies.find(connection, schema.studies.c.name == study):
-                    whole = studies.with_assets(lab, launched).study
-                    return as_launched(lab, launched.version_id, whole)
+                    return studies.with_assets(lab, launched).study
     return load_study(study)

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from bidaku.cli.parallel import parallel_options
-from bidaku.cli.start_up import collect_garbage_seldom
 from bidaku.cli.terminal import (
     folder_option,
     progress_bar,
@@ -78,7 +77,6 @@ def fit(
 
     A setting is written learner.name, as in --set parser.gain=0.005 or --free parser.gain.
     """
-    collect_garbage_seldom()
     from bidaku.analysis import fitting
     from bidaku.analysis.simulation import learner_settings, usual_learners_for
     from bidaku.models import learner_named

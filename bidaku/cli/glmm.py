@@ -9,7 +9,6 @@ from typing import Any, Literal
 
 import click
 
-from bidaku.cli.start_up import collect_garbage_seldom
 from bidaku.cli.terminal import name_value_pairs
 from bidaku.cli.trial_source import comma_separated
 from bidaku.errors import UserError
@@ -43,7 +42,6 @@ def glmm(
 
     Columns are named in lower case, with underscores for spaces.
     """
-    collect_garbage_seldom()
     import pandas as pd
 
     from bidaku.analysis import mixed

@@ -1,6 +1,5 @@
 """The options of every command that runs its jobs side by side."""
 
-import os
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -17,13 +16,6 @@ def parallel_options(command: Command) -> Command:
     return click.option(
         "--workers",
         type=click.IntRange(1, 1024),
-        callback=_leave_the_cores_to_workers,
         metavar="N",
         help="By default, every core.",
     )(command)
-
-
-def _leave_the_cores_to_workers(_: click.Context, __: click.Parameter, count: int | None) -> Any:
-    """Before numpy is loaded. OpenBLAS's own threads would wait on ours, and double the time."""
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    return count

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from bidaku.cli.finding import any_study
 from bidaku.cli.glmm import text_table
 from bidaku.cli.parallel import parallel_options
-from bidaku.cli.start_up import collect_garbage_seldom
 from bidaku.cli.terminal import name_value_pairs, progress_bar, seed_option, simulated_option, tell
-from bidaku.cli.trial_source import Reading, load_trials, reading_options, study_named
+from bidaku.cli.trial_source import Reading, load_trials, reading_options
 
 if TYPE_CHECKING:
     from bidaku.analysis.power import Power
@@ -61,10 +61,9 @@ def power(
     The true effects come from --effect, --pilot or --learner; with none of them, from a learner
     that suits the study. The options from --include-simulated on say how to read the pilot.
     """
-    collect_garbage_seldom()
     from bidaku.analysis.power import PowerSettings, estimate_power
 
-    settings, study = PowerSettings.read(given), study_named(source)
+    settings, study = PowerSettings.read(given), any_study(source)
     if not (pilot or settings.effects or settings.learner):
         tell("No effects were given, so a learner's are used. See --effect, --pilot and --learner.")
     trials = load_trials(pilot, include_simulated, reading)[0] if pilot else None

@@ -1,7 +1,5 @@
 """Segmenting a corpus, and scoring the result."""
 
-import atexit
-import gc
 import json
 import sys
 from collections.abc import Callable, Iterator
@@ -74,8 +72,7 @@ def segment(
 
     CORPUS is a file with one utterance on each line, - for standard input, or `nursery`.
     """
-    with _starting_up():
-        from bidaku.models import LEARNERS, learner_named
+    from bidaku.models import LEARNERS, learner_named
 
     learner = learner_named(learner_name)
     if not learner.segments:
@@ -112,9 +109,8 @@ def score(segmented: str, gold: str, as_json: bool, **written: Any) -> None:
 
     Either may be - for standard input.
     """
-    with _starting_up():
-        from bidaku.language.corpus_alignment import parse_aligned
-        from bidaku.language.scores import corpus_scores, error_classes
+    from bidaku.language.corpus_alignment import parse_aligned
+    from bidaku.language.scores import corpus_scores, error_classes
 
     corpus, ends = parse_aligned(*_content(segmented), *_content(gold), written)
     scores, errors = corpus_scores(corpus, ends)._asdict(), error_classes(corpus, ends)._asdict()
@@ -130,21 +126,6 @@ def score(segmented: str, gold: str, as_json: bool, **written: Any) -> None:
     for fate, count in errors.items():
         label = fate if fate == "correct" else f"{fate}-segmented"
         click.echo(f"{label:20}{count:>10}{100 * count / sum(errors.values()):>10.2f}")
-
-
-@contextmanager
-def _starting_up() -> Iterator[None]:
-    """Searching modules for garbage, as they load and at exit, takes a sixth of a quick command."""
-    atexit.unregister(gc.freeze)
-    atexit.register(gc.freeze)
-    gc.disable()
-    try:
-        yield
-    finally:
-        # This moves them, unsearched, among the old objects that are seldom searched.
-        gc.freeze()
-        gc.unfreeze()
-        gc.enable()
 
 
 def _feature_table(path: str) -> tuple[str, str]:

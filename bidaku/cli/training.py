@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from bidaku.cli.finding import any_study
 from bidaku.cli.terminal import tell
 from bidaku.cli.trial_source import (
     Reading,
@@ -15,7 +16,6 @@ from bidaku.cli.trial_source import (
     is_table,
     load_trials,
     pairs,
-    study_named,
 )
 from bidaku.errors import UserError
 
@@ -41,7 +41,7 @@ class Training:
         if "" in letters:
             raise UserError("--spelling needs letters before each =, as in sh=ʃ.")
         if self.source and not is_table(self.source):
-            study = study_named(self.source)
+            study = any_study(self.source)
             reading = replace(reading, study=reading.study or self.source)
             table, design = load_trials(source, include_simulated, reading)
             match = comma_separated(self.match) if self.match else ()

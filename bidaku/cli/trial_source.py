@@ -76,17 +76,6 @@ def is_table(source: str) -> bool:
     return is_file and not is_study(source)
 
 
-def study_named(name: str) -> "Study":
-    """As `any_study`, and a launched one comes with its stored materials."""
-    study = any_study(name)
-    if study.properties is None:
-        return study
-    from bidaku.app.stored_materials import as_launched
-
-    with open_lab() as lab:
-        return as_launched(lab, launched_study(lab, name).version_id, study)
-
-
 def _repeated(name: str, metavar: str, meaning: str) -> Callable[[Any], Any]:
     return click.option(name, multiple=True, metavar=metavar, help=meaning)
 
@@ -129,7 +118,7 @@ def load_dataset(source: str, include_simulated: bool, reading: Reading | None =
     from bidaku.analysis.trial_files import read_dataset
 
     reading = reading or Reading()
-    layout, borrowed = reading.layout(), study_named(reading.study) if reading.study else None
+    layout, borrowed = reading.layout(), any_study(reading.study) if reading.study else None
     inclusion = Inclusion(
         simulated=include_simulated,
         unfinished=reading.include_unfinished,

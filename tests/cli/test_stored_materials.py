@@ -3,8 +3,7 @@
 from pathlib import Path
 
 from bidaku.app import jobs, work
-from bidaku.cli.finding import launched_study, open_lab
-from bidaku.cli.trial_source import study_named
+from bidaku.cli.finding import any_study, launched_study, open_lab
 from bidaku.study import draw_materials
 from bidaku.study.stored import materials_of
 from tests.support.figures import leave_undrawn
@@ -65,5 +64,5 @@ def test_each_cell_and_variant_has_its_own_stored_materials(bidaku):
     Path("tiny.yaml").write_text(TINY)
     bidaku("launch", "tiny.yaml")
     Path("tiny.yaml").unlink()
-    for cell in study_named("tiny").cells:
+    for cell in any_study("tiny").cells:
         assert materials_of(cell, 1) != materials_of(cell, 2) == draw_materials(cell, 2)

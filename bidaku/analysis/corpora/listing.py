@@ -43,7 +43,7 @@ class Listing:
         names = list(dict.fromkeys(name for row in self.rows for name in row))
         return b"".join(csv_chunks(names, ([row.get(x) for x in names] for row in self.rows)))
 
-    def __str__(self) -> str:
+    def __repr__(self) -> str:
         lines = [[each.heading for each in self.columns.values()], *self.cells]
         widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
         sides = [">" if each.format else "<" for each in self.columns.values()]

@@ -51,6 +51,9 @@ class Comparison:
     reused: int
     """How many runs were found in the store."""
 
+    def __repr__(self) -> str:
+        return repr(self.tables["scores"])
+
     @cached_property
     def tables(self) -> dict[str, Listing]:
         conditions, count = self.conditions, self.grid.design.count
@@ -109,8 +112,6 @@ class Comparison:
 
     def files(self) -> Iterator[tuple[str, bytes]]:
         """Each with its path in a folder."""
-        from bidaku.analysis.charts import FORMATS
-
         yield "comparison.json", json.dumps(self.to_dict(), indent=2, ensure_ascii=False).encode()
         runs = [
             each.names | {"seed": seed} | run
@@ -121,8 +122,7 @@ class Comparison:
             yield f"{table.name}.csv", table.csv()
         yield from self._words()
         for chart in self.charts:
-            for format in FORMATS:
-                yield f"figures/{chart.name}.{format}", chart.render(format)
+            yield from ((f"figures/{name}", content) for name, content in chart.files().items())
 
     def _words(self) -> Iterator[tuple[str, bytes]]:
         """Each learner's proto-lexicon, and its segmentation with the first seed."""

@@ -10,6 +10,11 @@ from bidaku.language.features import built_in_features
 from bidaku.language.segmentation import Units
 from bidaku.models.phonotactics.tiers import TierSettings
 
+_GLOSSES = {
+    "all": ": the whole word",
+    "each": ": the whole word, its consonants alone and its vowels alone",
+}
+
 
 def tier_tested_by(table: TrialTable, task: str) -> str:
     """A response is read only together with `correct`, which gives the right answer."""
@@ -37,4 +42,7 @@ def tier_notes(searches: Sequence[Search]) -> list[str]:
         settings = (each for own in search.settings.values() for each in own)
         if tiers := sorted({x.tier for x in settings if isinstance(x, TierSettings)}):
             learners.setdefault(" or ".join(tiers), {})[search.learner.name] = None
-    return [f"The tier of {', '.join(names)} is “{tier}”." for tier, names in learners.items()]
+    return [
+        f"The tier of {', '.join(names)} is “{tier}”{_GLOSSES.get(tier, '')}."
+        for tier, names in learners.items()
+    ]

@@ -15,16 +15,18 @@ from bidaku.analysis.fitting.tasks import Sitting, task_to_fit
 from bidaku.analysis.simulation import usual_learners
 from bidaku.analysis.tested_tier import has_tier
 from bidaku.analysis.trials import TrialTable
-from bidaku.analysis.workers import Workers
+from bidaku.analysis.workers import Workers, one_blas_thread
 from bidaku.errors import UserError
+from bidaku.models import learner_named
 from bidaku.models.learner import Learner
 
 _FEW = 10
 
 
+@one_blas_thread()
 def fit(
     table: TrialTable,
-    learners: Sequence[Learner] | None = None,
+    learners: Sequence[Learner | str] | None = None,
     *,
     settings: CellSettings | None = None,
     free: Mapping[str, Free] | None = None,
@@ -64,7 +66,8 @@ def fit(
             "`runs`, `repeats` and `most_settings` must be 1 or more."
         )
     kind, free = task_to_fit(table, task), free or {}
-    chosen = _able(learners or usual_learners(kind.needs_segmenter or table.has_sentences), kind)
+    named = [learner_named(each) if isinstance(each, str) else each for each in learners or ()]
+    chosen = _able(named or usual_learners(kind.needs_segmenter or table.has_sentences), kind)
     if absent := sorted(free.keys() - {learner.name for learner in chosen}):
         raise UserError(f"`{absent[0]}` has settings to search, but is not among those fitted.")
     if (by or bias_by_condition) and not kind.needs_link:

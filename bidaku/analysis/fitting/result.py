@@ -46,6 +46,11 @@ class Fit:
     notes: list[str]
     """What a reader of the results should be told."""
 
+    def __repr__(self) -> str:
+        best = pd.DataFrame(self.summary).drop(columns=["learner", "participants", "simulated"])
+        table = best.to_string(index=False, float_format="{:.3g}".format)
+        return "\n".join([f"Fitted to {self.sample}", table, *self.notes])
+
     @property
     def learners(self) -> tuple[Learner, ...]:
         return tuple(dict.fromkeys(search.learner for search in self.evidence))

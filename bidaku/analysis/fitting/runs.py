@@ -54,15 +54,11 @@ class Group:
     def _read(self, learner: Learner, settings: Options, rng: np.random.Generator) -> Reading:
         corpus, sitting = self._merged[0], self.people[0].sitting
         try:
-            reading = learner.read(corpus, settings, rng, probes_only=not sitting.needs_segmenter)
+            return learner.read(corpus, settings, rng, probes_only=not sitting.needs_segmenter)
         except SettingError as error:
             raise SettingError((learner.name, *error.path), error.problem) from None
         except UserError as error:
             raise UserError(f"`{learner.name}` cannot take these trials. {error}") from None
-        judged = reading.familiarity[corpus.probes]
-        if not ((judged >= 0) & (judged <= 1)).all():
-            raise UserError(f"`{learner.name}` must give each probe a familiarity from 0 to 1.")
-        return reading
 
     @cached_property
     def _merged(self) -> tuple[Corpus, list[tuple[NDArray[np.int64], NDArray[np.int64]]]]:

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Sequence
 
 import numpy as np
-from scipy.optimize import linprog
 
 from bidaku.analysis.mixed.design import Matrix, RandomDesign, Responses
 from bidaku.analysis.mixed.failure import FitError
@@ -84,6 +83,8 @@ def check_separation(x: Matrix, y: Responses) -> None:
     The likelihood then rises for ever along β (Albert & Anderson 1984). Of such directions, the
     linear program finds the one with the least Σ|βⱼ|, so that few columns are blamed.
     """
+    from scipy.optimize import linprog
+
     scaled = x.values / np.abs(x.values).max(axis=0)
     signed = np.unique(
         np.vstack([scaled[y.successes > 0], -scaled[y.successes < y.trials]]), axis=0

@@ -116,6 +116,8 @@ class _Parser:
         raise UserError(f"In the formula “{self.text:.200}”, {problem}")
 
     def unexpected(self, wanted: str) -> NoReturn:
+        if (sign := self.tokens[-1]) and sign in "?!#%&$@'\"":
+            self.refuse(f"a column whose name has a “{sign}” must stand between backticks.")
         found = f"`{self.tokens[-1]}`" if self.tokens[-1] else "the end"
         self.refuse(f"{wanted} should come before {found}. A formula reads y ~ a * b + (a | g).")
 

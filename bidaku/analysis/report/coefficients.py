@@ -1,5 +1,6 @@
 """Pictures of a model's fixed effects."""
 
+import textwrap
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -64,12 +65,14 @@ def _draw_by_group(
     category_axis(axes, [f"{level}\nn = {n}" for level, n in sizes.items()], each)
     axes.set_ylabel(_SCALE)
     keys = [key(look(index)) for index in range(len(terms))]
-    figure.legend(keys, terms, loc="outside lower center", ncols=3)
+    names = [textwrap.fill(term, 32, max_lines=4) for term in terms]
+    figure.legend(keys, names, loc="outside lower center", ncols=3)
 
 
 def _draw_forest(figure: "Figure", points: pd.DataFrame, sizes: dict[str, int], each: str) -> None:
     terms = list(points["term"].unique())
-    row = 0.24 if len(sizes) == 1 else min(0.6, 0.12 * len(sizes))
+    names = [textwrap.fill(term, 45, max_lines=4) for term in terms]
+    row = max(0.24 + 0.13 * max(x.count("\n") for x in names), min(0.6, 0.12 * len(sizes)))
     figure.set_size_inches(PAGE_WIDTH, 1.1 + row * len(terms))
     axes = figure.subplots()
     axes.axvline(0, color=INK, linewidth=0.8, linestyle=":")
@@ -79,7 +82,7 @@ def _draw_forest(figure: "Figure", points: pd.DataFrame, sizes: dict[str, int], 
         estimate = own["estimate"]
         axes.hlines(y, estimate - own["margin"], estimate + own["margin"], style.colour, lw=1.3)
         axes.plot(estimate, y, color=style.colour, marker=style.marker, markersize=4.5, lw=0)
-    axes.set_yticks(range(len(terms)), [f"{term:.70}" for term in terms])
+    axes.set_yticks(range(len(terms)), names)
     axes.set(ylim=(len(terms) - 0.4, -0.6), xlabel=_SCALE)
     if each:
         keys = [key(look(index)) for index in range(len(sizes))]

@@ -59,6 +59,7 @@ def test_columns_are_listed_in_the_spelling_asked_for():
     [
         ("y ~ exec(x)", "no function `exec`"),
         ("y ~ lgo(x)", "Did you mean `log`"),
+        ("y ~ harmonic? + (1 | g)", "between backticks"),
         ("y ~ log(x + 1)", r"`\)` should come before `\+`"),
         ("y ~ x + 1 | g", "around a random term"),
         ("y ~ x + (1 | g", "before the end"),

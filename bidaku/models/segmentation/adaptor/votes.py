@@ -34,4 +34,4 @@ class Votes:
         return np.where(self._is_short, self._ends(best), margins > 0)
 
     def _ends(self, masks: NDArray[np.int64]) -> WordEnds:
-        return (masks.repeat(self._lengths) & self._bits).astype(np.bool_)
+        return np.asarray(masks.repeat(self._lengths) & self._bits, np.bool_)
