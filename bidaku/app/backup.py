@@ -42,13 +42,15 @@ def back_up(lab: Lab, file: Path) -> set[str]:
         raise UserError(f"{file} exists already. Give the backup a new name.")
     if not file.parent.is_dir():
         raise UserError(f"There is no folder {file.parent}. Make it first.")
+    # Filling the server's own disk, even for a moment, would stop participants' saves.
+    if lab.database.file:
+        _require_room(file, lab.database.file.stat().st_size, file.parent, "name another place")
     with (
         _blaming_the_disk_of(file),
         TemporaryDirectory(".partial", f"{file.name}.", file.parent) as scratch,
     ):
         names = _copy_database(lab.database, database := Path(scratch, _DATABASE))
         media = sum(path.stat().st_size for name in names if (path := lab.media.find(name)))
-        # Filling the server's own disk would stop participants' saves.
         _require_room(file, database.stat().st_size + media, file.parent, "name another place")
         lacking = set()
         (partial := Path(scratch, "partial.zip")).touch(mode=0o600)

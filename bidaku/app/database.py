@@ -1,7 +1,9 @@
 """Transactions that behave alike on SQLite and PostgreSQL."""
 
 import fcntl
+import logging
 import os
+import shutil
 import sqlite3
 import time
 from collections.abc import Iterator
@@ -196,12 +198,21 @@ class Database:
 
         Only writing the file afresh removes those. Every save waits meanwhile.
         """
-        with self.read() as connection, self._turn_to_write():
-            (reminder := Path(f"{self.file}-rebuild")).touch()
-            connection.exec_driver_sql("VACUUM")
+        assert self.file
+        (reminder := Path(f"{self.file}-rebuild")).touch()
+        # It makes one copy in a temporary file, often on the same disk, and another in the log.
+        if (needed := 2 * self.file.stat().st_size) > shutil.disk_usage(self.file.parent).free:
+            waiting = "Finishing an erasure needs %.0f MB free in %s. Make room."
+            logging.getLogger(__name__).warning(waiting, needed / 1e6, self.file.parent)
+            return
+        try:
+            with self.read() as connection, self._turn_to_write():
+                connection.exec_driver_sql("VACUUM")
+                reminder.unlink()
+        finally:
+            # After a failure too, or the log would keep all the room that it took.
             Path(f"{self.file}-erased").touch()
-            reminder.unlink()
-        self.finish_forgetting()
+            self.finish_forgetting()
 
     def close(self) -> None:
         if self.file:

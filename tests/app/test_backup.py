@@ -91,6 +91,15 @@ def test_a_backup_does_not_fill_the_disk(lab, launched, tmp_path, monkeypatch):
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.parametrize("new_settings", ["sqlite"], indirect=True)
+def test_a_database_that_would_not_fit_is_not_even_copied(lab, tmp_path, monkeypatch):
+    full = shutil.disk_usage(tmp_path)._replace(free=0)
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: full)
+    monkeypatch.setattr("bidaku.app.backup._copy_database", lambda *_: pytest.fail("Copied"))
+    with pytest.raises(UserError, match="MB free"):
+        back_up(lab, tmp_path / "all.zip")
+
+
 def test_neither_command_overwrites_anything(lab, launched, tmp_path):
     back_up(lab, file := tmp_path / "all.zip")
     finish(lab, join(lab, launched))

@@ -1,9 +1,12 @@
 import codecs
 import json
+import shutil
 import sqlite3
 from contextlib import closing
+from pathlib import Path
 
 import pytest
+from sqlalchemy import event
 
 from bidaku.app import database, payments, runs
 from bidaku.app.chores import do_chores
@@ -112,6 +115,29 @@ def test_stale_copies_of_what_was_erased_go_once_nobody_is_answering(lab, monkey
     do_chores(lab)
     assert not is_on_disk()
     assert not lab.database.needs_rebuilding
+
+
+@pytest.mark.parametrize("new_settings", ["sqlite"], indirect=True)
+def test_a_rebuild_waits_for_room_and_a_failed_one_gives_it_back(lab, monkeypatch, caplog):
+    def fail_with_a_long_log(connection, cursor, statement, *_):
+        if statement == "VACUUM":
+            assert log.stat().st_size
+            raise OSError("disk is full")
+
+    log = Path(f"{lab.database.file}-wal")
+    event.listen(lab.database.engine, "after_cursor_execute", fail_with_a_long_log)
+    monkeypatch.setattr(database, "_REBUILD_PAUSE_SECONDS", -1)
+    lab.database.forget_deleted_rows()
+    tight = shutil.disk_usage(lab.home)._replace(free=lab.database.file.stat().st_size)
+    with monkeypatch.context() as patch:
+        patch.setattr(shutil, "disk_usage", lambda _: tight)
+        do_chores(lab)
+    assert "Make room" in caplog.text
+
+    with pytest.raises(OSError, match="disk is full"):
+        do_chores(lab)
+    assert log.stat().st_size == 0
+    assert lab.database.needs_rebuilding
 
 
 def test_erasure_leaves_nothing_of_one_participant_and_all_of_the_others(lab):
