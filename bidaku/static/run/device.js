@@ -1,7 +1,7 @@
 /** What this device remembers of a study, so that its link can lead back to a run. */
 
 import { setup } from "./setup.js";
-import { forget, keep, recall } from "./storage.js";
+import { forget, keep, recall, recallAll } from "./storage.js";
 
 const TICKET = `ticket:${setup.memory}`;
 const STARTED = `run:${setup.memory}`;
@@ -47,5 +47,6 @@ export function rememberEnd(hasCode) {
 
 export function markShared() {
   forgetRuns();
+  for (const [ofAnyStudy] of recallAll("finished:")) forget(ofAnyStudy);
   keep(SHARED, true);
 }

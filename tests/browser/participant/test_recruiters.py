@@ -191,3 +191,13 @@ def test_a_plain_link_shows_a_finisher_the_code_again_unless_the_device_is_share
     page.goto(url)
     expect(page.get_by_role("button", name="I agree")).to_be_enabled()
     expect(page.get_by_role("button", name="That was me")).to_have_count(0)
+
+
+def test_a_shared_device_forgets_the_codes_of_other_studies_too(lab, start, page):
+    earlier = start(tiny("{name: a, task: page, text: Hi}")).finish()
+    later = start(tiny("{name: a, task: page, text: Hi}", name="later")).finish()
+    later.press("forget my code")
+
+    page.goto(page.url.partition("/run/")[0] + link(lab, earlier.launched))
+    expect(page.get_by_role("button", name="I agree")).to_be_enabled()
+    assert not page.get_by_role("button", name="That was me").count()
