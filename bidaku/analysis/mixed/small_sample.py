@@ -28,6 +28,8 @@ class Reference(NamedTuple):
     share: float
     """How much of their variance maximum likelihood finds."""
     df: float
+    inflation: float
+    """Of a likelihood ratio, where the contrasts have variances of their own and not just one."""
 
     def wald_p(self, chisq: float) -> float:
         return float(fdtrc(self.rank, self.df, self.share * chisq / self.rank))
@@ -35,7 +37,7 @@ class Reference(NamedTuple):
     def likelihood_ratio_p(self, chisq: float) -> float:
         """In a balanced linear model, χ² = L log(1 + Wald's χ² / L)."""
         groups = self.df / self.share
-        return self.wald_p(groups * np.expm1(min(chisq / groups, 500)))
+        return self.wald_p(groups * np.expm1(min(chisq / self.inflation / groups, 500)))
 
     @property
     def margin(self) -> float:
@@ -64,10 +66,16 @@ class Uncertainty(NamedTuple):
         return type(self)(*(weights @ each @ weights.T for each in self))
 
     def reference(self, weights: Floats) -> Reference:
-        """For several contrasts, ν is the one that gives F its right mean."""
+        """For several contrasts, ν is the one that gives F its right mean.
+
+        The inflation gives χ² its right mean both in an analysis of variance, where it is 1, and
+        in Hotelling's test, which is that of a factor with random slopes.
+        """
         covariance, bias, errors = self.transformed(weights)
         rank, relative = len(weights), np.linalg.solve(covariance, errors)
-        groups = 2 / max(float(np.einsum("mij,mji", relative, relative)) / rank, 2 / MOST_DF)
+        spread = float(np.einsum("mij,mji", relative, relative))
+        common = float(np.einsum("mii,mjj", relative, relative)) / rank
+        groups = 2 / max(spread / rank, 2 / MOST_DF)
         lost = float(np.trace(np.linalg.solve(covariance, bias))) / rank
         share = min(1, max(1 - lost, 1 / groups))
-        return Reference(rank, share, max(1, share * groups))
+        return Reference(rank, share, max(1, share * groups), 1 + (spread - common) / 4)

@@ -37,6 +37,21 @@ def test_a_slope_that_varies_between_few_people_gets_the_paired_t_test():
     assert found == pytest.approx((5, exact.pvalue, *exact.confidence_interval()), rel=0.02)
 
 
+@pytest.mark.parametrize("levels", [3, 5])
+def test_a_likelihood_ratio_for_several_random_slopes_gets_hotellings_test(levels):
+    people, rank = 16, levels - 1
+    log_odds = np.random.default_rng(2).normal(0, 0.5, (people, levels))
+    log_odds += 0.4 * np.eye(levels)[0] - log_odds.mean(axis=0)
+    kind, person = [*"abcde"[:levels]] * people, np.arange(log_odds.size) // levels
+    frame = counts(log_odds.ravel(), kind=kind, person=person)
+    model = glmm(frame, "cbind(hits, misses) ~ kind + (kind | person)")
+    (test,), gaps = model.likelihood_ratio_tests("drop"), np.diff(log_odds)
+    t_squared = people * gaps.mean(axis=0) @ np.linalg.solve(np.cov(gaps.T), gaps.mean(axis=0))
+    exact = stats.f.sf(t_squared * (people - rank) / rank / (people - 1), rank, people - rank)
+    assert test.small_sample_p == pytest.approx(exact, rel=0.15)
+    assert test.p < exact / 1.4
+
+
 @pytest.mark.parametrize("random", ["", "+ (1 | item)"])
 def test_a_term_that_no_variance_touches_is_not_corrected(random):
     log_odds = np.add.outer([-1, 0, 0.5, 1], [0, 0.002]).ravel()
