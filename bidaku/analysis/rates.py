@@ -32,9 +32,18 @@ def accuracies(table: TrialTable) -> pd.DataFrame:
 
 
 def chances(frame: pd.DataFrame) -> pd.Series:
-    """One over the number of options. Another task's stimulus may list sounds, and has none."""
-    options = frame["stimulus"].astype("str").str.count(r" \| ") + 1
-    return 1 / options.where((options > 1) & (frame["task"] == "choice"))
+    """One over the number of options, where the stimulus lists them.
+
+    In another task, or in a choice between fixed `answers`, it lists what was played instead.
+    """
+    stimuli, answers = (frame[name].astype("str").fillna("") for name in ("stimulus", "response"))
+    is_listed = [
+        not answer or f" | {answer} | " in f" | {stimulus} | "
+        for stimulus, answer in zip(stimuli.tolist(), answers.tolist(), strict=True)
+    ]
+    options = stimuli.str.count(r" \| ") + 1
+    is_choice = (frame["task"] == "choice") & np.array(is_listed, bool)
+    return 1 / options.where(is_choice & (options > 1))
 
 
 def yes_rates(table: TrialTable) -> pd.DataFrame:

@@ -58,6 +58,12 @@ def test_accuracy_is_by_participant_and_chance_follows_the_options():
     assert rates[["rate", "chance"]].to_numpy().tolist() == [[0.5, 0.25], [1, 0.5]]
 
 
+def test_sounds_that_were_played_before_fixed_answers_are_not_counted_as_options():
+    abx, picked = (chose(1, "ba | ku | bi") | {"response": each} for each in ("first", "ku"))
+    chance = accuracies(table_of(run(1, [abx]), run(2, [picked])))["chance"]
+    assert chance.tolist() == pytest.approx([np.nan, 1 / 3], nan_ok=True)
+
+
 def test_a_typed_answer_to_two_sounds_has_no_chance_level():
     assert accuracies(table_of(run(1, [chose(1) | {"task": "typed"}])))["chance"].isna().all()
 
