@@ -148,8 +148,11 @@ class Foils(Options):
     ) -> list[Item]:
         """Give each item foils from the candidates, so that each is used about as often."""
         groups = grouped(candidates, [f"foil_{name}" for name in self.same])
+        attached = [dict(item) for item in items]
+        # In the list's order, its last items would be each other's foils most often.
+        turns = rng.sample(attached, len(attached))
         owns, choices = [], []
-        for item in items:
+        for item in turns:
             group = groups.get(tuple(item.get(column, "") for column in self.same), [])
             some = rng.sample(group, min(len(group), _RIVALS_CONSIDERED))
             own = item.get(self.of or own_sound(item))
@@ -160,8 +163,7 @@ class Foils(Options):
                 raise SettingError(path, f"“{own}” has only {len(rivals)} possible foils.")
             owns.append(own or "")
             choices.append(list(rivals.values()))
-        attached = [dict(item) for item in items]
-        for item, chosen in zip(attached, _spread(owns, choices, self.count), strict=True):
+        for item, chosen in zip(turns, _spread(owns, choices, self.count), strict=True):
             for column, rival in zip(self.columns, chosen, strict=True):
                 item |= {column + name.removeprefix("foil"): v for name, v in rival.items()}
         return attached

@@ -10,6 +10,7 @@ from random import Random
 import pytest
 
 from bidaku.errors import UserError
+from bidaku.stimuli.foils import Foils
 from bidaku.stimuli.sets import ItemSet
 from bidaku.study import Materials, check_study, draw_materials, draw_plan, load_study, review
 from bidaku.study.rendering import render_media
@@ -97,6 +98,14 @@ def test_rows_are_foils_equally_often_and_no_pair_comes_twice(words, times):
         trials = draw_plan(cell, materials, number).trials[1:]
         pairs = {(t.key, *set(t.options) - {t.key}) for t in trials}
         assert list(Counter(foil for _, foil in pairs).values()) == [times] * 4
+
+
+def test_a_rows_place_in_its_list_does_not_decide_its_foils():
+    foils, rows, rng = Foils(count=2), [{"form": form} for form in "abcdef"], Random(0)
+    rivals = foils.candidates(rows, rows, ())
+    drawn = (item for _ in range(400) for item in foils.attach(rows, rivals, rng, ()))
+    pairs = Counter((item["form"], item[column]) for item in drawn for column in foils.columns)
+    assert list(pairs.values()) == pytest.approx([400 * 2 / 5] * 30, rel=0.25)
 
 
 def test_written_options_are_forms_and_a_choice_of_another_column_plays_its_word():
