@@ -56,7 +56,7 @@ INPUTS = {
     "corpus": "read_corpus('zipfian.txt')",
     "ends": "learner_named('tp-batch').learn(corpus).ends",
     "words": "Path('list.csv').read_text().split()[1:]",
-    "problem": "read_problem(Given.file('paradigm.txt'))",
+    "problem": "read_problem(Given.file('paradigm.txt'), settings={'workers': 1})",
 }
 JUDGES = ("ngram", "mgl", "maxent", "stage")
 INPUTS |= {name: f"train_{name}(words)" for name in JUDGES}
