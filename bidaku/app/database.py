@@ -236,7 +236,4 @@ def _configure_postgresql(connection: Any, _: object) -> None:
     # Some hosts turn this off, and would confirm answers that a crash then loses.
     if connection.execute("SHOW synchronous_commit").fetchone()[0] == "off":
         connection.execute("SET synchronous_commit = on")
-    # Our queries are short, and compiling one or starting workers for it takes longer than it does.
-    connection.execute("SET jit = off")
-    connection.execute("SET max_parallel_workers_per_gather = 0")
     connection.commit()

@@ -163,12 +163,16 @@ def _run_values(run: Record, study: Study) -> dict[str, Any]:
     }
 
 
+def _answered_in(batch: Collection[int]) -> Select[*tuple[Any, ...]]:
+    # Unless both tables are limited, PostgreSQL reads every earlier run for each batch.
+    return ANSWERED.where(responses.c.run_id.in_(batch), runs.c.id.in_(batch))
+
+
 def _trials(
     connection: Connection, frozen: Mapping[int, Study], chosen: list[ColumnElement[bool]]
 ) -> Iterator[dict[str, Any]]:
     for batch in _batches(connection, frozen, chosen):
-        query = ANSWERED.where(responses.c.run_id.in_(batch))
-        for row in connection.execute(query, execution_options={"yield_per": 2000}):
+        for row in connection.execute(_answered_in(batch), execution_options={"yield_per": 2000}):
             marked = Marked(row.response, row.correct, row.scores)
             yield {
                 **batch[row.run_id],
@@ -182,7 +186,7 @@ def _participants(
     connection: Connection, frozen: Mapping[int, Study], chosen: list[ColumnElement[bool]]
 ) -> Iterator[dict[str, Any]]:
     for batch in _batches(connection, frozen, chosen):
-        forms = ANSWERED.where(responses.c.run_id.in_(batch), trials.c.task == "form")
+        forms = _answered_in(batch).where(trials.c.task == "form")
         for row in connection.execute(forms):
             batch[row.run_id] |= json.loads(row.response)
         failed = decisions.c.outcome.in_(["flag", "screen-out"])
