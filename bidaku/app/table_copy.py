@@ -38,6 +38,9 @@ def copy_tables(source: Connection, target: Connection) -> None:
             _add(target, table, rows)
         if "id" in table.c and (last := _last_id(source, table)):
             _continue_from(target, table, last)
+        if not _is_sqlite(target):
+            # Until it has statistics, PostgreSQL reads whole tables to find a few runs.
+            target.exec_driver_sql(f"ANALYZE {table}")
 
 
 def _is_sqlite(connection: Connection) -> bool:
