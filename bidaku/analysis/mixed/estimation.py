@@ -1,6 +1,6 @@
 """Maximising the Laplace likelihood, and the covariance of the estimates."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -17,8 +17,6 @@ from bidaku.analysis.mixed.layout import Layout
 from bidaku.analysis.mixed.small_sample import Uncertainty
 from bidaku.analysis.mixed.variables import Floats
 from bidaku.analysis.mixed.whitening import Whitened
-
-Objective = Callable[[Floats], tuple[float, Floats]]
 
 MAX_ITERATIONS = 1000
 _STARTING_SDS = (0.5, 1.5, 0.15)

@@ -13,8 +13,6 @@ from bidaku.language.features import Features
 from bidaku.language.segmentation import Units
 from bidaku.models.phonotactics.tiers import Tier, TierSettings
 
-EDGE = "#"
-
 Edges = Literal["auto", "yes", "no"]
 Floats = NDArray[np.float64]
 
