@@ -173,7 +173,8 @@ def let_go_of_held():
 
 
 def go_to(page, tab):
-    page.get_by_role("navigation", name="Study").get_by_role("link", name=tab).click()
+    with page.expect_navigation():
+        page.get_by_role("navigation", name="Study").get_by_role("link", name=tab).click()
 
 
 def downloaded(page, name):
