@@ -1,6 +1,6 @@
 """Who counts in an analysis, and why the others do not."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -8,48 +8,50 @@ import pandas as pd
 
 from bidaku.analysis.trials import TrialTable
 from bidaku.study import Study
+from bidaku.study.versions import AskedVersions
 from bidaku.tables import cell_text
 
 RUN_COLUMNS = ("participant", "simulated", "learner", "version", "excluded", "status", "failed")
 """What decides whether a run counts. All are in an export's `participants.csv`."""
+ERASED = "erased"
+"""The status of a run of which nothing is left but that it began."""
 
 
 class Rule(NamedTuple):
-    """A run is left out if its `column` is `value`; or with `unless`, if it is anything else."""
+    """A run is left out if its `column` is among `values`; or with `unless`, if it is not."""
 
     reason: str
     column: str
-    value: str
+    values: Sequence[str]
     unless: bool = False
 
 
 @dataclass(frozen=True)
 class Inclusion:
-    """By default, the people who completed the latest version and were not flagged or excluded."""
+    """By default, the people who completed the current version and were not flagged or excluded."""
 
     people: bool = True
     simulated: bool = False
     unfinished: bool = False
     """Runs that are under way, timed out or were quit, as far as they got."""
     flagged: bool = False
-    version: int | None = None
+    versions: AskedVersions = ()
 
     def rules(self, columns: Collection[str]) -> list[Rule]:
         """Those that can be applied to these columns. A run is put down to the first it meets."""
+        numbers = list(map(str, self.versions))
         rules = [
-            (True, Rule("Experimenter's preview", "learner", "preview")),
-            (not self.simulated, Rule("Simulated", "simulated", "1")),
-            (not self.people, Rule("Not simulated", "simulated", "0")),
-            (
-                self.version,
-                Rule("Another version of the study", "version", f"{self.version}", True),
-            ),
-            (True, Rule("Excluded by an experimenter", "excluded", "", True)),
-            (True, Rule("Screened out", "status", "screened-out")),
-            (not self.unfinished, Rule("Quit", "status", "quit")),
-            (not self.unfinished, Rule("Timed out", "status", "timed-out")),
-            (not self.unfinished, Rule("Not yet finished", "status", "complete", True)),
-            (not self.flagged, Rule("Flagged by a rule", "failed", "", True)),
+            (True, Rule("Experimenter's preview", "learner", ["preview"])),
+            (not self.simulated, Rule("Simulated", "simulated", ["1"])),
+            (not self.people, Rule("Not simulated", "simulated", ["0"])),
+            (bool(numbers), Rule("Another version of the study", "version", numbers, True)),
+            (True, Rule("Erased", "status", [ERASED])),
+            (True, Rule("Excluded by an experimenter", "excluded", [""], True)),
+            (True, Rule("Screened out", "status", ["screened-out"])),
+            (not self.unfinished, Rule("Quit", "status", ["quit"])),
+            (not self.unfinished, Rule("Timed out", "status", ["timed-out"])),
+            (not self.unfinished, Rule("Not yet finished", "status", ["complete"], True)),
+            (not self.flagged, Rule("Flagged by a rule", "failed", [""], True)),
         ]
         return [rule for applies, rule in rules if applies and rule.column in columns]
 
@@ -71,6 +73,11 @@ class Dataset:
     """What a reader should know about how the table was read."""
 
     @property
+    def versions(self) -> tuple[int, ...]:
+        """Those that it is of. Somebody else's table has none."""
+        return tuple(map(int, self.inclusion.versions))
+
+    @property
     def rules(self) -> list[Rule]:
         return self.inclusion.rules(self.runs.columns)
 
@@ -83,7 +90,8 @@ def run_frame(records: Iterable[Mapping[str, Any]]) -> pd.DataFrame:
 def with_reasons(runs: pd.DataFrame, inclusion: Inclusion) -> pd.DataFrame:
     reasons = pd.Series("", runs.index, object)
     for rule in inclusion.rules(runs.columns):
-        reasons[(reasons == "") & ((runs[rule.column] == rule.value) != rule.unless)] = rule.reason
+        meets = runs[rule.column].isin(rule.values) != rule.unless
+        reasons[(reasons == "") & meets] = rule.reason
     return runs.assign(reason=reasons)
 
 

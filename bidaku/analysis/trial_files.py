@@ -11,6 +11,7 @@ from bidaku.analysis.trials import BOOKKEEPING, NEEDED, TrialTable, steady_colum
 from bidaku.errors import UserError
 from bidaku.study import Study
 from bidaku.study.columns import Columns
+from bidaku.study.versions import select_versions
 from bidaku.tables import Table, column_name, read_table
 
 
@@ -123,14 +124,11 @@ def _as_exported(runs: pd.DataFrame) -> pd.DataFrame:
 
 
 def _with_version(path: Path, runs: pd.DataFrame, inclusion: Inclusion) -> Inclusion:
-    """Versions are different designs, so one is analysed: the latest that anybody counts in."""
+    """Versions are different designs, so by default it is the latest that anybody counts in."""
     written = runs["version"] if "version" in runs else pd.Series([], dtype=object)
     versions = pd.to_numeric(written, errors="coerce").dropna().astype(int)
-    if inclusion.version is not None:
-        if inclusion.version not in set(versions):
-            raise UserError(f"{path} has no version {inclusion.version} of the study.")
-        return inclusion
-    if versions.empty:
-        return inclusion
+    if inclusion.versions or versions.empty:
+        chosen = select_versions(inclusion.versions, set(versions), str(path))
+        return replace(inclusion, versions=chosen)
     usable = versions[with_reasons(runs, inclusion)["reason"] == ""]
-    return replace(inclusion, version=int((usable if usable.size else versions).max()))
+    return replace(inclusion, versions=(int((usable if usable.size else versions).max()),))

@@ -15,7 +15,7 @@ from bidaku.app.pools import claim_plan
 from bidaku.app.prepared import Prepared
 from bidaku.app.recruiters import Identity
 from bidaku.app.runs import UNDER_WAY, Kind, silent_runs, stretch_from, time_out_silent
-from bidaku.app.schema import identities, pools, runs, studies
+from bidaku.app.schema import identities, pools, runs, studies, versions
 from bidaku.app.studies import Launched
 from bidaku.study import Study
 from bidaku.study.materials import seeded
@@ -37,6 +37,7 @@ _COUNT_ARRIVAL = Prepared(
     )
     .returning(*studies.c["arrivals", "state", "version"])
 )
+_REVISION = Prepared(select(versions.c.revision).where(versions.c.id == bindparam("version_id")))
 _TOKEN_EXISTS = Prepared(select(runs.c.id).where(runs.c.token == bindparam("token")))
 _EARLIER_RUNS = Prepared(
     select(runs.c.token, identities.c.assignment, studies.c.name)
@@ -86,7 +87,7 @@ def enrol(
     kind: Kind = "person",
     *,
     identity: Identity | None = None,
-    consented_to: int | None = None,
+    consented_to: tuple[int, int] | None = None,
     load: int | None = None,
     learner: str | None = None,
     cell: int | None = None,
@@ -94,8 +95,8 @@ def enrol(
 ) -> str:
     """The token of a run. The same `ticket` gives the same run, so a retry takes no second place.
 
-    `consented_to` is the version whose consent page a person read, and `load` the number of that
-    page, if the run is to begin in it. A preview may name its cell and variant.
+    `consented_to` is the version and revision of the page that a person read, and `load` that
+    page's number, if the run is to begin in it. A preview may name its cell and variant.
     """
     token = _signed(lab, "run", launched.id, kind, ticket, identity)
 
@@ -106,16 +107,21 @@ def enrol(
             return token
         if identity and (earlier := _admit(connection, launched, identity)):
             return earlier
+        # Read under the lock, which a launch takes too.
+        [worded] = _REVISION.run(connection, {"version_id": launched.version_id})
+        current, known = (door.version, worded.revision), (launched.version, launched.revision)
+        if worded.revision != launched.revision:
+            raise TurnedAway("changed")
         if kind == "person":
             if door.state != "open":
                 raise TurnedAway(door.state)
-            if {door.version, consented_to or door.version} != {launched.version}:
+            if {current, consented_to or current} != {known}:
                 raise TurnedAway("changed")
             if door.arrivals > lab.settings.arrivals_per_minute:
                 raise TurnedAway("busy")
         time_out_silent(connection, launched)
         pool_id = _least_filled(connection, launched, kind, cell, variant)
-        about = {"token": token, "kind": kind, "learner": learner}
+        about = {"token": token, "kind": kind, "learner": learner, "revision": launched.revision}
         loads = {"page_loads": int(load is not None), "last_load": load}
         run_id = _add_run(connection, launched, pool_id, about | loads)
         if identity:

@@ -14,10 +14,10 @@ from bidaku.app.pools import TRIAL_COLUMNS, stored_trial
 from bidaku.app.runs import RUNS, Kind
 from bidaku.app.schema import decisions, responses, runs, trials, versions
 from bidaku.app.studies import Launched
-from bidaku.errors import UserError
 from bidaku.study import Study
 from bidaku.study.columns import Columns, trial_values
 from bidaku.study.trial import Marked
+from bidaku.study.versions import select_versions
 from bidaku.tables import csv_chunks
 
 if TYPE_CHECKING:
@@ -106,13 +106,16 @@ def dataset(lab: Lab, launched: Launched, inclusion: "Inclusion") -> "Dataset":
     """One version's trials that count, with the account of every run of the study."""
     from bidaku.analysis.exclusions import Dataset, counted, run_frame, with_reasons
 
-    inclusion = replace(inclusion, version=inclusion.version or launched.version)
     of_study = versions.c.study_id == launched.id
-    chosen = [of_study, versions.c.number == inclusion.version]
     with lab.database.snapshot() as connection:
         frozen = studies.all_versions(connection, launched.id)
-        if (version_id := connection.scalar(select(versions.c.id).where(*chosen))) is None:
-            raise UserError(f"{launched.name} has no version {inclusion.version}.")
+        ids = {
+            x.number: x.id
+            for x in connection.execute(select(*versions.c["number", "id"]).where(of_study))
+        }
+        numbers = select_versions(inclusion.versions or [launched.version], ids, launched.name)
+        inclusion, version_id = replace(inclusion, versions=numbers), ids[numbers[-1]]
+        chosen = [of_study, versions.c.number.in_(numbers)]
         account = with_reasons(run_frame(_participants(connection, frozen, [of_study])), inclusion)
         table = _table(frozen[version_id], _trials(connection, frozen, chosen))
     study = studies.whole_study(lab, version_id, frozen[version_id])

@@ -13,19 +13,17 @@ from bidaku.analysis.simulation import check_learner_settings
 from bidaku.app import studies as launched_studies
 from bidaku.app.database import now
 from bidaku.app.lab import Lab
+from bidaku.app.launch_media import checked_materials, keep_media, make_media
 from bidaku.app.media import name_for
-from bidaku.app.media_use import declare_use
 from bidaku.app.recruiters import RECRUITERS
 from bidaku.app.runs import Kind
 from bidaku.app.schema import jobs, links, members, pools, studies, variants, versions
 from bidaku.app.studies import Launched, State
 from bidaku.errors import UserError
 from bidaku.options import SettingError, suggest
-from bidaku.stimuli.audio import in_pieces
-from bidaku.study import Materials, Study, check_study
+from bidaku.study import Materials, Study
 from bidaku.study.columns import item_properties
-from bidaku.study.rendering import ByPhase, Progress, render_media
-from bidaku.study.sharing import frozen_stimuli, restore_media
+from bidaku.study.rendering import ByPhase, Progress
 from bidaku.study.study import located
 
 
@@ -52,31 +50,17 @@ def launch(
         require_barred_studies(study, connection.scalars(select(studies.c.name)).all())
         current = launched_studies.find(connection, studies.c.name == study.name)
         current_assets = current and launched_studies.assets_of(connection, current.version_id)
-    shared = frozen_stimuli(study)
-    materials = check_study(study, shared.materials if shared else None)
+    materials = checked_materials(study)
     check_analyses(study)
     properties = list(item_properties(replace(study, properties=None), materials))
     assets = {name: name_for(study.folder.read(name), ".upload") for name in study.assets}
     is_revision = current is not None and current.study.runs_like(study)
     is_revision = is_revision and same_stimuli(study, assets, current_assets or {})
 
-    stored: set[str] = set()
-
-    def store(_: str, suffix: str, content: bytes) -> list[str]:
-        pieces = in_pieces(content) if suffix == ".wav" else [content]
-        stored.update(names := [lab.media.store(piece, suffix) for piece in pieces])
-        return names
-
-    if not is_revision:
-        media = (
-            restore_media(study, shared, store, progress)
-            if shared
-            else render_media(study, materials, store, progress)
-        )
-    for name in assets:
-        assets[name] = lab.media.store(study.folder.read(name))
-    declare_use(lab)
-    lab.media.flush(stored | set(assets.values()))
+    if current and is_revision:
+        keep_media(lab, study, current.version_id, progress)
+    else:
+        media = make_media(lab, study, materials, progress)
     with lab.database.write(alone=True) as connection:
         latest = launched_studies.find(connection, studies.c.name == study.name)
         if (latest and latest.stamp) != (current and current.stamp) or (latest and new_for):

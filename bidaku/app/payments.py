@@ -1,123 +1,211 @@
 """Who is owed what. This is the one place where recruiter IDs are given out."""
 
+import hmac
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, func, insert, or_, select
+from sqlalchemy import Connection, Update, bindparam, func, insert, or_, select, update
 
 from bidaku.app import studies
 from bidaku.app.database import Record, now
 from bidaku.app.lab import Lab
 from bidaku.app.phase_means import stored_means
 from bidaku.app.recruiters import RECRUITERS
-from bidaku.app.runs import RUNS
-from bidaku.app.schema import bonus_lists, bonuses, identities, runs, versions
+from bidaku.app.runs import RUNS, identity_of
+from bidaku.app.schema import bonus_lists, bonus_payments, identities, runs, versions
 from bidaku.app.studies import Launched
+from bidaku.study.recruitment import Bonus
 from bidaku.tables import csv_chunks
 
-_PAYEES = (
+_PEOPLE = (
     RUNS.add_columns(
         func.coalesce(identities.c.recruiter, "plain").label("recruiter"),
         *identities.c["recruiter_id", "assignment"],
-        *bonuses.c["cents", "list_id"],
     )
     .outerjoin(identities, identities.c.run_id == runs.c.id)
-    .outerjoin(bonuses, bonuses.c.run_id == runs.c.id)
-    .where(runs.c.kind == "person")
+    .where(runs.c.kind == "person", versions.c.study_id == bindparam("study_id"))
     # In the order of the random codes, so that rows cannot be lined up with the answers.
     .order_by(runs.c.code)
 )
-_FINISHERS = _PAYEES.with_only_columns(
-    *_PAYEES.selected_columns["id", "version_id", "cell", "recruiter", "list_id"]
-).where(
-    versions.c.study_id == bindparam("study_id"),
-    runs.c.status == "complete",
-    runs.c.excluded.is_(None),
+_STANDINGS = _PEOPLE.with_only_columns(
+    *_PEOPLE.selected_columns[
+        "id",
+        "version_id",
+        "cell",
+        "recruiter",
+        "recruiter_id",
+        "assignment",
+        "status",
+        "excluded",
+        "code",
+        "started_at",
+    ]
 )
+_LEDGER = select(bonus_payments).join(bonus_lists).filter_by(study_id=bindparam("study_id"))
 
 
 def money(cents: int) -> str:
     return f"{cents // 100}.{cents % 100:02}"
 
 
-def payment_export(connection: Connection, study_id: int) -> Iterator[bytes]:
+def payment_export(lab: Lab, connection: Connection, launched: Launched) -> Iterator[bytes]:
     """Everyone who started. Participant numbers and times would link it to the answers."""
-    columns = [
-        "recruiter",
-        "recruiter_id",
-        "assignment",
-        "status",
-        "completion_code",
-        "date",
-        "bonus",
-    ]
+    people = connection.execute(_STANDINGS, {"study_id": launched.id}).all()
+    earned, paid = _earned(connection, launched, people), _paid(lab, connection, launched, people)
+    columns = ["recruiter", "recruiter_id", "assignment", "status", "completion_code", "date"]
     rows = (
         [
-            *(run.recruiter, run.recruiter_id, run.assignment, run.status),
+            *(run.recruiter, run.recruiter_id, run.assignment),
+            f"excluded ({run.status})" if run.excluded else run.status,
             run.code if run.status == "complete" else None,
             run.started_at.date().isoformat(),
-            run.cents and money(run.cents),
+            *(
+                money(cents) if cents > 0 else None
+                for cents in (paid[run.id], earned[run.id] - paid[run.id])
+            ),
         ]
-        for run in connection.execute(_PAYEES.where(versions.c.study_id == study_id))
+        for run in people
     )
-    return csv_chunks(columns, rows)
+    return csv_chunks([*columns, "bonus", "bonus_owed"], rows)
 
 
 def find_runs(connection: Connection, study_id: int, wanted: str) -> Sequence[int]:
     """The runs with this recruiter ID or completion code."""
     wanted = wanted.strip().upper()
     matches = or_(runs.c.code == wanted, func.upper(identities.c.recruiter_id) == wanted)
-    return connection.scalars(_PAYEES.where(versions.c.study_id == study_id, matches)).all()
+    return connection.scalars(_PEOPLE.where(matches), {"study_id": study_id}).all()
 
 
-def owed(connection: Connection, launched: Launched) -> dict[str, dict[int, int]]:
-    """Cents for each finisher who has earned a bonus and is on no list yet, by recruiter."""
-    rules = launched.study.shared.bonuses
-    finishers = connection.execute(_FINISHERS, {"study_id": launched.id}).all() if rules else []
-    frozen = studies.all_versions(connection, launched.id)
-    labels = {id_: [cell.label for cell in study.cells] for id_, study in frozen.items()}
-    cells = {run_id: labels[version_id][cell] for run_id, version_id, cell, *_ in finishers}
-    cents: Counter[int] = Counter()
-    for rule in rules:
-        means = stored_means(connection, list(frozen), rule.phase, rule.measure)
-        earners = rule.earners({run: means[run] for run in cells if run in means}, cells)
-        cents.update(dict.fromkeys(earners, int(rule.amount * 100)))
+def owed(lab: Lab, connection: Connection, launched: Launched) -> dict[str, dict[int, int]]:
+    """Cents earned less cents paid, by recruiter and run. Nothing paid is ever asked back."""
+    if not launched.study.shared.bonuses and not _has_earlier_rules(connection, launched):
+        return {}
+    people = connection.execute(_STANDINGS, {"study_id": launched.id}).all()
+    balance = _earned(connection, launched, people) - _paid(lab, connection, launched, people)
     due: dict[str, dict[int, int]] = defaultdict(dict)
-    for run_id, *_, recruiter, list_id in finishers:
-        if cents[run_id] and list_id is None:
-            due[recruiter][run_id] = cents[run_id]
+    for run in people:
+        if run.id in balance:
+            due[run.recruiter][run.id] = balance[run.id]
     return due
 
 
-def make_list(lab: Lab, launched: Launched, recruiter: str) -> int | None:
-    """Record what is owed through one recruiter as paid. None if nothing is."""
-    with lab.database.snapshot() as connection:
-        due = owed(connection, launched).get(recruiter, {})
-    with lab.database.write(alone=True) as connection:
-        # Somebody else may have made a list meanwhile.
-        of_study = select(bonuses.c.run_id).join(bonus_lists).filter_by(study_id=launched.id)
-        if not (unlisted := due.keys() - set(connection.scalars(of_study))):
-            return None
-        added = insert(bonus_lists).values(
-            study_id=launched.id, recruiter=recruiter, created_at=now()
+def rules_by_version(connection: Connection, launched: Launched) -> dict[int, list[Bonus]]:
+    """By version id: the study's rules and, for a phase that it has since lost, the version's."""
+    current = launched.study.shared.bonuses
+    phases = {phase.name for phase in launched.study.phases}
+    return {
+        version_id: [*current, *(x for x in study.shared.bonuses if x.phase not in phases)]
+        for version_id, study in studies.all_versions(connection, launched.id).items()
+    }
+
+
+def _has_earlier_rules(connection: Connection, launched: Launched) -> bool:
+    return any(rules_by_version(connection, launched).values())
+
+
+def _earned(connection: Connection, launched: Launched, people: Sequence[Record]) -> Counter[int]:
+    frozen = studies.all_versions(connection, launched.id)
+    labels = {id_: [cell.label for cell in study.cells] for id_, study in frozen.items()}
+    cells = {
+        run.id: labels[run.version_id][run.cell]
+        for run in people
+        if run.status == "complete" and run.excluded is None
+    }
+    # A rule that is written twice pays twice, so each is told apart by how often it has come.
+    applying: dict[tuple[Bonus, int], list[int]] = defaultdict(list)
+    for version_id, rules in rules_by_version(connection, launched).items():
+        for place, rule in enumerate(rules):
+            applying[rule, rules[:place].count(rule)].append(version_id)
+    cents: Counter[int] = Counter()
+    for (rule, _), version_ids in applying.items():
+        means = stored_means(connection, version_ids, rule.phase, rule.measure)
+        earners = rule.earners({run: means[run] for run in cells if run in means}, cells)
+        cents.update(dict.fromkeys(earners, int(rule.amount * 100)))
+    return cents
+
+
+def _paid(
+    lab: Lab, connection: Connection, launched: Launched, people: Sequence[Record]
+) -> Counter[int]:
+    """By run, with what the same recruiter ID was paid for a run that has been erased."""
+    by_run, by_payee = Counter[int](), Counter[str]()
+    for entry in connection.execute(_LEDGER, {"study_id": launched.id}):
+        if entry.run_id:
+            by_run[entry.run_id] += entry.cents
+        elif entry.erased_payee:
+            by_payee[entry.erased_payee] += entry.cents
+    for run in people if by_payee else ():
+        by_run[run.id] += by_payee[_payee(lab, launched.id, run.recruiter, run.recruiter_id)]
+    return by_run
+
+
+def _payee(lab: Lab, study_id: int, recruiter: str, recruiter_id: str | None) -> str:
+    message = repr(("payee", study_id, recruiter, recruiter_id)).encode()
+    return hmac.digest(lab.secret.encode(), message, "sha256").hex()[:32]
+
+
+def unlink_payee(lab: Lab, study_id: int, run_id: int) -> Update | None:
+    """What an erasure must run, so that the ledger knows the ID again without holding it."""
+    with lab.database.read() as connection:
+        who = identity_of(connection, run_id)
+    if who is None:
+        return None
+    payee = _payee(lab, study_id, who.recruiter, who.recruiter_id)
+    return update(bonus_payments).filter_by(run_id=run_id).values(erased_payee=payee)
+
+
+def make_list(lab: Lab, launched: Launched, recruiter: str) -> list[int]:
+    """Record what is owed through one recruiter as paid, on as few lists as it takes."""
+    of_study = select(func.count()).select_from(bonus_lists).filter_by(study_id=launched.id)
+    while True:
+        # Worked out before the lock is taken, which participants' answers also wait for.
+        with lab.database.snapshot() as connection:
+            lists_before = connection.scalar(of_study)
+            due = owed(lab, connection, launched).get(recruiter, {})
+        if not due:
+            return []
+        with lab.database.write(alone=True) as connection:
+            still_there = select(func.count()).where(runs.c.id.in_(due))
+            # Unless somebody has made a list or an erasure meanwhile.
+            if (connection.scalar(of_study), connection.scalar(still_there)) == (
+                lists_before,
+                len(due),
+            ):
+                return _add_lists(connection, launched.id, recruiter, due)
+
+
+def _add_lists(
+    connection: Connection, study_id: int, recruiter: str, due: Mapping[int, int]
+) -> list[int]:
+    entries = [{"run_id": run_id, "cents": cents} for run_id, cents in due.items()]
+    size, list_ids = RECRUITERS[recruiter].most_on_bonus_list or len(entries), []
+    for start in range(0, len(entries), size):
+        added = insert(bonus_lists).values(study_id=study_id, recruiter=recruiter, created_at=now())
+        list_ids.append(connection.execute(added.returning(bonus_lists.c.id)).scalar_one())
+        connection.execute(
+            insert(bonus_payments).values(list_id=list_ids[-1]), entries[start : start + size]
         )
-        list_id: int = connection.execute(added.returning(bonus_lists.c.id)).scalar_one()
-        entries = [{"run_id": run, "list_id": list_id, "cents": due[run]} for run in unlisted]
-        connection.execute(insert(bonuses), entries)
-    return list_id
+    return list_ids
 
 
 def lists(connection: Connection, study_id: int) -> Sequence[Record]:
-    totals = func.count().label("people"), func.sum(bonuses.c.cents).label("cents")
-    query = select(bonus_lists, *totals).join(bonuses).where(bonus_lists.c.study_id == study_id)
+    totals = (
+        func.count().label("people"),
+        (func.count() - func.count(bonus_payments.c.run_id)).label("erased"),
+        func.sum(bonus_payments.c.cents).label("cents"),
+    )
+    query = select(bonus_lists, *totals).filter_by(study_id=study_id).join(bonus_payments)
     return connection.execute(query.group_by(*bonus_lists.c).order_by(bonus_lists.c.id)).all()
 
 
 def list_text(connection: Connection, study_id: int, list_id: int) -> str:
-    """As its recruiter takes it; empty if there is no such list. No value needs escaping."""
-    query = _PAYEES.where(versions.c.study_id == study_id, bonuses.c.list_id == list_id)
-    if not (payees := connection.execute(query).all()):
+    """As its recruiter takes it, less the erased; empty if nobody is left."""
+    query = _STANDINGS.add_columns(bonus_payments.c.cents).join(
+        bonus_payments, bonus_payments.c.run_id == runs.c.id
+    )
+    query = query.where(bonus_payments.c.list_id == list_id)
+    if not (payees := connection.execute(query, {"study_id": study_id}).all()):
         return ""
     recruiter = RECRUITERS[payees[0].recruiter]
     values: list[dict[str, Any]] = [run._asdict() | {"amount": money(run.cents)} for run in payees]

@@ -11,10 +11,13 @@ from typing import Any, ClassVar, Protocol
 from urllib.error import HTTPError
 from urllib.request import Request, urlopen
 
+from sqlalchemy import delete, select, update
+
 from bidaku.analysis.simulation import Simulator
 from bidaku.app.answers import Answer, save_answer
 from bidaku.app.enrolment import enrol, new_ticket
 from bidaku.app.lab import Lab
+from bidaku.app.schema import jobs, pools, runs
 from bidaku.app.screens import screen
 from bidaku.app.studies import Launched
 from bidaku.errors import UserError
@@ -23,6 +26,7 @@ from bidaku.study.rendering import Progress
 from bidaku.study.trial import Trial
 
 _TRANSACTION_SECONDS = 0.003
+_DELETED_AT_ONCE = 50
 
 
 class Route(Protocol):
@@ -138,3 +142,21 @@ def take_study(route: Route, study: Study, simulator: Simulator) -> str:
         given = zip(seen, simulator.answers(seen, cell, shown["plan"]), strict=True)
         route.save(token, [{"trial": t.number, "response": answer} for t, answer in given][start:])
     return str(shown["status"])
+
+
+def clear_simulated(lab: Lab, launched: Launched) -> None:
+    """Make way for another pilot. Its participants get the same plans as the last one's."""
+    simulated = {"version_id": launched.version_id, "kind": "simulated"}
+    with lab.database.read() as connection:
+        run_ids = connection.scalars(select(runs.c.id).filter_by(**simulated)).all()
+    # A few at a time, so that people's answers are not kept waiting.
+    for start in range(0, len(run_ids), _DELETED_AT_ONCE):
+        with lab.database.write() as connection:
+            connection.execute(
+                delete(runs).where(runs.c.id.in_(run_ids[start:][:_DELETED_AT_ONCE]))
+            )
+    with lab.database.write() as connection:
+        connection.execute(delete(runs).filter_by(**simulated))
+        connection.execute(update(pools).filter_by(**simulated).values(claimed=0, filled=0))
+        drawn_from_them = jobs.c.topic.like(f"% {launched.version_id} simulated")
+        connection.execute(delete(jobs).where(drawn_from_them))

@@ -56,6 +56,7 @@ class Recruiter:
     """Whether somebody who does not finish should hand the study back."""
     bonus_columns: ClassVar[tuple[str, ...]] = ("code", "amount")
     bonus_header: ClassVar[tuple[str, ...]] = ("completion_code", "amount")
+    most_on_bonus_list: ClassVar[int | None] = None
 
     def is_set_up(self, settings: Recruitment) -> bool:
         return True

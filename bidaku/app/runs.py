@@ -4,15 +4,23 @@ from collections.abc import Sequence
 from datetime import timedelta
 from typing import Any, Literal
 
-from sqlalchemy import Connection, bindparam, case, delete, exists, func, select, update
+from sqlalchemy import Connection, bindparam, case, exists, func, select, update
 
 from bidaku.app.database import Record, now
-from bidaku.app.lab import Lab
 from bidaku.app.phase_means import store_means
 from bidaku.app.pools import TRIAL_COLUMNS
 from bidaku.app.prepared import Prepared
 from bidaku.app.recruiters import Identity
-from bidaku.app.schema import identities, jobs, plans, pools, responses, runs, trials, versions
+from bidaku.app.schema import (
+    identities,
+    plans,
+    pools,
+    responses,
+    revisions,
+    runs,
+    trials,
+    versions,
+)
 from bidaku.app.studies import Launched
 from bidaku.errors import UserError
 from bidaku.study.plan import Checkpoint, next_checkpoint
@@ -20,7 +28,6 @@ from bidaku.study.plan import Checkpoint, next_checkpoint
 Kind = Literal["person", "simulated", "preview"]
 Status = Literal["active", "timed-out", "quit", "screened-out", "complete"]
 UNDER_WAY = ("active", "timed-out")
-_DELETED_AT_ONCE = 50
 
 RUNS = (
     select(
@@ -29,11 +36,17 @@ RUNS = (
         plans.c.length,
         plans.c.number.label("plan_number"),
         versions.c.number.label("version"),
-        *versions.c["study_id", "stamp"],
+        versions.c.study_id,
+        # Of the wording that the run began with.
+        func.coalesce(revisions.c.stamp, versions.c.stamp).label("stamp"),
     )
     .join(pools, pools.c.id == runs.c.pool_id)
     .join(plans, plans.c.id == runs.c.plan_id)
     .join(versions, versions.c.id == runs.c.version_id)
+    .outerjoin(
+        revisions,
+        (revisions.c.version_id == runs.c.version_id) & (revisions.c.number == runs.c.revision),
+    )
 )
 _BY_TOKEN = Prepared(RUNS.where(runs.c.token == bindparam("token")))
 _IDENTITY = Prepared(
@@ -172,31 +185,3 @@ def skip_phase(connection: Connection, token: str) -> None:
 def exclude(connection: Connection, run_id: int, reason: str | None) -> None:
     """Flag a run, or with no reason unflag it. Its answers stay; its place is offered again."""
     change(connection, _locked(connection, run_id), excluded=reason)
-
-
-def erase(lab: Lab, study_id: int, run_id: int) -> None:
-    """Delete a run with its answers and recruiter ID, and every figure that they went into."""
-    with lab.database.write() as connection:
-        exclude(connection, run_id, "erased")
-        connection.execute(delete(runs).where(runs.c.id == run_id))
-        derived = jobs.c.kind.not_in(["launch", "simulate"])
-        connection.execute(delete(jobs).where(jobs.c.study_id == study_id, derived))
-    lab.database.forget_deleted_rows()
-
-
-def clear_simulated(lab: Lab, launched: Launched) -> None:
-    """Make way for another pilot. Its participants get the same plans as the last one's."""
-    simulated = {"version_id": launched.version_id, "kind": "simulated"}
-    with lab.database.read() as connection:
-        run_ids = connection.scalars(select(runs.c.id).filter_by(**simulated)).all()
-    # A few at a time, so that people's answers are not kept waiting.
-    for start in range(0, len(run_ids), _DELETED_AT_ONCE):
-        with lab.database.write() as connection:
-            connection.execute(
-                delete(runs).where(runs.c.id.in_(run_ids[start:][:_DELETED_AT_ONCE]))
-            )
-    with lab.database.write() as connection:
-        connection.execute(delete(runs).filter_by(**simulated))
-        connection.execute(update(pools).filter_by(**simulated).values(claimed=0, filled=0))
-        drawn_from_them = jobs.c.topic.like(f"% {launched.version_id} simulated")
-        connection.execute(delete(jobs).where(drawn_from_them))

@@ -64,6 +64,8 @@ invitations = Table(
     _part_of("user_id", "users", nullable=True),
     _needed("is_admin", Boolean),
     _needed("expires_at", DateTime),
+    # An account's id, or 0 for the command line. Links from the first release name no maker.
+    Column("made_by", Integer),
 )
 
 login_attempts = Table(
@@ -85,6 +87,8 @@ studies = Table(
     _needed("created_at", DateTime),
     _needed("arrival_minute", Integer, default=0),
     _needed("arrivals", Integer, default=0),
+    # The file that it was last launched from, since two folders' files can have one name.
+    Column("origin", Text),
 )
 
 members = Table(
@@ -120,7 +124,21 @@ versions = Table(
     _needed("stamp", Text),
     _needed("release", Text),
     _needed("created_at", DateTime),
+    _needed("revision", Integer, default=1, server_default="1"),
+    # Recruiters' settings that `files` has lost, by which its runs still find their way back.
+    Column("former_recruiters", JSON),
     UniqueConstraint("study_id", "number"),
+)
+
+# A version's earlier wordings. The one in use is in `versions`.
+revisions = Table(
+    "revisions",
+    metadata,
+    _part_of("version_id", "versions", primary_key=True),
+    Column("number", Integer, primary_key=True),
+    _needed("files", JSON),
+    _needed("stamp", Text),
+    _needed("replaced_at", DateTime),
 )
 
 # A study as it is being edited in the dashboard. It need not be valid yet.
@@ -211,6 +229,11 @@ runs = Table(
     _needed("started_at", DateTime),
     _needed("last_seen_at", DateTime),
     Column("finished_at", DateTime),
+    _needed("revision", Integer, default=1, server_default="1"),
+    # The browser's family and major version, the system, and the kind of input.
+    Column("device", JSON(none_as_null=True)),
+    # How often each sign of automation was seen.
+    Column("signs", JSON(none_as_null=True)),
     Index(None, "version_id", "status", "last_seen_at"),
     # An erased participant's number must not pass to somebody else.
     sqlite_autoincrement=True,
@@ -275,11 +298,15 @@ bonus_lists = Table(
     _needed("created_at", DateTime),
 )
 
-bonuses = Table(
-    "bonuses",
+# The ledger: what each list paid to each person. An entry outlives the run that earned it.
+bonus_payments = Table(
+    "bonus_payments",
     metadata,
-    _part_of("run_id", "runs", primary_key=True),
-    _part_of("list_id", "bonus_lists"),
+    _id(),
+    _part_of("list_id", "bonus_lists", index=True),
+    Column("run_id", Integer, ForeignKey("runs.id", ondelete="SET NULL"), index=True),
+    # Once the run is erased: a keyed hash of its recruiter ID, so that the ID is not paid again.
+    Column("erased_payee", Text),
     _needed("cents", Integer),
 )
 

@@ -64,8 +64,7 @@ def _ending(connection: Connection, run: Record) -> dict[str, Any]:
     if run.status == "complete":
         ending = {"code": run.code, "debrief": to_html(design.debrief)}
     if who := runs.identity_of(connection, run.id):
-        # The current settings, so that a corrected completion code reaches runs under way.
-        settings = studies.with_id(connection, run.study_id).study.shared.recruitment
+        settings = studies.recruitment_of(connection, run.version_id)
         recruiter = RECRUITERS[who.recruiter]
         way_back = recruiter.way_back(run.status, who, run.code, settings)
         ending |= {"returnable": recruiter.returnable, "way_back": way_back and asdict(way_back)}

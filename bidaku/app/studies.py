@@ -3,16 +3,17 @@
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
-from sqlalchemy import ColumnElement, Connection, bindparam, select, update
+from sqlalchemy import ColumnElement, Connection, bindparam, func, select, update
 
 from bidaku.app.database import Record
 from bidaku.app.lab import Lab
 from bidaku.app.media import StoredFolder
 from bidaku.app.prepared import Prepared
-from bidaku.app.schema import links, studies, variants, versions
+from bidaku.app.schema import links, revisions, studies, variants, versions
 from bidaku.errors import UserError
 from bidaku.options import suggest
 from bidaku.study import Materials, Study, load_study
+from bidaku.study.recruitment import Recruitment
 from bidaku.study.source import Source
 from bidaku.study.stored import with_stored
 
@@ -31,6 +32,7 @@ class Launched:
     pilot_key: str
     version: int
     version_id: int
+    revision: int
     stamp: str
     study: Study
 
@@ -38,7 +40,7 @@ class Launched:
 CURRENT = select(
     *studies.c["id", "name", "state", "pilot_key", "version"],
     versions.c.id.label("version_id"),
-    versions.c.stamp,
+    *versions.c["revision", "stamp"],
 ).join(versions, (versions.c.study_id == studies.c.id) & (versions.c.number == studies.c.version))
 _BY_LINK = Prepared(
     CURRENT.add_columns(links.c.recruiter)
@@ -49,9 +51,8 @@ _BY_LINK = Prepared(
 
 def _launched(connection: Connection, row: Record) -> Launched:
     study = frozen_study(connection, row.version_id, row.stamp)
-    return Launched(
-        row.id, row.name, row.state, row.pilot_key, row.version, row.version_id, row.stamp, study
-    )
+    edition = row.version, row.version_id, row.revision, row.stamp
+    return Launched(row.id, row.name, row.state, row.pilot_key, *edition, study)
 
 
 def find_all(connection: Connection, *conditions: ColumnElement[Any]) -> list[Launched]:
@@ -92,16 +93,27 @@ def link_tokens(connection: Connection, study_id: int) -> dict[str, str]:
 
 
 def frozen_study(connection: Connection, version_id: int, stamp: str) -> Study:
+    """As it is worded in the revision that has this stamp, or else as it now stands."""
     if (study := _parsed.get(stamp)) is None:
-        query = select(studies.c.name, *versions.c["files", "properties"]).join_from(
-            studies, versions
-        )
+        earlier = select(revisions.c.files).filter_by(version_id=version_id, stamp=stamp)
+        files = func.coalesce(earlier.scalar_subquery(), versions.c.files).label("files")
+        query = select(studies.c.name, files, versions.c.properties).join_from(studies, versions)
         row = connection.execute(query.where(versions.c.id == version_id)).one()
         if len(_parsed) >= _CACHED_VERSIONS:
             _parsed.clear()
         study = load_study(Source.frozen(row.name, row.files))
         study = _parsed[stamp] = replace(study, properties=row.properties)
     return study
+
+
+def recruitment_of(connection: Connection, version_id: int) -> Recruitment:
+    """What leads a version's runs back: its latest settings, and any recruiter since removed."""
+    query = select(*versions.c["stamp", "former_recruiters"]).filter_by(id=version_id)
+    stamp, former = connection.execute(query).one()
+    present = frozen_study(connection, version_id, stamp).shared.recruitment
+    if not former:
+        return present
+    return Recruitment.read(former | present.model_dump(mode="json", exclude_defaults=True))
 
 
 def assets_of(connection: Connection, version_id: int) -> dict[str, str]:

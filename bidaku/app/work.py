@@ -8,28 +8,24 @@ from contextlib import contextmanager, suppress
 from sqlalchemy import update
 from sqlalchemy.exc import SQLAlchemyError
 
-from bidaku.analysis.fitting import fit
-from bidaku.analysis.overview import overview
-from bidaku.analysis.simulation import Simulator, learner_for, learner_settings
+from bidaku.analysis.simulation import Simulator, learner_for
 from bidaku.app import (
     building,
     checking,
     comparing,
     inducing,
     jobs,
+    modelling,
     reporting,
-    runs,
     schema,
     studies,
 )
 from bidaku.app.database import Record, now
-from bidaku.app.export import trial_table
 from bidaku.app.jobs import Outcome
 from bidaku.app.lab import Lab
 from bidaku.app.media import NO_ROOM
-from bidaku.app.pilot import Directly, simulate
+from bidaku.app.pilot import Directly, clear_simulated, simulate
 from bidaku.errors import UserError
-from bidaku.models import LEARNERS
 from bidaku.study.rendering import Progress
 
 _BEAT_SECONDS = 0.5
@@ -92,45 +88,16 @@ def _simulate(lab: Lab, job: Record, progress: Progress) -> Outcome:
     launched, given = studies.of_job(lab, job), job.arguments
     simulator = Simulator(learner_for(launched.study, given["learner"]), lapse=given["lapse"])
     if given["replace"]:
-        runs.clear_simulated(lab, launched)
+        clear_simulated(lab, launched)
     route = Directly(lab, launched)
     return Outcome(simulate(route, launched.study, simulator, given["participants"], progress))
-
-
-def _charts(lab: Lab, job: Record, progress: Progress) -> Outcome:
-    charts = overview(trial_table(lab, studies.of_job(lab, job), [job.arguments["kind"]]))
-    files = {f"{chart.name}.svg": chart.render("svg") for chart in charts}
-    return Outcome({"charts": [chart.labels for chart in charts]}, files)
-
-
-def _fit(lab: Lab, job: Record, progress: Progress) -> Outcome:
-    launched = studies.of_job(lab, job)
-    table = trial_table(lab, launched, [job.arguments["kind"]])
-    asked = {name: value for name, value in job.arguments.items() if name != "kind"}
-    learners = [learner for name, learner in LEARNERS.items() if name in asked.get("free", ())]
-    settings = learner_settings(launched.study)
-    fitted = fit(table, learners, settings=settings, progress=progress, **asked)
-    files = fitted.files()
-    result = {
-        "sample": str(fitted.sample),
-        "summary": fitted.summary,
-        "orderings": fitted.orderings,
-        "comparison": fitted.comparison and vars(fitted.comparison),
-        "titles": fitted.titles,
-        "measures": list(fitted.measures.items()),
-        "notes": fitted.notes,
-        "chart": fitted.chart.labels,
-        "further_charts": [chart.labels for chart in fitted.charts[1:]],
-        "files": list(files),
-    }
-    return Outcome(result, files)
 
 
 _KINDS: dict[str, Callable[[Lab, Record, Progress], Outcome]] = {
     "launch": _launch,
     "simulate": _simulate,
-    "charts": _charts,
-    "fit": _fit,
+    "charts": modelling.draw_charts,
+    "fit": modelling.fit_learners,
     "report": reporting.write_report,
     "power": reporting.estimate_power,
     "corpora": comparing.run,

@@ -6,13 +6,16 @@ import click
 
 from bidaku.cli import (
     analyze,
+    backups,
     check,
     corpora,
     data,
     fitting,
     glmm,
     induction,
+    items,
     judging,
+    launching,
     power,
     schema,
     segmenting,
@@ -21,13 +24,16 @@ from bidaku.cli import (
     start_up,
     studies,
 )
+from bidaku.cli.terminal import tell
 from bidaku.errors import UserError
+from bidaku.notes import listening
 
 
 class _Commands(click.Group):
     def invoke(self, context: click.Context) -> Any:
         try:
-            return super().invoke(context)
+            with listening(tell):
+                return super().invoke(context)
         except UserError as error:
             raise click.ClickException(str(error)) from None
         except UnicodeEncodeError as error:
@@ -46,6 +52,8 @@ class _Commands(click.Group):
     cls=_Commands,
     commands=[
         *studies.ALL,
+        *items.ALL,
+        *launching.ALL,
         *check.ALL,
         *schema.ALL,
         *simulation.ALL,
@@ -58,6 +66,7 @@ class _Commands(click.Group):
         *judging.ALL,
         *induction.ALL,
         *data.ALL,
+        *backups.ALL,
         *server.ALL,
     ],
 )

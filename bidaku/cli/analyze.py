@@ -4,7 +4,8 @@ from pathlib import Path
 
 import click
 
-from bidaku.cli.finding import launched_study, open_lab
+from bidaku.cli.finding import launched_study
+from bidaku.cli.installation import open_lab
 from bidaku.cli.terminal import folder_option, progress_bar, set_option, simulated_option, tell
 from bidaku.cli.trial_source import Reading, load_dataset, reading_options
 from bidaku.errors import UserError
@@ -44,7 +45,7 @@ def analyze(
         declared = "The model was stated on the command line, when the data was already in."
     elif not (reading.study or data.source):
         with open_lab() as lab:
-            declared = when_declared(lab, launched_study(lab, source).id, data.inclusion.version)
+            declared = when_declared(lab, launched_study(lab, source).id, data.versions[-1])
     elif reading.study and data.study:
         check_analyses(data.study)
         declared = f"The analyses were taken from {data.study.name} when the report was made."

@@ -1,14 +1,14 @@
-"""Commands that take data out and put it back."""
+"""Commands that take a study's data out."""
 
 from functools import partial
 from pathlib import Path
 
 import click
 
-from bidaku.cli.finding import launched_study, open_lab
+from bidaku.cli.finding import launched_study
+from bidaku.cli.installation import open_lab
 from bidaku.cli.outputs import require_replaceable, tidying_when_stopped, write_privately
 from bidaku.cli.terminal import folder_option, simulated_option, tell
-from bidaku.errors import UserError
 
 _EXPORTED = {
     "trials.csv": "participant,simulated,",
@@ -53,36 +53,4 @@ def share(study: str, out: Path, with_data: bool) -> None:
         write_privately({out: shared_zip(lab, launched_study(lab, study), with_data=with_data)})
 
 
-@click.command()
-@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
-def backup(file: Path) -> None:
-    """Write the database and the media to one archive. Studies can stay open."""
-    from bidaku.app.backup import back_up
-
-    with tidying_when_stopped(), open_lab() as lab:
-        lacking = back_up(lab, file)
-    click.echo(file)
-    if lacking:
-        raise UserError(
-            f"The backup has the whole database, but not {len(lacking):,} of its media files: "
-            f"they are missing or damaged in {lab.media.folder}. Is BIDAKU_HOME the server's?"
-        )
-
-
-@click.command()
-@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
-def restore(file: Path) -> None:
-    """Bring a backup into an empty installation."""
-    from bidaku.app import backup
-
-    with tidying_when_stopped(), open_lab(create=True) as lab:
-        lacking = backup.restore(lab, file)
-    tell(f"Restored {file}. If bidaku is serving this installation, restart it.")
-    if lacking:
-        raise UserError(
-            f"The backup lacked {len(lacking):,} media files, so some studies cannot be taken. "
-            f"Copy the old server's media folder over {lab.media.folder}."
-        )
-
-
-ALL = [export, share, backup, restore]
+ALL = [export, share]

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from bidaku.cli.finding import open_lab
+from bidaku.cli.installation import open_lab
 from bidaku.cli.terminal import progress_bar, tell
 from bidaku.errors import UserError
 

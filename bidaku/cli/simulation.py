@@ -4,7 +4,8 @@ from contextlib import ExitStack
 
 import click
 
-from bidaku.cli.finding import any_study, launched_study, open_lab
+from bidaku.cli.finding import any_study, launched_study
+from bidaku.cli.installation import open_lab
 from bidaku.cli.terminal import progress_bar, seed_option, set_option, tell
 from bidaku.errors import UserError
 
@@ -33,7 +34,7 @@ def simulate(
 ) -> None:
     """Let model learners take a launched study."""
     from bidaku.analysis.simulation import Simulator, learner_for, supervision
-    from bidaku.app import pilot, runs
+    from bidaku.app import pilot
     from bidaku.app.settings import SITE
 
     if (url or key) and not SITE.fullmatch(url or ""):
@@ -53,7 +54,7 @@ def simulate(
             )
         simulator = Simulator(learner_for(design, learner), settings, lapse, seed)
         if replace:
-            runs.clear_simulated(lab, launched)
+            pilot.clear_simulated(lab, launched)
         name = simulator.learner.name + supervision(simulator.learner, settings, design)
         with progress_bar(f"Simulating with {name}") as progress:
             endings = pilot.simulate(route, design, simulator, participants, progress)

@@ -1,15 +1,13 @@
-"""Commands that make, speak and launch studies."""
+"""Commands that make and speak studies."""
 
-import csv
-import io
 import shutil
 from pathlib import Path
 
 import click
 
-from bidaku.cli.finding import any_study, open_lab
+from bidaku.cli.finding import any_study
 from bidaku.cli.outputs import require_replaceable
-from bidaku.cli.terminal import folder_option, progress_bar, set_option, tell
+from bidaku.cli.terminal import folder_option, progress_bar, set_option
 from bidaku.errors import UserError
 
 _LISTS = {"words.csv": "variant,word,slot,audio", "trials.csv": "variant,phase,attempt,trial"}
@@ -62,18 +60,6 @@ def stimuli(study: str, out: Path) -> None:
 
 
 @click.command()
-@click.argument("file")
-@click.option("--sheet", help="Which sheet of a workbook.")
-def items(file: str, sheet: str | None) -> None:
-    """Print a list as it was read, as UTF-8 CSV."""
-    from bidaku.tables import read_table
-
-    table, text = read_table(file, sheet=sheet), io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows([table.columns, *table.rows])
-    click.echo(text.getvalue().encode(), nl=False)
-
-
-@click.command()
 @click.argument("text")
 @click.option("--out", required=True, type=click.Path(dir_okay=False, path_type=Path))
 @set_option
@@ -87,20 +73,4 @@ def say(text: str, out: Path, settings: dict[str, str]) -> None:
     click.echo(out)
 
 
-@click.command()
-@click.argument("study")
-def launch(study: str) -> None:
-    """Freeze and open a study, and print its participant link."""
-    from bidaku.app import launch, studies
-
-    loaded = any_study(study)
-    with open_lab(create=True) as lab:
-        with progress_bar(f"Launching {loaded.name}") as progress:
-            launched = launch.launch(lab, loaded, progress)
-        standing = f"{launched.state}, at version {launched.version}"
-        tell(f"{launched.name} is {standing}. Its participant link:")
-        with lab.database.read() as connection:
-            click.echo(f"{lab.url}/s/{studies.link_tokens(connection, launched.id)['plain']}")
-
-
-ALL = [new, items, stimuli, say, launch]
+ALL = [new, stimuli, say]

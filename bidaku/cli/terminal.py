@@ -4,6 +4,7 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -32,6 +33,22 @@ folder_option = click.option(
 )
 simulated_option = click.option(
     "--include-simulated", is_flag=True, help="Take simulated participants too."
+)
+
+
+def _asked_versions(_: click.Context, __: click.Parameter, given: str | None) -> Any:
+    if not given:
+        return ()
+    from bidaku.study.versions import parse_versions
+
+    return parse_versions(given)
+
+
+version_option = click.option(
+    "--study-version",
+    callback=_asked_versions,
+    metavar="N[,N…]|all",
+    help="Which version of a launched study, or several pooled.",
 )
 
 

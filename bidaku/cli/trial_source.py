@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from bidaku.cli.finding import any_study, launched_study, open_lab
-from bidaku.cli.terminal import tell
+from bidaku.cli.finding import any_study, launched_study
+from bidaku.cli.installation import open_lab
+from bidaku.cli.terminal import tell, version_option
 from bidaku.errors import UserError
 
 if TYPE_CHECKING:
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from bidaku.analysis.layout import Layout
     from bidaku.analysis.trials import TrialTable
     from bidaku.study import Study
+    from bidaku.study.versions import AskedVersions
 
 _TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx")
 
@@ -33,7 +35,7 @@ class Reading:
     only: Sequence[str] = ()
     include_unfinished: bool = False
     include_flagged: bool = False
-    study_version: int | None = None
+    study_version: "AskedVersions" = ()
 
     def layout(self) -> "Layout":
         from bidaku.analysis.layout import Layout
@@ -89,12 +91,7 @@ _OPTIONS = (
     _repeated("--only", "COLUMN=VALUE,…", "Keep only these rows of a FILE."),
     click.option("--include-unfinished", is_flag=True, help="Take runs that stopped early too."),
     click.option("--include-flagged", is_flag=True, help="Take runs that a rule flagged too."),
-    click.option(
-        "--study-version",
-        type=click.IntRange(1, 10**6),
-        metavar="N",
-        help="By default, the latest.",
-    ),
+    version_option,
 )
 
 
@@ -123,7 +120,7 @@ def load_dataset(source: str, include_simulated: bool, reading: Reading | None =
         simulated=include_simulated,
         unfinished=reading.include_unfinished,
         flagged=reading.include_flagged,
-        version=reading.study_version,
+        versions=reading.study_version,
     )
     if is_table(source):
         data = read_dataset(source, layout, inclusion, borrowed)

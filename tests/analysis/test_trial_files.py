@@ -122,7 +122,7 @@ def export(tmp_path):
 
 @pytest.mark.parametrize(
     ("inclusion", "kept"),
-    [(Inclusion(), ["2"]), (Inclusion(version=1), ["1"]), (Inclusion(simulated=True), ["4"])],
+    [(Inclusion(), ["2"]), (Inclusion(versions=[1]), ["1"]), (Inclusion(simulated=True), ["4"])],
 )
 def test_of_several_versions_the_latest_in_which_anybody_counts_is_read(export, inclusion, kept):
     assert read_dataset(export, inclusion=inclusion).table.frame["participant"].tolist() == kept

@@ -9,7 +9,7 @@ from click.testing import CliRunner
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bidaku.app import jobs, runs, schema
+from bidaku.app import erasure, jobs, schema
 from bidaku.app.backup import back_up, restore
 from bidaku.app.lab import Lab
 from bidaku.app.launch import launch
@@ -126,7 +126,7 @@ def test_a_restore_neither_reuses_an_erased_number_nor_invents_a_result(
     lab, launched, new_settings, tmp_path
 ):
     join(lab, launched)
-    runs.erase(lab, launched.id, run_of(lab, join(lab, launched)).id)
+    erasure.erase(lab, launched.id, run_of(lab, join(lab, launched)).id)
     jobs.submit(lab, "charts", "waiting", {}, study_id=launched.id)
     back_up(lab, tmp_path / "all.zip")
     with Lab.open(new_settings()) as fresh, fresh.database.read() as connection:

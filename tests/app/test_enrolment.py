@@ -6,7 +6,7 @@ from datetime import timedelta
 import pytest
 from sqlalchemy import update
 
-from bidaku.app import pools, runs, schema, studies
+from bidaku.app import erasure, pools, runs, schema, studies
 from bidaku.app.chores import do_chores
 from bidaku.app.counts import count_runs
 from bidaku.app.database import now
@@ -105,7 +105,7 @@ def exclude(lab, run):
 
 
 def erase(lab, run):
-    runs.erase(lab, run.study_id, run.id)
+    erasure.erase(lab, run.study_id, run.id)
 
 
 @pytest.mark.parametrize("leave", [quit_run, fall_silent, exclude, erase])

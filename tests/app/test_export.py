@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from sqlalchemy import event
 
-from bidaku.app import database, payments, runs
+from bidaku.app import database, erasure, payments, runs
 from bidaku.app.chores import do_chores
 from bidaku.app.export import FILES, export_file, trial_table
 from bidaku.app.launch import launch
@@ -63,7 +63,7 @@ def test_recruiter_ids_and_codes_are_only_in_the_payment_export(lab):
     naming = [b"worker123", b"session456", run_of(lab, token).code.encode()]
     with lab.database.snapshot() as connection:
         answers = b"".join(b"".join(export_file(connection, launched.id, f)) for f in FILES)
-        paying = b"".join(payments.payment_export(connection, launched.id))
+        paying = b"".join(payments.payment_export(lab, connection, launched))
     assert not any(each in answers for each in [*naming, token.encode()])
     assert all(each in paying for each in naming)
     assert "participant" not in rows_of(paying)[0]
@@ -85,7 +85,7 @@ def test_an_excluded_run_is_exported_with_its_reason_but_not_analysed(lab, launc
 def test_erasure_during_a_download_is_finished_afterwards(lab):
     launched, token = asking(lab, ["my secret"])
     with lab.database.snapshot() as download:
-        runs.erase(lab, launched.id, runs.by_token(download, token).id)
+        erasure.erase(lab, launched.id, runs.by_token(download, token).id)
     do_chores(lab)
 
     assert not any(b"my secret" in file.read_bytes() for file in lab.home.glob("*.sqlite*"))
@@ -106,7 +106,7 @@ def test_stale_copies_of_what_was_erased_go_once_nobody_is_answering(lab, monkey
         )
     monkeypatch.setattr(database, "_REBUILD_PAUSE_SECONDS", -1)
     monkeypatch.setattr("bidaku.app.pools.top_up", lambda *_: None)
-    runs.erase(lab, launched.id, run_of(lab, token).id)
+    erasure.erase(lab, launched.id, run_of(lab, token).id)
     do_chores(lab)
     assert is_on_disk()
 
@@ -145,12 +145,12 @@ def test_erasure_leaves_nothing_of_one_participant_and_all_of_the_others(lab):
     _, other = asking(lab, ["keep this"])
     erased = run_of(lab, token)
 
-    runs.erase(lab, launched.id, erased.id)
+    erasure.erase(lab, launched.id, erased.id)
 
     assert [row["q0"] for row in exported(lab, launched, "participants.csv")] == ["keep this"]
     files = b"".join(file.read_bytes() for file in lab.home.glob("*.sqlite*"))
     for trace in ("my secret", "7654321", token):
         assert trace not in str(contents(lab))
         assert trace.encode() not in files
-    runs.erase(lab, launched.id, last := run_of(lab, other).id)
+    erasure.erase(lab, launched.id, last := run_of(lab, other).id)
     assert run_of(lab, join(lab, launched)).id > last

@@ -12,7 +12,6 @@ from alembic.migration import MigrationContext
 
 from bidaku.app import studies
 from bidaku.app.backup import restore
-from bidaku.app.database import MIGRATIONS
 from bidaku.app.lab import Lab
 from bidaku.app.schema import metadata
 from bidaku.errors import UserError
@@ -20,7 +19,7 @@ from tests.support.dashboard import contents
 from tests.support.studies import exported, finish, join, run_of
 
 STORED = Path(__file__).with_name("stored")
-REVISIONS = sorted(path.name.split("_")[0] for path in (MIGRATIONS / "versions").glob("*.py"))
+REVISIONS = sorted(path.stem for path in STORED.glob("*.sql"))
 
 
 def test_the_migrations_build_the_schema_that_the_code_uses(lab):
@@ -44,7 +43,10 @@ def test_a_stored_database_of_each_schema_migrates_whole(lab, tmp_path, revision
 
     rows = contents(lab)
     assert all(sizes.values())
+    # Each kind of link that is new since then has been added.
+    assert len(rows["links"]) >= sizes.pop("links")
     assert {name: len(rows[name]) for name in sizes} == sizes
+    assert [entry.cents for entry in rows["bonus_payments"]] == [100]
     with lab.database.read() as connection:
         [launched] = studies.find_all(connection)
     for file, then in json.loads((STORED / f"{revision}.json").read_text("utf-8")).items():

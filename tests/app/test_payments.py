@@ -21,7 +21,8 @@ def take(lab, launched, right, identity=None, kind="person"):
 def listed(lab, launched, recruiter):
     made = payments.make_list(lab, launched, recruiter)
     with lab.database.read() as connection:
-        return made and sorted(payments.list_text(connection, launched.id, made).splitlines())
+        texts = [payments.list_text(connection, launched.id, each) for each in made]
+    return sorted("".join(texts).splitlines()) or None
 
 
 def test_the_top_quartile_is_listed_and_nobody_is_listed_twice(lab):
@@ -74,7 +75,7 @@ def test_payments_are_not_in_order_of_arrival_and_give_only_finishers_codes(lab,
     codes = {str(n): run_of(lab, token).code for n, token in enumerate(people)}
     finish(lab, people[0])
     with lab.database.read() as connection:
-        rows = rows_of(b"".join(payments.payment_export(connection, launched.id)))
+        rows = rows_of(b"".join(payments.payment_export(lab, connection, launched)))
     assert [row["recruiter_id"] for row in rows] == sorted(codes, key=codes.get)
     assert {row["completion_code"] for row in rows} == {"", codes["0"]}
 

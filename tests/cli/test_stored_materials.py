@@ -3,7 +3,8 @@
 from pathlib import Path
 
 from bidaku.app import jobs, work
-from bidaku.cli.finding import any_study, launched_study, open_lab
+from bidaku.cli.finding import any_study, launched_study
+from bidaku.cli.installation import open_lab
 from bidaku.study import draw_materials
 from bidaku.study.stored import materials_of
 from tests.support.figures import leave_undrawn

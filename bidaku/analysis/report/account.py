@@ -9,6 +9,7 @@ import pandas as pd
 from bidaku.analysis.exclusions import Dataset
 from bidaku.analysis.report.prose import counted, listed
 from bidaku.analysis.report.sheet import Sheet
+from bidaku.study.versions import versions_label
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +48,7 @@ def _policy(data: Dataset) -> str:
     inclusion = data.inclusion
     if not data.is_export:
         return "bidaku did not collect this table, and takes any exclusions as already made."
-    version = f" of version {inclusion.version} of the study" if inclusion.version else ""
+    version = f" of {versions_label(data.versions)}" if data.versions else ""
     unfinished = (
         "Unfinished runs count as far as they got, as was asked for."
         if inclusion.unfinished
@@ -83,6 +84,8 @@ def _reasons(data: Dataset) -> pd.DataFrame:
     runs = data.runs
     tally = Counter(zip(runs["reason"], runs["simulated"], strict=True))
     possible = [rule.reason for rule in data.rules if data.is_export or tally[rule.reason, "1"]]
+    # An export holds no trace of the erased, so a zero could be false.
+    possible = [why for why in possible if why != "Erased" or tally[why, "0"]]
     rows = [(why or "Analysed", tally[why, "0"], tally[why, "1"]) for why in [*possible, ""]]
     table = pd.DataFrame(rows, columns=["runs", "people", "simulated"])
     return table if table["simulated"].any() else table.drop(columns="simulated")

@@ -21,6 +21,7 @@ from bidaku.analysis.report.sheet import Sheet
 from bidaku.analysis.trials import TIMED_OUT, Sample
 from bidaku.errors import UserError
 from bidaku.study.analyses import Analysis
+from bidaku.study.versions import versions_label
 
 _STEPS = 100
 """Progress counts each analysis, and then the drawing, as this many."""
@@ -150,7 +151,7 @@ def _timed_out(data: Dataset) -> Iterator[str]:
 
 def _origin(data: Dataset) -> str:
     name = data.study.name if data.study else ""
-    number = f", version {data.inclusion.version}" if data.inclusion.version else ""
+    number = f", {versions_label(data.versions)}" if data.versions else ""
     if not data.source:
         about = f"The study {name}{number}"
     else:

@@ -16,11 +16,15 @@ from bidaku.app.web import (
     data,
     editing,
     editor,
+    entry,
     errors,
     headers,
+    health,
     inducing,
+    media,
     modelling,
     participant,
+    paying,
     recruiting,
     reporting,
     studies,
@@ -53,10 +57,13 @@ def create_app(lab: Lab) -> Flask:
     uploading.install(app)
     tools.install(app, TOOLS)
     # A participant has no cookie to forge a request with: the token in the URL is the credential.
-    CSRFProtect(app).exempt(participant.pages)
+    forgery = CSRFProtect(app)
+    for area in (entry, participant, media, health):
+        forgery.exempt(area.pages)
+        app.register_blueprint(area.pages)
     for part in (access, errors, headers):
         part.install(app)
-    for area in (participant, accounts, studies, checking, data, modelling, reporting, recruiting):
+    for area in (accounts, studies, checking, data, modelling, reporting, recruiting, paying):
         app.register_blueprint(area.pages)
     for area in (editing, editor, uploading):
         app.register_blueprint(area.pages)

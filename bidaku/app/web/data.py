@@ -8,7 +8,7 @@ from flask.typing import ResponseReturnValue
 from sqlalchemy import Connection, select
 from werkzeug.utils import secure_filename
 
-from bidaku.app import export, payments, runs, schema, studies
+from bidaku.app import erasure, export, payments, runs, schema, studies
 from bidaku.app.database import Record
 from bidaku.app.sharing import shared_zip
 from bidaku.app.studies import Launched
@@ -78,7 +78,7 @@ def erase(launched: Launched, run_id: int) -> ResponseReturnValue:
         raise UserError(
             f"Nothing was erased. To erase this participant, type their number, {run.id}."
         )
-    runs.erase(lab(), launched.id, run.id)
+    erasure.erase(lab(), launched.id, run.id)
     flash(f"Participant {run.id} is erased. Earlier backups and downloads still hold their data.")
     return redirect(url_for(".participants", name=launched.name))
 

@@ -30,7 +30,7 @@ def _refuse_nul() -> None:
     """PostgreSQL cannot even compare text that has one."""
     if "\0" in request.path or b"%00" in request.query_string:
         raise UserError("The address has a character that is not allowed.")
-    if request.blueprint != "participant" and any("\0" in v for v in request.form.values()):
+    if request.blueprint != "entry" and any("\0" in v for v in request.form.values()):
         raise UserError("The form has a character that is not allowed.")
 
 

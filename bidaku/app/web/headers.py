@@ -18,7 +18,7 @@ def install(app: Flask) -> None:
 
 
 def _protect(response: Response) -> Response:
-    if request.blueprint == "participant":
+    if request.blueprint in ("entry", "participant"):
         policy = _FRAMEABLE
     else:
         policy = _RESULT if (request.endpoint or "").endswith(".result") else _DASHBOARD

@@ -1,17 +1,15 @@
-"""Links to paste into recruiting services, and what to pay through them."""
+"""Links to paste into recruiting services."""
 
-from flask import Blueprint, Response, abort, flash, redirect, render_template, request, url_for
+from flask import Blueprint, render_template, url_for
 from flask.typing import ResponseReturnValue
 
-from bidaku.app import payments, studies
+from bidaku.app import studies
 from bidaku.app.recruiters import RECRUITERS, external_question
 from bidaku.app.studies import Launched
 from bidaku.app.web.access import for_role
-from bidaku.app.web.context import lab, reader
-from bidaku.app.web.data import csv_download
+from bidaku.app.web.context import reader
 
 pages = Blueprint("recruiting", __name__, url_prefix="/studies/<name>")
-pages.add_app_template_filter(payments.money)
 
 
 @pages.get("/recruit")
@@ -19,38 +17,9 @@ pages.add_app_template_filter(payments.money)
 def links(launched: Launched) -> ResponseReturnValue:
     settings = launched.study.shared.recruitment
     urls = {
-        name: url_for("participant.door", link=token, _external=True) + RECRUITERS[name].query
+        name: url_for("entry.door", link=token, _external=True) + RECRUITERS[name].query
         for name, token in studies.link_tokens(reader(), launched.id).items()
         if RECRUITERS[name].is_set_up(settings)
     }
     question = external_question(urls["mturk"], settings)
     return render_template("recruiting/links.html", urls=urls, question=question)
-
-
-@pages.get("/pay")
-@for_role("editor")
-def pay(launched: Launched) -> ResponseReturnValue:
-    owed, lists = payments.owed(reader(), launched), payments.lists(reader(), launched.id)
-    return render_template("recruiting/pay.html", owed=owed, lists=lists, recruiters=RECRUITERS)
-
-
-@pages.get("/pay/payments.csv")
-@for_role("editor")
-def payment_export(launched: Launched) -> ResponseReturnValue:
-    return csv_download("payments.csv", lambda source: payments.payment_export(source, launched.id))
-
-
-@pages.post("/pay/lists")
-@for_role("editor")
-def make_list(launched: Launched) -> ResponseReturnValue:
-    made = payments.make_list(lab(), launched, request.form["recruiter"])
-    flash("The list is ready below." if made else "Everyone who earned a bonus is already listed.")
-    return redirect(url_for(".pay", name=launched.name))
-
-
-@pages.get("/pay/lists/<int(max=2147483647):list_id>")
-@for_role("editor")
-def bonus_list(launched: Launched, list_id: int) -> ResponseReturnValue:
-    text = payments.list_text(reader(), launched.id, list_id) or abort(404)
-    attachment = {"Content-Disposition": f"attachment; filename=bonuses-{list_id}.csv"}
-    return Response(text, mimetype="text/csv", headers=attachment)

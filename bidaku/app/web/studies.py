@@ -52,7 +52,7 @@ def free_name(name: str) -> str:
 @for_role("viewer")
 def overview(launched: Launched) -> ResponseReturnValue:
     token = studies.link_tokens(reader(), launched.id)["plain"]
-    link = url_for("participant.door", link=token, _external=True)
+    link = url_for("entry.door", link=token, _external=True)
     return render_template("studies/overview.html", link=link, **_so_far(launched))
 
 
@@ -122,7 +122,7 @@ def preview(launched: Launched) -> ResponseReturnValue:
     cell, variant = cell_and_variant(launched)
     ticket = enrolment.new_ticket()
     token = enrolment.enrol(lab(), launched, ticket, "preview", cell=cell, variant=variant)
-    return redirect(url_for("participant.run", token=token), 303)
+    return redirect(url_for("entry.run", token=token), 303)
 
 
 def cell_and_variant(launched: Launched) -> tuple[int, int]:

@@ -1,6 +1,6 @@
 /** The last screen. The server sends a code or a way back only once every answer is stored. */
 
-import { markShared } from "./device.js";
+import { markShared, rememberEnd } from "./device.js";
 import { byId, element, prose } from "./dom.js";
 import { wording } from "./setup.js";
 
@@ -12,9 +12,9 @@ import { wording } from "./setup.js";
 /**
  * @param {string} status
  * @param {Ending} ending
- * @param {boolean} isRemembered Whether this device will show the code to whoever asks.
  */
-export function showEnding(status, { code, debrief, returnable, way_back }, isRemembered) {
+export function showEnding(status, { code, debrief, returnable, way_back }) {
+  const isRemembered = rememberEnd(Boolean(code));
   const messages = { complete: wording.saved, quit: wording.stopped };
   const message = /** @type {Record<string, string>} */ (messages)[status] ?? wording.screened_out;
   // With a way back, a second code would only get pasted in place of the recruiter's own.

@@ -6,7 +6,7 @@ import { exchange, load, runAddress } from "./server.js";
 import { setup } from "./setup.js";
 
 /**
- * @param {(screen: import("./main.js").Screen) => void} begin Given a new run's first trials.
+ * @param {(screen: import("./run.js").Screen) => void} begin Given a new run's first trials.
  */
 export function welcome(begin) {
   const { started, finished } = earlierRuns();
@@ -32,7 +32,7 @@ function allowPresses(isAllowed) {
 /**
  * Sent by the browser, a form that is lost would leave only an error page.
  * @param {HTMLFormElement} form
- * @param {(screen: import("./main.js").Screen) => void} begin
+ * @param {(screen: import("./run.js").Screen) => void} begin
  */
 async function send(form, begin) {
   allowPresses(false);

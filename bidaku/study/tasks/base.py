@@ -101,6 +101,8 @@ class Phase(Options):
     answer_meaning: ClassVar[str] = "empty"
     """What the export's `response` holds."""
     score_columns: ClassVar[dict[str, str]] = {}
+    worded: ClassVar[tuple[str, ...]] = ("prompt",)
+    """The settings that are only wording, and can be corrected without a new version."""
 
     @property
     def item_set(self) -> ItemSet | None:

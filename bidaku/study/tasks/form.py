@@ -1,7 +1,7 @@
 import json
 from collections.abc import Sequence
 from random import Random
-from typing import Any
+from typing import Any, ClassVar
 
 from pydantic import Field, field_validator
 
@@ -21,6 +21,8 @@ class Question(Options):
     """Answers to pick one from. Without them, the answer is typed."""
     required: bool = False
     """Whether it must be answered."""
+
+    worded: ClassVar[tuple[str, ...]] = ("ask", "options")
 
 
 QUESTIONNAIRES = {

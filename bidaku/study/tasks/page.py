@@ -15,6 +15,8 @@ class Page(Phase):
     text: str = Field(min_length=1)
     """Markdown, or the name of a `.md` file in the study's folder."""
 
+    worded = ("text",)
+
     def contents(self, items: Sequence[Item], staging: Staging) -> list[Content]:
         return [Content(display={"html": to_html(self.text)})]
 

@@ -23,6 +23,7 @@ class Rating(PicksAnOption, KeyedPhase):
     ends: tuple[str, str] = ("Not at all", "Very much")
     """What the lowest and the highest rating mean."""
 
+    worded = ("prompt", "ends")
     answer_meaning = "the rating, from 1"
     score_columns: ClassVar[dict[str, str]] = {"rating": "The rating, as a number."}
 

@@ -49,7 +49,7 @@ def test_every_run_is_accounted_for(awkward_report):
         ({"flagged": True}, (COUNTED + 1, 0)),
         ({"simulated": True}, (COUNTED, 1)),
         ({"simulated": True, "people": False}, (0, 1)),
-        ({"version": 1}, (1, 0)),
+        ({"versions": [1]}, (1, 0)),
     ],
 )
 def test_a_study_and_its_export_count_the_same_runs(awkward, awkward_export, settings, sample):
@@ -102,7 +102,7 @@ def test_a_report_on_nobody_says_so(awkward):
 
 
 def test_a_study_that_declares_nothing_is_described(awkward):
-    data = dataset(*awkward, Inclusion(version=1))
+    data = dataset(*awkward, Inclusion(versions=[1]))
     files = report(replace(data, study=None)).files()
     assert ("figures/test.png" in files, "analysis.R" in files) == (True, False)
 

@@ -17,8 +17,8 @@ LEAST_ROLE = {
         data.participants data.participant data.downloads data.download
         modelling.models modelling.result checking.check reporting.report reporting.power""",
     "editor": """studies.change_state data.find data.exclude data.share modelling.fit
-        modelling.simulate modelling.stop recruiting.links recruiting.pay recruiting.payment_export
-        recruiting.make_list recruiting.bonus_list
+        modelling.simulate modelling.stop recruiting.links paying.pay paying.payment_export
+        paying.make_list paying.bonus_list
         reporting.write reporting.fit_model reporting.estimate
         editing.steps editing.apply editing.open_draft editing.launching
         editing.copy_study editing.discard editor.settings editor.file uploading.files
@@ -47,12 +47,12 @@ def scene(lab, app):
     job = jobs.claim(lab, jobs.submit(lab, "fit", "topic", {}, study_id=launched.id, user_id=maker))
     jobs.finish(lab, job, jobs.Outcome({}, {"trials.csv": b"x"}))
     values = {"name": "tiny", "run_id": run.id, "job_id": job.id, "file": "trials.csv"}
-    values["list_id"] = payments.make_list(lab, launched, "plain")
+    [values["list_id"]] = payments.make_list(lab, launched, "plain")
     requests = [
         (rule.endpoint, method, rule.build({key: values[key] for key in rule.arguments})[1])
         for rule in app.url_map.iter_rules()
         if rule.endpoint not in PUBLIC | UPLOADERS_ONLY
-        and not rule.endpoint.startswith("participant.")
+        and not rule.endpoint.startswith(("entry.", "participant.", "media.", "health."))
         for method in sorted(rule.methods - {"HEAD", "OPTIONS"})
     ]
     assert {endpoint for endpoint, *_ in requests} == NEEDS.keys()

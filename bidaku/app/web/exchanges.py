@@ -1,0 +1,35 @@
+"""The JSON that a participant's page sends, and is sent."""
+
+from typing import Annotated, Any
+
+from flask import Response, abort, request
+from pydantic import Field
+from pydantic_core import from_json, to_json
+
+from bidaku.errors import UserError
+from bidaku.options import Options
+
+Ticket = Annotated[str, Field(pattern=r"^[\w-]{16,64}$")]
+
+
+class PageLoad(Options):
+    load: int | None = Field(None, ge=0, le=10**9)
+    """A number that a page draws, so that its repeated requests count as one load."""
+
+
+def json_reply(content: dict[str, Any]) -> Response:
+    return Response(to_json(content), mimetype="application/json")
+
+
+def json_body() -> dict[str, Any]:
+    body = request.get_data()
+    # The browser gives up on an answer that is refused, but sends this one again.
+    if len(body) < (request.content_length or 0):
+        abort(408, "Only part of the request arrived. Send it again.")
+    try:
+        content = from_json(body)
+    except ValueError as error:
+        raise UserError(f"The request is not valid JSON: {error}.") from None
+    if not isinstance(content, dict):
+        raise UserError("The request should be a JSON object.")
+    return content

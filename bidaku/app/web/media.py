@@ -1,0 +1,20 @@
+"""The sounds and pictures of trials."""
+
+from flask import Blueprint, abort, send_file
+from flask.typing import ResponseReturnValue
+
+from bidaku.app.media import SERVED
+from bidaku.app.web import participant_code
+from bidaku.app.web.context import lab
+
+pages = Blueprint("media", __name__)
+
+
+@pages.get("/media/<name>")
+def media(name: str) -> ResponseReturnValue:
+    path = lab().media.find(name)
+    if path is None or path.suffix not in SERVED:
+        abort(404)
+    response = send_file(path, SERVED[path.suffix])
+    response.headers["Cache-Control"] = participant_code.FOR_EVER
+    return response

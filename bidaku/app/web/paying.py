@@ -1,0 +1,45 @@
+"""What is owed to participants, and the lists that pay it."""
+
+from functools import partial
+
+from flask import Blueprint, Response, abort, flash, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+
+from bidaku.app import payments
+from bidaku.app.recruiters import RECRUITERS
+from bidaku.app.studies import Launched
+from bidaku.app.web.access import for_role
+from bidaku.app.web.context import lab, reader
+from bidaku.app.web.data import csv_download
+
+pages = Blueprint("paying", __name__, url_prefix="/studies/<name>")
+pages.add_app_template_filter(payments.money)
+
+
+@pages.get("/pay")
+@for_role("editor")
+def pay(launched: Launched) -> ResponseReturnValue:
+    owed, lists = payments.owed(lab(), reader(), launched), payments.lists(reader(), launched.id)
+    return render_template("paying/pay.html", owed=owed, lists=lists, recruiters=RECRUITERS)
+
+
+@pages.get("/pay/payments.csv")
+@for_role("editor")
+def payment_export(launched: Launched) -> ResponseReturnValue:
+    return csv_download("payments.csv", partial(payments.payment_export, lab(), launched=launched))
+
+
+@pages.post("/pay/lists")
+@for_role("editor")
+def make_list(launched: Launched) -> ResponseReturnValue:
+    made = payments.make_list(lab(), launched, request.form["recruiter"])
+    flash("The list is ready below." if made else "Everyone who earned a bonus is already listed.")
+    return redirect(url_for(".pay", name=launched.name))
+
+
+@pages.get("/pay/lists/<int(max=2147483647):list_id>")
+@for_role("editor")
+def bonus_list(launched: Launched, list_id: int) -> ResponseReturnValue:
+    text = payments.list_text(reader(), launched.id, list_id) or abort(404)
+    attachment = {"Content-Disposition": f"attachment; filename=bonuses-{list_id}.csv"}
+    return Response(text, mimetype="text/csv", headers=attachment)

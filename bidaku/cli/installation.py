@@ -1,0 +1,36 @@
+"""Opening the installation that a command works on."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from bidaku.errors import UserError
+
+if TYPE_CHECKING:
+    from bidaku.app.lab import Lab
+
+
+@contextmanager
+def open_lab(*, create: bool = False) -> Iterator["Lab"]:
+    from sqlalchemy.exc import DatabaseError
+
+    from bidaku.app.lab import Lab
+    from bidaku.app.settings import Settings
+
+    settings = Settings.from_environment()
+    if not (create or settings.has_database):
+        raise UserError(
+            f"There is no bidaku data in {settings.home}. Run `bidaku launch` first, "
+            "or set BIDAKU_HOME to the folder that has it."
+        )
+    try:
+        with Lab.open(settings) as lab:
+            yield lab
+    except DatabaseError as error:
+        cause = " ".join(str(error.orig).split())
+        if settings.database_url:
+            raise UserError(f"BIDAKU_DATABASE_URL's database cannot be used: {cause}") from None
+        raise UserError(
+            f"{settings.sqlite_file} cannot be used: {cause}. Check that it is bidaku's, that "
+            "this user may write to it and its folder, and that its disk is not full."
+        ) from None
