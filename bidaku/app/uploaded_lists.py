@@ -14,7 +14,7 @@ from bidaku.stimuli.items import MAX_ITEMS, PICTURE_SUFFIXES, RECORDING_SUFFIXES
 from bidaku.study.archive import DAMAGE
 from bidaku.study.form_lists import Columns, Lists, columns_of
 from bidaku.tables import Table
-from bidaku.workbooks import named_sheet
+from bidaku.tables.workbooks import named_sheet
 
 _INDEX_BYTES = 1_000_000
 

@@ -20,7 +20,7 @@ from bidaku.tables import (
     read_bytes,
     require_size,
 )
-from bidaku.workbooks import sheet_rows
+from bidaku.tables.workbooks import sheet_rows
 
 MAX_MEGABYTES = 20
 MAX_SEGMENTS = 100

@@ -12,7 +12,7 @@ from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 from bidaku.errors import UserError
 from bidaku.stimuli.folder import Folder
 from bidaku.study.study import Study
-from bidaku.workbooks import named_sheet
+from bidaku.tables.workbooks import named_sheet
 
 _OPEN_XML = "http://schemas.openxmlformats.org"
 _MAIN = f'xmlns="{_OPEN_XML}/spreadsheetml/2006/main"'

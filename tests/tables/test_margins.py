@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bidaku.table_margins import span_of_items
+from bidaku.tables.margins import span_of_items
 
 LOOKALIKES = st.sampled_from(["ba", "s", "ms", "n", "[ba]", "sum", "mean", "count", "sd", "Total"])
 ITEMS = st.lists(

@@ -1,37 +1,26 @@
-"""The one reader of users' tables, and the one writer of ours."""
+"""The one reader of users' tables."""
 
-import codecs
-import csv
-import io
-import math
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import islice
 from pathlib import Path
 from statistics import median_high
-from typing import Any, NamedTuple
 
 from bidaku.errors import UserError
-from bidaku.table_margins import span_of_items
-from bidaku.workbooks import MAX_CELLS, require_few_rows, sheet_rows
+from bidaku.tables.delimited import Record, find_delimiter, text_records
+from bidaku.tables.margins import span_of_items
+from bidaku.tables.text import decode_text, is_workbook, read_bytes
+from bidaku.tables.workbooks import MAX_CELLS, require_few_rows, sheet_rows
+from bidaku.tables.writing import unescaped
 
 MAX_MEGABYTES = 200
 _SAMPLE_LINES = 50
-_SAMPLE_CHARACTERS = 100_000
 # A whole paragraph, or several values between bars.
 _NO_HEADING = re.compile(r".{300}|\|.*\|")
 _DECIMAL_COMMA = re.compile(r"(-?\d+(,\d+)?([eE][-+]?\d+)?|NA)?")
-_LONG_STRETCH = re.compile(r'([^,;\t\r\n"]{100})[^,;\t\r\n"]+')
 _FENCE = re.compile(r"\A(\s*)```[\w-]*[ \t]*(?=[\r\n])(.*[\r\n])```\s*\Z", re.DOTALL)
-_ROWS_PER_CHUNK = 500
-_SAVE_AS = "Save it as UTF-8 text (in Excel, “CSV UTF-8”)."
-_WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-# Leading apostrophes count too, so that text which already looks escaped survives a round trip.
-# A negative number is no formula, and must stay a number.
-_FORMULA = re.compile(r"(?!-[0-9]*\.?[0-9]+(?:[eE][-+]?[0-9]+)?\Z)'*(?:[\t\r]|\s*[=+\-@])")
 
 
 @dataclass(frozen=True)
@@ -46,18 +35,9 @@ class Table:
     """The lines that hold no item, each with what it was taken for."""
 
 
-class _Record(NamedTuple):
-    line: int
-    cells: list[str]
-
-
 def column_name(heading: str) -> str:
     """One spelling for a heading: ` RT  ms` is `rt_ms`."""
     return "_".join(unicodedata.normalize("NFC", heading).lower().split())
-
-
-def is_workbook(content: bytes) -> bool:
-    return content.startswith(_WORKBOOK_SIGNATURES)
 
 
 def read_table(
@@ -83,17 +63,39 @@ def parse_table(
     """
     if is_workbook(content):
         delimiter, rows_read = "", enumerate(sheet_rows(content, path, sheet, max_rows), 1)
-        records = [_Record(line, cells) for line, cells in rows_read if any(cells)]
+        records = [Record(line, cells) for line, cells in rows_read if any(cells)]
     else:
         text = _FENCE.sub(r"\1\2", decode_text(content, path))
-        delimiter = _delimiter(text)
-        records = list(islice(_records(path, text, delimiter), max_rows and max_rows + 1))
+        delimiter = find_delimiter(text)
+        records = list(islice(text_records(text, path, delimiter), max_rows and max_rows + 1))
     require_few_rows(len(records), path, max_rows)
+    _require_rows(records, path)
+    if exported:
+        records = [Record(line, [unescaped(cell) for cell in cells]) for line, cells in records]
+    return _table(records, _header_index(records, needs), path, needs, delimiter)
+
+
+def table_of_records(
+    records: Iterable[tuple[int, Sequence[str]]], path: str | Path, needs: Sequence[str] = ()
+) -> Table:
+    """A table from pairs of a line number and its cells, of which the first is the header."""
+    cleaned = (
+        Record(line, [unicodedata.normalize("NFC", cell).strip() for cell in cells])
+        for line, cells in records
+    )
+    filled = [record for record in cleaned if any(record.cells)]
+    _require_rows(filled, path)
+    return _table(filled, 0, path, needs, "")
+
+
+def _require_rows(records: Sequence[Record], path: str | Path) -> None:
     if not records:
         raise UserError(f"{path} is empty. It needs a row of column names, then one row per item.")
-    if exported:
-        records = [_Record(line, [_unescaped(cell) for cell in cells]) for line, cells in records]
-    start = _header_index(records, needs)
+
+
+def _table(
+    records: Sequence[Record], start: int, path: str | Path, needs: Sequence[str], delimiter: str
+) -> Table:
     header, body = records[start], records[start + 1 :]
     if odd := next((cell for cell in header.cells if _NO_HEADING.search(cell)), None):
         raise UserError(
@@ -118,7 +120,7 @@ def parse_table(
     return Table(columns, rows, tuple(line for line, _ in body), set_aside)
 
 
-def _squared(header: _Record, body: Sequence[_Record], path: str | Path) -> int:
+def _squared(header: Record, body: Sequence[Record], path: str | Path) -> int:
     """Give every row the same number of cells, and return that."""
     named = max(index for index, cell in enumerate(header.cells, 1) if cell)
     width = min(len(header.cells), max([named, *(len(cells) for _, cells in body)]))
@@ -136,82 +138,6 @@ def _squared(header: _Record, body: Sequence[_Record], path: str | Path) -> int:
     return width
 
 
-def read_bytes(path: str | Path, max_megabytes: float) -> bytes:
-    try:
-        require_size(Path(path).stat().st_size, path, max_megabytes)
-        return Path(path).read_bytes()
-    except OSError as error:
-        raise UserError(f"{path} cannot be read: {error.strerror}.") from None
-
-
-def require_size(size: int, path: str | Path, max_megabytes: float) -> None:
-    if size > max_megabytes * 10**6:
-        raise UserError(f"{path} is over the limit of {max_megabytes} MB. Shorten it.")
-
-
-def read_text(path: str | Path, max_megabytes: float) -> str:
-    return decode_text(read_bytes(path, max_megabytes), path)
-
-
-def decode_text(content: bytes, path: str | Path) -> str:
-    """A user's text file, in NFC and with its line endings as they are."""
-    if is_workbook(content):
-        raise UserError(f"{path} is a workbook or an archive, not plain text. {_SAVE_AS}")
-    if b"\0" not in content:
-        with suppress(UnicodeDecodeError):
-            return unicodedata.normalize("NFC", content.decode("utf-8-sig"))
-
-    from charset_normalizer import from_bytes
-
-    # Left to itself the library takes IPA for noise, or for a rare code page.
-    matches = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10)
-    # Any bytes pass for Windows-1252, so its score must not beat valid UTF-8.
-    match = min(matches, key=lambda each: each.encoding == "cp1252", default=None)
-    if match is None or "\0" in str(match):
-        raise UserError(f"{path} is not text in UTF-8, UTF-16 or Windows-1252. {_SAVE_AS}")
-    return unicodedata.normalize("NFC", str(match))
-
-
-def csv_chunks(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> Iterator[bytes]:
-    """Stream a table as CSV that is safe to open in a spreadsheet.
-
-    Text that would be taken for a formula gets a leading apostrophe. Excel needs the byte-order
-    mark to see that the file is UTF-8.
-    """
-    yield codecs.BOM_UTF8
-    remaining = chain([columns], rows)
-    while batch := list(islice(remaining, _ROWS_PER_CHUNK)):
-        text = io.StringIO()
-        csv.writer(text).writerows(map(_escaped, row) for row in batch)
-        yield text.getvalue().encode()
-
-
-def cell_text(value: Any) -> str:
-    """How a value is spelled in a table: None and NaN are blank, and booleans 1 or 0."""
-    if value is None or (isinstance(value, float) and math.isnan(value)):
-        return ""
-    return str(int(value) if isinstance(value, bool) else value)
-
-
-def _escaped(value: Any) -> str:
-    return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else cell_text(value)
-
-
-def _unescaped(cell: str) -> str:
-    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
-
-
-def _delimiter(text: str) -> str:
-    from clevercsv import Detector
-
-    sample = "".join(islice(filter(str.strip, io.StringIO(text, newline="")), _SAMPLE_LINES))
-    # The library's time grows with the square of a cell's length.
-    sample = _LONG_STRETCH.sub(r"\1", sample[:_SAMPLE_CHARACTERS])
-    dialect = Detector().detect(sample, delimiters=[",", "\t", ";"])
-    # With no separator there is one column; the text is known to hold no NUL.
-    return (dialect and dialect.delimiter) or "\0"
-
-
 def _use_decimal_points(rows: Sequence[list[str]], columns: Iterable[int]) -> None:
     """Spreadsheets separate by semicolons exactly where they write 0.5 as 0,5."""
     for column in columns:
@@ -220,22 +146,7 @@ def _use_decimal_points(rows: Sequence[list[str]], columns: Iterable[int]) -> No
                 row[column] = row[column].replace(",", ".")
 
 
-def _records(path: str | Path, text: str, delimiter: str) -> Iterator[_Record]:
-    lines = io.StringIO(text, newline="")
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
-    line = 1
-    try:
-        for cells in reader:
-            if any(trimmed := [cell.strip() for cell in cells]):
-                yield _Record(line, trimmed)
-            line = reader.line_num + 1
-    except csv.Error as error:
-        raise UserError(
-            f"{path}:{line}: this row cannot be read ({error}). Look for a stray quotation mark."
-        ) from None
-
-
-def _header_index(records: Sequence[_Record], needs: Sequence[str]) -> int:
+def _header_index(records: Sequence[Record], needs: Sequence[str]) -> int:
     """The row that names most of the needed columns, or else the first that is not a title."""
     top = [cells for _, cells in records[:_SAMPLE_LINES]]
     named = [len(set(needs).intersection(map(column_name, cells))) for cells in top]

@@ -11,9 +11,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bidaku import tables
 from bidaku.errors import UserError
-from bidaku.tables import csv_chunks, parse_table, read_table
+from bidaku.tables import csv_chunks, parse_table, read_table, reading
 
 CLEAN = "id,word,stress type\n01,bédo,iamb\n02,nan,NA\n03,null,trochee\n"
 ROWS = (("01", "bédo", "iamb"), ("02", "nan", "NA"), ("03", "null", "trochee"))
@@ -96,7 +95,7 @@ def test_broken_workbooks_missing_files_and_huge_files_are_refused(tmp_path, mon
         archive.writestr("xl/workbook.xml", "")
     with pytest.raises(UserError, match="not a workbook that can be read"):
         read_table(path)
-    monkeypatch.setattr(tables, "MAX_MEGABYTES", 0)
+    monkeypatch.setattr(reading, "MAX_MEGABYTES", 0)
     with pytest.raises(UserError, match="over the limit"):
         read_table(path)
 

@@ -1,0 +1,33 @@
+"""Users' tables and text files, in and out. Every command and page reads through here."""
+
+from bidaku.tables.delimited import text_records
+from bidaku.tables.reading import (
+    MAX_MEGABYTES,
+    Table,
+    column_name,
+    parse_table,
+    read_table,
+    table_of_records,
+)
+from bidaku.tables.text import decode_text, is_workbook, read_bytes, read_text, require_size
+from bidaku.tables.values import missing_values, read_numbers
+from bidaku.tables.writing import cell_text, csv_chunks
+
+__all__ = [
+    "MAX_MEGABYTES",
+    "Table",
+    "cell_text",
+    "column_name",
+    "csv_chunks",
+    "decode_text",
+    "is_workbook",
+    "missing_values",
+    "parse_table",
+    "read_bytes",
+    "read_numbers",
+    "read_table",
+    "read_text",
+    "require_size",
+    "table_of_records",
+    "text_records",
+]

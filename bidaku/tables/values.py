@@ -1,0 +1,127 @@
+"""The one rule for missing values, and the one for numbers.
+
+Both look at a whole column, because a cell alone does not tell: `nan` is a missing reaction time
+but a good nonce word, and `1,500` is 1.5 beside `0,75` but 1500 beside `31`.
+"""
+
+import re
+from collections.abc import Collection
+
+from bidaku.errors import UserError
+
+_NEVER_WORDS = frozenset({"", "#N/A", "#NA", "#NULL!", "<NA>", "\\N"})
+_MARKERS = frozenset({"na", "n/a", "n.a.", "#n/a", "nan", "-nan", "null", "undefined", "."})
+# Python's None is a missing value, but a lower-case `none` is usually a condition.
+_FROM_PROGRAMS = frozenset({"null", "NULL", "undefined", "None", "NaN"})
+_TRUTH_VALUES = frozenset(
+    {"true", "false", "t", "f", "yes", "no", "y", "n", "correct", "incorrect"}
+)
+_KEY = re.compile(r"[a-z0-9 ]|(?i:(arrow)?(left|right|up|down)(arrow)?|space(bar)?|enter|return)")
+_CAPITAL_SYLLABLES = re.compile(r"([^\W\d_AEIOUa-z]{1,2}[AEIOU])+")
+_FEWEST_SYLLABLES = 3
+
+_EXPONENT = r"(?:[eE][-+−]?[0-9]+)?"
+_PLAIN = re.compile(r"[-+]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
+_SPACES = " \u00a0\u2009\u202f'’"
+_NOTATIONS = {
+    mark: re.compile(
+        rf"[-+−–]?(?=[{mark}]?[0-9])"
+        rf"(?:[0-9]*|[1-9][0-9]{{0,2}}([{other}{_SPACES}])(?:[0-9]{{2,3}}\1)*[0-9]{{3}})"
+        rf"(?:[{mark}][0-9]{fewest_decimals})?{_EXPONENT}"
+    )
+    for mark, other, fewest_decimals in [(".", ",", "*"), (",", ".", "+")]
+}
+"""How a number is written, for each decimal mark."""
+_TO_PLAIN = {
+    mark: str.maketrans({**dict.fromkeys(other + _SPACES), mark: ".", "−": "-", "–": "-"})
+    for mark, other in [(".", ","), (",", ".")]
+}
+
+
+def missing_values(values: Collection[str]) -> set[str]:
+    """Those of a column's values that mean “missing”. A blank always does.
+
+    Beside numbers and truth values, every program's marker counts: `NA`, `null`, `nan`, `None`,
+    `.` and so on. Beside words, only those that the words do not resemble.
+
+    >>> sorted(missing_values(["true", "false", "null"]))
+    ['null']
+    >>> sorted(missing_values(["blick", "nan", "null", "NA"]))
+    ['NA']
+    """
+    distinct = set(values)
+    missing = distinct & _NEVER_WORDS
+    markers = {each for each in distinct if each.lower() in _MARKERS or each == "None"} - missing
+    if not markers:
+        return missing
+    others = distinct - markers - missing
+    if others and all(each.lower() in _TRUTH_VALUES or is_number(each) for each in others):
+        return missing | markers
+    if all(map(_KEY.fullmatch, others)) and (others or len(markers) == 1):
+        missing |= markers & _FROM_PROGRAMS
+    return missing | {each for each in markers if _stands_out(each, others)}
+
+
+def _stands_out(marker: str, words: Collection[str]) -> bool:
+    """Whether a marker is unlike the words beside it."""
+    if marker == "NA":  # A syllable among BA, KU and TI.
+        return len(words) < _FEWEST_SYLLABLES or not all(map(_CAPITAL_SYLLABLES.fullmatch, words))
+    if marker.lower() == "n/a":  # A word order beside A/N.
+        return not any(word.lower() in ("a/n", "n/n", "n/v", "v/n") for word in words)
+    return marker.lower() == "#n/a"
+
+
+def is_number(text: str) -> bool:
+    """Whether the text is a number in any of the notations that `read_numbers` knows."""
+    return any(notation.fullmatch(text) for notation in _NOTATIONS.values())
+
+
+def read_numbers(values: Collection[str], *, counts: bool = False) -> dict[str, float] | None:
+    """The number for each of a column's values that is not missing, or None if one is no number.
+
+    The column's other values tell whether `1,500` is 1500 or 1.5. If they do not, this raises a
+    `UserError`, before which the caller puts the file and column; but `counts` says that
+    the column counts something, so that 1500 is meant.
+
+    >>> read_numbers(["1,500", "31", "NA"]) == {"1,500": 1500, "31": 31}
+    True
+    >>> read_numbers(["1,500", "0,75"]) == {"1,500": 1.5, "0,75": 0.75}
+    True
+    """
+    missing = missing_values(values)
+    present = [each for each in dict.fromkeys(values) if each not in missing]
+    if all(map(_PLAIN.fullmatch, present)):
+        return {each: float(each) for each in present}
+    readings: dict[str, dict[str, float]] = {}
+    for each in present:
+        marks = [mark for mark, notation in _NOTATIONS.items() if notation.fullmatch(each)]
+        if not marks:
+            return None
+        readings[each] = {mark: float(each.translate(_TO_PLAIN[mark])) for mark in marks}
+    doubtful = [each for each, read in readings.items() if len(set(read.values())) > 1]
+    mark = _decimal_mark(readings, doubtful, counts) if doubtful else "."
+    return {each: read.get(mark, min(read.values())) for each, read in readings.items()}
+
+
+def _decimal_mark(readings: dict[str, dict[str, float]], doubtful: list[str], counts: bool) -> str:
+    """The mark by which to read values such as `1,500` and `1.500`."""
+    telling = {each: mark for each, read in readings.items() if len(read) == 1 for mark in read}
+    shown = set(telling.values())
+    separators = {each[-4] for each in doubtful if each[-4] in ".,"} or {"."}
+    if shown == {"."}:
+        return "."
+    # Beside 0,75 alone, 1.500 may as well come from a computer with other settings.
+    if shown == {","} and (separators == {","} or counts or any("." in x for x in telling)):
+        return ","
+    if separators == {"."} and "," not in shown:
+        return "."
+    if separators == {","} and not shown:
+        # A format with three decimals would have written 31 as 31,000.
+        whole = [read["."] for each, read in readings.items() if "," not in each]
+        if counts or (whole and max(map(abs, whole)) < 1000):
+            return "."
+    small, large = sorted(readings[doubtful[0]].values(), key=abs)
+    raise UserError(
+        f"“{doubtful[0]}” may mean {large:g} or {small:g}. Write the column's numbers with a "
+        "decimal point and no thousands separator."
+    )
