@@ -28,6 +28,7 @@ from bidaku.study.shared_workbooks import as_read
 from bidaku.study.source import Source
 from bidaku.study.stimulus_lists import readable_name, stimulus_lists
 from bidaku.study.study import Study, load_study
+from bidaku.study.used_columns import unused_columns as unused_columns
 from bidaku.tables import is_workbook
 
 T = TypeVar("T")
