@@ -220,9 +220,9 @@ def _faulty(table: Table) -> ColumnElement[bool]:
 
 
 def _restore_media(lab: Lab, archive: ZipFile, media: dict[str, ZipInfo]) -> None:
-    for name, entry in media.items():
-        # Stored by content, so a name in the archive never becomes a path.
-        with archive.open(entry) as stream, lab.media.fragment() as scratch:
-            if lab.media.store_stream(stream, scratch, PurePosixPath(name).suffix) != name:
-                raise _Damaged(f"{name} has changed")
-    lab.media.flush(media)
+    with lab.media.batch() as batch:
+        for name, entry in media.items():
+            # Stored by content, so a name in the archive never becomes a path.
+            with archive.open(entry) as stream:
+                if batch.store_stream(stream, PurePosixPath(name).suffix) != name:
+                    raise _Damaged(f"{name} has changed")

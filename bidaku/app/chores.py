@@ -16,6 +16,7 @@ from bidaku.app import media_use, pools, runs, schema, studies
 from bidaku.app.database import now
 from bidaku.app.jobs import is_silent
 from bidaku.app.lab import Lab
+from bidaku.app.media_watch import MediaWatch
 from bidaku.app.schema import jobs
 from bidaku.app.settings import Settings
 
@@ -59,11 +60,13 @@ def _is_idle(lab: Lab) -> bool:
 def main(server_pid: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     lab = Lab(Settings.from_environment())
+    watch = MediaWatch(lab)
     unused: set[str] = set()
     sweep_at = time.monotonic() + _SWEEP_SECONDS
     while os.getppid() == server_pid:
         try:
             do_chores(lab)
+            watch.report()
             if time.monotonic() > sweep_at:
                 sweep_at = time.monotonic() + _SWEEP_SECONDS
                 unused = media_use.sweep(lab, unused)

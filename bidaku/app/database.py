@@ -3,21 +3,21 @@
 import fcntl
 import logging
 import os
-import shutil
+import secrets
 import sqlite3
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, nullcontext, suppress
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from pydantic_core import from_json, to_json
 from sqlalchemy import (
-    URL,
     Connection,
     Executable,
+    QueuePool,
     Row,
     create_engine,
     event,
@@ -26,15 +26,28 @@ from sqlalchemy import (
     make_url,
     select,
 )
-from sqlalchemy.exc import ArgumentError
+from sqlalchemy.exc import ArgumentError, OperationalError
 
+from bidaku.app import sqlite_file
+from bidaku.app.disk_space import spare_bytes
 from bidaku.app.group_commit import GroupCommit, T, Work
+from bidaku.app.suspension import postponing_suspension
 from bidaku.errors import UserError
 
 Record = Row[*tuple[Any, ...]]
 MIGRATIONS = Path(__file__).parents[1] / "migrations"
 _SHARED_LOCK = 0x626964616B75
 _REBUILD_PAUSE_SECONDS = 60
+_PRAGMAS = (
+    "journal_mode=WAL",
+    "synchronous=FULL",
+    # On macOS, a plain fsync leaves the data in the drive's own cache.
+    "fullfsync=ON",
+    # A log that grew during a long read gives the room back.
+    f"journal_size_limit={2**24}",
+    "foreign_keys=ON",
+    "secure_delete=ON",
+)
 
 
 def now() -> datetime:
@@ -42,9 +55,13 @@ def now() -> datetime:
 
 
 class Database:
-    def __init__(self, place: str | Path) -> None:
-        """`place` is a PostgreSQL URL, or the path of a SQLite file."""
+    def __init__(self, place: str | Path, *, in_memory: bool = False) -> None:
+        """`place` is a PostgreSQL URL, or the path of a SQLite file.
+
+        `in_memory` works on a private copy of that file, which is lost on closing.
+        """
         self.file = place if isinstance(place, Path) else None
+        self._copy: sqlite3.Connection | None = None
         engine = partial(
             create_engine,
             json_serializer=lambda value: to_json(value).decode(),
@@ -53,15 +70,16 @@ class Database:
             hide_parameters=True,
         )
         if self.file:
+            uri = self._copy_to_memory(self.file) if in_memory else self.file.absolute().as_uri()
             self.engine = engine(
-                URL.create("sqlite", database=str(self.file)),
-                connect_args={"isolation_level": None, "timeout": 15},
+                "sqlite://",
+                creator=partial(_connect_to_sqlite, uri, self.file),
+                poolclass=QueuePool,
                 pool_size=8,
                 max_overflow=-1,
                 # The connection that was used last has the pages that are wanted next.
                 pool_use_lifo=True,
             )
-            event.listen(self.engine, "connect", _configure_sqlite)
             self._group_commit = GroupCommit(self.write)
             return
         try:
@@ -77,6 +95,26 @@ class Database:
         except (ArgumentError, ValueError):
             raise UserError("BIDAKU_DATABASE_URL is not a valid database URL.") from None
         event.listen(self.engine, "connect", _configure_postgresql)
+
+    @classmethod
+    def for_reading(cls, file: Path) -> Self:
+        """The file itself if it can be used as it is, and otherwise a copy in memory."""
+        if sqlite_file.is_safe_to_write(file):
+            with suppress(OperationalError), closing(database := cls(file)):
+                if database._is_up_to_date():
+                    event.listen(database.engine, "connect", _sort_in_memory)
+                    return database
+        return cls(file, in_memory=True)
+
+    def _copy_to_memory(self, file: Path) -> str:
+        uri = f"file:{secrets.token_hex(8)}?mode=memory&cache=shared"
+        self._copy = sqlite3.connect(uri, uri=True, check_same_thread=False)
+        try:
+            sqlite_file.copy_without_writing(file, self._copy)
+        except BaseException:
+            self._copy.close()
+            raise
+        return uri
 
     @property
     def requests_at_once(self) -> int:
@@ -106,25 +144,30 @@ class Database:
         `alone` to wait for every other transaction that passed it.
         """
         if not self.file:
-            with self.engine.begin() as connection:
+            with postponing_suspension(), self.engine.begin() as connection:
                 if alone:
                     connection.execute(select(func.pg_advisory_xact_lock(_SHARED_LOCK)))
                 yield connection
             return
-        with self.engine.connect() as connection, self._turn_to_write(), connection.begin():
+        turn = nullcontext() if self._copy else self.turn_to_write()
+        with self.engine.connect() as connection, turn, connection.begin():
             connection.exec_driver_sql("BEGIN IMMEDIATE")
             yield connection
 
     @contextmanager
-    def _turn_to_write(self) -> Iterator[None]:
-        """SQLite's waiting writers sleep and poll, which starves some. This lock wakes them."""
+    def turn_to_write(self, *, wait: bool = True) -> Iterator[None]:
+        """SQLite's waiting writers sleep and poll, which starves some. This lock wakes them.
+
+        Without `wait`, it raises `BlockingIOError` if somebody else has the turn.
+        """
         # Whoever could open the file could hold up every save.
         turn = os.open(f"{self.file}-lock", os.O_WRONLY | os.O_CREAT, 0o600)
-        try:
-            fcntl.flock(turn, fcntl.LOCK_EX)
-            yield
-        finally:
-            os.close(turn)
+        with postponing_suspension():
+            try:
+                fcntl.flock(turn, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
+                yield
+            finally:
+                os.close(turn)
 
     def write_briefly(self, work: Work[T]) -> T:
         """As `write`, for the short writes that many participants make at once.
@@ -139,8 +182,13 @@ class Database:
 
     def write_one(self, statement: Executable) -> None:
         """SQLite locks, writes and commits in one call, so no busy thread can prolong the lock."""
-        with self.engine.begin() as connection:
+        with postponing_suspension(), self.engine.begin() as connection:
             connection.execute(statement)
+
+    def is_empty(self) -> bool:
+        """Whether it has none of bidaku's tables."""
+        with self.read() as connection:
+            return not inspect(connection).has_table("alembic_version")
 
     def migrate(self) -> None:
         # Alembic would stay in every web worker's memory, so it is loaded only when needed.
@@ -161,11 +209,23 @@ class Database:
     def _is_up_to_date(self) -> bool:
         """Each migration's file name starts with its revision, and the newest sorts last."""
         newest = max((MIGRATIONS / "versions").glob("[0-9]*.py")).name.partition("_")[0]
+        if self.is_empty():
+            return False
         with self.read() as connection:
-            if not inspect(connection).has_table("alembic_version"):
-                return False
             revision = connection.exec_driver_sql("SELECT version_num FROM alembic_version")
             return revision.scalar() == newest
+
+    def checkpoint(self, *, emptying: bool = False) -> bool:
+        """Copy SQLite's log into its file, and return whether all of it could be copied.
+
+        It never waits for a download or a backup, since every save would wait too.
+        """
+        assert self.file
+        mode = "TRUNCATE" if emptying else "PASSIVE"
+        with closing(_connect_to_sqlite(self.file.absolute().as_uri(), self.file)) as connection:
+            connection.execute("PRAGMA busy_timeout=50")
+            is_busy, pages, copied = connection.execute(f"PRAGMA wal_checkpoint({mode})").fetchone()
+        return not is_busy and pages == copied
 
     def forget_deleted_rows(self) -> None:
         """SQLite's log still holds their pages until it is emptied."""
@@ -175,13 +235,12 @@ class Database:
             self.finish_forgetting()
 
     def finish_forgetting(self) -> None:
-        """Never waits for a download or backup, since every save would wait too. Call it again."""
+        """A download or a backup can prevent it, so call it again."""
         if self.file and (reminder := Path(f"{self.file}-erased")).exists():
             reminder.unlink(missing_ok=True)
             is_left = True
             try:
-                with closing(sqlite3.connect(self.file, timeout=0.05)) as connection:
-                    is_left, *_ = connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+                is_left = not self.checkpoint(emptying=True)
             finally:
                 if is_left:
                     reminder.touch()
@@ -201,12 +260,12 @@ class Database:
         assert self.file
         (reminder := Path(f"{self.file}-rebuild")).touch()
         # It makes one copy in a temporary file, often on the same disk, and another in the log.
-        if (needed := 2 * self.file.stat().st_size) > shutil.disk_usage(self.file.parent).free:
-            waiting = "Finishing an erasure needs %.0f MB free in %s. Make room."
+        if (needed := 2 * self.file.stat().st_size) > spare_bytes(self.file.parent):
+            waiting = "Finishing an erasure needs %.0f MB to spare in %s. Make room."
             logging.getLogger(__name__).warning(waiting, needed / 1e6, self.file.parent)
             return
         try:
-            with self.read() as connection, self._turn_to_write():
+            with self.read() as connection, self.turn_to_write():
                 connection.exec_driver_sql("VACUUM")
                 reminder.unlink()
         finally:
@@ -218,11 +277,27 @@ class Database:
         if self.file:
             self._group_commit.close()
         self.engine.dispose()
+        if self._copy:
+            self._copy.close()
 
 
-def _configure_sqlite(connection: sqlite3.Connection, _: object) -> None:
-    for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON", "secure_delete=ON"):
-        connection.execute(f"PRAGMA {pragma}")
+def _connect_to_sqlite(uri: str, file: Path) -> sqlite3.Connection:
+    connection = sqlite3.connect(
+        uri, timeout=15, isolation_level=None, check_same_thread=False, uri=True
+    )
+    try:
+        sqlite_file.require_own(connection, file)
+        for pragma in _PRAGMAS:
+            connection.execute(f"PRAGMA {pragma}")
+    except BaseException:
+        connection.close()
+        raise
+    return connection
+
+
+def _sort_in_memory(connection: sqlite3.Connection, _: object) -> None:
+    """The disk may be too full for temporary files."""
+    connection.execute("PRAGMA temp_store=MEMORY")
 
 
 def _configure_postgresql(connection: Any, _: object) -> None:

@@ -6,10 +6,12 @@ from functools import cached_property
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Self
 
-from sqlalchemy import delete, insert, select
+from sqlalchemy import Connection, delete, insert, select
 
+from bidaku.app import sqlite_file
 from bidaku.app.database import Database
 from bidaku.app.media import Media
+from bidaku.app.presence import Presence
 from bidaku.app.schema import facts
 from bidaku.app.settings import Settings
 from bidaku.errors import UserError
@@ -19,9 +21,53 @@ if TYPE_CHECKING:
 
 
 class Lab:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, *, reading: bool = False) -> None:
+        """For `reading`, the home may be read-only, on a full disk or on a network drive."""
         self.settings = settings
         self.home = settings.home.resolve()
+        self.media = Media(self.home / "media")
+        self.presence = Presence(self.home / "running")
+        self._waking = threading.Lock()
+        if not reading:
+            self._make_home()
+        if settings.database_url:
+            self.database = Database(settings.database_url)
+            return
+        file = settings.sqlite_file
+        if file.exists() and not file.stat().st_size:
+            # Before SQLite opens it, which would delete the log.
+            self._require_no_data()
+        if reading:
+            self.database = Database.for_reading(file)
+            return
+        sqlite_file.require_local(file)
+        if not file.exists():
+            self._require_no_postgresql()
+            file.touch(mode=0o600)
+        self.database = Database(file)
+
+    @classmethod
+    def open(cls, settings: Settings | None = None, *, reading: bool = False) -> Self:
+        """The lab that the environment names, with its database brought up to date."""
+        lab = cls(settings or Settings.from_environment(), reading=reading)
+        try:
+            if reading and lab.database.is_empty():
+                raise UserError(
+                    f"{lab.database_name} is empty. Check that the BIDAKU_ settings are the "
+                    "server's. If they are, restore a backup into a new BIDAKU_HOME."
+                )
+            lab.database.migrate()
+        except BaseException:
+            lab.close()
+            raise
+        return lab
+
+    @property
+    def database_name(self) -> str:
+        """For a message. A URL could hold a password."""
+        return str(self.database.file or "BIDAKU_DATABASE_URL's database")
+
+    def _make_home(self) -> None:
         try:
             # Answers and recruiter IDs are not for the machine's other users.
             self.home.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -29,27 +75,24 @@ class Lab:
             raise UserError(
                 f"Cannot make {self.home}: {error.strerror}. Set BIDAKU_HOME to another folder."
             ) from None
-        self.media = Media(self.home / "media")
-        if not settings.has_database:
-            if any(user.startswith("postgresql") for user in self.media.users()):
-                raise UserError(
-                    f"{self.home} belongs to an installation on PostgreSQL. Set "
-                    "BIDAKU_DATABASE_URL as its server does, or choose another BIDAKU_HOME."
-                )
-            settings.sqlite_file.touch(mode=0o600)
-        self.database = Database(settings.database_url or settings.sqlite_file)
-        self._waking = threading.Lock()
 
-    @classmethod
-    def open(cls, settings: Settings | None = None) -> Self:
-        """The lab that the environment names, with its database brought up to date."""
-        lab = cls(settings or Settings.from_environment())
-        try:
-            lab.database.migrate()
-        except BaseException:
-            lab.close()
-            raise
-        return lab
+    def _require_no_postgresql(self) -> None:
+        if any(user.startswith("postgresql") for user in self.media.users()):
+            raise UserError(
+                f"{self.home} belongs to an installation on PostgreSQL. Set "
+                "BIDAKU_DATABASE_URL as its server does, or choose another BIDAKU_HOME."
+            )
+
+    def _require_no_data(self) -> None:
+        """A database of zero bytes is a new one only if there is no trace of an older one."""
+        self._require_no_postgresql()
+        file = self.settings.sqlite_file
+        if self.media.users() or any(self.media.files()) or sqlite_file.has_log(file):
+            raise UserError(
+                f"{file} is empty (0 bytes), but the files beside it show that it held studies. "
+                "Perhaps a copy was cut short. Copy it again, or restore a backup into a new "
+                "BIDAKU_HOME. To start afresh, choose a new BIDAKU_HOME."
+            )
 
     def __enter__(self) -> Self:
         return self
@@ -65,12 +108,14 @@ class Lab:
     @cached_property
     def secret(self) -> str:
         """Made on first use, and kept in the database so that all servers agree."""
-        with self.database.write(alone=True) as connection:
-            secret = connection.scalar(select(facts.c.value).where(facts.c.name == "secret"))
-            if secret is None:
-                secret = secrets.token_hex(32)
-                connection.execute(insert(facts).values(name="secret", value=secret))
-        return str(secret)
+        with self.database.read() as connection:
+            secret = _fact(connection, "secret")
+        if secret is None:
+            with self.database.write(alone=True) as connection:
+                if (secret := _fact(connection, "secret")) is None:
+                    secret = secrets.token_hex(32)
+                    connection.execute(insert(facts).values(name="secret", value=secret))
+        return secret
 
     def forget_secret(self) -> None:
         """After a restore, which brings its own."""
@@ -99,10 +144,18 @@ class Lab:
     def url(self) -> str:
         """The address for links that are printed outside any request."""
         with self.database.read() as connection:
-            served_at = connection.scalar(select(facts.c.value).where(facts.c.name == "served_at"))
-        return self.settings.url or served_at or "http://127.0.0.1:8000"
+            public = self.settings.url or _fact(connection, "public_url")
+        return public or self.presence.address() or "http://127.0.0.1:8000"
 
-    def remember_url(self, url: str) -> None:
+    def remember_url(self, url: str | None) -> None:
+        """Keep the server's BIDAKU_URL, for commands that are run without it."""
         with self.database.write(alone=True) as connection:
-            connection.execute(delete(facts).where(facts.c.name == "served_at"))
-            connection.execute(insert(facts).values(name="served_at", value=url))
+            if _fact(connection, "public_url") != url:
+                connection.execute(delete(facts).filter_by(name="public_url"))
+                if url:
+                    connection.execute(insert(facts).values(name="public_url", value=url))
+
+
+def _fact(connection: Connection, name: str) -> str | None:
+    value: str | None = connection.scalar(select(facts.c.value).filter_by(name=name))
+    return value

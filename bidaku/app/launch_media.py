@@ -20,27 +20,25 @@ def make_media(
     lab: Lab, study: Study, materials: Sequence[Sequence[Materials]], progress: Progress
 ) -> list[list[ByPhase[list[str]]]]:
     """For a new version."""
-    stored: set[str] = set()
+    with lab.media.batch() as batch:
 
-    def store(_: str, suffix: str, content: bytes) -> list[str]:
-        pieces = in_pieces(content) if suffix == ".wav" else [content]
-        stored.update(names := [lab.media.store(piece, suffix) for piece in pieces])
-        return names
+        def store(_: str, suffix: str, content: bytes) -> list[str]:
+            pieces = in_pieces(content) if suffix == ".wav" else [content]
+            return [batch.store(piece, suffix) for piece in pieces]
 
-    if shared := frozen_stimuli(study):
-        media = restore_media(study, shared, store, progress)
-    else:
-        media = render_media(study, materials, store, progress)
-    _store_assets(lab, study, stored)
+        if shared := frozen_stimuli(study):
+            media = restore_media(study, shared, store, progress)
+        else:
+            media = render_media(study, materials, store, progress)
+        for name in study.assets:
+            batch.store(study.folder.read(name))
+    declare_use(lab)
     return media
 
 
 def keep_media(lab: Lab, study: Study, version_id: int, progress: Progress) -> None:
     """For a version that is launched again, with the stimuli that it has."""
-    _store_assets(lab, study, set())
-
-
-def _store_assets(lab: Lab, study: Study, stored: set[str]) -> None:
-    assets = {lab.media.store(study.folder.read(name)) for name in study.assets}
+    with lab.media.batch() as batch:
+        for name in study.assets:
+            batch.store(study.folder.read(name))
     declare_use(lab)
-    lab.media.flush(stored | assets)

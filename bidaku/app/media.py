@@ -4,14 +4,15 @@ import errno
 import os
 import re
 import secrets
-import shutil
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from hashlib import file_digest, sha256
 from pathlib import Path
 from typing import IO
 
+from bidaku.app.disk_space import require_room
+from bidaku.app.scratch import remove_abandoned, scratch_folder
 from bidaku.errors import UserError
 
 _NAME = re.compile(r"[0-9a-f]{32}\.(wav|webp|upload)")
@@ -20,6 +21,8 @@ SERVED = {".wav": "audio/wav", ".webp": "image/webp"}
 NO_ROOM = (errno.ENOSPC, errno.EDQUOT)
 _USER = "used-by-"
 _MOST_FLUSHED_ONE_BY_ONE = 500
+_MOST_REMEMBERED = 200_000
+_CHUNK_BYTES = 2**20
 
 
 def name_for(content: bytes, suffix: str) -> str:
@@ -33,6 +36,12 @@ def _name(digest: str, suffix: str) -> str:
 def _name_of_file(path: Path, suffix: str) -> str:
     with path.open("rb") as file:
         return _name(file_digest(file, "sha256").hexdigest(), suffix)
+
+
+def _has_its_length(path: Path, size: int) -> bool:
+    """WAV and WebP are both RIFF files, which begin by stating their length."""
+    with path.open("rb", buffering=0) as file:
+        return size >= 8 + int.from_bytes(file.read(8)[4:], "little")
 
 
 def is_media_name(name: str) -> bool:
@@ -51,26 +60,19 @@ def flush(path: Path) -> None:
 @dataclass(frozen=True)
 class Media:
     folder: Path
+    _verdicts: dict[int, bool] = field(default_factory=dict, compare=False, repr=False)
 
     def store(self, content: bytes, suffix: str = ".upload") -> str:
-        name = name_for(content, suffix)
+        with self.batch() as batch:
+            return batch.store(content, suffix)
+
+    def keeps(self, name: str, content: bytes) -> bool:
+        """Whether this is stored already. If so, it will not be removed before a row names it."""
         with suppress(FileNotFoundError):
-            # Its time keeps it from being removed before a row names it.
             os.utime(path := self._path(name))
             # A power cut can leave a file that exists but is not whole.
-            if path.read_bytes() == content:
-                return name
-        with self.fragment() as fragment:
-            fragment.write_bytes(content)
-            self._put(fragment, name)
-        return name
-
-    def store_stream(self, stream: IO[bytes], scratch: Path, suffix: str = ".upload") -> str:
-        """As `store`, without ever holding the whole file. `scratch` is on the media's disk."""
-        with scratch.open("wb") as copy:
-            shutil.copyfileobj(stream, copy)
-        self._put(scratch, name := _name_of_file(scratch, suffix))
-        return name
+            return path.read_bytes() == content
+        return False
 
     def flush(self, names: Collection[str]) -> None:
         """What was stored must be on disk before any row names it."""
@@ -81,18 +83,20 @@ class Media:
                 flush(path)
 
     def remove(self, name: str, *, unless_stored_after: float) -> None:
-        with suppress(FileNotFoundError), self.fragment() as fragment:
+        with suppress(FileNotFoundError):
             if (path := self._path(name)).stat().st_mtime < unless_stored_after:
                 # Moved aside and looked at again, in case it is being stored at this moment.
-                path.replace(fragment)
+                fragment = path.replace(self.folder / f"{secrets.token_hex(8)}.partial")
                 if fragment.stat().st_mtime >= unless_stored_after:
                     fragment.replace(path)
+                else:
+                    fragment.unlink()
 
     def remove_fragments(self, before: float) -> None:
         """What a process was writing when it was killed."""
         for path in self.folder.glob("*.partial"):
             with suppress(FileNotFoundError):
-                if path.stat().st_mtime < before:
+                if path.is_file() and path.stat().st_mtime < before:
                     path.unlink()
 
     def users(self) -> list[str]:
@@ -113,25 +117,57 @@ class Media:
         path = self.find(name)
         return path if path and _name_of_file(path, path.suffix) == name else None
 
+    def is_intact(self, name: str, *, by_length: bool = False) -> bool:
+        """Whether the file is there and has its hash, which is computed again only if it changes.
+
+        `by_length` settles for the length of a sound or picture that has not been hashed yet.
+        """
+        try:
+            # This runs for every file in use, and a `Path` would triple its time.
+            status = os.stat(f"{self.folder}/{name[:2]}/{name}")  # noqa: PTH116
+            state = hash((name, status.st_ino, status.st_size, status.st_ctime_ns))
+            if (verdict := self._verdicts.get(state)) is None:
+                if by_length:
+                    return _has_its_length(self._path(name), status.st_size)
+                if len(self._verdicts) >= _MOST_REMEMBERED:
+                    self._verdicts.clear()
+                verdict = self._verdicts[state] = bool(self.find_intact(name))
+        except OSError:
+            return False
+        return verdict
+
     def read(self, name: str) -> bytes:
-        return self._path(name).read_bytes()
+        with suppress(FileNotFoundError):
+            content = (path := self._path(name)).read_bytes()
+            if name_for(content, path.suffix) == name:
+                return content
+        raise UserError(
+            f"{self._path(name)} is missing or damaged. Launch the study again from its own "
+            "files, or copy that file from a backup's media folder."
+        )
 
     def files(self) -> Iterator[Path]:
-        return (path for path in self.folder.glob("*/*") if is_media_name(path.name))
+        return (path for path in self.folder.glob("??/*") if is_media_name(path.name))
 
     @contextmanager
-    def fragment(self) -> Iterator[Path]:
-        """Where to write a file that is not whole yet."""
+    def batch(self) -> Iterator["Batch"]:
+        """Store many files, or none. They are kept apart until the block ends, and then flushed."""
         self._make_folder()
-        path = self.folder / f"{secrets.token_hex(8)}.partial"
-        try:
-            yield path
-        except OSError as error:
-            if error.errno in NO_ROOM:
-                error.filename = str(self.folder)
-            raise
-        finally:
-            path.unlink(missing_ok=True)
+        self.remove_killed_batches()
+        with scratch_folder(self.folder, "batch-") as scratch:
+            try:
+                yield (batch := Batch(self, scratch))
+            except OSError as error:
+                if error.errno in NO_ROOM:
+                    error.filename = str(self.folder)
+                raise
+            for path in scratch.iterdir():
+                if is_media_name(path.name):
+                    self._put(path, path.name)
+        self.flush(batch.names)
+
+    def remove_killed_batches(self) -> None:
+        remove_abandoned(self.folder.glob("batch-*.partial"))
 
     def _make_folder(self) -> None:
         self.folder.mkdir(mode=0o700, exist_ok=True)
@@ -147,6 +183,33 @@ class Media:
 
     def _path(self, name: str) -> Path:
         return self.folder / name[:2] / name
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Files on their way into the media. Nothing else can come to rely on one meanwhile."""
+
+    media: Media
+    scratch: Path
+    names: set[str] = field(default_factory=set)
+
+    def store(self, content: bytes, suffix: str = ".upload") -> str:
+        name = name_for(content, suffix)
+        if name not in self.names and not self.media.keeps(name, content):
+            require_room(self.scratch.parent, len(content), "the next file")
+            (self.scratch / name).write_bytes(content)
+        self.names.add(name)
+        return name
+
+    def store_stream(self, stream: IO[bytes], suffix: str = ".upload") -> str:
+        """As `store`, without ever holding the whole file."""
+        with (part := self.scratch / "part").open("wb") as copy:
+            while chunk := stream.read(_CHUNK_BYTES):
+                require_room(self.scratch.parent, len(chunk), "the rest of the file")
+                copy.write(chunk)
+        part.replace(self.scratch / (name := _name_of_file(part, suffix)))
+        self.names.add(name)
+        return name
 
 
 @dataclass(frozen=True, eq=False)

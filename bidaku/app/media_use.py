@@ -4,7 +4,7 @@ import time
 from collections.abc import Set
 from hashlib import sha256
 
-from sqlalchemy import Connection, select
+from sqlalchemy import ColumnElement, Connection, select
 
 from bidaku.app.lab import Lab
 from bidaku.app.schema import drafts, variants, versions
@@ -19,7 +19,17 @@ def named_media(connection: Connection) -> set[str]:
     for table in (versions, drafts):
         for assets in connection.scalars(select(table.c.assets)):
             names.update(filter(None, assets.values()))
-    for media in connection.scalars(select(variants.c.media), execution_options={"yield_per": 20}):
+    return names | _rendered_media(connection)
+
+
+def media_of_version(connection: Connection, version_id: int) -> set[str]:
+    """The sounds and pictures that its trials can use."""
+    return _rendered_media(connection, variants.c.version_id == version_id)
+
+
+def _rendered_media(connection: Connection, *conditions: ColumnElement[bool]) -> set[str]:
+    query, names = select(variants.c.media).where(*conditions), set[str]()
+    for media in connection.scalars(query, execution_options={"yield_per": 20}):
         names.update(name for phase in media.values() for each in phase.values() for name in each)
     return names
 

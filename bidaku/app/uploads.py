@@ -6,11 +6,11 @@ from collections.abc import Container, Iterable, Iterator, Mapping
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from functools import partial
-from pathlib import Path, PurePosixPath
-from tempfile import TemporaryDirectory
+from pathlib import PurePosixPath
 from typing import IO
 
 from bidaku.app import drafts
+from bidaku.app.disk_space import NoRoom
 from bidaku.app.drafts import WorkingCopy
 from bidaku.app.lab import Lab
 from bidaku.app.media import Media
@@ -48,8 +48,7 @@ def receive(media: Media, sent: Iterable[Sent], held: Mapping[str, str]) -> Rece
     """Store the files, and those inside any zip. `held` are the assets that the study has."""
     received, taken, folder = Received(), sizes(media, held), Folder(dict.fromkeys(held, b""))
     room = LIMITS["study"] * 10**6 - sum(taken.values())
-    media.folder.mkdir(mode=0o700, exist_ok=True)
-    with TemporaryDirectory(dir=media.folder) as scratch:
+    with media.batch() as batch:
         for part in _parts(sent, held, received.refusals):
             name = part.name
             with suppress(UserError):
@@ -68,14 +67,15 @@ def receive(media: Media, sent: Iterable[Sent], held: Mapping[str, str]) -> Rece
                         text = decode_text(stream.read(), name)
                         received.texts[name] = text.replace("\r\n", "\n")
                     else:
-                        received.assets[name] = media.store_stream(stream, Path(scratch, "part"))
+                        received.assets[name] = batch.store_stream(stream)
                 room -= part.size - taken.get(name, 0)
                 taken[name] = part.size
+            except NoRoom:
+                raise
             except UserError as error:
                 received.refusals.append(str(error))
             except DAMAGE:
                 received.refusals.append(f"{name} in the zip is damaged or needs a password.")
-    media.flush(received.assets.values())
     return received
 
 

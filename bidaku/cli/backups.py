@@ -16,7 +16,7 @@ def backup(file: Path) -> None:
     """Write the database and the media to one archive. Studies can stay open."""
     from bidaku.app.backup import back_up
 
-    with tidying_when_stopped(), open_lab() as lab:
+    with tidying_when_stopped(), open_lab(reading=True) as lab:
         lacking = back_up(lab, file)
     click.echo(file)
     if lacking:

@@ -11,11 +11,15 @@ if TYPE_CHECKING:
 
 
 @contextmanager
-def open_lab(*, create: bool = False) -> Iterator["Lab"]:
+def open_lab(*, create: bool = False, reading: bool = False) -> Iterator["Lab"]:
+    """A command that is only `reading` also works on a read-only folder or a full disk."""
+    import sqlite3
+
     from sqlalchemy.exc import DatabaseError
 
     from bidaku.app.lab import Lab
     from bidaku.app.settings import Settings
+    from bidaku.app.suspension import suspending_between_writes
 
     settings = Settings.from_environment()
     if not (create or settings.has_database):
@@ -24,10 +28,10 @@ def open_lab(*, create: bool = False) -> Iterator["Lab"]:
             "or set BIDAKU_HOME to the folder that has it."
         )
     try:
-        with Lab.open(settings) as lab:
+        with suspending_between_writes(), Lab.open(settings, reading=reading) as lab:
             yield lab
-    except DatabaseError as error:
-        cause = " ".join(str(error.orig).split())
+    except (DatabaseError, sqlite3.DatabaseError) as error:
+        cause = " ".join(str(getattr(error, "orig", error)).split())
         if settings.database_url:
             raise UserError(f"BIDAKU_DATABASE_URL's database cannot be used: {cause}") from None
         raise UserError(

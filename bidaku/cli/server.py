@@ -41,8 +41,9 @@ def serve(host: str, port: int, workers: int | None, demo: bool) -> None:
         with open_lab() as lab:
             shown = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
             shown = f"[{shown}]" if ":" in shown else shown
-            url = lab.settings.url or f"http://{shown}:{listener.getsockname()[1]}"
-            lab.remember_url(url)
+            lab.presence.begin_serving(address := f"http://{shown}:{listener.getsockname()[1]}")
+            lab.remember_url(lab.settings.url)
+            url = lab.settings.url or address
             links, app = _links(lab, url), create_app(lab)
             # Connections and threads must not be left to the workers that are about to be forked.
             lab.database.close()

@@ -1,0 +1,47 @@
+"""The room that is kept on the server's disk for participants' answers.
+
+Nobody new is admitted once only the reserve is left. Everything else that can be large, such as
+a launch or an upload, must leave twice the reserve, so that it never closes a study by itself.
+"""
+
+import shutil
+from pathlib import Path
+
+from bidaku.errors import UserError
+
+_RESERVED_SHARE = 0.05
+_LEAST_RESERVE, _MOST_RESERVE = 2_000_000, 250_000_000
+
+
+class NoRoom(UserError):
+    pass
+
+
+def _free_and_reserve(folder: Path) -> tuple[int, int]:
+    usage = shutil.disk_usage(folder)
+    return usage.free, min(max(int(_RESERVED_SHARE * usage.total), _LEAST_RESERVE), _MOST_RESERVE)
+
+
+def is_down_to_reserve(folder: Path) -> bool:
+    free, reserve = _free_and_reserve(folder)
+    return free <= reserve
+
+
+def spare_bytes(folder: Path) -> int:
+    """How much may be written that is not an answer. It is negative when room must be made."""
+    free, reserve = _free_and_reserve(folder)
+    return free - 2 * reserve
+
+
+def require_room(folder: Path, needed: int, what: str, remedy: str = "Make room there.") -> None:
+    free, reserve = _free_and_reserve(folder)
+    if needed > free - 2 * reserve:
+        raise NoRoom(
+            f"There is not enough disk space for {what}. It needs about {megabytes(needed)} in "
+            f"{folder.resolve()}, which has {megabytes(free)} free and keeps "
+            f"{megabytes(2 * reserve)} for participants' answers. {remedy}"
+        )
+
+
+def megabytes(size: float) -> str:
+    return f"{size / 1e6:,.0f} MB" if size >= 1e7 else f"{max(size / 1e6, 0.1 * bool(size)):.1f} MB"

@@ -1,0 +1,69 @@
+"""Finding the sounds and pictures that participants need, and that are missing or damaged."""
+
+import json
+import time
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from sqlalchemy import select
+
+from bidaku.app.lab import Lab
+from bidaku.app.media_use import media_of_version
+from bidaku.app.schema import runs, studies, versions
+
+Faults = dict[int, list[str]]
+"""By version id, some of the files that it lacks."""
+_REPORT = "media-faults.json"
+_MOST_REPORTED = 20
+_HASHING_SECONDS = 0.1
+_IS_RECRUITING = (studies.c.state == "open") & (studies.c.version == versions.c.number)
+_IS_BEING_TAKEN = (
+    select(runs.c.id).filter_by(version_id=versions.c.id, status="active", kind="person").exists()
+)
+_IN_USE = select(*versions.c["id", "stamp"]).join(studies).where(_IS_RECRUITING | _IS_BEING_TAKEN)
+
+
+@dataclass
+class MediaWatch:
+    lab: Lab
+    _names: dict[tuple[int, str], set[str]] = field(default_factory=dict)
+
+    def scan(self) -> Faults:
+        """Check every file's length, and the hash of as many new ones as there is time for."""
+        with self.lab.database.read() as connection:
+            self._names = {
+                (version_id, stamp): self._names.get((version_id, stamp))
+                or media_of_version(connection, version_id)
+                for version_id, stamp in connection.execute(_IN_USE).all()
+            }
+        media, deadline = self.lab.media, time.monotonic() + _HASHING_SECONDS
+        lacking = {
+            name
+            for name in set().union(*self._names.values())
+            if not media.is_intact(name, by_length=time.monotonic() > deadline)
+        }
+        return {
+            version_id: sorted(lost)[:_MOST_REPORTED]
+            for (version_id, _), names in self._names.items()
+            if (lost := names & lacking)
+        }
+
+    def report(self) -> None:
+        """Scan, and leave the result where the web workers can read it."""
+        if (faults := self.scan()) != _reported(self.lab):
+            partial = self.lab.presence.folder / f"{_REPORT}.partial"
+            partial.write_text(json.dumps(faults))
+            partial.replace(partial.with_name(_REPORT))
+
+
+def _reported(lab: Lab) -> Faults:
+    with suppress(OSError, ValueError):
+        report = json.loads((lab.presence.folder / _REPORT).read_bytes())
+        return {int(version_id): names for version_id, names in report.items()}
+    return {}
+
+
+def versions_lacking_media(lab: Lab) -> set[int]:
+    """Of those that people can join or are taking. A repair counts at once."""
+    faults = _reported(lab) if lab.presence.is_server else MediaWatch(lab).scan()
+    return {each for each, names in faults.items() if not all(map(lab.media.is_intact, names))}

@@ -1,0 +1,59 @@
+"""Which of an installation's processes are running, as empty files that a full disk can hold."""
+
+import fcntl
+import os
+import time
+from contextlib import suppress
+from pathlib import Path
+from urllib.parse import quote, unquote
+
+_ADDRESS = "serving-"
+
+
+class Presence:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._serving_since: float | None = None
+
+    @property
+    def is_server(self) -> bool:
+        """Whether this process is part of `bidaku serve`, and so has chores and a job worker."""
+        return self._serving_since is not None
+
+    def begin_serving(self, url: str) -> None:
+        """Announce the address, for as long as this process or one of its forks lives."""
+        self.folder.mkdir(mode=0o700, exist_ok=True)
+        for path in self.folder.glob(f"{_ADDRESS}*"):
+            if not _is_locked(path):
+                path.unlink(missing_ok=True)
+        path = self.folder / f"{_ADDRESS}{quote(url, safe='')}"
+        fcntl.flock(os.open(path, os.O_RDWR | os.O_CREAT, 0o600), fcntl.LOCK_EX)
+        self._serving_since = time.time()
+
+    def address(self) -> str | None:
+        """Where a server is listening now, if one is."""
+        live = filter(_is_locked, sorted(self.folder.glob(f"{_ADDRESS}*")))
+        return next((unquote(path.name.removeprefix(_ADDRESS)) for path in live), None)
+
+    def beat(self, process: str) -> None:
+        """Give a sign of life."""
+        with suppress(OSError):
+            self.folder.mkdir(mode=0o700, exist_ok=True)
+            (self.folder / process).touch()
+
+    def silent_seconds(self, process: str) -> float:
+        """How long it is since a process of this server gave a sign of life."""
+        if (last := self._serving_since) is None:
+            return 0
+        with suppress(OSError):
+            last = max(last, (self.folder / process).stat().st_mtime)
+        return time.time() - last
+
+
+def _is_locked(path: Path) -> bool:
+    with suppress(OSError), path.open("rb") as file:
+        try:
+            fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return True
+    return False
