@@ -2,16 +2,22 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import ClassVar, Literal
-from urllib.parse import urlencode
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field
+from typing import Any, ClassVar, Literal
+from urllib.parse import quote, urlencode, urlsplit
 from xml.sax.saxutils import escape
 
-from bidaku.study.recruitment import Recruitment
+from bidaku.study.recruitment import PROLIFIC_SITE, Recruitment
 
-Ending = Literal["complete", "screened-out", "quit", "no-consent"]
+Ending = Literal["complete", "screened-out", "quit", "no-consent", "turned-away"]
 _ID = r"[A-Za-z0-9_]{1,64}"
 _SECRET = r"[A-Za-z0-9_-]{10,100}"
+# These go into bonus lists as they are, so they have no comma and cannot begin a formula.
+_ANY_ID = r"\w[\w.@+=:-]{0,199}"
+PARTICIPANT_NUMBER = r"\w[\w.\-]{0,63}"
+# A submission's ID is 24 hexadecimal digits. A preview gets a shorter one, in base 36.
+_PROLIFIC_PREVIEW = r"(?=.*[g-z])0[0-9a-z]{8,13}"
 
 
 class BadLink(Exception):
@@ -46,7 +52,7 @@ def _parameter(query: Mapping[str, str], name: str, pattern: str) -> str:
 
 
 class Recruiter:
-    """A plain link, for a class or a booth. Nobody is identified, so each visit is a new run."""
+    """A plain link, for a class or an advertisement. Nobody is identified, so each visit is new."""
 
     name: ClassVar[str] = "plain"
     title: ClassVar[str] = "Plain link"
@@ -54,6 +60,8 @@ class Recruiter:
     """What the experimenter pastes after the link, for the service to fill in."""
     returnable: ClassVar[bool] = False
     """Whether somebody who does not finish should hand the study back."""
+    supervised: ClassVar[bool] = False
+    """Whether the ID is a number that the lab gives out, for this study alone."""
     bonus_columns: ClassVar[tuple[str, ...]] = ("code", "amount")
     bonus_header: ClassVar[tuple[str, ...]] = ("completion_code", "amount")
     most_on_bonus_list: ClassVar[int | None] = None
@@ -64,10 +72,42 @@ class Recruiter:
     def identify(self, query: Mapping[str, str], settings: Recruitment) -> Identity | None:
         return None
 
+    def is_preview(self, query: Mapping[str, str]) -> bool:
+        """Whether the service sent an experimenter who is trying the study."""
+        return False
+
     def way_back(
         self, ending: Ending, who: Identity | None, code: str, settings: Recruitment
     ) -> WayBack | None:
+        """The way back that tells the service of this ending, if it has one."""
         return None
+
+    def site(self, settings: Recruitment) -> str | None:
+        """Where somebody goes who did not finish, and has no other way back."""
+        return None
+
+    def directions(
+        self, ending: Ending, who: Identity | None, code: str, settings: Recruitment
+    ) -> dict[str, Any]:
+        """What a last page needs: a way back, and whether to ask for the study to be returned."""
+        way_back = self.way_back(ending, who, code, settings)
+        is_untold = way_back is None and ending != "complete"
+        if is_untold and (site := self.site(settings)):
+            way_back = WayBack(site)
+        returnable = is_untold and self.returnable
+        return {"way_back": way_back and asdict(way_back), "returnable": returnable}
+
+
+class Supervised(Recruiter):
+    name = "supervised"
+    title = "Supervised sittings"
+    supervised = True
+    bonus_columns = ("recruiter_id", "amount")
+    bonus_header = ("participant_number", "amount")
+
+    def identify(self, query: Mapping[str, str], settings: Recruitment) -> Identity:
+        typed = {"participant": query.get("participant", "").strip()}
+        return Identity(self.name, _parameter(typed, "participant", PARTICIPANT_NUMBER))
 
 
 class Prolific(Recruiter):
@@ -76,6 +116,8 @@ class Prolific(Recruiter):
     query = "?PROLIFIC_PID={{%PROLIFIC_PID%}}&STUDY_ID={{%STUDY_ID%}}&SESSION_ID={{%SESSION_ID%}}"
     bonus_columns = ("recruiter_id", "amount")
     bonus_header = ()
+    # What Prolific's reference recommends for one bulk payment.
+    most_on_bonus_list = 200
     returnable = True
 
     def is_set_up(self, settings: Recruitment) -> bool:
@@ -83,7 +125,16 @@ class Prolific(Recruiter):
 
     def identify(self, query: Mapping[str, str], settings: Recruitment) -> Identity:
         person = _parameter(query, "PROLIFIC_PID", _ID)
+        if self.is_preview(query):
+            # Each preview is somebody new, and uses up no real ID.
+            person = f"preview-{query['SESSION_ID']}"
         return Identity(self.name, person.lower(), _secret_in(query, "SESSION_ID"))
+
+    def is_preview(self, query: Mapping[str, str]) -> bool:
+        return re.fullmatch(_PROLIFIC_PREVIEW, query.get("SESSION_ID", "")) is not None
+
+    def site(self, settings: Recruitment) -> str:
+        return settings.prolific.site if settings.prolific else PROLIFIC_SITE
 
     def way_back(
         self, ending: Ending, who: Identity | None, code: str, settings: Recruitment
@@ -116,6 +167,9 @@ class Sona(Recruiter):
 
     def identify(self, query: Mapping[str, str], settings: Recruitment) -> Identity:
         return Identity(self.name, _parameter(query, "id", r"[0-9]{1,12}"))
+
+    def site(self, settings: Recruitment) -> str | None:
+        return settings.sona.site if settings.sona else None
 
     def way_back(
         self, ending: Ending, who: Identity | None, code: str, settings: Recruitment
@@ -156,6 +210,45 @@ class MechanicalTurk(Recruiter):
         return WayBack(f"{who.submit_to}/mturk/externalSubmit", fields)
 
 
+class Other(Recruiter):
+    """Any service that puts an ID in the link, and takes people back at an address."""
+
+    name = "other"
+    title = "Another service"
+    bonus_columns = ("recruiter_id", "amount")
+    bonus_header = ("id", "amount")
+    returnable = True
+
+    def is_set_up(self, settings: Recruitment) -> bool:
+        return settings.other is not None
+
+    def identify(self, query: Mapping[str, str], settings: Recruitment) -> Identity:
+        if settings.other is None:
+            raise BadLink
+        return Identity(self.name, _parameter(query, settings.other.id_parameter, _ANY_ID))
+
+    def way_back(
+        self, ending: Ending, who: Identity | None, code: str, settings: Recruitment
+    ) -> WayBack | None:
+        if who is None or (own := settings.other) is None:
+            return None
+        address = {
+            "complete": own.completed,
+            "screened-out": own.screened_out,
+            "no-consent": own.no_consent,
+            "quit": own.stopped,
+            "turned-away": own.turned_away,
+        }[ending]
+        escaped = quote(who.recruiter_id, safe="")
+        return WayBack(address.format(id=escaped, code=code)) if address else None
+
+    def site(self, settings: Recruitment) -> str | None:
+        if settings.other is None or settings.other.completed is None:
+            return None
+        parts = urlsplit(settings.other.completed)
+        return f"{parts.scheme}://{parts.netloc}"
+
+
 def external_question(url: str, settings: Recruitment) -> str:
     schema = "AWSMechanicalTurkDataSchemas/2006-07-14/ExternalQuestion.xsd"
     return (
@@ -166,4 +259,22 @@ def external_question(url: str, settings: Recruitment) -> str:
     )
 
 
-RECRUITERS = {each.name: each for each in (Recruiter(), Prolific(), Sona(), MechanicalTurk())}
+RECRUITERS = {
+    each.name: each
+    for each in (Recruiter(), Prolific(), Sona(), MechanicalTurk(), Supervised(), Other())
+}
+
+
+def sender_of(query: Mapping[str, str], settings: Recruitment) -> Recruiter:
+    """The recruiter for a plain link, which may have been pasted into a service by mistake.
+
+    Only Prolific's parameter names its service, so only Prolific need not be set up.
+    """
+    for name in ("other", "prolific", "mturk", "sona") if query else ():
+        recruiter = RECRUITERS[name]
+        if name == "prolific" or recruiter.is_set_up(settings):
+            with suppress(BadLink):
+                with suppress(NotAccepted):
+                    recruiter.identify(query, settings)
+                return recruiter
+    return RECRUITERS["plain"]

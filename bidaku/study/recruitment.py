@@ -1,5 +1,6 @@
 """A study's settings for recruiting services, and its bonus rules."""
 
+import re
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from math import ceil
@@ -9,6 +10,8 @@ from urllib.parse import urlsplit
 from pydantic import AfterValidator, Field, model_validator
 
 from bidaku.options import Options, problem_at
+
+PROLIFIC_SITE = "https://app.prolific.com"
 
 
 def origin_of(address: str) -> str:
@@ -22,7 +25,27 @@ def origin_of(address: str) -> str:
     return origin
 
 
+def _return_address(address: str, placeholders: Sequence[str] = ("{id}",)) -> str:
+    """A whole address, in which only these placeholders stand, and never in the site's name."""
+    parts = urlsplit(address)
+    try:
+        origin_of(f"{parts.scheme}://{parts.netloc}")
+    except ValueError:
+        raise ValueError("should be a whole address that begins with https://") from None
+    if re.search(r"[\s\\]", address):
+        raise ValueError("should have no space or backslash in it. Write a space as %20.")
+    unfilled = re.sub("|".join(map(re.escape, placeholders)), "", address)
+    if re.search(r"[{}]", unfilled + parts.netloc):
+        known = " and ".join(placeholders)
+        raise ValueError(f"can have braces only in {known}, after the site's name.")
+    return address
+
+
 Origin = Annotated[str, AfterValidator(origin_of)]
+ReturnAddress = Annotated[str, AfterValidator(_return_address)]
+CompletionAddress = Annotated[
+    str, AfterValidator(lambda address: _return_address(address, ("{id}", "{code}")))
+]
 Code = Annotated[str, Field(pattern=r"^[\w-]{1,100}$")]
 
 
@@ -33,7 +56,7 @@ class Prolific(Options):
     """The code for people who are screened out. Without it they are asked to return the study."""
     no_consent: Code | None = None
     """The code for people who do not consent. Without it they are asked to return the study."""
-    site: Origin = "https://app.prolific.com"
+    site: Origin = PROLIFIC_SITE
     """Where participants are sent at the end."""
 
 
@@ -53,6 +76,23 @@ class MechanicalTurk(Options):
     """Where tasks may be submitted, besides Amazon's live and sandbox sites."""
 
 
+class OtherRecruiter(Options):
+    id_parameter: str = Field(pattern=r"^[A-Za-z0-9_]{1,64}$")
+    """For any other service: the name under which it puts a person's ID in the link.
+    CloudResearch Connect's is `participantId`."""
+    completed: CompletionAddress | None = None
+    """The address that finishers are sent to. `{id}` in it becomes their ID, and `{code}` their
+    completion code. Without it they are shown the code."""
+    screened_out: ReturnAddress | None = None
+    """The address for people who are screened out. It can have `{id}`, as can those below."""
+    no_consent: ReturnAddress | None = None
+    """The address for people who do not consent."""
+    stopped: ReturnAddress | None = None
+    """The address for people who stop taking part."""
+    turned_away: ReturnAddress | None = None
+    """The address for people who cannot start: the study is full or closed, or they are barred."""
+
+
 class Recruitment(Options):
     prolific: Prolific | None = None
     """Turns on the study's Prolific link."""
@@ -60,6 +100,8 @@ class Recruitment(Options):
     """Turns on the study's SONA link."""
     mturk: MechanicalTurk = Field(default_factory=MechanicalTurk)
     """For the study's Mechanical Turk link."""
+    other: OtherRecruiter | None = None
+    """Turns on a link for another service, such as CloudResearch Connect or a Qualtrics survey."""
     bar: tuple[str, ...] = ()
     """Launched studies. Whoever started one of them, by recruiter ID, cannot take this one."""
 
