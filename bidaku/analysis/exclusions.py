@@ -1,18 +1,25 @@
-"""Who counts in an analysis, and why the others do not."""
+"""Who counts in an analysis, and why the others do not.
+
+This is the one rule for figures, fits, reports and power. Web workers apply it too, so pandas is
+loaded only when it is needed.
+"""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-import pandas as pd
-
-from bidaku.analysis.trials import TrialTable
 from bidaku.study import Study
 from bidaku.study.versions import AskedVersions
 from bidaku.tables import cell_text
 
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from bidaku.analysis.trials import TrialTable
+
 RUN_COLUMNS = ("participant", "simulated", "learner", "version", "excluded", "status", "failed")
 """What decides whether a run counts. All are in an export's `participants.csv`."""
+OTHER_VERSION = "Another version of the study"
 ERASED = "erased"
 """The status of a run of which nothing is left but that it began."""
 
@@ -44,7 +51,7 @@ class Inclusion:
             (True, Rule("Experimenter's preview", "learner", ["preview"])),
             (not self.simulated, Rule("Simulated", "simulated", ["1"])),
             (not self.people, Rule("Not simulated", "simulated", ["0"])),
-            (bool(numbers), Rule("Another version of the study", "version", numbers, True)),
+            (bool(numbers), Rule(OTHER_VERSION, "version", numbers, True)),
             (True, Rule("Erased", "status", [ERASED])),
             (True, Rule("Excluded by an experimenter", "excluded", [""], True)),
             (True, Rule("Screened out", "status", ["screened-out"])),
@@ -60,8 +67,8 @@ class Inclusion:
 class Dataset:
     """The trials to analyse, with the account of everyone who began."""
 
-    table: TrialTable
-    runs: pd.DataFrame
+    table: "TrialTable"
+    runs: "pd.DataFrame"
     """Text: those of `RUN_COLUMNS` that are known, and `reason`, which is blank if a run counts."""
     inclusion: Inclusion
     study: Study | None = None
@@ -71,6 +78,8 @@ class Dataset:
     """False for a table that bidaku did not collect."""
     notes: tuple[str, ...] = ()
     """What a reader should know about how the table was read."""
+    history: str = ""
+    """For the methods: what changed while the data was collected."""
 
     @property
     def versions(self) -> tuple[int, ...]:
@@ -82,12 +91,16 @@ class Dataset:
         return self.inclusion.rules(self.runs.columns)
 
 
-def run_frame(records: Iterable[Mapping[str, Any]]) -> pd.DataFrame:
+def run_frame(records: Iterable[Mapping[str, Any]]) -> "pd.DataFrame":
+    import pandas as pd
+
     rows = [[cell_text(record.get(name)) for name in RUN_COLUMNS] for record in records]
     return pd.DataFrame(rows, columns=list(RUN_COLUMNS), dtype=object)
 
 
-def with_reasons(runs: pd.DataFrame, inclusion: Inclusion) -> pd.DataFrame:
+def with_reasons(runs: "pd.DataFrame", inclusion: Inclusion) -> "pd.DataFrame":
+    import pandas as pd
+
     reasons = pd.Series("", runs.index, object)
     for rule in inclusion.rules(runs.columns):
         meets = runs[rule.column].isin(rule.values) != rule.unless
@@ -95,6 +108,6 @@ def with_reasons(runs: pd.DataFrame, inclusion: Inclusion) -> pd.DataFrame:
     return runs.assign(reason=reasons)
 
 
-def counted(table: TrialTable, runs: pd.DataFrame) -> TrialTable:
+def counted(table: "TrialTable", runs: "pd.DataFrame") -> "TrialTable":
     """The trials of the runs that have no `reason` against them."""
     return table.where(table.frame["participant"].isin(runs["participant"][runs["reason"] == ""]))

@@ -23,6 +23,7 @@ FAILURES_IN_ALL = 500
 PASSWORD_LENGTHS = range(10, 201)
 HASHING = "scrypt:8192:8:10"
 """Of the five settings in OWASP's Password Storage Cheat Sheet, the smallest in memory: 8 MiB."""
+_COMMAND_LINE = 0
 _HASHER = ThreadPoolExecutor(1)
 """One hash at a time, so that logins side by side take no more memory or cores than one."""
 
@@ -50,10 +51,16 @@ def user_named(connection: Connection, name: str) -> Record:
     raise UserError(f"Nobody has the account “{name:.80}”. An admin can invite them.")
 
 
-def invite(connection: Connection, *, is_admin: bool = False, user_id: int | None = None) -> str:
+def invite(
+    connection: Connection,
+    *,
+    is_admin: bool = False,
+    user_id: int | None = None,
+    made_by: int = _COMMAND_LINE,
+) -> str:
     """The token of a link that makes an account or, for a `user_id`, sets a new password."""
     token = secrets.token_urlsafe(24)
-    link = {"token_hash": _digest(token), "expires_at": now() + LINK_LIFE}
+    link = {"token_hash": _digest(token), "expires_at": now() + LINK_LIFE, "made_by": made_by}
     connection.execute(insert(invitations).values(user_id=user_id, is_admin=is_admin, **link))
     return token
 
@@ -119,8 +126,9 @@ def remove(connection: Connection, name: str, *, by: Record) -> None:
         raise UserError("You cannot remove your own account. Another admin can.")
     connection.execute(delete(users).filter_by(id=account.id))
     if account.is_admin:
-        # They could come back through any link that they had made, and links name no maker.
-        connection.execute(delete(invitations))
+        # They could come back through any link that they made. One with no maker may be theirs.
+        maker = invitations.c.made_by
+        connection.execute(delete(invitations).where((maker == account.id) | maker.is_(None)))
 
 
 def log_out(connection: Connection, user_id: int) -> None:
@@ -131,9 +139,11 @@ def log_out(connection: Connection, user_id: int) -> None:
 def _set_password(connection: Connection, user_id: int, password_hash: str) -> Record:
     connection.execute(delete(invitations).filter_by(user_id=user_id))
     fresh = {"password_hash": password_hash, "login_key": _new_key()}
-    return connection.execute(
-        update(users).filter_by(id=user_id).values(fresh).returning(users)
-    ).one()
+    changed = update(users).filter_by(id=user_id).values(fresh).returning(users)
+    user = connection.execute(changed).one()
+    # The wrong guesses were at a password that is gone.
+    connection.execute(delete(login_attempts).filter_by(name_hash=_digest(user.name)))
+    return user
 
 
 def _hashed(password: str) -> str:

@@ -10,9 +10,10 @@ from bidaku.app import drafts, jobs, roles, schema, studies
 from bidaku.app.database import Record
 from bidaku.app.drafts import WorkingCopy
 from bidaku.app.lab import Lab
-from bidaku.app.launch import launch, require_barred_studies, same_stimuli
+from bidaku.app.launch import launch, require_barred_studies
 from bidaku.app.media import StoredFolder
-from bidaku.app.studies import Launched
+from bidaku.app.relaunch import Relaunch, plan_relaunch
+from bidaku.app.studies import Launched, State
 from bidaku.app.uploaded_lists import lists_in
 from bidaku.errors import UserError
 from bidaku.stimuli.items import is_recording
@@ -52,7 +53,8 @@ class Standing:
     """Why its settings cannot be read."""
     failure: str | None
     """Why the last attempt to apply this very copy failed."""
-    makes_version: bool
+    plan: Relaunch | None
+    """What applying it would do, if its settings can be read."""
     is_busy: bool
 
     @property
@@ -100,16 +102,23 @@ def standing(lab: Lab, connection: Connection, user: Record, copy: WorkingCopy) 
     try:
         study = _read(lab, connection, user, copy)
     except UserError as error:
-        return Standing(str(error), failure, makes_version=False, is_busy=is_busy)
-    assets = {name: copy.assets.get(name, "") for name in copy.launched_assets}
-    is_same = copy.launched.study.runs_like(study)
-    is_same = is_same and same_stimuli(study, assets, copy.launched_assets)
-    return Standing(None, failure, makes_version=not is_same, is_busy=is_busy)
+        return Standing(str(error), failure, plan=None, is_busy=is_busy)
+    plan = plan_relaunch(connection, copy.launched, study, copy.assets)
+    return Standing(None, failure, plan, is_busy)
 
 
-def queue(lab: Lab, user: Record, copy: WorkingCopy, *, then_open: bool = False) -> None:
+def queue(
+    lab: Lab,
+    user: Record,
+    copy: WorkingCopy,
+    *,
+    then_open: bool = False,
+    new_version: bool = False,
+    may_leave_people: bool = False,
+) -> None:
     study_id = copy.launched.id
     arguments = {"stamp": copy.stamp, "then_open": then_open}
+    arguments |= {"new_version": new_version, "may_leave_people": may_leave_people}
     topic = f"launch {study_id}"
     job_id = jobs.submit(lab, "launch", topic, arguments, study_id=study_id, user_id=user.id)
     with lab.database.read() as connection:
@@ -166,7 +175,14 @@ def apply(lab: Lab, job: Record, progress: Progress) -> Launched:
         drafts.require_seen(copy, job.arguments["stamp"])
         user = connection.execute(select(schema.users).filter_by(id=job.user_id)).one()
         study = _read(lab, connection, user, copy)
-    launched = launch(lab, study, progress, state="open" if job.arguments["then_open"] else None)
+    new_version = job.arguments.get("new_version", False)
+
+    def approve(plan: Relaunch) -> None:
+        if plan.left_behind and not (new_version or job.arguments.get("may_leave_people")):
+            raise UserError(f"Nothing was changed, since this needs your confirmation. {plan}")
+
+    state: State | None = "open" if job.arguments["then_open"] else None
+    launched = launch(lab, study, progress, state=state, new_version=new_version, approve=approve)
     drafts.carry_over(lab, copy, launched)
     return launched
 

@@ -16,8 +16,6 @@ class Counts:
     cells: list[tuple[Cell, Counter[str]]]
     """Each cell's runs by status, with `excluded` in place of an excluded run's status."""
     answers: int
-    excluded_ids: int
-    """Their sum, which changes when one exclusion is swapped for another."""
 
     @property
     def total(self) -> Counter[str]:
@@ -29,20 +27,18 @@ class Counts:
 
 
 def count_runs(connection: Connection, launched: Launched, kind: Kind) -> Counts:
-    """In the current version only: an older design's participants do not fill this one."""
+    """In this version only: another design's participants do not fill this one."""
     is_counted = runs.c.excluded.is_(None)
     query = (
         select(pools.c.cell, runs.c.status, is_counted, func.count())
         .add_columns(func.sum(case((is_counted, runs.c.answered), else_=0)))
-        .add_columns(func.sum(case((is_counted, 0), else_=runs.c.id)))
         .join_from(runs, pools)
         .where(runs.c.version_id == launched.version_id, runs.c.kind == kind)
         .group_by(pools.c.cell, runs.c.status, is_counted)
     )
     cells = [(cell, Counter[str]()) for cell in launched.study.cells]
-    answers = excluded_ids = 0
-    for cell, status, counted, count, answered, ids in connection.execute(query):
+    answers = 0
+    for cell, status, counted, count, answered in connection.execute(query):
         cells[cell][1][status if counted else "excluded"] += count
         answers += answered
-        excluded_ids += ids
-    return Counts(cells, answers, excluded_ids)
+    return Counts(cells, answers)

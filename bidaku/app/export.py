@@ -1,32 +1,25 @@
 """A study's data as tidy tables. Rows are streamed, so memory does not grow with the study."""
 
 import json
-from collections.abc import Collection, Iterable, Iterator, Mapping
-from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from collections.abc import Collection, Iterator, Mapping
+from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Select, and_, select
 
 from bidaku.app import studies
+from bidaku.app.anonymity import Anonymity
+from bidaku.app.census import FAILED
 from bidaku.app.database import Record
-from bidaku.app.lab import Lab
 from bidaku.app.pools import TRIAL_COLUMNS, stored_trial
-from bidaku.app.runs import RUNS, Kind
-from bidaku.app.schema import decisions, responses, runs, trials, versions
-from bidaku.app.studies import Launched
+from bidaku.app.runs import RUNS
+from bidaku.app.schema import decisions, identities, responses, runs, trials
 from bidaku.study import Study
 from bidaku.study.columns import Columns, trial_values
 from bidaku.study.trial import Marked
-from bidaku.study.versions import select_versions
 from bidaku.tables import csv_chunks
-
-if TYPE_CHECKING:
-    from bidaku.analysis.exclusions import Dataset, Inclusion
-    from bidaku.analysis.trials import TrialTable
 
 FILES = ("trials.csv", "participants.csv", "codebook.csv")
 _RUNS_PER_QUERY = 50
-_TIMES = ("saved_at", "started_at", "finished_at")
 _CIRCUMSTANCES = (
     "rt_ms",
     "replays",
@@ -37,6 +30,10 @@ _CIRCUMSTANCES = (
     "stalls",
 )
 
+_SITTING_ID = select(identities.c.recruiter_id).where(
+    identities.c.run_id == runs.c.id, identities.c.recruiter == "supervised"
+)
+_RUNS = RUNS.add_columns(_SITTING_ID.scalar_subquery().label("sitting_id"))
 ANSWERED = (
     select(*TRIAL_COLUMNS, responses)
     .join_from(responses, runs)
@@ -51,18 +48,19 @@ def export_file(
     file: str,
     *,
     include_simulated: bool = False,
-    anonymous_of: int | None = None,
+    version_ids: Collection[int] = (),
+    anonymity: Anonymity | None = None,
 ) -> Iterator[bytes]:
-    """One of `FILES`. Give a snapshot, so that it shows one moment of a live study.
+    """One of `FILES`, by default of every version.
 
-    `anonymous_of` is a version. Only its runs are given, less whatever could identify somebody:
-    times, forms' answers, and experimenters' reasons for exclusions.
+    Give a snapshot, so that it shows one moment of a live study.
     """
-    frozen = studies.all_versions(connection, study_id)
+    everything = studies.all_versions(connection, study_id)
+    frozen = {id_: everything[id_] for id_ in version_ids or everything}
     columns = Columns.of(frozen.values())
-    private = {*_TIMES, *columns.questions} if anonymous_of else set()
+    hidden = anonymity.hidden_columns(columns) if anonymity else set()
     tables = {
-        name: {column: meaning for column, meaning in table.items() if column not in private}
+        name: {column: meaning for column, meaning in table.items() if column not in hidden}
         for name, table in {
             "trials.csv": columns.trials,
             "participants.csv": columns.participants,
@@ -72,85 +70,38 @@ def export_file(
         meanings = ((name, *entry) for name, table in tables.items() for entry in table.items())
         return csv_chunks(["file", "column", "meaning"], meanings)
     chosen = [
-        versions.c.study_id == study_id,
+        runs.c.version_id.in_(frozen),
         *([] if include_simulated else [runs.c.kind == "person"]),
     ]
-    chosen += [runs.c.version_id == anonymous_of] if anonymous_of else []
-    records = (_trials if file == "trials.csv" else _participants)(connection, frozen, chosen)
+    is_trial = file == "trials.csv"
+    records = (trial_records if is_trial else participant_records)(connection, frozen, chosen)
+    if anonymity:
+        records = (anonymity.applied(record, is_trial=is_trial) for record in records)
     names = list(tables[file])
-    shown = map(_anonymous, records) if anonymous_of else records
-    return csv_chunks(names, (list(map(record.get, names)) for record in shown))
-
-
-def _anonymous(record: dict[str, Any]) -> dict[str, Any]:
-    blanked = {"response": None} if record.get("task") in ("form", "sound-check") else {}
-    return record | blanked | {"excluded": record["excluded"] and "yes"}
-
-
-def analysed(launched: Launched, kinds: Collection[Kind]) -> list[ColumnElement[bool]]:
-    """The runs that figures and fits are of: this version's, less those excluded."""
-    return [
-        runs.c.version_id == launched.version_id,
-        runs.c.kind.in_(kinds),
-        runs.c.excluded.is_(None),
-    ]
-
-
-def trial_table(lab: Lab, launched: Launched, kinds: Collection[Kind]) -> "TrialTable":
-    with lab.database.snapshot() as connection:
-        frozen = {launched.version_id: launched.study}
-        return _table(launched.study, _trials(connection, frozen, analysed(launched, kinds)))
-
-
-def dataset(lab: Lab, launched: Launched, inclusion: "Inclusion") -> "Dataset":
-    """One version's trials that count, with the account of every run of the study."""
-    from bidaku.analysis.exclusions import Dataset, counted, run_frame, with_reasons
-
-    of_study = versions.c.study_id == launched.id
-    with lab.database.snapshot() as connection:
-        frozen = studies.all_versions(connection, launched.id)
-        ids = {
-            x.number: x.id
-            for x in connection.execute(select(*versions.c["number", "id"]).where(of_study))
-        }
-        numbers = select_versions(inclusion.versions or [launched.version], ids, launched.name)
-        inclusion, version_id = replace(inclusion, versions=numbers), ids[numbers[-1]]
-        chosen = [of_study, versions.c.number.in_(numbers)]
-        account = with_reasons(run_frame(_participants(connection, frozen, [of_study])), inclusion)
-        table = _table(frozen[version_id], _trials(connection, frozen, chosen))
-    study = studies.whole_study(lab, version_id, frozen[version_id])
-    return Dataset(counted(table, account), account, inclusion, study)
-
-
-def _table(study: Study, records: Iterable[Mapping[str, Any]]) -> "TrialTable":
-    from bidaku.analysis.trials import TrialTable
-
-    columns = Columns.of([study])
-    names = list(columns.trials)
-    # Most values recur, and one copy of each takes a fraction of the memory.
-    seen: dict[Any, Any] = {}
-    rows = (
-        [seen.setdefault(x, x) if type(x) in (str, float) else x for x in map(row.get, names)]
-        for row in records
-    )
-    return TrialTable.from_rows(
-        names, rows, tuple(columns.levels), columns.properties, columns.levels
-    )
+    return csv_chunks(names, (list(map(record.get, names)) for record in records))
 
 
 def _batches(
     connection: Connection, frozen: Mapping[int, Study], chosen: list[ColumnElement[bool]]
 ) -> Iterator[dict[int, dict[str, Any]]]:
     """The columns that describe each run, a few runs at a time."""
-    query: Select[*tuple[Any, ...]] = RUNS.where(*chosen).order_by(runs.c.id)
+    query: Select[*tuple[Any, ...]] = _RUNS.where(*chosen).order_by(runs.c.id)
+    columns = Columns.of(frozen.values())
     for batch in connection.execute(
         query, execution_options={"yield_per": _RUNS_PER_QUERY}
     ).partitions():
-        yield {run.id: _run_values(run, frozen[run.version_id]) for run in batch}
+        yield {run.id: _run_values(run, frozen[run.version_id], columns) for run in batch}
 
 
-def _run_values(run: Record, study: Study) -> dict[str, Any]:
+def _run_values(run: Record, study: Study, columns: Columns) -> dict[str, Any]:
+    later = {
+        **(run.device or {}),
+        "revision": run.revision,
+        "automation_signs": " ".join(sorted(run.signs or ())),
+        "sitting_id": run.sitting_id,
+    }
     return {
+        **{columns.name_of(name): value for name, value in later.items()},
         **study.cells[run.cell].levels,
         "participant": run.id,
         "simulated": run.kind != "person",
@@ -171,7 +122,7 @@ def _answered_in(batch: Collection[int]) -> Select[*tuple[Any, ...]]:
     return ANSWERED.where(responses.c.run_id.in_(batch), runs.c.id.in_(batch))
 
 
-def _trials(
+def trial_records(
     connection: Connection, frozen: Mapping[int, Study], chosen: list[ColumnElement[bool]]
 ) -> Iterator[dict[str, Any]]:
     for batch in _batches(connection, frozen, chosen):
@@ -185,15 +136,14 @@ def _trials(
             }
 
 
-def _participants(
+def participant_records(
     connection: Connection, frozen: Mapping[int, Study], chosen: list[ColumnElement[bool]]
 ) -> Iterator[dict[str, Any]]:
     for batch in _batches(connection, frozen, chosen):
         forms = _answered_in(batch).where(trials.c.task == "form")
         for row in connection.execute(forms):
             batch[row.run_id] |= json.loads(row.response)
-        failed = decisions.c.outcome.in_(["flag", "screen-out"])
-        failures = select(decisions).where(decisions.c.run_id.in_(batch), failed)
+        failures = select(decisions).where(decisions.c.run_id.in_(batch), FAILED)
         for row in connection.execute(failures.order_by(decisions.c.phase)):
             values = batch[row.run_id]
             values["failed"] = f"{values.get('failed', '')} {row.phase}".strip()
@@ -202,3 +152,9 @@ def _participants(
 
 def _stamp(time: Any) -> str:
     return f"{time.isoformat(timespec='milliseconds')}Z"
+
+
+def dataset(lab: Any, current: Any, inclusion: Any) -> Any:
+    from bidaku.app import datasets
+
+    return datasets.dataset(lab, current, inclusion)

@@ -1,7 +1,7 @@
 """Launching: a study is checked, spoken and frozen, then opened to participants."""
 
 import secrets
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from importlib.metadata import version as release_of
 from typing import Any, get_args
@@ -11,13 +11,16 @@ from sqlalchemy import Connection, delete, insert, literal, select, update
 from bidaku.analysis.check import check_analyses
 from bidaku.analysis.simulation import check_learner_settings
 from bidaku.app import studies as launched_studies
+from bidaku.app.counts import count_runs
 from bidaku.app.database import now
 from bidaku.app.lab import Lab
 from bidaku.app.launch_media import checked_materials, keep_media, make_media
 from bidaku.app.media import name_for
+from bidaku.app.pools import discard_ready_plans
 from bidaku.app.recruiters import RECRUITERS
+from bidaku.app.relaunch import Relaunch, plan_relaunch
 from bidaku.app.runs import Kind
-from bidaku.app.schema import jobs, links, members, pools, studies, variants, versions
+from bidaku.app.schema import jobs, links, members, pools, revisions, studies, variants, versions
 from bidaku.app.studies import Launched, State
 from bidaku.errors import UserError
 from bidaku.options import SettingError, suggest
@@ -38,70 +41,106 @@ def launch(
     *,
     new_for: int | None = None,
     state: State | None = "open",
+    new_version: bool = False,
+    origin: str | None = None,
+    approve: Callable[[Relaunch], None] = lambda plan: None,
 ) -> Launched:
-    """A changed design becomes a new version; runs under way keep theirs.
+    """Launch a study, or a change to one. Runs under way keep their version and wording.
 
     `new_for` is a user who will own the study, which must not exist yet. `state` is for a new
     study or a draft; any other keeps its own. With none, it is a `draft`: closed to people, with
-    one version that each change replaces.
+    one version that each change replaces. `new_version` makes one even for an unchanged design.
+    `origin` is the study's file. `approve` is shown what a change would do, and raises to stop it.
     """
     check_learner_settings(study)
     with lab.database.read() as connection:
         require_barred_studies(study, connection.scalars(select(studies.c.name)).all())
         current = launched_studies.find(connection, studies.c.name == study.name)
-        current_assets = current and launched_studies.assets_of(connection, current.version_id)
     materials = checked_materials(study)
     check_analyses(study)
     properties = list(item_properties(replace(study, properties=None), materials))
     assets = {name: name_for(study.folder.read(name), ".upload") for name in study.assets}
-    is_revision = current is not None and current.study.runs_like(study)
-    is_revision = is_revision and same_stimuli(study, assets, current_assets or {})
-
-    if current and is_revision:
-        keep_media(lab, study, current.version_id, progress)
+    plan = None
+    if current:
+        with lab.database.read() as connection:
+            plan = plan_relaunch(connection, current, study, assets, new_version=new_version)
+        approve(plan)
+    if plan and plan.kept:
+        keep_media(lab, study, plan.kept.version_id, progress)
     else:
         media = make_media(lab, study, materials, progress)
+    frozen = {"files": dict(study.files), "assets": assets, "stamp": secrets.token_hex(8)}
     with lab.database.write(alone=True) as connection:
-        latest = launched_studies.find(connection, studies.c.name == study.name)
-        if (latest and latest.stamp) != (current and current.stamp) or (latest and new_for):
-            raise LaunchedMeanwhile(
-                f"`{study.name}` has just been launched by somebody else. Try again."
-            )
-        frozen: dict[str, Any] = {
-            "files": dict(study.files),
-            "assets": assets,
-            "stamp": secrets.token_hex(8),
-        }
-        if not latest or not is_revision or latest.study.shared.analyses != study.shared.analyses:
-            frozen["analyses_set_at"] = now()
-        if latest and is_revision:
-            connection.execute(update(versions).filter_by(id=latest.version_id).values(frozen))
+        _require_unchanged(connection, study.name, plan, is_new=bool(new_for))
+        study_id = current.id if current else _add_study(connection, study.name, new_for)
+        number = plan.number if plan else 1
+        if plan and plan.kept:
+            _update_version(connection, plan.kept, study, frozen, is_reworded=bool(plan.rewording))
         else:
-            study_id = latest.id if latest else _add_study(connection, study.name, new_for)
-            version_id = _add_version(connection, study_id, frozen | {"properties": properties})
+            version_id = _add_version(
+                connection, study_id, number, frozen | {"properties": properties}
+            )
             _add_variants(connection, version_id, materials, media)
+        this_study = update(studies).filter_by(id=study_id)
+        connection.execute(this_study.values(version=number, origin=origin or studies.c.origin))
         if state:
-            draft = update(studies).filter_by(name=study.name, state="draft")
-            connection.execute(draft.values(state=state))
-        return launched_studies.named(connection, study.name)
+            connection.execute(this_study.filter_by(state="draft").values(state=state))
+        return launched_studies.with_id(connection, study_id)
 
 
-def same_stimuli(study: Study, assets: Mapping[str, str], before: Mapping[str, str]) -> bool:
-    """A file that only the design check reads, such as a dictionary, changes nobody's trials."""
-    named = {value for _, value in study.shared.checks if isinstance(value, str)}
-    return all(before.get(name) == stored for name, stored in assets.items() if name not in named)
+def _require_unchanged(
+    connection: Connection, name: str, plan: Relaunch | None, *, is_new: bool
+) -> None:
+    """Lock the study against arrivals, and see that the plan made before the lock still holds."""
+    connection.execute(select(studies.c.id).filter_by(name=name).with_for_update())
+    latest = launched_studies.find(connection, studies.c.name == name)
+    found, planned = (x and (x.stamp, x.state == "draft") for x in (latest, plan and plan.current))
+    if found != planned or (latest and is_new):
+        raise LaunchedMeanwhile(f"`{name}` has just been launched by somebody else. Try again.")
+    seemed_empty = plan and plan.changes_version and not plan.left_behind
+    if latest and seemed_empty and count_runs(connection, latest, "person").total:
+        raise LaunchedMeanwhile(
+            f"Somebody started `{name}` while this change was prepared, and a new version "
+            "would leave them behind. Nothing was changed. Try again."
+        )
 
 
-def _add_version(connection: Connection, study_id: int, frozen: Mapping[str, Any]) -> int:
-    # Locked, so that nobody can open a draft and join it while it is replaced.
-    study = connection.execute(select(studies).filter_by(id=study_id).with_for_update()).one()
-    number = study.version + (study.state != "draft")
-    if study.state == "draft":
-        connection.execute(delete(versions).filter_by(study_id=study_id))
+def _update_version(
+    connection: Connection,
+    kept: Launched,
+    study: Study,
+    frozen: Mapping[str, Any],
+    *,
+    is_reworded: bool,
+) -> None:
+    values = {**frozen, "former_recruiters": _former_recruiters(connection, kept, study)}
+    if kept.study.shared.analyses != study.shared.analyses:
+        values["analyses_set_at"] = now()
+    if is_reworded:
+        discard_ready_plans(connection, kept.version_id)
+    if is_reworded and kept.state != "draft":
+        earlier = {"number": kept.revision, "files": dict(kept.study.files), "stamp": kept.stamp}
+        connection.execute(
+            insert(revisions).values(version_id=kept.version_id, replaced_at=now(), **earlier)
+        )
+        values["revision"] = kept.revision + 1
+    connection.execute(update(versions).filter_by(id=kept.version_id).values(values))
+
+
+def _former_recruiters(connection: Connection, kept: Launched, study: Study) -> dict[str, Any]:
+    before = launched_studies.recruitment_of(connection, kept.version_id)
+    still_there = {"bar", *study.shared.recruitment.model_dump(exclude_defaults=True)}
+    return before.model_dump(mode="json", exclude_defaults=True, exclude=still_there)
+
+
+def _add_version(
+    connection: Connection, study_id: int, number: int, frozen: Mapping[str, Any]
+) -> int:
+    # Only a draft's number comes twice. Its previews, pilots and results go with its design.
+    if connection.execute(delete(versions).filter_by(study_id=study_id, number=number)).rowcount:
         connection.execute(delete(jobs).filter_by(study_id=study_id).where(jobs.c.kind != "launch"))
-    connection.execute(update(studies).filter_by(id=study_id).values(version=number))
     about = {"study_id": study_id, "number": number, "release": release_of("bidaku")}
-    added = insert(versions).values(created_at=now(), **frozen, **about)
+    added = insert(versions).values(created_at=now(), analyses_set_at=now(), **frozen, **about)
     return int(connection.execute(added.returning(versions.c.id)).scalar_one())
 
 

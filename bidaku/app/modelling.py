@@ -1,34 +1,47 @@
 """The jobs that draw a study's answers, and fit learners to them."""
 
+from typing import Any
+
 from bidaku.analysis.fitting import fit
 from bidaku.analysis.overview import overview
 from bidaku.analysis.simulation import learner_settings
-from bidaku.app import (
-    studies,
-)
+from bidaku.analysis.trials import TrialTable
+from bidaku.app import studies
+from bidaku.app.basis import basis_of
+from bidaku.app.census import inclusion_of
 from bidaku.app.database import Record
-from bidaku.app.export import trial_table
+from bidaku.app.datasets import trial_table
 from bidaku.app.jobs import Outcome
 from bidaku.app.lab import Lab
 from bidaku.models import LEARNERS
 from bidaku.study.rendering import Progress
 
+_WHO = ("kind", "versions", "unfinished")
+
+
+def _answers(lab: Lab, job: Record) -> tuple[TrialTable, dict[str, Any]]:
+    selection = studies.selection_of_job(lab, job)
+    with lab.database.read() as connection:
+        basis = basis_of(connection, selection, job.kind, job.arguments)
+    return trial_table(lab, selection, inclusion_of(job.arguments)), basis
+
 
 def draw_charts(lab: Lab, job: Record, progress: Progress) -> Outcome:
-    charts = overview(trial_table(lab, studies.of_job(lab, job), [job.arguments["kind"]]))
+    table, basis = _answers(lab, job)
+    charts = overview(table)
     files = {f"{chart.name}.svg": chart.render("svg") for chart in charts}
-    return Outcome({"charts": [chart.labels for chart in charts]}, files)
+    return Outcome({"charts": [chart.labels for chart in charts], "basis": basis}, files)
 
 
 def fit_learners(lab: Lab, job: Record, progress: Progress) -> Outcome:
-    launched = studies.of_job(lab, job)
-    table = trial_table(lab, launched, [job.arguments["kind"]])
-    asked = {name: value for name, value in job.arguments.items() if name != "kind"}
+    launched, (table, basis) = studies.of_job(lab, job), _answers(lab, job)
+    asked = {name: value for name, value in job.arguments.items() if name not in _WHO}
     learners = [learner for name, learner in LEARNERS.items() if name in asked.get("free", ())]
     settings = learner_settings(launched.study)
     fitted = fit(table, learners, settings=settings, progress=progress, **asked)
     files = fitted.files()
     result = {
+        "basis": basis,
         "sample": str(fitted.sample),
         "summary": fitted.summary,
         "orderings": fitted.orderings,

@@ -6,12 +6,12 @@ from math import ceil
 from typing import Any
 
 from pydantic_core import to_json
-from sqlalchemy import Connection, bindparam, insert, select, text, update
+from sqlalchemy import Connection, bindparam, delete, insert, select, text, update
 
 from bidaku.app.database import Record
 from bidaku.app.lab import Lab
 from bidaku.app.prepared import Prepared
-from bidaku.app.schema import plans, pools, studies, trials, variants
+from bidaku.app.schema import plans, pools, studies, trials, variants, versions
 from bidaku.app.studies import Launched
 from bidaku.study import Materials, Study, draw_plan
 from bidaku.study.plan import Place
@@ -31,6 +31,7 @@ _POOL = Prepared(select(pools).where(_THIS_POOL))
 _LOCK_STUDY = (
     select(studies.c.id).filter_by(id=bindparam("study_id")).with_for_update(key_share=True)
 )
+_STAMP = select(versions.c.stamp).filter_by(id=bindparam("version_id"))
 _CLAIM = Prepared(
     update(pools)
     .where(_THIS_POOL)
@@ -111,9 +112,20 @@ def top_up(lab: Lab, launched: Launched, rest_seconds: float = 0) -> None:
         with lab.database.write() as connection:
             # The study, then pools by id: the order in which arrivals and time-outs lock them.
             connection.execute(_LOCK_STUDY, {"study_id": launched.id})
+            if connection.scalar(_STAMP, {"version_id": launched.version_id}) != launched.stamp:
+                # It may have been reworded since these were drawn.
+                return
             for pool, drawn in sorted(batch, key=lambda each: each[0].id):
                 _store(connection, pool, drawn)
         time.sleep(rest_seconds)
+
+
+def discard_ready_plans(connection: Connection, version_id: int) -> None:
+    """Those that nobody has claimed. Drawn again, each has the same trials in the new wording."""
+    is_ready = (pools.c.id == plans.c.pool_id) & (plans.c.number > pools.c.claimed)
+    ready = select(plans.c.id).join(pools, is_ready).where(pools.c.version_id == version_id)
+    connection.execute(delete(plans).where(plans.c.id.in_(ready.correlate(None))))
+    connection.execute(update(pools).filter_by(version_id=version_id).values(drawn=pools.c.claimed))
 
 
 def _draw(

@@ -1,43 +1,27 @@
 """The jobs that write a launched study's report, and estimate its power."""
 
 import io
+from collections.abc import Mapping
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 from zipfile import ZIP_DEFLATED, ZipFile
 
-from sqlalchemy import Connection, func, select
-
-from bidaku.app import export, studies
-from bidaku.app.counts import count_runs
+from bidaku.analysis.exclusions import Dataset
+from bidaku.app import studies
+from bidaku.app.basis import basis_of
+from bidaku.app.census import inclusion_of
 from bidaku.app.database import Record
+from bidaku.app.datasets import dataset, trial_table
+from bidaku.app.history import when_declared
 from bidaku.app.jobs import Outcome
 from bidaku.app.lab import Lab
-from bidaku.app.runs import Kind
-from bidaku.app.schema import runs, versions
-from bidaku.app.studies import Launched
 from bidaku.study.rendering import Progress
 
 if TYPE_CHECKING:
-    from bidaku.analysis.exclusions import Dataset
-    from bidaku.analysis.report.assembly import Section
+    from bidaku.analysis.report.assembly import Report, Section
 
-
-def when_declared(lab: Lab, study_id: int, version: int | None) -> str:
-    """Whether the analyses were fixed before the data came in. Any version's people count."""
-    with lab.database.read() as connection:
-        declared = select(versions.c.analyses_set_at).filter_by(study_id=study_id, number=version)
-        time = connection.scalars(declared).one()
-        people = (
-            select(func.count()).join_from(runs, versions).where(versions.c.study_id == study_id)
-        )
-        earlier = connection.scalar(people.where(runs.c.kind == "person", runs.c.started_at < time))
-    when = f"after {earlier:,} had" if earlier else "before anybody had"
-    return f"The analyses were declared on {time:%Y-%m-%d}, {when} started the study."
-
-
-def basis(connection: Connection, launched: Launched, kind: Kind) -> list[Any]:
-    """What a report rests on. Once this differs, the report is out of date."""
-    counts, analyses = count_runs(connection, launched, kind), launched.study.shared.analyses
-    return [counts.total["complete"], counts.excluded_ids, [x.model_dump_json() for x in analyses]]
+_WHOLE_REPORT = ("report.html", "report.zip")
+_ANONYMOUS = "anonymous-"
 
 
 def write_report(lab: Lab, job: Record, progress: Progress) -> Outcome:
@@ -45,34 +29,57 @@ def write_report(lab: Lab, job: Record, progress: Progress) -> Outcome:
     from bidaku.analysis.report import report
     from bidaku.analysis.stated import stated_analysis
 
-    launched, given = studies.of_job(lab, job), job.arguments
+    selection, given = studies.selection_of_job(lab, job), job.arguments
     with lab.database.read() as connection:
-        rests_on = basis(connection, launched, given["kind"])
-    data = _dataset(lab, launched, given["kind"], unfinished=given.get("unfinished", False))
-    analyses, declared = None, when_declared(lab, launched.id, launched.version)
+        basis = basis_of(connection, selection, job.kind, given)
+        analyses, declared = None, when_declared(connection, selection)
+    data = dataset(lab, selection.lead, inclusion_of(given))
     if "formula" in given:
         analyses = [stated_analysis(data.table, given["formula"], given["settings"])]
         declared = "The model was stated in the dashboard, when the data was already in."
     made = report(data, analyses, declared=declared, progress=progress)
-    files = made.files()
-    with ZipFile(bundle := io.BytesIO(), "w", ZIP_DEFLATED) as archive:
-        for name, content in files.items():
-            archive.writestr(name, content)
     charts = [chart for chart, _ in made.figures]
     figures = {
-        name.removeprefix("figures/"): each for name, each in files.items() if name.endswith(".svg")
+        name.removeprefix("figures/"): each
+        for name, each in made.attachments.items()
+        if name.endswith(".svg")
     }
+    has_reasons = bool((data.runs["excluded"] != "").any())
     result = {
         "sample": str(made.sample),
-        "basis": rests_on,
+        "basis": basis,
+        "has_reasons": has_reasons,
         "declared": declared if made.sections else "",
+        "history": data.history,
         "missing": made.missing,
         "charts": [chart.labels for chart in charts],
         "models": list(map(_shown, made.sections)),
     }
-    return Outcome(
-        result, {"report.html": files["report.html"], "report.zip": bundle.getvalue(), **figures}
-    )
+    files = _whole(made) | figures
+    if has_reasons:
+        files |= {_ANONYMOUS + name: each for name, each in _whole(_anonymous(made, data)).items()}
+    return Outcome(result, files)
+
+
+def _whole(made: "Report") -> dict[str, bytes]:
+    files = made.files()
+    with ZipFile(bundle := io.BytesIO(), "w", ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return {"report.html": files["report.html"], "report.zip": bundle.getvalue()}
+
+
+def _anonymous(made: "Report", data: Dataset) -> "Report":
+    from bidaku.analysis.report.account import Account
+
+    runs = data.runs.assign(excluded=data.runs["excluded"].map(lambda reason: reason and "yes"))
+    return replace(made, account=Account.of(replace(data, runs=runs)))
+
+
+def name_for_viewers(result: Mapping[str, Any], file: str) -> str:
+    """Of the copy of a job's file that gives no experimenter's reason for an exclusion."""
+    is_private = file in _WHOLE_REPORT and result.get("has_reasons", True)
+    return _ANONYMOUS + file if is_private else file
 
 
 def _shown(section: "Section") -> dict[str, Any]:
@@ -93,20 +100,13 @@ def _shown(section: "Section") -> dict[str, Any]:
 def estimate_power(lab: Lab, job: Record, progress: Progress) -> Outcome:
     from bidaku.analysis import power
 
-    launched, given = studies.of_job(lab, job), job.arguments
-    pilot = _dataset(lab, launched, given["pilot"]).table if given["pilot"] else None
+    selection, given = studies.selection_of_job(lab, job), job.arguments
+    with lab.database.read() as connection:
+        basis = basis_of(connection, selection, job.kind, given)
+    pilot = trial_table(lab, selection, inclusion_of(given)) if given.get("kind") else None
+    study = studies.with_assets(lab, selection.lead).study
     settings = power.PowerSettings.read(given["settings"])
-    estimated = power.estimate_power(launched.study, settings, pilot, progress=progress)
+    estimated = power.estimate_power(study, settings, pilot, progress=progress)
     files = estimated.files()
-    return Outcome(
-        estimated.to_dict() | {"chart": estimated.chart.labels, "files": list(files)}, files
-    )
-
-
-def _dataset(lab: Lab, launched: Launched, kind: str, *, unfinished: bool = False) -> "Dataset":
-    from bidaku.analysis.exclusions import Inclusion
-
-    wanted = Inclusion(
-        people=kind == "person", simulated=kind == "simulated", unfinished=unfinished
-    )
-    return export.dataset(lab, launched, wanted)
+    shown = {"chart": estimated.chart.labels, "files": list(files), "basis": basis}
+    return Outcome(estimated.to_dict() | shown, files)

@@ -1,17 +1,23 @@
 """One download with a study's frozen design, its exact stimuli and, if asked, anonymous data."""
 
 import io
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from typing import Any
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 
 from sqlalchemy import Connection, select
 
 from bidaku.app import export, studies
+from bidaku.app.anonymity import Anonymity
+from bidaku.app.counts import count_runs
 from bidaku.app.lab import Lab
 from bidaku.app.schema import variants
-from bidaku.app.studies import Launched
+from bidaku.app.studies import Launched, Selection
+from bidaku.errors import UserError
+from bidaku.options import suggest
 from bidaku.stimuli.audio import from_pieces
 from bidaku.study import Materials
+from bidaku.study.columns import Columns
 from bidaku.study.rendering import ByPhase
 from bidaku.study.sharing import shared_files
 
@@ -31,10 +37,50 @@ class _Tap(io.RawIOBase):
         return drained
 
 
-def shared_zip(lab: Lab, launched: Launched, *, with_data: bool = False) -> Iterator[bytes]:
+def versions_to_share(lab: Lab, everything: Selection, *, with_data: bool) -> Selection:
+    """When none are named: the current one and, for data, every other that people have taken."""
+    with lab.database.read() as connection:
+        versions = [
+            each
+            for each in everything.versions
+            if each is everything.lead
+            or (with_data and count_runs(connection, each, "person").total)
+        ]
+    return Selection(versions, everything.lead)
+
+
+def optional_columns(lab: Lab, selection: Selection) -> list[str]:
+    """Those that a shared zip leaves out unless they are asked for."""
+    questions = Columns.of(each.study for each in selection.versions).questions
+    return [*questions, *sorted(_unused_columns(lab, selection))]
+
+
+def _unused_columns(lab: Lab, selection: Selection) -> set[str]:
+    return set()
+
+
+def shared_zip(
+    lab: Lab,
+    selection: Selection,
+    *,
+    with_data: bool = False,
+    with_typed_answers: bool = False,
+    kept_columns: Collection[str] = (),
+) -> Iterator[bytes]:
+    """The lead version is the zip's own study, and any other is in a folder under `versions/`."""
+    optional = optional_columns(lab, selection)
+    if unknown := next((name for name in kept_columns if name not in optional), None):
+        raise UserError(f"No column `{unknown:.60}` is left out. {suggest(unknown, optional)}")
+    anonymity = Anonymity(with_typed_answers, kept_columns, _unused_columns(lab, selection))
+    return _zipped(lab, selection, anonymity, with_data)
+
+
+def _zipped(
+    lab: Lab, selection: Selection, anonymity: Anonymity, with_data: bool
+) -> Iterator[bytes]:
     tap = _Tap()
     with lab.database.snapshot() as connection, ZipFile(tap, "w") as archive:
-        for name, chunks in _files(lab, connection, launched, with_data):
+        for name, chunks in _files(lab, connection, selection, anonymity, with_data):
             entry = ZipInfo(name)
             entry.compress_type = ZIP_STORED if name.endswith((".flac", ".webp")) else ZIP_DEFLATED
             with archive.open(entry, "w", force_zip64=name.startswith("data/")) as file:
@@ -45,8 +91,20 @@ def shared_zip(lab: Lab, launched: Launched, *, with_data: bool = False) -> Iter
 
 
 def _files(
-    lab: Lab, connection: Connection, launched: Launched, with_data: bool
+    lab: Lab, connection: Connection, selection: Selection, anonymity: Anonymity, with_data: bool
 ) -> Iterator[tuple[str, Iterable[bytes]]]:
+    for version in selection.versions:
+        folder = "" if version is selection.lead else f"versions/{version.version}/"
+        for name, content in _design(lab, connection, version, anonymity.kept_columns):
+            yield folder + name, [content]
+    for file in export.FILES if with_data else ():
+        chosen: dict[str, Any] = {"version_ids": selection.ids, "anonymity": anonymity}
+        yield f"data/{file}", export.export_file(connection, selection.lead.id, file, **chosen)
+
+
+def _design(
+    lab: Lab, connection: Connection, launched: Launched, kept_columns: Collection[str]
+) -> Iterator[tuple[str, bytes]]:
     study = studies.with_assets(lab, launched).study
     materials: list[list[Materials]] = [[] for _ in study.cells]
     media: list[list[ByPhase[list[str]]]] = [[] for _ in study.cells]
@@ -60,8 +118,4 @@ def _files(
         return (".wav", from_pieces(pieces)) if names[0].endswith(".wav") else (".webp", pieces[0])
 
     assets = list(studies.assets_of(connection, launched.version_id))
-    for name, content in shared_files(study, assets, materials, media, fetch):
-        yield name, [content]
-    for file in export.FILES if with_data else ():
-        chunks = export.export_file(connection, launched.id, file, anonymous_of=launched.version_id)
-        yield f"data/{file}", chunks
+    return shared_files(study, assets, materials, media, fetch)

@@ -1,5 +1,6 @@
 """Launched studies: finding them, and reading their frozen versions."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
@@ -16,6 +17,7 @@ from bidaku.study import Materials, Study, load_study
 from bidaku.study.recruitment import Recruitment
 from bidaku.study.source import Source
 from bidaku.study.stored import with_stored
+from bidaku.study.versions import AskedVersions, select_versions, versions_label
 
 State = Literal["draft", "open", "paused", "closed"]
 _CACHED_VERSIONS = 512
@@ -24,7 +26,7 @@ _parsed: dict[str, Study] = {}
 
 @dataclass(frozen=True)
 class Launched:
-    """A study at its current version."""
+    """A study at one of its versions: the current one, unless another was asked for."""
 
     id: int
     name: str
@@ -37,11 +39,34 @@ class Launched:
     study: Study
 
 
-CURRENT = select(
-    *studies.c["id", "name", "state", "pilot_key", "version"],
+@dataclass(frozen=True)
+class Selection:
+    """The versions of a study that a page, a result or a download is about."""
+
+    versions: Sequence[Launched]
+    """Oldest first."""
+    lead: Launched
+    """The one whose design and analyses speak for all: the current one, or else the newest."""
+
+    @property
+    def ids(self) -> list[int]:
+        return [each.version_id for each in self.versions]
+
+    @property
+    def numbers(self) -> list[int]:
+        return [each.version for each in self.versions]
+
+    def __str__(self) -> str:
+        return versions_label(self.numbers)
+
+
+_VERSIONS = select(
+    *studies.c["id", "name", "state", "pilot_key"],
+    versions.c.number.label("version"),
     versions.c.id.label("version_id"),
     *versions.c["revision", "stamp"],
-).join(versions, (versions.c.study_id == studies.c.id) & (versions.c.number == studies.c.version))
+).join(versions, versions.c.study_id == studies.c.id)
+CURRENT = _VERSIONS.where(versions.c.number == studies.c.version)
 _BY_LINK = Prepared(
     CURRENT.add_columns(links.c.recruiter)
     .join(links, links.c.study_id == studies.c.id)
@@ -79,6 +104,21 @@ def named(connection: Connection, name: str) -> Launched:
     names = connection.scalars(select(studies.c.name)).all()
     hint = f" {suggest(name, names)}" if names else ""
     raise UserError(f"No study named `{name}` has been launched: run `bidaku launch` first.{hint}")
+
+
+def versions_of(connection: Connection, study_id: int) -> list[Launched]:
+    """Oldest first."""
+    query = _VERSIONS.where(studies.c.id == study_id).order_by(versions.c.number)
+    return [_launched(connection, row) for row in connection.execute(query).all()]
+
+
+def selection_of(connection: Connection, current: Launched, asked: AskedVersions = ()) -> Selection:
+    """By default, of the current version alone."""
+    if not asked:
+        return Selection([current], current)
+    known = {each.version: each for each in versions_of(connection, current.id)}
+    chosen = {number: known[number] for number in select_versions(asked, known, current.name)}
+    return Selection(list(chosen.values()), chosen.get(current.version, chosen[max(chosen)]))
 
 
 def by_link(connection: Connection, token: str) -> tuple[Launched, str] | None:
@@ -120,10 +160,14 @@ def assets_of(connection: Connection, version_id: int) -> dict[str, str]:
     return dict(connection.scalars(select(versions.c.assets).filter_by(id=version_id)).one())
 
 
-def of_job(lab: Lab, job: Record) -> Launched:
+def selection_of_job(lab: Lab, job: Record) -> Selection:
     with lab.database.read() as connection:
-        launched = with_id(connection, job.study_id)
-    return with_assets(lab, launched)
+        current = with_id(connection, job.study_id)
+        return selection_of(connection, current, job.arguments.get("versions", ()))
+
+
+def of_job(lab: Lab, job: Record) -> Launched:
+    return with_assets(lab, selection_of_job(lab, job).lead)
 
 
 def with_assets(lab: Lab, launched: Launched) -> Launched:
@@ -144,9 +188,7 @@ def whole_study(lab: Lab, version_id: int, study: Study) -> Study:
 
 def all_versions(connection: Connection, study_id: int) -> dict[int, Study]:
     """By version id, oldest first."""
-    query = select(versions.c.id, versions.c.stamp).where(versions.c.study_id == study_id)
-    rows = connection.execute(query.order_by(versions.c.number)).all()
-    return {row.id: frozen_study(connection, row.id, row.stamp) for row in rows}
+    return {each.version_id: each.study for each in versions_of(connection, study_id)}
 
 
 def set_state(connection: Connection, study_id: int, state: State) -> None:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from bidaku.cli.finding import launched_study
+from bidaku.cli.finding import launched_versions
 from bidaku.cli.installation import open_lab
 from bidaku.cli.terminal import folder_option, progress_bar, set_option, simulated_option, tell
 from bidaku.cli.trial_source import Reading, load_dataset, reading_options
@@ -32,9 +32,10 @@ def analyze(
     coding=sum, --set reference.type=control or --set tests=drop.
     """
     from bidaku.analysis.check import check_analyses
+    from bidaku.analysis.exclusions import OTHER_VERSION
     from bidaku.analysis.report import report
     from bidaku.analysis.stated import stated_analysis
-    from bidaku.app.reporting import when_declared
+    from bidaku.app.history import when_declared
 
     if settings and not formula:
         raise UserError("--set gives the settings of a --formula. Add one.")
@@ -44,8 +45,8 @@ def analyze(
         analyses = [stated_analysis(data.table, formula, settings)]
         declared = "The model was stated on the command line, when the data was already in."
     elif not (reading.study or data.source):
-        with open_lab() as lab:
-            declared = when_declared(lab, launched_study(lab, source).id, data.versions[-1])
+        with open_lab() as lab, lab.database.read() as connection:
+            declared = when_declared(connection, launched_versions(lab, source, data.versions))
     elif reading.study and data.study:
         check_analyses(data.study)
         declared = f"The analyses were taken from {data.study.name} when the report was made."
@@ -58,6 +59,8 @@ def analyze(
         tell(lack)
     if not include_simulated and (data.runs["reason"] == "Simulated").any():
         tell("To have the simulated participants, add --include-simulated.")
+    if not reading.study_version and (data.runs["reason"] == OTHER_VERSION).any():
+        tell("To have another version, or several pooled, add --study-version N or all.")
     click.echo(out / "report.html")
 
 

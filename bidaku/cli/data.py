@@ -2,13 +2,17 @@
 
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
-from bidaku.cli.finding import launched_study
+from bidaku.cli.finding import launched_versions
 from bidaku.cli.installation import open_lab
 from bidaku.cli.outputs import require_replaceable, tidying_when_stopped, write_privately
-from bidaku.cli.terminal import folder_option, simulated_option, tell
+from bidaku.cli.terminal import folder_option, simulated_option, tell, version_option
+
+if TYPE_CHECKING:
+    from bidaku.study.versions import AskedVersions
 
 _EXPORTED = {
     "trials.csv": "participant,simulated,",
@@ -21,21 +25,30 @@ _EXPORTED = {
 @click.argument("study")
 @folder_option
 @simulated_option
-def export(study: str, out: Path, include_simulated: bool) -> None:
-    """Write a launched study's trials.csv, participants.csv and codebook.csv."""
+@version_option
+def export(study: str, out: Path, include_simulated: bool, study_version: "AskedVersions") -> None:
+    """Write a launched study's trials.csv, participants.csv and codebook.csv.
+
+    They are of every version, unless --study-version names some.
+    """
     from bidaku.app.counts import count_runs
     from bidaku.app.export import FILES, export_file
 
     require_replaceable(out, _EXPORTED)
     with tidying_when_stopped(), open_lab() as lab:
-        launched = launched_study(lab, study)
+        selection = launched_versions(lab, study, study_version or "all")
         out.mkdir(parents=True, exist_ok=True)
         with lab.database.snapshot() as connection:
             table = partial(
-                export_file, connection, launched.id, include_simulated=include_simulated
+                export_file,
+                connection,
+                selection.lead.id,
+                include_simulated=include_simulated,
+                version_ids=selection.ids,
             )
             write_privately({out / name: table(name) for name in FILES})
-            if not include_simulated and count_runs(connection, launched, "simulated").total:
+            pilots = (count_runs(connection, x, "simulated").total for x in selection.versions)
+            if not include_simulated and any(pilots):
                 tell("Simulated participants were left out. To have them, add --include-simulated.")
 
 
@@ -45,12 +58,37 @@ def export(study: str, out: Path, include_simulated: bool) -> None:
     "--out", required=True, type=click.Path(dir_okay=False, path_type=Path), metavar="ZIP"
 )
 @click.option("--with-data", is_flag=True, help="Add anonymous data and its codebook.")
-def share(study: str, out: Path, with_data: bool) -> None:
-    """Write a launched study's design and exact stimuli to a zip that can be launched again."""
-    from bidaku.app.sharing import shared_zip
+@click.option("--with-typed-answers", is_flag=True, help="Leave typed phases' answers in the data.")
+@click.option("--keep-column", "kept_columns", multiple=True, metavar="NAME",
+              help="Publish a question's answers, or a column that the study does not use.")  # fmt: skip
+@version_option
+def share(
+    study: str,
+    out: Path,
+    with_data: bool,
+    with_typed_answers: bool,
+    kept_columns: tuple[str, ...],
+    study_version: "AskedVersions",
+) -> None:
+    """Write a launched study's design and exact stimuli to a zip that can be launched again.
+
+    It is of the current version; with data, also of every other that people have taken.
+    """
+    from bidaku.app.sharing import shared_zip, versions_to_share
 
     with tidying_when_stopped(), open_lab() as lab:
-        write_privately({out: shared_zip(lab, launched_study(lab, study), with_data=with_data)})
+        selection = launched_versions(lab, study, study_version or "all")
+        if not study_version:
+            selection = versions_to_share(lab, selection, with_data=with_data)
+        chunks = shared_zip(
+            lab,
+            selection,
+            with_data=with_data,
+            with_typed_answers=with_typed_answers,
+            kept_columns=kept_columns,
+        )
+        write_privately({out: chunks})
+    tell(f"{out} has {str(selection).removesuffix(', pooled')}.")
 
 
 ALL = [export, share]

@@ -1,35 +1,80 @@
 """What a command's STUDY names."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from bidaku.cli.installation import open_lab
+from bidaku.errors import UserError
 
 if TYPE_CHECKING:
     from bidaku.app.lab import Lab
-    from bidaku.app.studies import Launched
+    from bidaku.app.studies import Launched, Selection
     from bidaku.study import Study
+    from bidaku.study.versions import AskedVersions
+
+
+def origin_of(study: str) -> str | None:
+    """Where STUDY's file is, in one spelling. The name of a launched study has no place."""
+    from bidaku.study.source import Source, is_study
+
+    if not is_study(study):
+        return None
+    if Path(study).is_file():
+        return str(Path(study).resolve())
+    file = Path(Source.find(study).file)
+    return str(file.resolve()) if file.parent == Path(study) else f"the built-in study {study}"
+
+
+def launched_name(lab: "Lab", study: str) -> str:
+    """That of the study last launched from STUDY's file, which is usually the file's own."""
+    from bidaku.app import schema, studies
+    from bidaku.study.source import name_of
+
+    name, origin = name_of(study), origin_of(study)
+    with lab.database.read() as connection:
+        found = studies.find_all(connection, schema.studies.c.origin == origin) if origin else []
+    if len(names := [each.name for each in found]) > 1 and name not in names:
+        raise UserError(f"{study} has been launched as {' and as '.join(names)}. Say which.")
+    return names[0] if len(names) == 1 else name
 
 
 def launched_study(lab: "Lab", study: str) -> "Launched":
-    from bidaku.app import studies
-    from bidaku.study.source import name_of
+    """At its current version."""
+    from sqlalchemy import select
+
+    from bidaku.app import schema, studies
 
     with lab.database.read() as connection:
-        launched = studies.named(connection, name_of(study))
+        launched = studies.named(connection, launched_name(lab, study))
+        known = connection.scalar(select(schema.studies.c.origin).filter_by(id=launched.id))
+    if known and study != launched.name and known != origin_of(study):
+        raise UserError(
+            f"Nothing has been launched from {study}. The study `{launched.name}` was launched "
+            f"from {known}; if you mean that one, give its name."
+        )
     return studies.with_assets(lab, launched)
 
 
-def any_study(study: str) -> "Study":
-    """A file or a built-in study; failing those, a launched study as it was frozen."""
+def launched_versions(lab: "Lab", study: str, asked: "AskedVersions") -> "Selection":
+    from bidaku.app import studies
+
+    current = launched_study(lab, study)
+    with lab.database.read() as connection:
+        return studies.selection_of(connection, current, asked)
+
+
+def any_study(study: str, version: "AskedVersions" = ()) -> "Study":
+    """A file or a built-in study; failing those, or given a `version`, a launched study."""
     from bidaku.study import load_study
     from bidaku.study.source import is_study
 
-    if not is_study(study):
+    if version or not is_study(study):
         from bidaku.app import schema, studies
         from bidaku.app.settings import Settings
 
-        if Settings.from_environment().has_database:
+        if version or Settings.from_environment().has_database:
             with open_lab() as lab, lab.database.read() as connection:
-                if launched := studies.find(connection, schema.studies.c.name == study):
-                    return studies.with_assets(lab, launched).study
+                if version or studies.find(connection, schema.studies.c.name == study):
+                    lead = launched_versions(lab, study, version).lead
+                    return studies.with_assets(lab, lead).study
     return load_study(study)

@@ -63,7 +63,10 @@ def power(
     """
     from bidaku.analysis.power import PowerSettings, estimate_power
 
-    settings, study = PowerSettings.read(given), any_study(source)
+    settings, study = (
+        PowerSettings.read(given),
+        any_study(source, () if pilot else reading.study_version),
+    )
     if not (pilot or settings.effects or settings.learner):
         tell("No effects were given, so a learner's are used. See --effect, --pilot and --learner.")
     trials = load_trials(pilot, include_simulated, reading)[0] if pilot else None

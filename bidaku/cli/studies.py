@@ -2,13 +2,17 @@
 
 import shutil
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from bidaku.cli.finding import any_study
 from bidaku.cli.outputs import require_replaceable
-from bidaku.cli.terminal import folder_option, progress_bar, set_option
+from bidaku.cli.terminal import folder_option, progress_bar, set_option, version_option
 from bidaku.errors import UserError
+
+if TYPE_CHECKING:
+    from bidaku.study.versions import AskedVersions
 
 _LISTS = {"words.csv": "variant,word,slot,audio", "trials.csv": "variant,phase,attempt,trial"}
 
@@ -16,7 +20,8 @@ _LISTS = {"words.csv": "variant,word,slot,audio", "trials.csv": "variant,phase,a
 @click.command()
 @click.argument("name", type=click.Path(path_type=Path))
 @click.option("--from", "original", required=True, metavar="STUDY", help="The study to copy.")
-def new(name: Path, original: str) -> None:
+@version_option
+def new(name: Path, original: str, study_version: "AskedVersions") -> None:
     """Copy a study to the folder NAME, for editing."""
     from bidaku.study import check_study, json_schema
     from bidaku.study.archive import SUFFIXES
@@ -26,8 +31,8 @@ def new(name: Path, original: str) -> None:
         raise UserError(f"{name} exists already. Choose another name.")
     if name.suffix.lower() in SUFFIXES:
         raise UserError(f"NAME is a folder, not a file. Leave {name.suffix} off.")
-    study = any_study(original).renamed(name.name)
-    if Path(original).exists() or original not in built_in_names():
+    study = any_study(original, study_version).renamed(name.name)
+    if study_version or Path(original).exists() or original not in built_in_names():
         # This finds the lists and recordings that it uses. A built-in study has none.
         check_study(study)
     own = f"{study.name}.yaml"
@@ -48,12 +53,13 @@ def new(name: Path, original: str) -> None:
 @click.command()
 @click.argument("study")
 @folder_option
-def stimuli(study: str, out: Path) -> None:
+@version_option
+def stimuli(study: str, out: Path, study_version: "AskedVersions") -> None:
     """Write a study's languages, trial lists and audio."""
     from bidaku.study.stimulus_files import write_stimuli
 
     require_replaceable(out, _LISTS)
-    loaded = any_study(study)
+    loaded = any_study(study, study_version)
     with progress_bar("Speaking") as progress:
         write_stimuli(loaded, out, progress)
     click.echo(out)

@@ -24,7 +24,7 @@ WHAT = {
     "Empty for consent and model learners.",
 }
 RUN = {
-    "version": "The version of the study, from 1. Launching a changed design makes a new one.",
+    "version": "The version of the study, from 1. A changed design makes a new one.",
     "variant": "The variant of the language, from 1.",
     "status": "The run's state: active, timed-out, quit, screened-out or complete.",
     "excluded": "Why an experimenter excluded the run; empty if it counts.",
@@ -46,6 +46,22 @@ PARTICIPANT = {
     "page_loads": "How often the run's page was loaded.",
     "failed": "The phases whose rule was not met, separated by spaces.",
 }
+LATER = {
+    "revision": "The revision of the version's wording that the run got, from 1.",
+    "browser": "The browser's family.",
+    "browser_version": "Its major version.",
+    "system": "The operating system.",
+    "input": "The kind of input that the device has.",
+    "automation_signs": "Signs that a program may have answered, separated by spaces. "
+    "They exclude nobody.",
+    "sitting_id": "The participant number that was given at a supervised sitting.",
+}
+"""Names that a study may have taken for its own columns. If it has, ours begins with `run_`."""
+IDENTIFYING = (
+    *("saved_at", "started_at", "finished_at"),
+    *("browser", "browser_version", "system", "sitting_id"),
+)
+"""With a recruiter's records, these could tell who a participant is."""
 _SCORES = [*TIMED_OUT, *(name for task in TASKS.values() for name in task.score_columns)]
 RESERVED = {*WHO, *WHAT, "phase_trial", *RUN, *_SCORES, *CIRCUMSTANCES, *PARTICIPANT}
 

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Self
 
 from bidaku.options import Path, SettingError
-from bidaku.study.column_names import CIRCUMSTANCES, PARTICIPANT, RESERVED, RUN, WHAT, WHO
+from bidaku.study.column_names import CIRCUMSTANCES, LATER, PARTICIPANT, RESERVED, RUN, WHAT, WHO
 from bidaku.study.materials import Materials
 from bidaku.study.plan import draw_plan
 from bidaku.study.stored import materials_of
@@ -51,12 +52,22 @@ class Columns:
             **RUN,
             **self.scores,
             **CIRCUMSTANCES,
+            self.name_of("revision"): LATER["revision"],
         }
 
     @property
     def participants(self) -> dict[str, str]:
         asked = {name: f"The answer to “{ask}”" for name, ask in self.questions.items()}
-        return {**WHO, **self._factors, **RUN, **PARTICIPANT, **asked}
+        later = {self.name_of(name): meaning for name, meaning in LATER.items()}
+        return {**WHO, **self._factors, **RUN, **PARTICIPANT, **later, **asked}
+
+    def name_of(self, ours: str) -> str:
+        """The heading of one of the export's own columns."""
+        return f"run_{ours}" if ours in LATER and ours in self._own else ours
+
+    @cached_property
+    def _own(self) -> set[str]:
+        return set(map(column_name, [*self.levels, *self.properties, *self.questions]))
 
     @property
     def _factors(self) -> dict[str, str]:

@@ -8,9 +8,12 @@ from pathlib import Path
 import pytest
 from sqlalchemy import event
 
+from bidaku.analysis.exclusions import Inclusion
 from bidaku.app import database, erasure, payments, runs
+from bidaku.app.anonymity import Anonymity
 from bidaku.app.chores import do_chores
-from bidaku.app.export import FILES, export_file, trial_table
+from bidaku.app.datasets import dataset
+from bidaku.app.export import FILES, export_file
 from bidaku.app.launch import launch
 from bidaku.app.recruiters import Identity
 from bidaku.tables import read_table
@@ -74,11 +77,9 @@ def test_an_excluded_run_is_exported_with_its_reason_but_not_analysed(lab, launc
     with lab.database.write() as connection:
         runs.exclude(connection, dropped.id, "fell asleep")
     assert [row["excluded"] for row in exported(lab, launched)] == [""] * 4 + ["fell asleep"] * 4
-    assert trial_table(lab, launched, ["person"]).sample.human == 1
+    assert dataset(lab, launched, Inclusion(unfinished=True)).table.sample.human == 1
     with lab.database.snapshot() as connection:
-        shared = export_file(
-            connection, launched.id, "participants.csv", anonymous_of=launched.version_id
-        )
+        shared = export_file(connection, launched.id, "participants.csv", anonymity=Anonymity())
         assert [row["excluded"] for row in rows_of(b"".join(shared))] == ["", "yes"]
 
 

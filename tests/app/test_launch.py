@@ -3,9 +3,10 @@ import io
 import pytest
 import soundfile
 
+from bidaku.analysis.exclusions import Inclusion
 from bidaku.app.counts import count_runs
+from bidaku.app.datasets import dataset
 from bidaku.app.enrolment import new_ticket
-from bidaku.app.export import trial_table
 from bidaku.app.launch import launch
 from bidaku.errors import UserError
 from bidaku.study import load_study
@@ -78,7 +79,7 @@ def test_a_changed_list_is_a_new_version_and_figures_are_of_that_alone(lab):
     assert launched_with(b"ba.du").version == 1
     finish(lab, join(lab, second := launched_with(b"ki.go")))
     assert second.version == 2
-    assert trial_table(lab, second, ["person"]).sample.human == 1
+    assert dataset(lab, second, Inclusion()).table.sample.human == 1
 
 
 def test_raising_the_target_keeps_the_version_and_its_counts(lab):

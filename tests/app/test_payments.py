@@ -4,9 +4,11 @@ import pytest
 
 from bidaku.app import payments, runs
 from bidaku.app.enrolment import resume
+from bidaku.app.erasure import erase
 from bidaku.app.launch import launch
 from bidaku.app.recruiters import Identity
 from bidaku.errors import UserError
+from tests.support.dashboard import contents
 from tests.support.studies import finish, join, right_answer, rows_of, run_of, tiny
 
 TOP_QUARTILE = "{amount: 1.5, phase: segment, measure: token_f, top: 0.25}"
@@ -113,3 +115,53 @@ def test_someone_who_accepts_the_task_again_is_paid_under_the_new_assignment(lab
     resume(lab, finish(lab, token), Identity("mturk", "W1", "AFTERWARDS"))
 
     assert listed(lab, launched, "mturk")[0] == "W1,NEW,1.50"
+
+
+def payments_csv(lab, launched):
+    with lab.database.read() as connection:
+        rows = rows_of(b"".join(payments.payment_export(lab, connection, launched)))
+    return {row["recruiter_id"]: (row["status"], row["bonus"], row["bonus_owed"]) for row in rows}
+
+
+def test_a_rule_that_is_added_later_pays_the_rest(lab):
+    first = "{amount: 1, phase: segment, at_least: 0.3}"
+    launched = launch(lab, tiny(bonuses=f"[{first}]"))
+    for name, right in [("best", 3), ("fair", 1)]:
+        take(lab, launched, right, Identity("prolific", name))
+    assert listed(lab, launched, "prolific") == ["best,1.00", "fair,1.00"]
+
+    launched = launch(lab, tiny(bonuses=f"[{first}, {TOP_QUARTILE}]"))
+
+    assert payments_csv(lab, launched)["best"] == ("complete", "1.00", "1.50")
+    assert listed(lab, launched, "prolific") == ["best,1.50"]
+    assert payments_csv(lab, launched)["best"] == ("complete", "2.50", "")
+    assert listed(lab, launch(lab, tiny(bonuses=f"[{first}]")), "prolific") is None
+
+
+def test_people_of_an_earlier_version_keep_the_bonus_for_a_phase_that_is_gone(lab):
+    take(lab, launch(lab, tiny(bonuses=f"[{TOP_QUARTILE}]")), 3, Identity("prolific", "early"))
+    changed = launch(lab, tiny("{name: other, task: boundaries, items: {sentences: 3}}"))
+    assert listed(lab, changed, "prolific") == ["early,1.50"]
+
+
+def test_an_erasure_leaves_the_ledger_whole_and_the_id_is_not_paid_again(lab):
+    launched = launch(lab, tiny(bonuses="[{amount: 2, phase: segment, at_least: 0.3}]"))
+    erased, _ = (take(lab, launched, 3, Identity("prolific", name)) for name in ("gone", "stays"))
+    listed(lab, launched, "prolific")
+
+    erase(lab, launched.id, run_of(lab, erased).id)
+
+    with lab.database.read() as connection:
+        [paid] = payments.lists(connection, launched.id)
+    assert (paid.people, paid.erased, paid.cents) == (2, 1, 400)
+    assert "gone" not in repr(contents(lab))
+    take(lab, launched, 3, Identity("prolific", "gone"))
+    assert listed(lab, launched, "prolific") is None
+
+
+@pytest.mark.parametrize("new_settings", ["sqlite"], indirect=True)
+def test_payments_show_who_is_excluded(lab, launched):
+    run = run_of(lab, take(lab, launched, 3, Identity("prolific", "bot")))
+    with lab.database.write() as connection:
+        runs.exclude(connection, run.id, "too fast")
+    assert payments_csv(lab, launched) == {"bot": ("excluded (complete)", "", "")}

@@ -9,6 +9,7 @@ from bidaku.app.lab import Lab
 from bidaku.app.launch import launch
 from bidaku.app.recruiters import Identity
 from bidaku.app.sharing import shared_zip
+from bidaku.app.studies import Selection
 from bidaku.errors import UserError
 from bidaku.study import load_study
 from bidaku.study.sharing import frozen_stimuli
@@ -36,7 +37,9 @@ def rich_study(**changes):
 
 
 def files_of(lab, launched, **options):
-    with ZipFile(io.BytesIO(b"".join(shared_zip(lab, launched, **options)))) as archive:
+    with ZipFile(
+        io.BytesIO(b"".join(shared_zip(lab, Selection([launched], launched), **options)))
+    ) as archive:
         return {name: archive.read(name) for name in archive.namelist()}
 
 

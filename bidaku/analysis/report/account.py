@@ -95,7 +95,8 @@ def _conditions(data: Dataset) -> pd.DataFrame:
     table = data.table
     people = table.frame["participant"].groupby(table.conditions, observed=True).nunique()
     counts = {str(name): int(count) for name, count in people.items()}
-    if not (data.study and data.is_export):
+    # Versions that are pooled were each planned apart.
+    if not (data.study and data.is_export) or len(data.versions) > 1:
         return pd.DataFrame(counts.items(), columns=["condition", "analysed"])
     cells = {" / ".join(cell.levels.values()) or "all": cell for cell in data.study.cells}
     planned = {name: cell.design.participants_per_cell for name, cell in cells.items()}

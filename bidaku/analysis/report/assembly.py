@@ -194,6 +194,8 @@ def _methods(
             paragraphs["Procedure"] = f"It cannot be described on this machine: {error}"
         if departures := data.study.shared.departures:
             paragraphs["Departures from the study followed"] = " ".join(departures)
+    if data.history:
+        paragraphs["Changes during data collection"] = data.history
     if results:
         general = (
             "Logistic mixed models were fitted to first attempts by maximum likelihood, with the "

@@ -89,7 +89,7 @@ def for_role(needed: Role) -> Callable[[View], View]:
             if needed not in g.roles:
                 # Outsiders are not told that the study exists.
                 abort(403 if g.roles else 404)
-            g.launched = launched
+            g.launched = g.current = launched
             return view(launched, **arguments)
 
         return for_users(guarded)

@@ -86,7 +86,9 @@ def people() -> ResponseReturnValue:
         with lab().database.write() as connection:
             name, is_admin = request.form.get("reset"), "is_admin" in request.form
             user_id = accounts.user_named(connection, name).id if name else None
-            token = accounts.invite(connection, is_admin=is_admin, user_id=user_id)
+            token = accounts.invite(
+                connection, is_admin=is_admin, user_id=user_id, made_by=user().id
+            )
         link = url_for(".invitation", token=token, _external=True)
     everyone = reader().execute(select(*users.c["name", "is_admin"]).order_by(users.c.name)).all()
     return render_template("accounts/people.html", everyone=everyone, link=link)

@@ -2,13 +2,14 @@
 
 from typing import Any, NamedTuple
 
-from flask import Blueprint, render_template, request
+from flask import Blueprint, g, render_template, request
 from flask.typing import ResponseReturnValue
 
 from bidaku.app import jobs
 from bidaku.app.database import Record
 from bidaku.app.studies import Launched
 from bidaku.app.web.access import for_role
+from bidaku.app.web.audience import of_versions
 from bidaku.app.web.context import lab, reader
 from bidaku.app.web.studies import cell_and_variant
 from bidaku.study.checks.length import METHOD
@@ -25,12 +26,13 @@ class _Part(NamedTuple):
 
 @pages.route("/studies/<name>/check", methods=["GET", "POST"])
 @for_role("viewer")
+@of_versions(can_pool=False)
 def check(launched: Launched) -> ResponseReturnValue:
     """The page polls itself by POST, which has the worker make whatever is missing."""
     index, number = cell_and_variant(launched)
     return render_template(
         "checking/check.html",
-        reviewed=_part(launched, "findings", {}),
+        reviewed=design_review(),
         drawn=_part(launched, f"{index} {number}", {"cell": index, "variant": number}),
         index=index,
         number=number,
@@ -39,8 +41,21 @@ def check(launched: Launched) -> ResponseReturnValue:
     )
 
 
+@pages.post("/studies/<name>/check/warnings")
+@for_role("editor")
+def warnings(launched: Launched) -> ResponseReturnValue:
+    """The count that stands beside Launch."""
+    return render_template("checking/warnings.html")
+
+
+@pages.app_template_global()
+def design_review() -> _Part:
+    return _part(g.launched, "findings", {})
+
+
 def _part(launched: Launched, name: str, arguments: dict[str, Any]) -> _Part:
-    topic, wanted = f"check {launched.version_id} {name}", {"stamp": launched.stamp, **arguments}
+    topic = f"check {launched.version_id} {name}"
+    wanted = {"stamp": launched.stamp, "versions": [launched.version], **arguments}
     last, done = jobs.of_topic(lab(), reader(), topic)
     if done and done.arguments == wanted:
         return _Part(last, done)

@@ -1,19 +1,22 @@
 """A study's participants, their answers, and the downloads."""
 
 import json
+from collections import Counter
 from collections.abc import Callable, Iterator
+from functools import partial
 
-from flask import Blueprint, Response, abort, flash, redirect, render_template, request, url_for
+from flask import Blueprint, Response, abort, flash, g, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from sqlalchemy import Connection, select
 from werkzeug.utils import secure_filename
 
 from bidaku.app import erasure, export, payments, runs, schema, studies
+from bidaku.app.anonymity import Anonymity
 from bidaku.app.database import Record
-from bidaku.app.sharing import shared_zip
+from bidaku.app.sharing import optional_columns, shared_zip, versions_to_share
 from bidaku.app.studies import Launched
 from bidaku.app.web.access import for_role
-from bidaku.app.web.audience import chosen_kind
+from bidaku.app.web.audience import chosen_kind, of_versions
 from bidaku.app.web.context import lab, reader
 from bidaku.errors import UserError
 
@@ -25,11 +28,12 @@ RUN = "/participants/<int(max=2147483647):run_id>"
 
 @pages.get("/participants")
 @for_role("viewer")
+@of_versions(default="all")
 def participants(launched: Launched) -> ResponseReturnValue:
     before = min(max(request.args.get("before", 2**31 - 1, int), 0), 2**31 - 1)
     query = runs.RUNS.where(
-        schema.versions.c.study_id == launched.id,
-        schema.runs.c.kind == chosen_kind(launched),
+        schema.runs.c.version_id.in_(g.selection.ids),
+        schema.runs.c.kind == chosen_kind(),
         schema.runs.c.id < before,
     )
     rows = reader().execute(query.order_by(schema.runs.c.id.desc()).limit(PAGE + 1)).all()
@@ -57,6 +61,7 @@ def participant(launched: Launched, run_id: int) -> ResponseReturnValue:
         run=run,
         cell=studies.frozen_study(reader(), run.version_id, run.stamp).cells[run.cell],
         answers=reader().execute(export.ANSWERED.where(schema.runs.c.id == run.id)).all(),
+        anonymity=_anonymity(),
         decisions=reader().execute(select(schema.decisions).filter_by(run_id=run.id)).all(),
     )
 
@@ -78,9 +83,16 @@ def erase(launched: Launched, run_id: int) -> ResponseReturnValue:
         raise UserError(
             f"Nothing was erased. To erase this participant, type their number, {run.id}."
         )
-    erasure.erase(lab(), launched.id, run.id)
+    remade = Counter(erasure.erase(lab(), launched.id, run.id))
     flash(f"Participant {run.id} is erased. Earlier backups and downloads still hold their data.")
+    if remade:
+        named = ", ".join(f"{count} {title}{'s' * (count > 1)}" for title, count in remade.items())
+        flash(f"The results that held their data are being made again without them: {named}.")
     return redirect(url_for(".participants", name=launched.name))
+
+
+def _anonymity() -> Anonymity | None:
+    return None if "editor" in g.roles else Anonymity()
 
 
 def _run_of(launched: Launched, run_id: int) -> Record:
@@ -90,26 +102,45 @@ def _run_of(launched: Launched, run_id: int) -> Record:
 
 @pages.get("/data")
 @for_role("viewer")
+@of_versions(default="all")
 def downloads(launched: Launched) -> ResponseReturnValue:
-    return render_template("data/downloads.html")
+    return render_template(
+        "data/downloads.html",
+        optional=optional_columns(lab(), g.selection) if "editor" in g.roles else (),
+    )
 
 
 @pages.get("/data/<file>")
 @for_role("viewer")
+@of_versions(default="all")
 def download(launched: Launched, file: str) -> ResponseReturnValue:
     if file not in export.FILES:
         abort(404)
-    everyone = "include-simulated" in request.args
-    return csv_download(
-        file,
-        lambda source: export.export_file(source, launched.id, file, include_simulated=everyone),
+    table = partial(
+        export.export_file,
+        study_id=launched.id,
+        file=file,
+        include_simulated="include-simulated" in request.args,
+        version_ids=g.selection.ids,
+        anonymity=_anonymity(),
     )
+    return csv_download(file, table)
 
 
 @pages.get("/share")
 @for_role("editor")
+@of_versions(default="all")
 def share(launched: Launched) -> ResponseReturnValue:
-    chunks = shared_zip(lab(), launched, with_data="with-data" in request.args)
+    selection, with_data = g.selection, "with-data" in request.args
+    if "version" not in request.args:
+        selection = versions_to_share(lab(), selection, with_data=with_data)
+    chunks = shared_zip(
+        lab(),
+        selection,
+        with_data=with_data,
+        with_typed_answers="with-typed-answers" in request.args,
+        kept_columns=request.args.getlist("keep-column"),
+    )
     response = Response(chunks, mimetype="application/zip")
     response.headers.set(
         "Content-Disposition",

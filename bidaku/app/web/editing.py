@@ -21,7 +21,7 @@ pages = Blueprint("editing", __name__)
 
 @pages.app_template_global()
 def has_waiting_changes() -> bool:
-    return drafts.has_waiting_changes(reader(), g.launched)
+    return drafts.has_waiting_changes(reader(), g.current)
 
 
 @pages.post("/launches")
@@ -93,7 +93,8 @@ def apply(launched: Launched) -> ResponseReturnValue:
     copy = _as_seen(launched)
     if copy.is_outdated and "replace" not in request.form:
         raise UserError("This would undo a launch from elsewhere. Go back and tick the box.")
-    building.queue(lab(), user(), copy)
+    choices = {name: name in request.form for name in ("new_version", "may_leave_people")}
+    building.queue(lab(), user(), copy, **choices)
     return redirect(url_for(".launching", name=launched.name))
 
 
@@ -117,7 +118,9 @@ def launching(launched: Launched) -> ResponseReturnValue:
     if job and job.state in jobs.UNDER_WAY:
         return render_template("editing/launching.html", job=job, name=launched.name)
     is_opened = job and job.state == "done" and job.arguments["then_open"]
-    return redirect(url_for("studies.overview" if is_opened else ".steps", name=launched.name))
+    return redirect(
+        url_for("studies.overview" if is_opened else ".steps", name=launched.name, version=None)
+    )
 
 
 @pages.post("/studies/<name>/discard")

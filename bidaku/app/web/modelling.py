@@ -9,9 +9,10 @@ from pydantic import Field
 
 from bidaku.analysis.simulation import able_learners, learner_for, supervision, usual_learners_for
 from bidaku.app import jobs, schema
+from bidaku.app.reporting import name_for_viewers
 from bidaku.app.studies import Launched
 from bidaku.app.web.access import for_role
-from bidaku.app.web.audience import chosen_kind
+from bidaku.app.web.audience import of_versions, who
 from bidaku.app.web.context import lab, reader
 from bidaku.app.web.study_jobs import start, topic
 from bidaku.errors import UserError
@@ -66,8 +67,9 @@ def learner_titles(launched: Launched) -> dict[str, str]:
 
 @pages.get("/models")
 @for_role("viewer")
+@of_versions()
 def models(launched: Launched) -> ResponseReturnValue:
-    fitting, fitted = jobs.of_topic(lab(), reader(), topic("fit", launched))
+    fitting, fitted = jobs.of_topic(lab(), reader(), topic("fit"))
     return render_template(
         "modelling/models.html",
         fitting=fitting,
@@ -85,9 +87,10 @@ def models(launched: Launched) -> ResponseReturnValue:
 
 @pages.post("/fit")
 @for_role("editor")
+@of_versions()
 def fit(launched: Launched) -> ResponseReturnValue:
-    arguments = {"kind": chosen_kind(launched), **vars(_asked_fitting(launched))}
-    start(launched, "fit", topic("fit", launched), arguments)
+    arguments = who() | vars(_asked_fitting(launched))
+    start(launched, "fit", topic("fit"), arguments)
     return redirect(url_for(".models", name=launched.name, show=g.show))
 
 
@@ -97,7 +100,7 @@ def simulate(launched: Launched) -> ResponseReturnValue:
     pilot = _Pilot.read({k: v for k, v in request.form.items() if k in _Pilot.model_fields})
     learner_for(launched.study, pilot.learner)
     start(launched, "simulate", f"simulate {launched.id}", vars(pilot))
-    return redirect(url_for(".models", name=launched.name, show="simulated"))
+    return redirect(url_for(".models", name=launched.name, show="simulated", version=None))
 
 
 @pages.post("/jobs/<int(max=2147483647):job_id>/stop")
@@ -113,7 +116,11 @@ def stop(launched: Launched, job_id: int) -> ResponseReturnValue:
 @pages.get("/results/<int(max=2147483647):job_id>/<file>")
 @for_role("viewer")
 def result(launched: Launched, job_id: int, file: str) -> ResponseReturnValue:
-    content = jobs.file_of(reader(), launched.id, job_id, file) or abort(404)
+    stored = file
+    if "editor" not in g.roles:
+        job = jobs.latest(lab(), reader(), schema.jobs.c.id == job_id) or abort(404)
+        stored = name_for_viewers(job.result or {}, file)
+    content = jobs.file_of(reader(), launched.id, job_id, stored) or abort(404)
     is_figure = file.endswith(".svg")
     is_shown = is_figure or file.endswith(".html")
     response = send_file(io.BytesIO(content), download_name=file, as_attachment=not is_shown)

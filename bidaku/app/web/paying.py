@@ -33,7 +33,11 @@ def payment_export(launched: Launched) -> ResponseReturnValue:
 @for_role("editor")
 def make_list(launched: Launched) -> ResponseReturnValue:
     made = payments.make_list(lab(), launched, request.form["recruiter"])
-    flash("The list is ready below." if made else "Everyone who earned a bonus is already listed.")
+    flash(
+        f"{'The lists are' if len(made) > 1 else 'The list is'} ready below."
+        if made
+        else "Nothing more is owed."
+    )
     return redirect(url_for(".pay", name=launched.name))
 
 

@@ -7,10 +7,9 @@ from flask.typing import ResponseReturnValue
 
 from bidaku.analysis.simulation import learner_for
 from bidaku.app import jobs
-from bidaku.app.reporting import basis
 from bidaku.app.studies import Launched
 from bidaku.app.web.access import for_role
-from bidaku.app.web.audience import chosen_kind
+from bidaku.app.web.audience import of_versions, who
 from bidaku.app.web.context import lab, reader
 from bidaku.app.web.modelling import learner_titles
 from bidaku.app.web.study_jobs import start, topic
@@ -56,39 +55,40 @@ def _filled_in(names: tuple[str, ...]) -> dict[str, str]:
 
 @pages.get("/report")
 @for_role("viewer")
+@of_versions()
 def report(launched: Launched) -> ResponseReturnValue:
-    writing, written = jobs.of_topic(lab(), reader(), topic("report", launched))
-    fitting, fitted = jobs.of_topic(lab(), reader(), topic("model", launched))
+    writing, written = jobs.of_topic(lab(), reader(), topic("report"))
+    fitting, fitted = jobs.of_topic(lab(), reader(), topic("model"))
     return render_template(
         "reporting/report.html",
         writing=writing,
         written=written,
         fitting=fitting,
         fitted=fitted,
-        basis=(written or fitted) and basis(reader(), launched, chosen_kind(launched)),
         **_modelling(launched),
     )
 
 
 @pages.post("/report")
 @for_role("editor")
+@of_versions()
 def write(launched: Launched) -> ResponseReturnValue:
-    arguments = {"kind": chosen_kind(launched), "unfinished": "unfinished" in request.form}
-    start(launched, "report", topic("report", launched), arguments)
+    start(launched, "report", topic("report"), who())
     return redirect(url_for(".report", name=launched.name, show=g.show))
 
 
 @pages.post("/report/model")
 @for_role("editor")
+@of_versions()
 def fit_model(launched: Launched) -> ResponseReturnValue:
     model = {"formula": request.form["formula"], "settings": _filled_in(_MODEL_SETTINGS)}
-    arguments = {"kind": chosen_kind(launched), **model}
-    start(launched, "report", topic("model", launched), arguments)
+    start(launched, "report", topic("model"), who() | model)
     return redirect(url_for(".report", name=launched.name, show=g.show, _anchor="own"))
 
 
 @pages.get("/power")
 @for_role("viewer")
+@of_versions(can_pool=False)
 def power(launched: Launched) -> ResponseReturnValue:
     running, done = jobs.of_topic(lab(), reader(), f"power {launched.version_id}")
     return render_template(
@@ -103,11 +103,17 @@ def power(launched: Launched) -> ResponseReturnValue:
 
 @pages.post("/power")
 @for_role("editor")
+@of_versions(can_pool=False)
 def estimate(launched: Launched) -> ResponseReturnValue:
     source, settings = request.form["source"], _filled_in(_POWER_SETTINGS)
     if source.startswith("learner:"):
         settings["learner"] = source.removeprefix("learner:")
     pilot = source if source in ("person", "simulated") else None
-    arguments = {"source": source, "pilot": pilot, "settings": settings}
+    arguments = {
+        "source": source,
+        "kind": pilot,
+        "versions": [launched.version],
+        "settings": settings,
+    }
     start(launched, "power", f"power {launched.version_id}", arguments)
     return redirect(url_for(".power", name=launched.name))

@@ -4,22 +4,26 @@ from functools import cache
 from itertools import chain, count
 from typing import Any, get_args
 
-from flask import Blueprint, abort, redirect, render_template, request, url_for
+from flask import Blueprint, abort, g, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from sqlalchemy import select
 
 from bidaku.app import enrolment, jobs, roles, schema, studies
+from bidaku.app.basis import recorded_basis
 from bidaku.app.counts import count_runs
 from bidaku.app.studies import Launched
+from bidaku.app.web import audience
 from bidaku.app.web.access import for_role, for_users, user
-from bidaku.app.web.audience import chosen_kind
+from bidaku.app.web.audience import of_versions
 from bidaku.app.web.context import lab, reader
+from bidaku.app.web.study_jobs import topic
 from bidaku.errors import UserError
 from bidaku.study import Study, load_study
 from bidaku.study.materials import WORDS_ALONE
 from bidaku.study.source import BUILT_IN, built_in_names
 
 pages = Blueprint("studies", __name__)
+audience.install(pages)
 _LISTED_ITEMS = 200
 
 
@@ -50,35 +54,34 @@ def free_name(name: str) -> str:
 
 @pages.get("/studies/<name>")
 @for_role("viewer")
+@of_versions()
 def overview(launched: Launched) -> ResponseReturnValue:
     token = studies.link_tokens(reader(), launched.id)["plain"]
     link = url_for("entry.door", link=token, _external=True)
-    return render_template("studies/overview.html", link=link, **_so_far(launched))
+    return render_template("studies/overview.html", link=link, **_so_far())
 
 
 @pages.post("/studies/<name>/live")
 @for_role("viewer")
+@of_versions()
 def live(launched: Launched) -> ResponseReturnValue:
     """The part of the overview that changes. It has the figures redrawn when they are behind."""
-    shown = _so_far(launched)
+    shown = _so_far()
     if shown["is_behind"] and jobs.is_rested(shown["last"]):
-        jobs.submit(lab(), "charts", shown["topic"], shown["wanted"], study_id=launched.id)
+        jobs.submit(lab(), "charts", topic("charts"), audience.who(), study_id=launched.id)
     return render_template("studies/live.html", **shown)
 
 
-def _so_far(launched: Launched) -> dict[str, Any]:
-    kind = chosen_kind(launched)
-    counts = count_runs(reader(), launched, kind)
-    topic = f"charts {launched.version_id} {kind}"
-    wanted = {"kind": kind, "answers": counts.answers, "excluded": counts.excluded_ids}
-    last, drawn = jobs.of_topic(lab(), reader(), topic)
+def _so_far() -> dict[str, Any]:
+    kind, census = audience.chosen_kind(), audience.census()
+    last, drawn = jobs.of_topic(lab(), reader(), topic("charts"))
+    basis = (drawn and recorded_basis(drawn)) or {}
     return {
-        "counts": counts,
-        "topic": topic,
-        "wanted": wanted,
+        "versions": [(each, count_runs(reader(), each, kind)) for each in g.selection.versions],
+        "counted": census,
         "last": last,
         "drawn": drawn,
-        "is_behind": counts.answers > 0 and (drawn is None or drawn.arguments != wanted),
+        "is_behind": bool(census.counted) and basis.get("runs") != census.counted,
     }
 
 
@@ -95,6 +98,7 @@ def change_state(launched: Launched) -> ResponseReturnValue:
 
 @pages.get("/studies/<name>/conditions")
 @for_role("viewer")
+@of_versions(can_pool=False)
 def conditions(launched: Launched) -> ResponseReturnValue:
     index, number = cell_and_variant(launched)
     query = select(schema.variants).filter_by(
@@ -118,6 +122,7 @@ def conditions(launched: Launched) -> ResponseReturnValue:
 
 @pages.post("/studies/<name>/preview")
 @for_role("viewer")
+@of_versions(can_pool=False)
 def preview(launched: Launched) -> ResponseReturnValue:
     cell, variant = cell_and_variant(launched)
     ticket = enrolment.new_ticket()

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from flask import flash
+from flask import flash, g
 
 from bidaku.app import jobs
 from bidaku.app.studies import Launched
@@ -11,9 +11,9 @@ from bidaku.app.web.audience import chosen_kind
 from bidaku.app.web.context import lab, reader
 
 
-def topic(kind: str, launched: Launched) -> str:
+def topic(kind: str) -> str:
     """For a job about the answers of those whom the page shows."""
-    return f"{kind} {launched.version_id} {chosen_kind(launched)}"
+    return f"{kind} {','.join(map(str, g.selection.ids))} {chosen_kind()}"
 
 
 def start(launched: Launched, kind: str, topic: str, arguments: Mapping[str, Any]) -> None:

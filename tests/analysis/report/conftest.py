@@ -2,7 +2,8 @@ import pytest
 
 from bidaku.analysis.exclusions import Inclusion
 from bidaku.analysis.report import report
-from bidaku.app.export import FILES, dataset, export_file
+from bidaku.app.datasets import dataset
+from bidaku.app.export import FILES, export_file
 from bidaku.app.lab import Lab
 from bidaku.app.settings import Settings
 from tests.analysis.report.awkward_study import launched_with_every_fate

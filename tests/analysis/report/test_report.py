@@ -14,7 +14,7 @@ from bidaku.analysis.report import materials, methods, report
 from bidaku.analysis.report.coefficients import coefficient_chart
 from bidaku.analysis.report.model_tables import model_sheets
 from bidaku.analysis.trial_files import read_dataset
-from bidaku.app.export import dataset
+from bidaku.app.datasets import dataset
 from bidaku.study import load_study
 from bidaku.study.analyses import Analysis
 from tests.analysis.report.awkward_study import COUNTED

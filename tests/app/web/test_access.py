@@ -19,7 +19,7 @@ LEAST_ROLE = {
     "editor": """studies.change_state data.find data.exclude data.share modelling.fit
         modelling.simulate modelling.stop recruiting.links paying.pay paying.payment_export
         paying.make_list paying.bonus_list
-        reporting.write reporting.fit_model reporting.estimate
+        checking.warnings reporting.write reporting.fit_model reporting.estimate
         editing.steps editing.apply editing.open_draft editing.launching
         editing.copy_study editing.discard editor.settings editor.file uploading.files
         uploading.upload uploading.remove uploading.content uploading.as_read""",

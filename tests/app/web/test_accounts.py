@@ -1,3 +1,4 @@
+import re
 from datetime import timedelta
 
 import pytest
@@ -106,11 +107,26 @@ def test_a_reset_link_replaces_the_password_and_removal_ends_access(lab, app):
     assert admin.post("/people/remove", {"name": "admin"}).status_code == 400
 
 
-def test_a_removed_admin_cannot_come_back_through_a_link(lab, app, client):
-    admin, _ = Experimenter(app, "admin"), Experimenter(app, "zoe\u0308", is_admin=True)
-    kept_aside = invitation(lab, is_admin=True)
+def test_removing_an_admin_ends_their_links_and_nobody_elses(lab, app, client):
+    admin, leaving = Experimenter(app, "admin"), Experimenter(app, "zoe\u0308", is_admin=True)
+
+    def link_from(person, form):
+        return re.search(r"/invitation/[\w-]+", person.post("/people", form).text)[0]
+
+    ended = [link_from(leaving, form) for form in ({"is_admin": "on"}, {"reset": "admin"})]
+    ended.append(invitation(lab, made_by=None))
+    kept = [link_from(admin, {}), invitation(lab)]
     admin.post("/people/remove", {"name": "Zo\u00eb"})
-    assert client.get(kept_aside).status_code == 410
+    assert [client.get(link).status_code for link in ended + kept] == [410] * 3 + [200] * 2
+
+
+def test_a_password_reset_lifts_the_lock_out(lab, app):
+    ada = Experimenter(app, "ada").account.id
+    for _ in range(accounts.FAILURES_PER_NAME):
+        log_in(app, "a wrong password")
+    assert log_in(app).status_code == 429
+    accept(app, invitation(lab, user_id=ada), "ada", "a brand new password")
+    assert log_in(app, "a brand new password").status_code == 302
 
 
 def test_a_login_over_https_is_never_sent_without_it(app):

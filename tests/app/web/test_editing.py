@@ -8,6 +8,7 @@ from openpyxl import Workbook
 
 from bidaku.app import drafts, roles, studies, uploads
 from bidaku.app.launch import launch
+from bidaku.study import review
 from bidaku.study.wording import Wording
 from tests.support.dashboard import Experimenter, contents
 from tests.support.media import recording, zipped
@@ -94,6 +95,37 @@ def test_an_edit_waits_then_becomes_a_version_and_leaves_a_pause(lab, launched, 
     admin.send("build", to="apply")
     assert (current(lab).version, current(lab).state) == (2, "paused")
     assert "No changes are waiting" in admin.get("/studies/tiny/build").text
+
+
+@on_sqlite
+def test_wording_is_a_revision_and_a_new_design_must_be_confirmed(lab, launched, admin):
+    join(lab, launched)
+    admin.write(TINY + "debrief: Bye.")
+    assert "Apply as a revision" in admin.get("/studies/tiny/build").text
+    admin.send("build", to="apply")
+    assert (current(lab).version, current(lab).revision) == (1, 2)
+
+    admin.write(LONGER)
+    assert "Leave behind the one person in version 1" in admin.get("/studies/tiny/build").text
+    admin.send("build", to="apply")
+    assert "needs your confirmation" in admin.get("/studies/tiny/build").text
+    assert current(lab).version == 1
+    admin.send("build", {"may_leave_people": "on"}, to="apply")
+    assert current(lab).version == 2
+
+    admin.write(TINY)
+    assert "Resume version 1" in admin.get("/studies/tiny/build").text
+    admin.send("build", {"new_version": ""}, to="apply")
+    assert current(lab).version == 3
+
+
+@on_sqlite
+def test_the_number_of_warnings_stands_beside_launch(lab, draft, admin):
+    assert "Looking for warnings" in admin.get("/studies/tiny/build").text
+    admin.send("build", to="check/warnings")
+    count = len(review(draft.study).warnings)
+    assert count
+    assert f">{count} warning" in admin.get("/studies/tiny/build").text
 
 
 def test_the_form_adds_a_factor_varies_a_setting_and_removes_a_phase(lab, draft, admin):

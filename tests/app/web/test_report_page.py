@@ -1,7 +1,9 @@
 import pytest
 
-from bidaku.app import jobs, reporting, runs
+from bidaku.app import jobs, runs
+from bidaku.app.basis import basis_of
 from bidaku.app.launch import launch
+from bidaku.app.studies import Selection
 from bidaku.app.work import perform
 from tests.support.dashboard import Experimenter, contents
 from tests.support.studies import finish, join, run_of, tiny
@@ -17,9 +19,10 @@ def admin(app):
 def test_a_report_says_when_it_is_out_of_date(lab, launched, admin):
     def is_outdated_by(change):
         admin.post(PAGE)
+        job = jobs.claim(lab, contents(lab)["jobs"][-1].id)
         with lab.database.read() as connection:
-            result = {"basis": reporting.basis(connection, launched, "person")}
-        jobs.finish(lab, jobs.claim(lab, contents(lab)["jobs"][-1].id), jobs.Outcome(result))
+            basis = basis_of(connection, Selection([launched], launched), "report", job.arguments)
+        jobs.finish(lab, job, jobs.Outcome({"basis": basis}))
         change()
         return "Out of date" in admin.get(PAGE).text
 
