@@ -1,45 +1,106 @@
 """A recording without its tags, which may name the speaker, the place or the device.
 
-Encoding it again would change an MP3 or Ogg file's sound, so only its wrapping is rewritten.
+Encoding it again would change an MP3, Ogg or AAC file's sound, so only its wrapping is rewritten.
 """
 
 import io
 import zlib
 from collections.abc import Iterator
+from contextlib import suppress
 
 _SOUND_CHUNKS = (b"fmt ", b"fact", b"data")
 _NO_COMMENTS = bytes(8) + b"\1"
 """In Vorbis and Opus: a vendor's name of no length, a count of 0, and the closing bit."""
+_LAST_PAGE = 4
 _MIRRORED = bytes(int(f"{byte:08b}"[::-1], 2) for byte in range(256))
+_MP3_RATES = (44_100, 48_000, 32_000, 0)
+_MPEG1_KBITS = (0, 32, 40, 48, 56, 64, 80, 96, 112, 128, 160, 192, 224, 256, 320, 0)
+_MPEG2_KBITS = (0, 8, 16, 24, 32, 40, 48, 56, 64, 80, 96, 112, 128, 144, 160, 0)
 
 
 def without_tags(content: bytes) -> bytes:
-    """`content` must be a recording that can be decoded."""
+    """The same samples in a bare file. `content` must be a recording that can be decoded."""
     import soundfile
 
-    kind = soundfile.info(io.BytesIO(content)).format
-    content = _without_outer_tags(content) if kind in ("MP3", "FLAC") else content
-    if kind == "MP3":
+    try:
+        kind = soundfile.info(io.BytesIO(content)).format
+    except soundfile.SoundFileError:
+        return _sound_track(_without_outer_tags(content))
+    inner = _without_outer_tags(content) if kind in ("MP3", "FLAC") else content
+    strip = _mp3 if kind == "MP3" else {b"RIFF": _wav, b"fLaC": _flac, b"OggS": _ogg}.get(inner[:4])
+    if (bare := strip(inner) if strip else b"") == content:
         return content
-    if strip := {b"RIFF": _wav, b"fLaC": _flac, b"OggS": _ogg}.get(content[:4]):
-        return strip(content)
-    soundfile.write(
-        file := io.BytesIO(), *soundfile.read(io.BytesIO(content)), "PCM_24", format="WAV"
-    )
+    samples, rate = soundfile.read(io.BytesIO(content), dtype="float32")
+    with suppress(soundfile.SoundFileError):
+        if soundfile.read(io.BytesIO(bare), dtype="float32")[0].tobytes() == samples.tobytes():
+            return bare
+    # A file that is laid out in any other way becomes a WAV file, under its old name.
+    soundfile.write(file := io.BytesIO(), samples, rate, "FLOAT", format="WAV")
+    return _wav(file.getvalue())
+
+
+def _sound_track(content: bytes) -> bytes:
+    """The packets of the first sound track in a new container, with no film, cover or chapters."""
+    import av
+
+    with av.open(io.BytesIO(content), "r", metadata_errors="ignore") as source:
+        names = source.format.name.split(",")
+        kind = "mp4" if "mp4" in names else {"aac": "adts"}.get(names[0], names[0])
+        with av.open(file := io.BytesIO(), "w", kind, options={"fflags": "+bitexact"}) as copy:
+            track = copy.add_stream_from_template(source.streams.audio[0])
+            track.metadata.clear()
+            for packet in source.demux(source.streams.audio[0]):
+                if packet.size:
+                    packet.stream = track
+                    copy.mux(packet)
     return file.getvalue()
 
 
 def _without_outer_tags(content: bytes) -> bytes:
-    """ID3v2 stands in front, with seven bits of its size to a byte. ID3v1 and APE stand behind."""
-    while content.startswith(b"ID3"):
-        size = sum(byte << 7 * power for power, byte in enumerate(reversed(content[6:10])))
-        content = content[10 + size :]
-    if content[-128:].startswith(b"TAG"):
-        content = content[:-128]
-    if (footer := content[-32:]).startswith(b"APETAGEX"):
-        size = int.from_bytes(footer[12:16], "little") + 32 * (footer[23] >> 7)
-        content = content[: len(content) - size]
-    return content
+    """ID3v2 stands in front. ID3v1, APE and ID3v2 can stand behind, in any order."""
+    content = content[_after_id3(content, 0) :]
+    while True:
+        if content[-128:].startswith(b"TAG"):
+            size = 128
+        elif (footer := content[-32:]).startswith(b"APETAGEX"):
+            size = max(int.from_bytes(footer[12:16], "little"), 32) + 32 * (footer[23] >> 7)
+        elif content[-10:].startswith(b"3DI"):
+            size = 20 + _id3_size(content[-4:])
+        else:
+            return content
+        content = content[:-size]
+
+
+def _after_id3(content: bytes, at: int) -> int:
+    while (header := content[at : at + 10]).startswith(b"ID3") and len(header) == 10:
+        has_footer = bool(header[5] & 0x10)
+        at += 10 + _id3_size(header[6:]) + 10 * has_footer
+    return at
+
+
+def _id3_size(field: bytes) -> int:
+    """It has seven bits to a byte."""
+    return sum(byte << 7 * power for power, byte in enumerate(reversed(field)))
+
+
+def _mp3(content: bytes) -> bytes:
+    """Only its frames. Files that were joined end to end have tags between them."""
+    content, frames, at = content.lstrip(b"\0"), [], 0
+    while size := _frame_size(content[at : at + 4]):
+        frames.append(content[at : at + size])
+        at += size
+        at = _after_id3(content, at + 128 * content.startswith(b"TAG", at))
+    return b"".join(frames)
+
+
+def _frame_size(header: bytes) -> int:
+    """0 unless it starts a frame of layer III (ISO/IEC 11172-3, 2.4.3.1)."""
+    if len(header) < 4 or header[0] != 0xFF or header[1] & 0xE6 != 0xE2:
+        return 0
+    divisor = {3: 1, 2: 2}.get(header[1] >> 3 & 3, 4)
+    samples, kbits = (1152, _MPEG1_KBITS) if divisor == 1 else (576, _MPEG2_KBITS)
+    rate, bits = _MP3_RATES[header[2] >> 2 & 3] // divisor, 1000 * kbits[header[2] >> 4]
+    return samples // 8 * bits // rate + (header[2] >> 1 & 1) if rate and bits else 0
 
 
 def _wav(content: bytes) -> bytes:
@@ -63,25 +124,32 @@ def _flac(content: bytes) -> bytes:
 
 
 def _ogg(content: bytes) -> bytes:
-    """The second packet holds the comments. It is blanked where it stands."""
-    file, packet = bytearray(content), 0
-    blank = io.BytesIO((b"OpusTags" if b"OpusHead" in content[:40] else b"\3vorbis") + _NO_COMMENTS)
-    for start, at, sizes in _pages(content):
-        for size in sizes:
-            if packet == 1:
-                file[at : at + size] = blank.read(size).ljust(size, b"\0")
-            at, packet = at + size, packet + (size < 255)
-        file[start + 22 : start + 26] = bytes(4)
-        file[start + 22 : start + 26] = _checksum(bytes(file[start:at]))
-        if packet > 1:
+    """Its first stream, whose second packet holds the comments. That is blanked where it stands."""
+    heads = {b"OpusHead": b"OpusTags", b"\1vorbis": b"\3vorbis"}
+    if not (label := next((heads[head] for head in heads if head in content[:40]), None)):
+        return b""
+    pages, packet, blank = [], 0, io.BytesIO(label + _NO_COMMENTS)
+    for start, data, sizes in _pages(content):
+        page, at = bytearray(content[start : data + sum(sizes)]), data - start
+        if page[14:18] != content[14:18]:
+            continue
+        if packet < 2:
+            for size in sizes:
+                if packet == 1:
+                    page[at : at + size] = blank.read(size).ljust(size, b"\0")
+                at, packet = at + size, packet + (size < 255)
+            page[22:26] = bytes(4)
+            page[22:26] = _checksum(bytes(page))
+        pages.append(page)
+        if page[5] & _LAST_PAGE:
             break
-    return bytes(file)
+    return b"".join(pages)
 
 
 def _pages(content: bytes) -> Iterator[tuple[int, int, bytes]]:
     """Where each page and its data start, and the sizes of its segments."""
     start = 0
-    while content.startswith(b"OggS", start):
+    while content.startswith(b"OggS", start) and start + 27 <= len(content):
         data = start + 27 + content[start + 26]
         yield start, data, (sizes := content[start + 27 : data])
         start = data + sum(sizes)
