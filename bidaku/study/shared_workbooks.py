@@ -1,18 +1,12 @@
-"""A workbook fit to publish: the cells that a study reads, and nothing else.
+"""A workbook fit to publish: cells of text, and nothing else.
 
 The original may have a sheet of participants' names, comments, and its author's name.
 """
 
 import io
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from xml.sax.saxutils import escape, quoteattr
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
-
-from bidaku.errors import UserError
-from bidaku.stimuli.folder import Folder
-from bidaku.study.study import Study
-from bidaku.tables.workbooks import named_sheet
 
 _OPEN_XML = "http://schemas.openxmlformats.org"
 _MAIN = f'xmlns="{_OPEN_XML}/spreadsheetml/2006/main"'
@@ -20,18 +14,8 @@ _RELATION = f"{_OPEN_XML}/officeDocument/2006/relationships"
 _TYPE = "application/vnd.openxmlformats"
 
 
-def as_read(study: Study, name: str, content: bytes) -> bytes:
-    designs = [cell.design for cell in study.cells]
-    tables = [table for each in designs for table in (each.items, *each.tables.values()) if table]
-    named = [table for table in tables if table.file and table.sheet]
-    # A table that no phase uses may name a file that the study does not have.
-    folder = Folder({name: content})
-    wanted = {table.sheet for table in named if folder.has_named(str(table.file))}
-    sheets: dict[str, list[list[str]]] = {}
-    for sheet in sorted(wanted, key=str):
-        with suppress(UserError):
-            sheets.update([named_sheet(content, name, sheet)])
-    sheets = sheets or dict([named_sheet(content, name, None)])
+def workbook(sheets: Mapping[str, Sequence[Sequence[str]]]) -> bytes:
+    """An .xlsx file with these sheets, each given as rows of text."""
     with ZipFile(file := io.BytesIO(), "w") as archive:
         for path, text in _parts(sheets).items():
             archive.writestr(ZipInfo(path), text, ZIP_DEFLATED)

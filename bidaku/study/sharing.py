@@ -6,8 +6,8 @@ and media from `stimuli/`, so that another release or another machine gives the 
 
 import io
 import json
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
 from hashlib import sha256
 from importlib.metadata import version as release_of
 from typing import Literal, TypeVar
@@ -20,16 +20,16 @@ from bidaku.stimuli.folder import Folder
 from bidaku.stimuli.items import is_picture, is_recording
 from bidaku.stimuli.pictures import render_picture, without_notes
 from bidaku.stimuli.recording_tags import without_tags
-from bidaku.study.editing import with_settings
 from bidaku.study.materials import Materials, possible_pictures, possible_sounds
 from bidaku.study.plan import draw_plan
 from bidaku.study.rendering import ByPhase, Progress
-from bidaku.study.shared_workbooks import as_read
+from bidaku.study.shared_lists import shared_lists, shared_materials
+from bidaku.study.shared_texts import shared_texts
 from bidaku.study.source import Source
 from bidaku.study.stimulus_lists import readable_name, stimulus_lists
 from bidaku.study.study import Study, load_study
+from bidaku.study.used_columns import UsedColumns
 from bidaku.study.used_columns import unused_columns as unused_columns
-from bidaku.tables import is_workbook
 
 T = TypeVar("T")
 U = TypeVar("U")
@@ -55,17 +55,21 @@ def shared_files(
     materials: Sequence[Sequence[Materials]],
     media: Sequence[Sequence[ByPhase[T]]],
     fetch: Callable[[T], tuple[str, bytes]],
+    *,
+    keep_columns: Collection[str] = (),
 ) -> Iterator[tuple[str, bytes]]:
-    """Each file of the zip. `fetch` gives the suffix and content of one of the `media`."""
-    own = f"{study.name}.yaml"
-    files = dict(study.files)
-    if study.shared.recruitment.model_fields_set:
-        # Completion codes and credit tokens would let a reader claim pay.
-        files[own] = with_settings(files[own], {("recruitment",): None})
+    """Each file of the zip. `fetch` gives the suffix and content of one of the `media`.
+
+    Of the items' columns, only those that the study uses and the `keep_columns` are shared.
+    What is left out is told through `bidaku.notes`.
+    """
+    used = UsedColumns.of(study, keep_columns)
+    files, lists = shared_texts(study, used), shared_lists(study, assets, used)
     yield from ((name, text.encode()) for name, text in files.items())
     hashes = {}
     for name in assets:
-        hashes[name] = sha256(content := _fit_to_publish(study, name)).hexdigest()
+        content = lists[name] if name in lists else _without_metadata(study, name)
+        hashes[name] = sha256(content).hexdigest()
         yield name, content
     paths: dict[str, str] = {}
     for name, stored in _entries(media):
@@ -76,19 +80,19 @@ def shared_files(
             paths[repr(stored)] = paths[path] = path
             yield from [(f"stimuli/{path}", content)] * is_new
     named = _mapped(media, lambda stored: paths[repr(stored)])
-    yield from ((f"stimuli/{n}", c) for n, c in stimulus_lists(study, materials, named).items())
-    everything = [list(variants) for variants in materials]
-    frozen = Frozen(1, release_of("bidaku"), study.name, files, hashes, everything, named)
+    bare = [[shared_materials(each, used) for each in variants] for variants in materials]
+    # The columns that a launch recorded include the unused ones.
+    trial_lists = stimulus_lists(replace(study, properties=None), bare, named)
+    yield from ((f"stimuli/{name}", content) for name, content in trial_lists.items())
+    frozen = Frozen(1, release_of("bidaku"), study.name, files, hashes, bare, named)
     yield MANIFEST, json.dumps(asdict(frozen), ensure_ascii=False).encode()
 
 
-def _fit_to_publish(study: Study, name: str) -> bytes:
+def _without_metadata(study: Study, name: str) -> bytes:
     content = study.folder.read(name)
-    if is_workbook(content):
-        return as_read(study, name, content)
     if is_recording(name):
         return without_tags(content)
-    return without_notes(content) if is_picture(name) else content
+    return without_notes(content, name) if is_picture(name) else content
 
 
 def frozen_stimuli(study: Study) -> Frozen | None:

@@ -6,6 +6,7 @@ A column is known by its name, in whichever table it stands. No file is read to 
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from itertools import count
 from typing import Any, Self, get_args
 
 from bidaku.options import Options
@@ -64,6 +65,10 @@ class UsedColumns:
             return True
         return column.endswith("_form") and column.removesuffix("_form") in self
 
+    def neutral_names(self) -> Iterator[str]:
+        """Names for columns of numbers that stand in for unused columns."""
+        return (name for number in count(1) if (name := f"unused_{number}") not in self)
+
 
 def unused_columns(study: Study, keep_columns: Collection[str] = ()) -> set[str]:
     """The export's names of the items' columns that the study does not use."""
@@ -75,8 +80,8 @@ def unused_columns(study: Study, keep_columns: Collection[str] = ()) -> set[str]
     }
 
 
-def tables_in_use(design: Design) -> list[ItemTable]:
-    """The tables that a phase draws on, and those that they are made from."""
+def tables_in_use(design: Design) -> dict[str, ItemTable]:
+    """By name, the tables that a phase draws on, and those that they are made from."""
     defined = design.tables | ({"items": design.items} if design.items else {})
     sets = [part for phase in design.phases if phase.item_set for part in phase.item_set.parts]
     waiting = [source_of(design, each) for each in sets]
@@ -86,7 +91,7 @@ def tables_in_use(design: Design) -> list[ItemTable]:
         if name not in found and (name in defined or name.lower().endswith(LIST_SUFFIXES)):
             found[name] = table = defined.get(name) or ItemTable(file=name)
             waiting += [table.source] if table.source else []
-    return list(found.values())
+    return found
 
 
 def _own_names(exported: str, study: Study) -> list[str]:
@@ -97,7 +102,7 @@ def _own_names(exported: str, study: Study) -> list[str]:
 
 def _groups_in_use(design: Design) -> list[Options]:
     others = [value for name, value in design if name not in ("items", "tables")]
-    return [design, *_groups([*others, *tables_in_use(design)])]
+    return [design, *_groups([*others, *tables_in_use(design).values()])]
 
 
 def _groups(values: Iterable[Any]) -> Iterator[Options]:

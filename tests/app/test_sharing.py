@@ -124,5 +124,5 @@ def test_a_workbooks_other_sheets_and_a_photographs_location_are_not_shared(lab,
     assert b"Secret" not in files["a.jpg"]
     assert openpyxl.load_workbook(io.BytesIO(files["l.xlsx"])).sheetnames == ["a <b>"]
     copy = loaded(files, tmp_path)
-    assert copy.folder.table("l.xlsx", "a <b>") == parse_table(assets["l.xlsx"], "", sheet="a <b>")
+    assert copy.folder.table("l.xlsx", "a <b>") == parse_table(b"form,picture\nba,a.jpg", "")
     assert frozen_stimuli(copy)

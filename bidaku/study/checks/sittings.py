@@ -22,7 +22,7 @@ from bidaku.study.trial import Trial
 _EXTRA_TRIALS = 12_000
 """Shared among the cells, for plans beyond each variant's first."""
 BETWEEN = " | "
-_HIDDEN = re.compile(r"form|foil\d*(_.*)?|onsets")
+_HIDDEN = re.compile(r"form|foil\d*(_.*)?|onsets|.* .*")
 _Signature = tuple[str, frozenset[tuple[str, str]]]
 
 
