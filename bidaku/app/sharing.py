@@ -17,9 +17,10 @@ from bidaku.errors import UserError
 from bidaku.options import suggest
 from bidaku.stimuli.audio import from_pieces
 from bidaku.study import Materials
-from bidaku.study.columns import Columns
+from bidaku.study.columns import Columns, item_properties
 from bidaku.study.rendering import ByPhase
 from bidaku.study.sharing import shared_files
+from bidaku.study.used_columns import unused_columns
 
 
 class _Tap(io.RawIOBase):
@@ -56,7 +57,10 @@ def optional_columns(lab: Lab, selection: Selection) -> list[str]:
 
 
 def _unused_columns(lab: Lab, selection: Selection) -> set[str]:
-    return set()
+    """Those that none of the versions uses."""
+    whole = [studies.with_assets(lab, each).study for each in selection.versions]
+    used = (set(item_properties(study)) - unused_columns(study) for study in whole)
+    return set(Columns.of(whole).properties).difference(*used)
 
 
 def shared_zip(

@@ -45,7 +45,7 @@ def analyze(
         analyses = [stated_analysis(data.table, formula, settings)]
         declared = "The model was stated on the command line, when the data was already in."
     elif not (reading.study or data.source):
-        with open_lab() as lab, lab.database.read() as connection:
+        with open_lab(reading=True) as lab, lab.database.read() as connection:
             declared = when_declared(connection, launched_versions(lab, source, data.versions))
     elif reading.study and data.study:
         check_analyses(data.study)

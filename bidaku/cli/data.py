@@ -35,7 +35,7 @@ def export(study: str, out: Path, include_simulated: bool, study_version: "Asked
     from bidaku.app.export import FILES, export_file
 
     require_replaceable(out, _EXPORTED)
-    with tidying_when_stopped(), open_lab() as lab:
+    with tidying_when_stopped(), open_lab(reading=True) as lab:
         selection = launched_versions(lab, study, study_version or "all")
         out.mkdir(parents=True, exist_ok=True)
         with lab.database.snapshot() as connection:
@@ -76,7 +76,7 @@ def share(
     """
     from bidaku.app.sharing import shared_zip, versions_to_share
 
-    with tidying_when_stopped(), open_lab() as lab:
+    with tidying_when_stopped(), open_lab(reading=True) as lab:
         selection = launched_versions(lab, study, study_version or "all")
         if not study_version:
             selection = versions_to_share(lab, selection, with_data=with_data)

@@ -73,7 +73,7 @@ def any_study(study: str, version: "AskedVersions" = ()) -> "Study":
         from bidaku.app.settings import Settings
 
         if version or Settings.from_environment().has_database:
-            with open_lab() as lab, lab.database.read() as connection:
+            with open_lab(reading=True) as lab, lab.database.read() as connection:
                 if version or studies.find(connection, schema.studies.c.name == study):
                     lead = launched_versions(lab, study, version).lead
                     return studies.with_assets(lab, lead).study

@@ -48,10 +48,10 @@ PARTICIPANT = {
 }
 LATER = {
     "revision": "The revision of the version's wording that the run got, from 1.",
-    "browser": "The browser's family.",
+    "browser": "The family of the browser that the run began in.",
     "browser_version": "Its major version.",
     "system": "The operating system.",
-    "input": "The kind of input that the device has.",
+    "input": "What the participant pointed with at the start: mouse, touch, pen or keyboard.",
     "automation_signs": "Signs that a program may have answered, separated by spaces. "
     "They exclude nobody.",
     "sitting_id": "The participant number that was given at a supervised sitting.",

@@ -4,15 +4,17 @@ import json
 from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import partial
+from typing import Any
 
 from flask import Blueprint, Response, abort, flash, g, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, func, select
 from werkzeug.utils import secure_filename
 
 from bidaku.app import erasure, export, payments, runs, schema, studies
 from bidaku.app.anonymity import Anonymity
 from bidaku.app.database import Record
+from bidaku.app.devices import SIGNS
 from bidaku.app.sharing import optional_columns, shared_zip, versions_to_share
 from bidaku.app.studies import Launched
 from bidaku.app.web.access import for_role
@@ -22,6 +24,7 @@ from bidaku.errors import UserError
 
 pages = Blueprint("data", __name__, url_prefix="/studies/<name>")
 pages.add_app_template_filter(json.loads, "from_json")
+pages.add_app_template_filter(SIGNS.get, "sign_label")
 PAGE = 100
 RUN = "/participants/<int(max=2147483647):run_id>"
 
@@ -34,11 +37,16 @@ def participants(launched: Launched) -> ResponseReturnValue:
     query = runs.RUNS.where(
         schema.runs.c.version_id.in_(g.selection.ids),
         schema.runs.c.kind == chosen_kind(),
-        schema.runs.c.id < before,
+    )
+    has_signs = schema.runs.c.signs.is_not(None)
+    with_signs = reader().scalar(query.with_only_columns(func.count()).where(has_signs))
+    query = query.where(
+        schema.runs.c.id < before, *([has_signs] if "signs" in request.args else [])
     )
     rows = reader().execute(query.order_by(schema.runs.c.id.desc()).limit(PAGE + 1)).all()
     frozen = studies.all_versions(reader(), launched.id)
-    shown = {"rows": rows[:PAGE], "has_more": len(rows) > PAGE, "frozen": frozen}
+    shown: dict[str, Any] = {"rows": rows[:PAGE], "has_more": len(rows) > PAGE, "frozen": frozen}
+    shown["with_signs"] = with_signs
     return render_template("data/participants.html", **shown)
 
 
