@@ -42,9 +42,10 @@ def fill(lab: Lab) -> Launched:
     with suppress(UserError):
         accounts.authenticate(lab, "sample", "wrong")
     bonuses = "[{amount: 1, phase: pick, top: 1}]"
-    study = tiny(*PHASES, factors="{group: [ʃ]}", participants_per_cell=3, bonuses=bonuses)
-    launched = launch(lab, study, new_for=owner.id)
+    settings = {"factors": "{group: [ʃ]}", "participants_per_cell": 3, "bonuses": bonuses}
+    launched = launch(lab, tiny(*PHASES, **settings), new_for=owner.id)
     finish(lab, join(lab, launched, identity=Identity("sona", "1234")))
+    launched = launch(lab, study := tiny(*PHASES, debrief="Reworded.", **settings))
     join(lab, launched)
     with lab.database.write() as connection:
         copy = {"files": study.files, "assets": {}, "stamp": launched.stamp}

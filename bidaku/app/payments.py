@@ -166,12 +166,11 @@ def make_list(lab: Lab, launched: Launched, recruiter: str) -> list[int]:
         if not due:
             return []
         with lab.database.write(alone=True) as connection:
-            still_there = select(func.count()).where(runs.c.id.in_(due))
-            # Unless somebody has made a list or an erasure meanwhile.
-            if (connection.scalar(of_study), connection.scalar(still_there)) == (
-                lists_before,
-                len(due),
-            ):
+            people = connection.scalars(
+                _PEOPLE.with_only_columns(runs.c.id), {"study_id": launched.id}
+            )
+            # Unless somebody has made an erasure or a list meanwhile.
+            if due.keys() <= set(people) and connection.scalar(of_study) == lists_before:
                 return _add_lists(connection, launched.id, recruiter, due)
 
 

@@ -122,6 +122,10 @@ def top_up(lab: Lab, launched: Launched, rest_seconds: float = 0) -> None:
 
 def discard_ready_plans(connection: Connection, version_id: int) -> None:
     """Those that nobody has claimed. Drawn again, each has the same trials in the new wording."""
+    # By id, the order in which time-outs lock them.
+    connection.execute(
+        select(pools.c.id).filter_by(version_id=version_id).order_by(pools.c.id).with_for_update()
+    )
     is_ready = (pools.c.id == plans.c.pool_id) & (plans.c.number > pools.c.claimed)
     ready = select(plans.c.id).join(pools, is_ready).where(pools.c.version_id == version_id)
     connection.execute(delete(plans).where(plans.c.id.in_(ready.correlate(None))))

@@ -70,7 +70,9 @@ def plan_relaunch(
     """`assets` has the stored name of each file that the study may use."""
     versions = studies.versions_of(connection, current.id)
     candidates = [] if new_version else [current, *reversed(versions)]
-    kept = next((x for x in candidates if _gives_same_trials(connection, x, study, assets)), None)
+    alike = [x for x in candidates if _gives_same_trials(connection, x, study, assets)]
+    # Versions can differ in wording alone. Then the one with this very wording is meant.
+    kept = min(alike, key=lambda each: bool(changes(each.study, study)), default=None)
     # A draft has never been open, so a new design takes the place of its only version.
     number = kept.version if kept else versions[-1].version + (current.state != "draft")
     rewording = changes(kept.study, study) if kept else []

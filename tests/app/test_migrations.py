@@ -7,19 +7,23 @@ from pathlib import Path
 from zipfile import ZipFile
 
 import pytest
+from alembic import command
 from alembic.autogenerate import compare_metadata
+from alembic.config import Config
 from alembic.migration import MigrationContext
+from sqlalchemy import MetaData, create_engine, func, insert, select
 
 from bidaku.app import studies
 from bidaku.app.backup import restore
 from bidaku.app.lab import Lab
+from bidaku.app.recruiters import RECRUITERS
 from bidaku.app.schema import metadata
 from bidaku.errors import UserError
 from tests.support.dashboard import contents
 from tests.support.studies import exported, finish, join, run_of
 
 STORED = Path(__file__).with_name("stored")
-REVISIONS = sorted(path.stem for path in STORED.glob("*.sql"))
+REVISIONS = sorted(path.name.split("_")[0] for path in (MIGRATIONS / "versions").glob("*.py"))
 
 
 def test_the_migrations_build_the_schema_that_the_code_uses(lab):
@@ -27,8 +31,43 @@ def test_the_migrations_build_the_schema_that_the_code_uses(lab):
         assert compare_metadata(MigrationContext.configure(connection), metadata) == []
 
 
+def through_a_backup(lab, old, revision):
+    with ZipFile(backup := old.with_name("backup.zip"), "w") as archive:
+        archive.write(old, old.name)
+    lab.database.migrate()
+    restore(lab, backup)
+
+
+def in_place(lab, old, revision):
+    """As on a server that is upgraded: the old schema, with the old rows in it."""
+    stored, built, source = MetaData(), MetaData(), create_engine(f"sqlite:///{old}")
+    with source.connect() as reading, lab.database.write() as connection:
+        config = Config(attributes={"connection": connection})
+        config.set_main_option("script_location", str(MIGRATIONS))
+        command.upgrade(config, revision)
+        stored.reflect(reading), built.reflect(connection)
+        for table in built.sorted_tables:
+            if table.name == "alembic_version":
+                continue
+            rows = [row._asdict() for row in reading.execute(select(stored.tables[table.name]))]
+            connection.execute(insert(table), rows)
+            if "id" in table.c and connection.dialect.name == "postgresql":
+                sequence = func.pg_get_serial_sequence(table.name, "id")
+                connection.execute(select(func.setval(sequence, max(row["id"] for row in rows))))
+    source.dispose()
+    lab.database.migrate()
+
+
+@pytest.fixture
+def unmigrated(new_settings):
+    with Lab(new_settings()) as lab:
+        yield lab
+
+
+@pytest.mark.parametrize("upgrade", [through_a_backup, in_place])
 @pytest.mark.parametrize("revision", REVISIONS)
-def test_a_stored_database_of_each_schema_migrates_whole(lab, tmp_path, revision):
+def test_a_stored_database_of_each_schema_migrates_whole(unmigrated, tmp_path, revision, upgrade):
+    lab = unmigrated
     with closing(sqlite3.connect(old := tmp_path / "bidaku.sqlite")) as connection:
         connection.executescript((STORED / f"{revision}.sql").read_text("utf-8"))
         names = [name for (name,) in connection.execute("SELECT tbl_name FROM sqlite_master")]
@@ -36,15 +75,13 @@ def test_a_stored_database_of_each_schema_migrates_whole(lab, tmp_path, revision
             name: connection.execute(f"SELECT count(*) FROM {name}").fetchone()[0]
             for name in metadata.tables.keys() & names
         }
-    with ZipFile(tmp_path / "backup.zip", "w") as archive:
-        archive.write(old, old.name)
 
-    restore(lab, tmp_path / "backup.zip")
+    upgrade(lab, old, revision)
 
     rows = contents(lab)
     assert all(sizes.values())
     # Each kind of link that is new since then has been added.
-    assert len(rows["links"]) >= sizes.pop("links")
+    assert sizes.pop("links") <= len(rows["links"]) == len(RECRUITERS)
     assert {name: len(rows[name]) for name in sizes} == sizes
     assert [entry.cents for entry in rows["bonus_payments"]] == [100]
     with lab.database.read() as connection:

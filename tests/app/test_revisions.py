@@ -112,6 +112,7 @@ def test_returning_to_a_design_resumes_its_version(lab, launched):
 def test_a_new_version_can_be_chosen_for_a_change_of_wording(lab, launched):
     assert launch(lab, tiny(debrief="Bye."), new_version=True).version == 2
     assert launch(lab, tiny(debrief="Goodbye.")).version == 2
+    assert launch(lab, tiny()).version == 1
 
 
 def test_somebody_who_starts_during_a_launch_is_not_left_behind_unasked(lab, launched):
