@@ -10,10 +10,11 @@ import numpy as np
 import pandas as pd
 
 from bidaku.analysis.mixed import MixedModel, parse_formula
-from bidaku.analysis.mixed.design import build_design, complete_columns
+from bidaku.analysis.mixed.design import build_design
 from bidaku.analysis.mixed.estimation import Problem
 from bidaku.analysis.mixed.failure import FitError
 from bidaku.analysis.mixed.inference import draw_responses
+from bidaku.analysis.mixed.model_frame import model_frame
 
 BOTH = "(1 | person) + (1 | item)"
 # Participants, items, the model, and the SDs of each random term's effects. `kind` and `type` (of
@@ -39,14 +40,14 @@ def rejections(people: int, items: int, model: str, sds: list[list[float]], coun
     levels["side"] = (frame.person + frame.item) % 2
     frame = frame.assign(y=0, **{name: each.astype("category") for name, each in levels.items()})
     formula = parse_formula(f"y ~ {model}")
-    design = build_design(formula, complete_columns(frame, formula.columns), "sum")
-    problem, rng = Problem.of(design.x, design.random), np.random.default_rng([people, items])
+    design = build_design(model_frame(formula, frame), "sum")
+    problem, rng = Problem.of(design), np.random.default_rng([people, items])
     beta, covariances = INTERCEPT * np.eye(len(design.x.names))[0], [np.diag(x) ** 2 for x in sds]
     found = []
     for _ in range(count):
-        y = draw_responses(design.x, beta, design.random, covariances, np.ones(len(frame)), rng)
+        y = draw_responses(design, beta, covariances, np.ones(len(frame)), rng)
         try:
-            fit = MixedModel(design, problem, y, problem.fit(y), "y", 0)
+            fit = MixedModel(design, problem, y, problem.fit(y), "y")
             tests = [*fit.wald_tests(), *fit.likelihood_ratio_tests("drop")]
         except FitError:
             continue

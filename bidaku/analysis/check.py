@@ -48,9 +48,11 @@ def within(path: Path) -> Iterator[None]:
 
 
 def _rehearse(study: Study, per_cell: int | None) -> None:
-    from bidaku.analysis.rehearsal import guessed_table, require_estimable, require_known
+    from bidaku.analysis import rehearsal
 
-    table = guessed_table(study, per_cell)
+    table = rehearsal.guessed_table(study, per_cell)
     for index, analysis in enumerate(study.shared.analyses):
         with within(("analyses", index)):
-            require_estimable(require_known(table, analysis), analysis)
+            rows = rehearsal.require_known(table, analysis)
+            rehearsal.require_formula_levels(table, analysis, rows)
+            rehearsal.require_estimable(rows, analysis)

@@ -7,8 +7,10 @@ from contextlib import nullcontext, suppress
 import numpy as np
 import pandas as pd
 
-from bidaku.analysis.mixed.formula import parse_formula
-from bidaku.analysis.mixed.variables import Column
+from bidaku.analysis.mixed.evaluation import Evaluator
+from bidaku.analysis.mixed.formula import Formula, Variable, parse_formula
+from bidaku.analysis.mixed.functions import kind_of
+from bidaku.analysis.mixed.variables import Column, Factor
 from bidaku.analysis.trials import INPUT_TASKS, TrialTable, categories, is_speech, parse_sentence
 from bidaku.errors import UserError
 from bidaku.options import Path, SettingError, suggest
@@ -26,8 +28,8 @@ _NUMBERS = {
 def model_rows(table: TrialTable, analysis: Analysis) -> pd.DataFrame:
     """A row for each trial or token that `analysis` is about, indexed as its trial is in `table`.
 
-    The outcome is 1, 0 or NaN, numbers are floats, and every other column is categorical, with
-    NaN for a blank. A `SettingError` has a path within the analysis.
+    An outcome column is 1, 0 or NaN, numbers are floats, and every other column is categorical,
+    with NaN for a blank. A `SettingError` has a path within the analysis.
     """
     frame = table.frame
     frame = frame[(frame["phase"] == analysis.phase) & (frame["attempt"] == 1)]
@@ -37,9 +39,10 @@ def model_rows(table: TrialTable, analysis: Analysis) -> pd.DataFrame:
     rows = pd.DataFrame(
         {name: _as_categories(frame[name]) for name in frame if name not in numbers}
     )
+    named = named_columns(analysis)
     for name in numbers.intersection(frame):
         # A badly written column matters only to a model that uses it.
-        with nullcontext() if name in _named(analysis) else suppress(SettingError):
+        with nullcontext() if name in named else suppress(SettingError):
             rows[name] = _as_numbers(frame[name])
     for name in analysis.numeric:
         require_column(rows, name, ("numeric",))
@@ -47,7 +50,28 @@ def model_rows(table: TrialTable, analysis: Analysis) -> pd.DataFrame:
         if not _has_already(rows, name, levels):
             rows[name] = _derived(rows, name, levels)
     rows = rows[_matches(rows, analysis.where, ("where",))]
-    return rows.assign(**{analysis.outcome: _outcome(rows, analysis.outcome)})
+    formula = parse_formula(analysis.formula)
+    for name in formula.response:
+        require_column(rows, name, ("formula",))
+    outcome, *failures = formula.outcome
+    if failures or not outcome.is_column:
+        return rows
+    return rows.assign(**{outcome.column: _outcome(rows[outcome.column])})
+
+
+def factor_predictors(rows: pd.DataFrame, formula: Formula) -> list[Variable]:
+    """The predictors that have levels, in rows from `model_rows`."""
+
+    def has_labels(name: str) -> bool:
+        return not pd.api.types.is_numeric_dtype(rows[name])
+
+    return [each for each in formula.predictors if kind_of(each.expression, has_labels) != "number"]
+
+
+def factor_of(rows: pd.DataFrame, variable: Variable) -> Factor:
+    """One of the `factor_predictors`, with the levels that these rows have."""
+    columns = {name: Column.read(rows[name]) for name in variable.columns}
+    return Evaluator(columns).labels(variable.expression).without_unused()
 
 
 def groups(rows: pd.DataFrame, analysis: Analysis) -> dict[str, pd.DataFrame]:
@@ -82,7 +106,8 @@ def require_column(rows: pd.DataFrame, name: str, path: Path) -> None:
         raise SettingError(path, f"there is no column `{name}`. {suggest(name, rows.columns)}")
 
 
-def _named(analysis: Analysis) -> set[str | None]:
+def named_columns(analysis: Analysis) -> set[str | None]:
+    """Every column that the formula or a setting names."""
     filters = [
         analysis.where,
         *(each for new in analysis.columns.values() for each in new.values()),
@@ -130,11 +155,8 @@ def _as_categories(column: pd.Series) -> pd.Series:
 def _as_numbers(column: pd.Series) -> pd.Series:
     if pd.api.types.is_numeric_dtype(column):
         return column.astype(float)
-    read = Column.read(column.astype(object).set_axis(column.index + 1))
-    known = read.codes >= 0
-    numbers = np.full(len(column), np.nan)
     try:
-        numbers[known] = read.where(known).numbers() if known.any() else []
+        numbers = Column.read(column.astype(object).set_axis(column.index + 1)).numbers()
     except UserError as error:
         raise SettingError(("numeric",), str(error)) from None
     return pd.Series(numbers, column.index)
@@ -159,14 +181,12 @@ def _derived(rows: pd.DataFrame, name: str, levels: dict[str, Filter]) -> "pd.Ca
     return pd.Categorical.from_codes(codes, pd.Index(list(levels)))
 
 
-def _outcome(rows: pd.DataFrame, name: str) -> pd.Series:
-    require_column(rows, name, ("formula",))
-    values = rows[name].astype(object)
-    outcome = values.map({"yes": 1, "no": 0, "1": 1, "0": 0, 1: 1, 0: 0}).astype(float)
-    if (odd := values[outcome.isna() & values.notna()]).size:
+def _outcome(column: pd.Series) -> pd.Series:
+    read = Column.read(column.astype(object))
+    if (stray := read.stray_answer()) is not None:
         raise SettingError(
             ("formula",),
-            f"the outcome `{name}` holds “{odd.iloc[0]!s:.60}”, but a logistic model needs yes "
-            "and no, or 1 and 0. Use `correct`, or make such a column under `columns`.",
+            f"the outcome `{column.name}` holds “{stray:.60}”, but a logistic model needs yes and "
+            f'no, or 1 and 0. Use `correct`, or a comparison such as I({column.name} == "a").',
         )
-    return outcome
+    return pd.Series(read.outcomes(None)[0], column.index)

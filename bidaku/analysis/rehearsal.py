@@ -1,16 +1,25 @@
 """Trying an analysis on a table, short of fitting it."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from bidaku.analysis.check import within
-from bidaku.analysis.mixed.design import build_design, complete_columns
+from bidaku.analysis.mixed.design import build_design
 from bidaku.analysis.mixed.diagnosis import check_design
-from bidaku.analysis.mixed.formula import Formula, parse_formula
-from bidaku.analysis.model_rows import groups, model_rows, require_column
+from bidaku.analysis.mixed.formula import Formula, Term, Variable, by_name, parse_formula
+from bidaku.analysis.mixed.functions import labels_sought
+from bidaku.analysis.mixed.model_frame import model_frame
+from bidaku.analysis.model_rows import (
+    factor_of,
+    factor_predictors,
+    groups,
+    model_rows,
+    require_column,
+)
 from bidaku.analysis.study_table import table_of
 from bidaku.analysis.trials import TrialTable
 from bidaku.errors import UserError
@@ -25,6 +34,8 @@ from bidaku.study.tasks import TASKS
 _MOST_RUNS = 500
 _OPEN_ENDED = ("participant", "stimulus", "word", "saved_at")
 """No table shows all the values that these can have."""
+_TIMES = ("rt_ms", "output_latency_ms")
+_EVENTS = ("replays", "reloaded", "focus_lost", "pasted", "stalls")
 
 
 def guessed_table(study: Study, per_cell: int | None) -> TrialTable:
@@ -50,11 +61,8 @@ def _guessed_runs(cell: Cell, count: int) -> Iterator[dict[str, Any]]:
             yield {
                 **{**run, **cell.levels, "version": 1, "status": "complete"},
                 **trial_values(trial, task.read_answer(trial, task.guess(trial, rng))),
-                **{name: rng.randint(1, 2000) for name in ("rt_ms", "output_latency_ms")},
-                **{
-                    name: rng.randint(0, 1)
-                    for name in ("replays", "reloaded", "focus_lost", "pasted", "stalls")
-                },
+                **{name: rng.randint(1, 2000) for name in _TIMES},
+                **{name: rng.randint(0, 1) for name in _EVENTS},
             }
 
 
@@ -65,8 +73,6 @@ def require_known(table: TrialTable, analysis: Analysis) -> pd.DataFrame:
     if analysis.phase not in table.phases:
         hint = suggest(analysis.phase, table.phases)
         raise SettingError(("phase",), f"there is no such phase. {hint}")
-    if len(formula.response) > 1:
-        raise SettingError(("formula",), "a row is one answer, so the outcome is one column.")
     rows = model_rows(table, analysis)
     everything = model_rows(table, analysis.model_copy(update={"where": {}}))
     for name in formula.columns:
@@ -80,23 +86,26 @@ def require_known(table: TrialTable, analysis: Analysis) -> pd.DataFrame:
                 raise SettingError(("columns", name, level), problem)
     if rows.empty:
         raise SettingError(("where",), "no row has all these values. Drop one.")
-    if rows[analysis.outcome].isna().all():
-        problem = f"`{analysis.outcome}` is empty in this phase."
-        raise SettingError(("formula",), f"{problem} With no right answers, model `response`.")
+    for name in formula.response:
+        if rows[name].isna().all():
+            problem = f"`{name}` is empty in this phase."
+            raise SettingError(("formula",), f"{problem} With no right answers, model `response`.")
+    factors = factor_predictors(rows, formula)
     for name in analysis.coding:
-        _require_category(rows, formula, name, ("coding", name))
+        _require_factors(factors, name, ("coding", name))
     for name, level in analysis.reference.items():
-        _require_category(rows, formula, name, ("reference", name))
-        _require_level(rows[name], level, ("reference", name))
+        own = _require_factors(factors, name, ("reference", name))
+        _require_factor_level(rows, own, level, ("reference", name))
     for index, each in enumerate(analysis.comparisons):
-        _require_category(rows, formula, each.factor, ("comparisons", index, "factor"))
-        if all(variable.column != each.factor for term in formula.fixed for variable in term):
+        if (factor := by_name(factors).get(each.factor)) is None:
+            (factor,) = _require_factors(factors, each.factor, ("comparisons", index, "factor"))
+        if all(factor not in term for term in formula.fixed):
             raise SettingError(
                 ("comparisons", index), f"`{each.factor}` is no fixed effect. Add it."
             )
         for side in ("levels", "against"):
             for level in getattr(each, side):
-                _require_level(rows[each.factor], level, ("comparisons", index, side))
+                _require_factor_level(rows, [factor], level, ("comparisons", index, side))
     if analysis.each is not None:
         require_column(rows, analysis.each, ("each",))
     return rows
@@ -104,20 +113,48 @@ def require_known(table: TrialTable, analysis: Analysis) -> pd.DataFrame:
 
 def require_estimable(rows: pd.DataFrame, analysis: Analysis) -> None:
     """Refuse a model that no answers to these trials could support."""
-    formula = parse_formula(analysis.formula)
+    formula = _without_unknowable(parse_formula(analysis.formula))
     if not (parts := groups(rows, analysis)):
         raise SettingError(("each",), f"`{analysis.each}` is empty in this phase.")
     for part in parts.values():
         with within(("formula",)):
-            columns = complete_columns(part, formula.columns)
-            design = build_design(formula, columns, analysis.coding, analysis.reference)
+            frame = model_frame(formula, part, analysis.reference)
+            design = build_design(frame, analysis.coding, analysis.reference)
             check_design(design.x, design.random)
+            trials = frame.responses({})[0].trials
             for term in design.random:
-                if np.bincount(term.level).max() == 1:
+                if np.bincount(term.level, trials).max() == 1:
                     raise UserError(
                         f"each `{term.group}` gives only one answer, so its variance cannot be "
                         "estimated. Take its random term out."
                     )
+
+
+def require_formula_levels(table: TrialTable, analysis: Analysis, rows: pd.DataFrame) -> None:
+    """Refuse a label in the formula that the design never gives, as in `I(kind == "smae")`."""
+    if analysis.where:
+        rows = model_rows(table, analysis.model_copy(update={"where": {}}))
+    known = {*table.factors, *table.properties, *analysis.columns}
+    known |= {"response"} if (rows["task"] == "yes-no").all() else set()
+    for variable in parse_formula(analysis.formula).variables:
+        for name, label in labels_sought(variable.expression):
+            if name in known:
+                _require_level(rows[name], label, ("formula",))
+
+
+def _without_unknowable(formula: Formula) -> Formula:
+    """The formula less terms such as `I(rt_ms > 5000)`, of which guessed times tell nothing."""
+    unknowable = {
+        variable
+        for variable in formula.predictors
+        if not variable.is_column and {*_TIMES, *_EVENTS}.intersection(variable.columns)
+    }
+
+    def known(terms: tuple[Term, ...]) -> tuple[Term, ...]:
+        return tuple(term for term in terms if unknowable.isdisjoint(term))
+
+    random = (each._replace(terms=known(each.terms) or ((),)) for each in formula.random)
+    return replace(formula, fixed=known(formula.fixed), random=tuple(random))
 
 
 def _require_levels(rows: pd.DataFrame, wanted: Mapping[str, Sequence[str]], path: Path) -> None:
@@ -139,16 +176,19 @@ def _require_level(column: pd.Series, level: str, path: Path) -> None:
         raise SettingError(path, f"no row has `{column.name}` = “{level}”. {hint}")
 
 
-def categorical_predictors(rows: pd.DataFrame, formula: Formula) -> list[str]:
-    return [
-        variable.column
-        for variable in formula.predictors
-        if variable.functions == ("factor",)
-        or not (variable.functions or pd.api.types.is_numeric_dtype(rows[variable.column]))
-    ]
-
-
-def _require_category(rows: pd.DataFrame, formula: Formula, name: str, path: Path) -> None:
-    if name not in (categories := categorical_predictors(rows, formula)):
-        hint = suggest(name, categories)
+def _require_factors(factors: Sequence[Variable], name: str, path: Path) -> list[Variable]:
+    """Those of the formula's factors that a setting means by this name."""
+    if not (own := [variable for variable in factors if variable.column == name]):
+        hint = suggest(name, dict.fromkeys(variable.column for variable in factors))
         raise SettingError(path, f"`{name}` is not a categorical predictor of the formula. {hint}")
+    return own
+
+
+def _require_factor_level(
+    rows: pd.DataFrame, variables: Sequence[Variable], level: str, path: Path
+) -> None:
+    with within(("formula",)):
+        factors = [factor_of(rows, variable) for variable in variables]
+    if all(factor.level(level) is None for factor in factors):
+        hint = suggest(level, factors[0].levels[:40])
+        raise SettingError(path, f"no row has `{variables[0]}` = “{level}”. {hint}")

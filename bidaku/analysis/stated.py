@@ -6,10 +6,10 @@ from typing import Any
 import pandas as pd
 
 from bidaku.analysis.check import within
-from bidaku.analysis.mixed.formula import Variable, parse_formula
-from bidaku.analysis.mixed.variables import Column, Factor, evaluate
-from bidaku.analysis.model_rows import TOKEN_COLUMNS
-from bidaku.analysis.rehearsal import categorical_predictors, require_known
+from bidaku.analysis.mixed.formula import parse_formula
+from bidaku.analysis.mixed.variables import Column
+from bidaku.analysis.model_rows import TOKEN_COLUMNS, factor_predictors
+from bidaku.analysis.rehearsal import require_known
 from bidaku.analysis.trials import UNSCORED_TASKS, TrialTable
 from bidaku.options import SettingError, suggest
 from bidaku.study.analyses import Analysis
@@ -34,7 +34,10 @@ def stated_analysis(table: TrialTable, formula: str, settings: Mapping[str, str]
     coding = given.pop("coding") if is_for_all else None
     analysis = Analysis.read(given)
     with within(("formula",)):
-        predictors = {variable.column for variable in parse_formula(formula).predictors}
+        model = parse_formula(formula)
+    alone = {variable.column for variable in model.predictors if variable.is_column}
+    in_calls = {name for each in model.variables if not each.is_column for name in each.columns}
+    in_calls -= {each.column for each in model.groups}
     labels = {
         *table.factors,
         *analysis.reference,
@@ -42,12 +45,14 @@ def stated_analysis(table: TrialTable, formula: str, settings: Mapping[str, str]
     }
     frame = table.frame[table.frame["phase"] == analysis.phase]
     numbers = [
-        name for name in sorted(predictors - labels) if name in frame and _is_numeric(frame[name])
+        name
+        for name in sorted((alone | in_calls) - labels)
+        if name in frame and _is_numeric(frame[name], name in alone)
     ]
     analysis = analysis.model_copy(update={"numeric": (*analysis.numeric, *numbers)})
     rows = require_known(table, analysis)
     if is_for_all:
-        coded = dict.fromkeys(categorical_predictors(rows, parse_formula(formula)), coding)
+        coded = {variable.column: coding for variable in factor_predictors(rows, model)}
         return Analysis.read(analysis.model_dump() | {"coding": coded})
     return analysis
 
@@ -59,10 +64,9 @@ def _only_phase(table: TrialTable) -> str:
     return phases[0]
 
 
-def _is_numeric(column: pd.Series) -> bool:
-    """A column of numbers with a slip in it is refused, and not taken for labels."""
+def _is_numeric(column: pd.Series, is_predictor: bool) -> bool:
+    """A predictor of numbers with a slip in it is refused, and not taken for labels."""
     read = Column.read(column.astype(object).set_axis(column.index + 1))
-    known = read.codes >= 0
-    return bool(known.any()) and not isinstance(
-        evaluate(Variable(read.name), read.where(known), {}), Factor
-    )
+    if is_predictor and read.has_amounts:
+        read.numbers()
+    return bool(read.values) and read.is_numeric

@@ -9,13 +9,13 @@ import pandas as pd
 
 from bidaku.analysis.mixed.failure import FitError
 from bidaku.analysis.mixed.formula import INTERCEPT, Formula, RandomTerm, Term, Variable, term_name
-from bidaku.analysis.mixed.variables import Column, Factor, Floats, Integers, evaluate
+from bidaku.analysis.mixed.model_frame import ModelFrame, Values
+from bidaku.analysis.mixed.variables import Factor, Floats, Integers
 from bidaku.errors import UserError
 from bidaku.options import suggest
 
 Coding = Literal["treatment", "sum"]
 Codings = Mapping[str, Coding]
-Values = Mapping[Variable, Floats | Factor]
 _MAX_COLUMNS = 500
 
 
@@ -43,25 +43,25 @@ class RandomDesign(NamedTuple):
         return int(self.level.max()) + 1
 
 
-class Responses(NamedTuple):
-    successes: Floats
-    trials: Floats
-
-
 @dataclass(frozen=True, eq=False)
 class Design:
     """The right-hand side of a formula, over the rows that have every value that it needs."""
 
-    formula: Formula
+    frame: ModelFrame
     coding: Codings
-    """By column."""
+    """By `Variable.column`."""
     values: Values
     """A factor's reference level is first under treatment coding, and last under sum coding."""
     x: Matrix
     random: tuple[RandomDesign, ...]
-    rows: pd.Index
-    labels: tuple[Column, ...]
-    """The columns of the factors and the groups."""
+
+    @property
+    def formula(self) -> Formula:
+        return self.frame.formula
+
+    @property
+    def rows(self) -> pd.Index:
+        return self.frame.rows
 
     def notes(self) -> list[str]:
         """How each factor is coded, which its coefficients' names do not say, and likely typos."""
@@ -73,7 +73,9 @@ class Design:
                 *coded, last = values.levels
                 key = ", ".join(f"{variable}{i} is {level}" for i, level in enumerate(coded, 1))
                 notes.append(f"{variable} is sum-coded: {key}, and {last} is coded −1.")
-        return notes + [note for column in self.labels for note in column.lookalike_notes()]
+        if offsets := " + ".join(map(str, self.formula.offsets)):
+            notes.append(f"The coefficients are log-odds over and above the offset, {offsets}.")
+        return [*notes, *self.frame.notes]
 
     def mean_row(self, variable: Variable, chosen: Sequence[int]) -> Floats:
         """The row of X whose product with β is the chosen levels' estimated marginal mean.
@@ -88,79 +90,68 @@ class Design:
                 averaged = levels[list(chosen)] if each == variable else levels
                 coded[each] = averaged.mean(axis=0, keepdims=True)
             else:
-                coded[each] = values.mean(keepdims=True)
+                coded[each] = values.mean(axis=0, keepdims=True)
         return _matrix(self.formula.fixed, self.values, self.coding, 1, coded).values.ravel()
 
 
-def complete_columns(frame: pd.DataFrame, names: Sequence[str]) -> dict[str, Column]:
-    """The named columns, less any row that lacks a value in one of them."""
-    for name in names:
-        if name not in frame.columns:
-            hint = suggest(name, map(str, frame.columns))
-            raise UserError(f"The formula names `{name}`, but there is no such column. {hint}")
-    columns = {name: Column.read(frame[name]) for name in names}
-    complete = np.ones(len(frame), bool)
-    for name, column in columns.items():
-        complete &= column.codes >= 0
-        if not complete.any():
-            cause = f"every row lacks `{name}` or another value" if len(frame) else "it is empty"
-            raise UserError(f"The table has no rows to fit: {cause}.")
-    return {name: column.where(complete) for name, column in columns.items()}
-
-
 def build_design(
-    formula: Formula,
-    columns: Mapping[str, Column],
+    frame: ModelFrame,
     coding: Coding | Codings = "treatment",
     reference: Mapping[str, str] | None = None,
 ) -> Design:
-    reference = reference or {}
-    stated = dict.fromkeys(formula.columns, coding) if isinstance(coding, str) else coding
-    codings = {name: stated.get(name, "treatment") for name in formula.columns}
+    formula, reference = frame.formula, reference or {}
+    names = list(dict.fromkeys([*formula.columns, *(each.column for each in formula.predictors)]))
+    stated = dict.fromkeys(names, coding) if isinstance(coding, str) else coding
+    codings = {name: stated.get(name, "treatment") for name in names}
     for name in (*reference, *stated):
-        if name not in formula.columns:
-            hint = suggest(name, formula.columns)
+        if name not in names:
+            hint = suggest(name, names)
             raise UserError(
                 f"`{name}` has a coding or a baseline, but is not in the formula. {hint}"
             )
         if codings[name] not in ("treatment", "sum"):
             raise UserError(f"There is no coding `{codings[name]}`. Choose from: treatment, sum.")
-    values = {}
-    for variable in formula.predictors:
-        column = columns[variable.column]
-        found = evaluate(variable, column, reference)
-        if isinstance(found, Factor):
-            if len(found.levels) < 2:
-                raise FitError(
-                    "rank deficiency",
-                    f"`{variable}` is “{found.levels[0]}” in every row, so it can have no effect. "
-                    "Take it out of the formula.",
-                )
-            if (level := reference.get(column.name)) is not None:
-                column.check_level(level)
-                found = _with_reference(found, level, codings[column.name])
-        values[variable] = found
-    rows = next(iter(columns.values())).rows
-    random = tuple(_random(term, columns, values, codings) for term in formula.random)
-    x = _matrix(formula.fixed, values, codings, len(rows))
-    factors = [variable for variable, found in values.items() if isinstance(found, Factor)]
-    labels = {each.column: columns[each.column] for each in (*factors, *formula.groups)}
-    return Design(formula, codings, values, x, random, rows, tuple(labels.values()))
+    factors = {each: x for each, x in frame.predictors.items() if isinstance(x, Factor)}
+    for variable, factor in factors.items():
+        if len(factor.levels) < 2:
+            raise FitError(
+                "rank deficiency",
+                f"`{variable}` is “{factor.levels[0]}” in every row, so it can have no effect. "
+                "Take it out of the formula.",
+            )
+    values = dict(frame.predictors)
+    for name, label in reference.items():
+        own = {variable: factor for variable, factor in factors.items() if variable.column == name}
+        values |= _with_reference(own, label, codings[name])
+    random = tuple(_random(term, frame.groups, values, codings) for term in formula.random)
+    return Design(
+        frame, codings, values, _matrix(formula.fixed, values, codings, len(frame.rows)), random
+    )
 
 
-def _with_reference(factor: Factor, level: str, coding: Coding) -> Factor:
-    others = [each for each in factor.levels if each != level]
-    levels = (level, *others) if coding == "treatment" else (*others, level)
-    return Factor(np.array([levels.index(each) for each in factor.levels])[factor.codes], levels)
+def _with_reference(factors: Mapping[Variable, Factor], label: str, coding: Coding) -> Values:
+    """Of the factors that are made from one column, those that have this level, reordered."""
+    moved = {}
+    for variable, factor in factors.items():
+        if (level := factor.level(label)) is not None:
+            others = [each for each in factor.levels if each != level]
+            levels = [level, *others] if coding == "treatment" else [*others, level]
+            moved[variable] = factor.with_levels(levels)
+    if factors and not moved:
+        variable, factor = next(iter(factors.items()))
+        raise UserError(
+            f"`{variable}` has no level `{label}`. {suggest(label, factor.levels[:30])}"
+        )
+    return moved
 
 
 def _random(
-    term: RandomTerm, columns: Mapping[str, Column], values: Values, coding: Codings
+    term: RandomTerm, groups: Mapping[Variable, Factor], values: Values, coding: Codings
 ) -> RandomDesign:
-    first, *others = (columns[variable.column] for variable in term.group)
+    first, *others = (groups[variable] for variable in term.group)
     level = first.codes
-    for column in others:
-        level = pd.factorize(level * len(column.values) + column.codes)[0]
+    for factor in others:
+        level = pd.factorize(level * len(factor.levels) + factor.codes)[0]
     z = _matrix(term.terms, values, coding, len(level))
     return RandomDesign(term_name(term.group), level, z)
 
@@ -173,7 +164,8 @@ def _matrix(
     instead: Mapping[Variable, Floats] | None = None,
 ) -> Matrix:
     """Chambers & Hastie (1992, §2.4.1): a factor has contrasts if the rest of its term is already
-    in the model, and otherwise a column for every level.
+    in the model, and otherwise a column for every level. So has the first factor of a model with
+    no intercept.
 
     `instead` gives other rows: a number's values, or weights over a factor's levels.
     """
@@ -190,15 +182,18 @@ def _matrix(
                 _check_width(len(names) + len(labels) * len(found.levels), term)
                 rest = set(term) - {variable}
                 contrasts = not rest or any(rest <= set(each) for each in terms[:position])
-                if contrasts and not has_constant:
+                if not has_constant:
                     contrasts, has_constant = False, True
                 codes, suffixes, glosses = _codes(
                     found.levels, coding[variable.column] if contrasts else None
                 )
                 part = instead[variable] @ codes if instead else codes[found.codes]
             else:
-                part = (instead[variable] if instead else found)[:, None]
-                suffixes = glosses = [""]
+                part = (instead[variable] if instead else found).reshape(rows, -1)
+                powers = range(1, part.shape[1] + 1)
+                _check_width(len(names) + len(labels) * len(powers), term)
+                suffixes = [str(power) for power in powers] if len(powers) > 1 else [""]
+                glosses = [suffix and f": degree {suffix}" for suffix in suffixes]
             block = (part[:, :, None] * block[:, None, :]).reshape(rows, -1)
             labels = [f"{label}:{variable}{suffix}" for suffix in suffixes for label in labels]
             words = [f"{word} × {variable}{gloss}" for gloss in glosses for word in words]

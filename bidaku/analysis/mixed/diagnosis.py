@@ -4,8 +4,9 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from bidaku.analysis.mixed.design import Matrix, RandomDesign, Responses
+from bidaku.analysis.mixed.design import Matrix, RandomDesign
 from bidaku.analysis.mixed.failure import FitError
+from bidaku.analysis.mixed.model_frame import Responses
 from bidaku.analysis.mixed.whitening import Whitened
 from bidaku.errors import UserError
 

@@ -11,9 +11,10 @@ from scipy.optimize import minimize
 from scipy.special import gammaln
 
 from bidaku.analysis.mixed import diagnosis
-from bidaku.analysis.mixed.design import Matrix, RandomDesign, Responses
+from bidaku.analysis.mixed.design import Design, Matrix, RandomDesign
 from bidaku.analysis.mixed.laplace import Diverged, Laplace, loss, moments
 from bidaku.analysis.mixed.layout import Layout
+from bidaku.analysis.mixed.model_frame import Responses
 from bidaku.analysis.mixed.small_sample import Uncertainty
 from bidaku.analysis.mixed.variables import Floats
 from bidaku.analysis.mixed.whitening import Whitened
@@ -48,11 +49,13 @@ class Problem:
     x: Matrix
     random: Sequence[RandomDesign]
     layout: Layout
+    offset: Floats
 
     @classmethod
-    def of(cls, x: Matrix, random: Sequence[RandomDesign]) -> "Problem":
+    def of(cls, design: Design) -> "Problem":
+        x, random = design.x, design.random
         diagnosis.check_design(x, random)
-        return cls(x, random, Layout.of(random, len(x.values)))
+        return cls(x, random, Layout.of(random, len(x.values)), design.frame.offset)
 
     @cached_property
     def whitened(self) -> Whitened:
@@ -65,7 +68,8 @@ class Problem:
             diagnosis.check_design(self.x._replace(values=self.x.values[y.trials > 0]), ())
         layout = self.layout
         ordered = Responses(y.successes[layout.order], y.trials[layout.order])
-        beta, is_extreme = _logistic_regression(self.whitened.q, ordered)
+        offset = self.offset[layout.order]
+        beta, is_extreme = _logistic_regression(self.whitened.q, ordered, offset)
         if is_extreme:
             diagnosis.check_separation(self.x, y)
         found: list[_Optimum] = []
@@ -73,7 +77,7 @@ class Problem:
             spherical = sd * np.eye(len(layout.z))[layout.free]
             for start in [spherical] if theta is None else [spherical, theta]:
                 with suppress(Diverged):
-                    laplace = Laplace(layout, self.whitened.q, ordered)
+                    laplace = Laplace(layout, self.whitened.q, ordered, offset)
                     found.append(_descend(laplace, np.concatenate([start, beta]), sd))
             best = min(found, key=lambda optimum: optimum.value, default=None)
             if best and (errors := best.errors()):
@@ -177,16 +181,18 @@ def _rough_standard_errors(laplace: Laplace, start: Floats, sd: float) -> Floats
     return scale
 
 
-def _logistic_regression(x: Floats, y: Responses) -> tuple[Floats, bool]:
+def _logistic_regression(x: Floats, y: Responses, offset: Floats) -> tuple[Floats, bool]:
     """β with no random effects, and whether it runs off as it would under separation."""
-    beta, eta = np.zeros(x.shape[1]), np.zeros(len(x))
+    # The start cancels as much of the offset as the orthogonal columns of `x` can.
+    beta = -(offset @ x) / len(x)
+    eta = offset + x @ beta
     for _ in range(25):
         _, r, w = moments(y, eta)
         step = np.linalg.lstsq((x.T * w) @ x, r @ x)[0]
-        while np.abs(x @ step).max() > 0.5 and loss(y, x @ (beta - step)) > loss(y, eta):
+        while np.abs(change := x @ step).max() > 0.5 and loss(y, eta - change) > loss(y, eta):
             step /= 2
         beta = beta - step
-        eta = x @ beta
+        eta = offset + x @ beta
         if np.abs(step).max(initial=0) < 1e-6:
             return beta, bool(np.abs(eta).max() > 15)
     return beta, True

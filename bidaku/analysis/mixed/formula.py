@@ -1,31 +1,50 @@
-"""lme4's model formulas (Bates et al. 2015, table 2). They are parsed, and never evaluated."""
+"""lme4's model formulas (Bates et al. 2015, table 2). They are parsed, and never run as code."""
 
-import re
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
-from typing import NamedTuple, NoReturn
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple, Self
 
+from bidaku.analysis.mixed.expressions import Call, Constant, Expression, Name, Parser, deparse
+from bidaku.analysis.mixed.functions import (
+    FUNCTIONS,
+    check_call,
+    columns_in,
+    operands,
+    respelt,
+    unwrapped,
+)
 from bidaku.errors import UserError
-from bidaku.options import suggest
 
-FUNCTIONS = ("factor", "log", "log2", "log10", "log1p", "sqrt", "abs", "scale", "center", "I")
 INTERCEPT = "(Intercept)"
-_NAME = r"`[^`]+`|[^\W\d][\w.]*"
-_TOKEN = re.compile(rf"{_NAME}|\d+(?:\.\d*)?|\|\||\S")
-_MAX_TOKENS = 300
+_CROSSINGS = ("*", ":", "/", "%in%")
 _MAX_TERMS = 256
+_MAX_PRODUCTS = 4096
 
 
-class Variable(NamedTuple):
-    column: str
-    functions: tuple[str, ...] = ()
-    """Innermost first. `I(x^2)` has the function `^2`."""
+@dataclass(frozen=True)
+class Variable:
+    """A column, or a value that is worked out from columns, such as `log(rt + 1)`."""
+
+    code: str
+    """As R spells it. Variables that are spelt alike are the same."""
+    expression: Expression = field(compare=False)
+    columns: tuple[str, ...] = field(compare=False)
+
+    @classmethod
+    def of(cls, expression: Expression) -> Self:
+        return cls(deparse(expression), expression, tuple(dict.fromkeys(columns_in(expression))))
+
+    @property
+    def is_column(self) -> bool:
+        return isinstance(self.expression, Name)
+
+    @property
+    def column(self) -> str:
+        """The name by which settings know it: its column's, or its own if it has several."""
+        return self.columns[0] if len(self.columns) == 1 else self.code
 
     def __str__(self) -> str:
-        name = self.column
-        for function in self.functions:
-            name = f"I({name}{function})" if function[0] == "^" else f"{function}({name})"
-        return name
+        return self.column if self.is_column else self.code
 
 
 Term = tuple[Variable, ...]
@@ -33,6 +52,12 @@ Term = tuple[Variable, ...]
 
 def term_name(term: Term) -> str:
     return ":".join(map(str, term)) or INTERCEPT
+
+
+def by_name(variables: Iterable[Variable]) -> dict[str, Variable]:
+    """Settings name a variable as it is written, or by the one column that it is made from."""
+    listed = list(variables)
+    return {each.column: each for each in reversed(listed)} | {str(each): each for each in listed}
 
 
 class RandomTerm(NamedTuple):
@@ -45,11 +70,20 @@ class RandomTerm(NamedTuple):
 @dataclass(frozen=True)
 class Formula:
     text: str
-    response: tuple[str, ...]
-    """One column, or the two of `cbind(successes, failures)`."""
+    outcome: tuple[Variable, ...]
+    """One variable, or the two of `cbind(successes, failures)`."""
     fixed: tuple[Term, ...]
     """In R's order. The intercept is the term with no variables."""
     random: tuple[RandomTerm, ...]
+    offsets: tuple[Variable, ...]
+    """What stands inside each `offset()`."""
+    mentioned: tuple[Variable, ...]
+    """The variables of every term. As in R, a row needs even those that `-` took out."""
+
+    @property
+    def response(self) -> tuple[str, ...]:
+        """The columns that the outcome is made from."""
+        return _columns(self.outcome)
 
     @property
     def predictors(self) -> tuple[Variable, ...]:
@@ -61,23 +95,54 @@ class Formula:
         return tuple(dict.fromkeys(variable for each in self.random for variable in each.group))
 
     @property
+    def variables(self) -> tuple[Variable, ...]:
+        right = (*self.predictors, *self.groups, *self.offsets, *self.mentioned)
+        return tuple(dict.fromkeys([*self.outcome, *right]))
+
+    @property
     def columns(self) -> tuple[str, ...]:
-        named = (variable.column for variable in (*self.predictors, *self.groups))
-        return tuple(dict.fromkeys([*self.response, *named]))
+        return _columns(self.variables)
 
 
 def parse_formula(text: str, spelling: Callable[[str], str] = str) -> Formula:
     """Read `y ~ a * b + (1 + a | subject)`. `spelling` is applied to each column's name."""
-    parser = _Parser(text, spelling)
-    response = parser.response()
-    parser.expect("~")
-    right = parser.sum()
-    parser.expect("")
-    formula = Formula(text.strip(), response, right.in_order(), tuple(dict.fromkeys(right.random)))
-    for variable in (*formula.predictors, *formula.groups):
-        if variable.column in response:
-            parser.refuse(f"`{variable.column}` is on both sides of `~`. Take it off the right.")
-    return formula
+    try:
+        parser = Parser(text, FUNCTIONS)
+        left = parser.expression()
+        parser.expect("~")
+        right = parser.expression()
+        parser.expect("")
+        outcome, total = _outcome(respelt(left, spelling)), _expand(respelt(right, spelling))
+        _check_sides(outcome, total.mentioned + total.grouped + total.offsets)
+    except UserError as error:
+        raise UserError(f"In the formula “{' '.join(text[:999].split()):.200}”, {error}") from None
+    random, offsets = tuple(dict.fromkeys(total.random)), tuple(dict.fromkeys(total.offsets))
+    mentioned = tuple(dict.fromkeys(total.mentioned + total.grouped))
+    return Formula(text.strip(), outcome, total.in_order(), random, offsets, mentioned)
+
+
+def _columns(variables: Iterable[Variable]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(name for variable in variables for name in variable.columns))
+
+
+def _outcome(left: Expression) -> tuple[Variable, ...]:
+    while isinstance(left, Call) and left.function == "(":
+        left = left.arguments[0]
+    check_call(left, allowed="cbind")
+    left = unwrapped(left) if isinstance(unwrapped(left), Name) else left
+    sides = operands(left) if isinstance(left, Call) and left.function == "cbind" else [left]
+    outcome = tuple(map(Variable.of, sides))
+    if not _columns(outcome):
+        raise UserError(f"the outcome `{deparse(left):.60}` names no column. Put one before `~`.")
+    return outcome
+
+
+def _check_sides(outcome: tuple[Variable, ...], right: Iterable[Variable]) -> None:
+    """Counts may be used on the right along with others, as in `log(hits + misses)`."""
+    used = _columns(each for each in right if len(outcome) == 1 or len(each.columns) == 1)
+    for variable in outcome:
+        if variable.is_column and variable.column in used:
+            raise UserError(f"`{variable}` is on both sides of `~`. Take it off the right.")
 
 
 @dataclass(frozen=True)
@@ -86,148 +151,122 @@ class _Sum:
 
     terms: tuple[Term, ...] = ()
     intercept: bool | None = None
-    random: tuple[RandomTerm, ...] = ()
     mentioned: tuple[Variable, ...] = ()
+    random: tuple[RandomTerm, ...] = ()
+    grouped: tuple[Variable, ...] = ()
+    """The variables that the random terms mention."""
+    offsets: tuple[Variable, ...] = ()
 
     def in_order(self) -> tuple[Term, ...]:
         """By degree; within a term, by each variable's first mention."""
-        terms = [tuple(sorted(term, key=self.mentioned.index)) for term in self.terms]
+        places = {each: place for place, each in enumerate(dict.fromkeys(self.mentioned))}
+        terms = [tuple(sorted(term, key=places.__getitem__)) for term in self.terms]
         return (*([] if self.intercept is False else [()]), *sorted(terms, key=len))
 
 
-def _distinct(terms: Iterable[Term]) -> tuple[Term, ...]:
+def _expand(expression: Expression, is_bracketed: bool = False) -> _Sum:
+    match expression:
+        case Constant(float(number)) if number in (0, 1):
+            return _Sum(intercept=number == 1)
+        case Call("(", (inside,)):
+            return _expand(inside, is_bracketed=True)
+        case Call("+" | "-" as sign, (right,)):
+            return _add(_Sum(), sign, _expand(right))
+        case Call("+" | "-" as sign, (left, right)):
+            return _add(_expand(left), sign, _expand(right))
+        case Call(operator, (left, right)) if operator in _CROSSINGS:
+            return _cross(_expand(left), operator, _expand(right))
+        case Call("^", (left, Constant(float(power)))) if power in range(1, 10):
+            base = total = _expand(left)
+            for _ in range(int(power) - 1):
+                total = _cross(base, ":", total)
+            return replace(total, mentioned=base.mentioned)
+        case Call("^"):
+            raise UserError("`^` crosses terms, up to a power of 9. For arithmetic, use I(x^0.5).")
+        case Call("|" | "||" as bar, (left, right)) if is_bracketed:
+            if isinstance(right, Call) and right.function in "+-":
+                raise UserError("a sum after `|` is unsupported. Write (1 | g) + (1 | h).")
+            return _random_terms(_expand(left), bar, _expand(right))
+        case Call("|" | "||"):
+            raise UserError("there should be brackets around a random term: y ~ a + (1 | g).")
+        case Call("offset", (inside,)):
+            check_call(inside)
+            return _Sum(offsets=(Variable.of(inside),))
+        case Call(operator, _, ()) if not (is_bracketed or operator in FUNCTIONS):
+            raise UserError(f"`{operator}` is unsupported between terms. Put it inside I().")
+    check_call(expression, allowed="poly")
+    variable = Variable.of(expression)
+    if not variable.columns:
+        raise UserError(
+            f"`{variable.code:.60}` names no column, so it cannot be a term. Arithmetic goes "
+            "inside I(), as in I(rt / 1000), and an awkward name between backticks."
+        )
+    return _Sum(((variable,),), mentioned=(variable,))
+
+
+def _distinct(terms: Iterable[Term], most: int = _MAX_TERMS) -> tuple[Term, ...]:
     found: dict[frozenset[Variable], Term] = {}
     for term in terms:
-        found.setdefault(frozenset(term), tuple(dict.fromkeys(term)))
+        if (variables := frozenset(term)) not in found:
+            found[variables] = tuple(dict.fromkeys(term))
+    _limit(len(found), most)
     return tuple(found.values())
 
 
-class _Parser:
-    """Recursive descent, with R's precedence: `^`, then `:`, then `*` and `/`, then `+` and `-`."""
+def _limit(count: int, most: int, what: str = "terms") -> None:
+    if count > most:
+        raise UserError(f"there are over {_MAX_TERMS} {what}. Use fewer interactions.")
 
-    def __init__(self, text: str, spelling: Callable[[str], str]) -> None:
-        self.text = " ".join(text.split())
-        self.spelling = spelling
-        self.tokens: list[str] = ["", *reversed(_TOKEN.findall(text))]
-        if len(self.tokens) > _MAX_TOKENS or self.tokens.count("(") > _MAX_TOKENS // 6:
-            self.refuse("it is too long. Use fewer terms.")
 
-    def refuse(self, problem: str) -> NoReturn:
-        raise UserError(f"In the formula “{self.text:.200}”, {problem}")
+def _add(left: _Sum, sign: str, right: _Sum) -> _Sum:
+    if sign == "+":
+        terms = _distinct([*left.terms, *right.terms], 2 * _MAX_TERMS)
+    elif right.random or right.offsets:
+        raise UserError("a random term or an offset can only be added. Leave it out instead.")
+    else:
+        gone = set(map(frozenset, right.terms))
+        terms = tuple(term for term in left.terms if frozenset(term) not in gone)
+    _limit(len(left.random + right.random), 2 * _MAX_TERMS, "random terms")
+    return _Sum(
+        terms,
+        left.intercept if right.intercept is None else right.intercept == (sign == "+"),
+        left.mentioned + right.mentioned,
+        left.random + right.random,
+        left.grouped + right.grouped,
+        left.offsets + right.offsets,
+    )
 
-    def unexpected(self, wanted: str) -> NoReturn:
-        if (sign := self.tokens[-1]) and sign in "?!#%&$@'\"":
-            self.refuse(f"a column whose name has a “{sign}” must stand between backticks.")
-        found = f"`{self.tokens[-1]}`" if self.tokens[-1] else "the end"
-        self.refuse(f"{wanted} should come before {found}. A formula reads y ~ a * b + (a | g).")
 
-    def take(self, *wanted: str) -> str | None:
-        return self.tokens.pop() if self.tokens[-1] in wanted else None
+def _cross(left: _Sum, operator: str, right: _Sum) -> _Sum:
+    if left.offsets or right.offsets:
+        raise UserError("an offset is unsupported in an interaction. Add it with `+`.")
+    if left.random or right.random or not (left.terms and right.terms):
+        raise UserError(f"`{operator}` needs columns on both sides. Join the other parts with `+`.")
+    _limit(len(left.terms) * len(right.terms), _MAX_PRODUCTS)
+    if operator == "/":
+        outer = tuple(dict.fromkeys(each for term in left.terms for each in term))
+        terms = [*left.terms, *(outer + term for term in right.terms)]
+    elif operator == "%in%":
+        outer = tuple(dict.fromkeys(each for term in right.terms for each in term))
+        terms = [term + outer for term in left.terms]
+    else:
+        terms = [a + b for a in left.terms for b in right.terms]
+    return _Sum(
+        _distinct([*left.terms, *right.terms, *terms] if operator == "*" else terms),
+        left.intercept if right.intercept is None else right.intercept,
+        tuple(dict.fromkeys(left.mentioned + right.mentioned)),
+    )
 
-    def expect(self, token: str) -> None:
-        if self.take(token) is None:
-            self.unexpected(f"`{token}`" if token else "`+`, or `(` around a random term,")
 
-    def name(self) -> str:
-        if not re.fullmatch(_NAME, self.tokens[-1]):
-            self.unexpected("a column's name")
-        return self.tokens.pop().strip("`")
-
-    def power(self) -> int:
-        if self.take("^") is None:
-            self.unexpected("`^`")
-        return int(self.take(*"123456789") or self.unexpected("a power from 1 to 9"))
-
-    def response(self) -> tuple[str, ...]:
-        names = [self.name()]
-        if names == ["cbind"] and self.take("("):
-            names = [self.name()]
-            self.expect(",")
-            names.append(self.name())
-            self.expect(")")
-        return tuple(map(self.spelling, names))
-
-    def variable(self) -> Variable:
-        name = self.name()
-        if not self.take("("):
-            return Variable(self.spelling(name))
-        function = name.removeprefix("as.")
-        if function not in FUNCTIONS:
-            self.refuse(f"there is no function `{name}`. {suggest(name, FUNCTIONS)}")
-        inner = self.variable()
-        function = f"^{self.power()}" if function == "I" else function
-        self.expect(")")
-        return Variable(inner.column, (*inner.functions, function))
-
-    def sum(self) -> _Sum:
-        total = _Sum()
-        sign = self.take("-") or "+"
-        while True:
-            part = self.product()
-            intercept = total.intercept
-            if part.intercept is not None:
-                intercept = part.intercept == (sign == "+")
-            if sign == "+":
-                terms = _distinct([*total.terms, *part.terms])
-            elif part.random:
-                self.refuse("a random term can only be added. Leave it out instead.")
-            else:
-                gone = set(map(frozenset, part.terms))
-                terms = tuple(term for term in total.terms if frozenset(term) not in gone)
-            total = _Sum(
-                terms, intercept, total.random + part.random, total.mentioned + part.mentioned
-            )
-            if not (sign := self.take("+", "-") or ""):
-                return total
-
-    def product(self) -> _Sum:
-        left = self.interaction()
-        while operator := self.take("*", "/"):
-            left = self.combine(left, operator, self.interaction())
-        return left
-
-    def interaction(self) -> _Sum:
-        left = self.raised()
-        while self.take(":"):
-            left = self.combine(left, ":", self.raised())
-        return left
-
-    def raised(self) -> _Sum:
-        base = total = self.atom()
-        for _ in range(self.power() - 1 if self.tokens[-1] == "^" else 0):
-            total = self.combine(base, ":", total)
-        return total
-
-    def combine(self, left: _Sum, operator: str, right: _Sum) -> _Sum:
-        if left.random or right.random or not (left.terms and right.terms):
-            self.refuse(f"`{operator}` needs columns on both sides. Join the other parts with `+`.")
-        if operator == "/":
-            terms = [*left.terms, *(sum(left.terms, ()) + term for term in right.terms)]
-        else:
-            terms = [a + b for a in left.terms for b in right.terms]
-        distinct = _distinct([*left.terms, *right.terms, *terms] if operator == "*" else terms)
-        if len(distinct) > _MAX_TERMS:
-            self.refuse(f"there are over {_MAX_TERMS} terms. Use fewer interactions.")
-        intercept = left.intercept if right.intercept is None else right.intercept
-        return _Sum(distinct, intercept, (), left.mentioned + right.mentioned)
-
-    def atom(self) -> _Sum:
-        if number := self.take("0", "1"):
-            return _Sum(intercept=number == "1")
-        if not self.take("("):
-            variable = self.variable()
-            return _Sum(((variable,),), mentioned=(variable,))
-        inside = self.sum()
-        if bar := self.take("|", "||"):
-            inside = self.random_terms(inside, bar, self.product())
-        self.expect(")")
-        return inside
-
-    def random_terms(self, effects: _Sum, bar: str, groups: _Sum) -> _Sum:
-        terms = effects.in_order()
-        if effects.random or groups.random or not (terms and groups.terms):
-            self.refuse("a random term needs effects, then `|`, then a column: (1 | subject).")
-        blocks = [terms] if bar == "|" else [(term,) for term in terms]
-        if len(terms) * len(groups.terms) > _MAX_TERMS:
-            self.refuse(f"there are over {_MAX_TERMS} random terms. Use fewer interactions.")
-        return _Sum(random=tuple(RandomTerm(b, group) for group in groups.terms for b in blocks))
+def _random_terms(effects: _Sum, bar: str, groups: _Sum) -> _Sum:
+    terms = effects.in_order()
+    if effects.offsets or groups.offsets:
+        raise UserError("an offset is unsupported in a random term. Add it to the fixed terms.")
+    if effects.random or groups.random or not (terms and groups.terms):
+        raise UserError("a random term needs effects, then `|`, then a column: (1 | subject).")
+    for variable in groups.mentioned:
+        check_call(variable.expression)
+    _limit(len(terms) * len(groups.terms), _MAX_TERMS, "random terms")
+    blocks = [terms] if bar == "|" else [(term,) for term in terms]
+    random = tuple(RandomTerm(block, group) for group in groups.terms for block in blocks)
+    return _Sum(random=random, grouped=effects.mentioned + groups.mentioned)

@@ -1,15 +1,16 @@
 """Wald and likelihood-ratio tests, and draws from a model."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 from scipy.special import chdtrc, expit, ndtr
 
-from bidaku.analysis.mixed.design import Matrix, RandomDesign, Responses
+from bidaku.analysis.mixed.design import Design, Matrix
 from bidaku.analysis.mixed.estimation import Estimates, Problem
 from bidaku.analysis.mixed.failure import FitError
+from bidaku.analysis.mixed.model_frame import Responses
 from bidaku.analysis.mixed.small_sample import Reference
 from bidaku.analysis.mixed.variables import Floats
 
@@ -74,7 +75,7 @@ def fit_reduced(
     if set(problem.x.terms) <= set(terms):
         return problem.x, full
     x = problem.x.keeping(terms)
-    return x, Problem(x, problem.random, problem.layout).fit(y, full.theta)
+    return x, replace(problem, x=x).fit(y, full.theta)
 
 
 def likelihood_ratio_test(term: str, x: Matrix, larger: Estimates, smaller: Estimates) -> TermTest:
@@ -91,16 +92,15 @@ def likelihood_ratio_test(term: str, x: Matrix, larger: Estimates, smaller: Esti
 
 
 def draw_responses(
-    x: Matrix,
+    design: Design,
     beta: Floats,
-    random: Sequence[RandomDesign],
     covariances: Sequence[Floats],
     trials: Floats,
     rng: np.random.Generator,
 ) -> Responses:
-    """y ~ Binomial(m, logistic(Xβ + Zb)), with new random effects b ~ N(0, Σ) for every level."""
-    eta = x.values @ beta
-    for term, covariance in zip(random, covariances, strict=True):
+    """y ~ Binomial(m, logistic(o + Xβ + Zb)), with new random effects b ~ N(0, Σ) at each level."""
+    eta = design.frame.offset + design.x.values @ beta
+    for term, covariance in zip(design.random, covariances, strict=True):
         # The symmetric root is unique, and exists for a singular Σ.
         variances, axes = np.linalg.eigh(covariance)
         root = (axes * np.sqrt(variances.clip(0))) @ axes.T

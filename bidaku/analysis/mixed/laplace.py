@@ -1,6 +1,6 @@
 """The Laplace approximation to a logistic mixed model's likelihood, and its exact gradient.
 
-With η = Xβ + Au, A = ZΛ and u ~ N(0, I), as in Bates et al. (2015) and `glmer(nAGQ = 1)`:
+With η = offset + Xβ + Au, A = ZΛ and u ~ N(0, I), as in Bates et al. (2015) and `glmer(nAGQ = 1)`:
 
     f(θ, β) = −log p(y | η̂) + ½‖û‖² + ½ log det H,      H = AᵀWA + I,
 
@@ -16,8 +16,8 @@ import numpy as np
 from scipy.linalg import blas, lapack
 
 from bidaku.analysis.mixed import elimination
-from bidaku.analysis.mixed.design import Responses
 from bidaku.analysis.mixed.layout import Layout
+from bidaku.analysis.mixed.model_frame import Responses
 from bidaku.analysis.mixed.variables import Floats
 
 _MODE_TOLERANCE = 1e-9
@@ -54,9 +54,9 @@ def loss(y: Responses, eta: Floats) -> float:
 class Laplace:
     """f and its gradient. Each call starts from the modes that the last one found."""
 
-    def __init__(self, layout: Layout, x: Floats, y: Responses) -> None:
-        """The rows of `x` and `y` are in the layout's order."""
-        self.layout, self.x, self.y = layout, np.asfortranarray(x), y
+    def __init__(self, layout: Layout, x: Floats, y: Responses, offset: Floats) -> None:
+        """The rows of `x`, `y` and `offset` are in the layout's order."""
+        self.layout, self.x, self.y, self.offset = layout, np.asfortranarray(x), y, offset
         pattern = layout.pattern
         k, levels = len(layout.z) - len(pattern.link), len(pattern.first_row) - 1
         self.u = np.zeros(layout.effect.max(initial=-1) + 1)
@@ -105,7 +105,7 @@ class Laplace:
         theta, beta = np.split(parameters, [len(layout.free[0])])
         self.a = layout.factor(theta).T @ layout.z
         u = self.u
-        eta = self.x @ beta + np.einsum("ki,ki->i", self.a, u.take(layout.effect))
+        eta = self.offset + self.x @ beta + np.einsum("ki,ki->i", self.a, u.take(layout.effect))
         for _ in range(_MAX_NEWTON_STEPS):
             current = moments(self.y, eta)
             log_det = self.factorise(current.weight)

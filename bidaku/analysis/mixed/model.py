@@ -11,17 +11,11 @@ import pandas as pd
 from scipy.special import expit
 
 from bidaku.analysis.mixed import inference
-from bidaku.analysis.mixed.design import (
-    Coding,
-    Design,
-    Matrix,
-    Responses,
-    build_design,
-    complete_columns,
-)
+from bidaku.analysis.mixed.design import Coding, Design, Matrix, build_design
 from bidaku.analysis.mixed.estimation import Estimates, Problem
-from bidaku.analysis.mixed.formula import INTERCEPT, Formula, parse_formula
+from bidaku.analysis.mixed.formula import INTERCEPT, Formula, by_name, parse_formula
 from bidaku.analysis.mixed.inference import Effect, TermTest
+from bidaku.analysis.mixed.model_frame import Responses, model_frame
 from bidaku.analysis.mixed.variables import Factor, Floats
 from bidaku.errors import UserError
 from bidaku.options import look_up
@@ -41,24 +35,23 @@ def glmm(
 
     Text columns are numbers if every value is one; categorical columns are always factors.
     `reference` makes a column a factor and names its baseline: the level coded 0 under treatment
-    coding and −1 under sum coding, or the response that counts as 0. Rows with a missing value are
-    left out. `coding` may differ by column.
+    coding and −1 under sum coding, or the response that counts as 0. `coding` may differ by column.
+    As in R, `scale(x)` and the like use all the rows, and then those with a missing value are left
+    out.
 
     A model that cannot be estimated raises a `UserError` that says why.
     """
     parsed = parse_formula(formula) if isinstance(formula, str) else formula
     baselines = {name: cell_text(level) for name, level in (reference or {}).items()}
-    columns = complete_columns(frame, parsed.columns)
-    design = build_design(parsed, columns, coding, baselines)
-    response, *failures = (columns[name] for name in parsed.response)
-    if failures:
-        y = Responses(response.counts(), response.counts() + failures[0].counts())
-        success = response.name
-    else:
-        ones, value = response.outcomes(baselines.get(response.name))
-        y, success = Responses(ones, np.ones_like(ones)), f"{response.name} = {value}"
-    problem = Problem.of(design.x, design.random)
-    return MixedModel(design, problem, y, problem.fit(y), success, len(frame) - len(design.rows))
+    design = build_design(model_frame(parsed, frame, baselines), coding, baselines)
+    return fit_design(design, baselines)
+
+
+def fit_design(design: Design, reference: Mapping[str, str]) -> "MixedModel":
+    """Fit a model to the responses in its own rows."""
+    y, success = design.frame.responses(reference)
+    problem = Problem.of(design)
+    return MixedModel(design, problem, y, problem.fit(y), success)
 
 
 @dataclass(frozen=True)
@@ -83,8 +76,11 @@ class MixedModel:
     estimates: Estimates
     success: str
     """What the model gives the log-odds of: `response = yes`."""
-    dropped: int
-    """Rows left out for a missing value."""
+
+    @property
+    def dropped(self) -> int:
+        """How many rows were left out for a missing value."""
+        return self.design.frame.dropped
 
     @property
     def observations(self) -> int:
@@ -139,9 +135,7 @@ class MixedModel:
     @property
     def notes(self) -> list[str]:
         """What a reader of the coefficients needs to be told."""
-        notes = self.design.notes()
-        if self.dropped:
-            notes.append(f"Rows left out for a missing value: {self.dropped}.")
+        notes = [*self.design.notes(), *self.design.frame.row_notes]
         if groups := dict.fromkeys(each.group for each in self.random_effects if each.singular):
             notes.append(
                 f"The fit is singular: some combination of the random effects by "
@@ -164,20 +158,17 @@ class MixedModel:
         Where the factor interacts, this averages over other factors' levels, with numbers at
         their means.
         """
-        factors = {
-            name: (variable, values.levels)
-            for variable, values in self.design.values.items()
-            if isinstance(values, Factor)
-            for name in (variable.column, str(variable))
-        }
-        variable, levels = look_up("factor", column, factors)
-        places = {each: index for index, each in enumerate(levels)}
+        factors = {x: found for x, found in self.design.values.items() if isinstance(found, Factor)}
+        variable = look_up("factor", column, by_name(factors))
+        places = {each: index for index, each in enumerate(factors[variable].levels)}
         sides = [
             [cell_text(each) for each in (side if isinstance(side, list | tuple) else [side])]
             for side in (level, other)
         ]
         one, two = (
-            self.design.mean_row(variable, [look_up("level", each, places) for each in side])
+            self.design.mean_row(
+                variable, [look_up("level", factors[variable].level(x) or x, places) for x in side]
+            )
             for side in sides
         )
         return self._effect(f"{column}: {' against '.join(map(' and '.join, sides))}", one - two)
@@ -218,15 +209,14 @@ class MixedModel:
 
     def fitted(self, *, random: bool = True) -> pd.Series:
         """Each row's probability, with the random effects at their modes or else at zero."""
-        eta = self.estimates.eta if random else self.design.x.values @ self.estimates.beta
+        fixed = self.design.frame.offset + self.design.x.values @ self.estimates.beta
+        eta = self.estimates.eta if random else fixed
         return pd.Series(np.asarray(expit(eta)), self.design.rows)
 
     def simulate(self, seed: int | np.random.Generator) -> pd.Series:
         """New responses for the same rows, from new participants and items."""
         design, fit, rng = self.design, self.estimates, np.random.default_rng(seed)
-        y = inference.draw_responses(
-            design.x, fit.beta, design.random, fit.covariances, self.y.trials, rng
-        )
+        y = inference.draw_responses(design, fit.beta, fit.covariances, self.y.trials, rng)
         return pd.Series(y.successes.astype(int), design.rows)
 
     def to_dict(self) -> dict[str, Any]:

@@ -1,48 +1,64 @@
-"""A table's columns, which may be text, as the numbers and factors that a formula names."""
+"""A table's columns, which may be text, read as numbers, factors or responses."""
 
 import re
 import unicodedata
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from typing import Any, NamedTuple, NoReturn
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, NamedTuple, NoReturn, Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from bidaku.analysis.mixed.formula import Variable
+from bidaku.analysis.mixed.expressions import number_text
 from bidaku.errors import UserError
 from bidaku.options import suggest
-from bidaku.tables import cell_text
+from bidaku.tables import cell_text, missing_values, read_numbers
+from bidaku.tables.values import is_number
 
 Floats = NDArray[np.float64]
 Integers = NDArray[np.intp]
+Flags = NDArray[np.bool_]
 
-_LARGEST, _MOST_COUNTED = 1e100, 1e9
-_BLANKS = ("", "NA")
-# In a column of words, these may be words.
-_BLANK_NUMBERS = ("na", "nan", "n/a", "#n/a", "null")
-_NUMBER = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?")
-_THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2},[0-9]{3}")
-_OUTCOMES = {
-    **dict.fromkeys(["1", "yes", "y", "true", "correct"], 1.0),
-    **dict.fromkeys(["0", "no", "n", "false", "incorrect"], 0.0),
-}
-_TRANSFORMS: dict[str, Callable[[Floats], Floats]] = {
-    "log": np.log,
-    "log2": np.log2,
-    "log10": np.log10,
-    "log1p": np.log1p,
-    "sqrt": np.sqrt,
-    "abs": np.abs,
-    "center": lambda x: x - x.mean(),
-    "scale": lambda x: (x - x.mean()) / np.sqrt(x.var() * np.divide(len(x), len(x) - 1)),
-}
+_MOST_COUNTED = 1e9
+_ANSWERS = (
+    *(("0", "1"), ("no", "yes"), ("n", "y")),
+    *(("false", "true"), ("f", "t"), ("incorrect", "correct")),
+)
+"""The ways to write a response, each as its failure and its success."""
+_OUTCOMES = {word: float(one) for pair in _ANSWERS for one, word in enumerate(pair)}
+_OPPOSITES = {word: other for pair in _ANSWERS for word, other in (pair, pair[::-1])}
 
 
 class Factor(NamedTuple):
     codes: Integers
+    """Each row's place in `levels`, or -1 if it is missing."""
     levels: tuple[str, ...]
+
+    @classmethod
+    def of(cls, codes: Integers, labels: list[str], levels: list[str]) -> Self:
+        """Each row has the label that its code points to. Those not in `levels` become missing."""
+        places = {level: place for place, level in enumerate(dict.fromkeys(levels))}
+        return cls(np.array([*(places.get(each, -1) for each in labels), -1])[codes], (*places,))
+
+    def with_levels(self, levels: list[str]) -> Self:
+        return self.of(self.codes, list(self.levels), levels)
+
+    def without_unused(self) -> Self:
+        used = np.bincount(self.codes + 1)[1:].nonzero()[0]
+        if len(used) == len(self.levels):
+            return self
+        return self.with_levels([self.levels[index] for index in used])
+
+    def where(self, keep: Flags) -> Self:
+        """These rows, with only the levels that they have."""
+        return self._replace(codes=self.codes[keep]).without_unused()
+
+    def level(self, label: str) -> str | None:
+        """The level that a user means: `0.50` finds the `0.5` of a factor made from numbers."""
+        spellings = [label, *map(number_text, (_plain_numbers([label])).values())]
+        return next((each for each in spellings if each in self.levels), None)
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,80 +72,106 @@ class Column:
     is_categorical: bool
     rows: pd.Index
     """The index's name and labels say where a row is: `line 12`."""
+    holds_counts: bool = False
+    """Whether `1,500` can only mean 1500."""
 
     @classmethod
-    def read(cls, series: pd.Series) -> "Column":
+    def read(cls, series: pd.Series) -> Self:
         is_categorical = isinstance(series.dtype, pd.CategoricalDtype)
         codes, distinct = pd.factorize(series, sort=is_categorical)
         texts = [_text(value) for value in distinct.tolist()]
-        filled = [text for text in texts if text not in _BLANKS]
-        known = [text for text in filled if text.lower() not in _BLANK_NUMBERS]
-        if is_categorical:  # Its maker has already said what is missing.
-            filled = [text for text in texts if text]
-        elif all(map(_is_number, known)):
-            filled = known
-        values = tuple(dict.fromkeys(filled))
-        place = {text: index for index, text in enumerate(values)}
-        recoded = np.array([*(place.get(text, -1) for text in texts), -1])[codes]
-        return cls(str(series.name), recoded, values, is_categorical, series.index)
+        # A categorical's maker has already said what is missing.
+        missing = {""} if is_categorical else missing_values(texts)
+        read = Factor.of(codes, texts, [text for text in texts if text not in missing])
+        return cls(str(series.name), *read, is_categorical, series.index)
 
-    def where(self, keep: NDArray[np.bool_]) -> "Column":
+    def where(self, keep: Flags) -> Self:
         if keep.all():
             return self
-        used, codes = np.unique(self.codes[keep], return_inverse=True)
-        values = tuple(self.values[index] for index in used)
-        return Column(self.name, codes, values, self.is_categorical, self.rows[keep])
+        codes, values = Factor(self.codes, self.values).where(keep)
+        return replace(self, codes=codes, values=values, rows=self.rows[keep])
+
+    def place(self, row: int) -> str:
+        return f"{self.rows.name or 'row'} {self.rows[row]}"
 
     def refuse(self, value: str, problem: str) -> NoReturn:
-        row = self.rows[int(np.argmax(self.codes == self.values.index(value)))]
-        place = f"{self.rows.name or 'row'} {row}"
+        place = self.place(int(np.argmax(self.codes == self.values.index(value))))
         raise UserError(f"`{self.name}` is “{value:.60}” in {place}, {problem}")
 
+    @cached_property
+    def is_numeric(self) -> bool:
+        try:
+            return self._numbers is not None
+        except UserError:
+            return True
+
+    @property
+    def has_amounts(self) -> bool:
+        """Whether any value is a number, even a badly written one such as `12%` or `(3)`."""
+        return any(is_number(re.sub(r"[\s,.'’%$€£()]", "", value)) for value in self.values)
+
+    @cached_property
+    def _numbers(self) -> dict[str, float] | None:
+        try:
+            return read_numbers(self.values, counts=self.holds_counts)
+        except UserError as error:
+            raise UserError(f"In `{self.name}`, {error}") from None
+
     def numbers(self) -> Floats:
-        for value in self.values:
-            if not _is_number(value):
-                self.refuse(
-                    value,
-                    "which is not a number. Correct it or leave it blank; "
-                    f"or, if the values are labels, write factor({self.name}).",
-                )
-        commas = [value for value in self.values if "," in value]
-        if commas and (all(map(_THOUSANDS.fullmatch, commas)) or "." in "".join(self.values)):
+        """NaN where a value is missing."""
+        if (read := self._numbers) is None:
             self.refuse(
-                commas[0],
-                "where the comma may mark decimals or thousands. "
-                "Write the column with decimal points and no other marks.",
+                next(value for value in self.values if not is_number(value)),
+                "which is not a number. Correct it or leave it blank; "
+                f"or, if the values are labels, write factor({self.name}).",
             )
-        return np.array([_number(value) for value in self.values])[self.codes]
+        return np.array([*(read.get(value, np.nan) for value in self.values), np.nan])[self.codes]
 
     def factor(self) -> Factor:
         """Levels are in a categorical's own order, or else sorted as R sorts them."""
+        own = Factor(self.codes, self.values)
         if self.is_categorical:
-            return Factor(self.codes, self.values)
-        numeric = all(map(_is_number, self.values))
-        key: Callable[[str], Any] = _number if numeric else lambda v: (v.lower(), v.swapcase())
-        order = sorted(range(len(self.values)), key=lambda index: key(self.values[index]))
-        return Factor(np.argsort(order)[self.codes], tuple(self.values[index] for index in order))
+            return own
+        if numbers := _plain_numbers(list(self.values)):
+            return own.with_levels(sorted(self.values, key=lambda x: numbers.get(x, np.inf)))
+        return own.with_levels(sorted(self.values, key=alphabetical))
 
     def outcomes(self, failure: str | None) -> tuple[Floats, str]:
-        """Ones and zeros, and the value that counts as a one."""
-        if failure is not None:
-            self.check_level(failure)
-            ones = [float(value != failure) for value in self.values]
-            if len(ones) > 2:
-                raise UserError(f"`{self.name}` has {len(ones)} values, but a response has two.")
-        else:
-            ones = [
-                _number(v) if _is_number(v) else _OUTCOMES.get(v.lower(), -1) for v in self.values
-            ]
-        for value, one in zip(self.values, ones, strict=True):
-            if one not in (0, 1):
+        """Ones and zeros, with NaN where a value is missing, and the value that counts as a one."""
+        if failure is None:
+            if (stray := self.stray_answer()) is not None:
                 self.refuse(
-                    value,
+                    stray,
                     "but a response is 1 or 0, or yes or no. For two other values, name the one "
                     "that counts as 0 as its reference level. For counts, write cbind(yes, no).",
                 )
-        return np.array(ones)[self.codes], self.values[int(np.argmax(ones))]
+            ones = [_OUTCOMES[_answer(value)] for value in self.values]
+        else:
+            if failure not in self.values:
+                hint = suggest(failure, self.values[:30])
+                raise UserError(f"`{self.name}` has no level `{failure}`. {hint}")
+            if len(self.values) > 2:
+                self.refuse(
+                    self._rarest(self.values),
+                    f"so it has {len(self.values)} values, but a response has two. "
+                    "Correct it or leave it blank.",
+                )
+            ones = [float(value != failure) for value in self.values]
+        success = self.values[int(np.argmax(ones))] if ones else ""
+        return np.array([*ones, np.nan])[self.codes], success
+
+    def stray_answer(self) -> str | None:
+        """A value that is no way to write a response, or is not the way of the others."""
+        answers = {value: _answer(value) for value in self.values}
+        if unknown := [value for value, answer in answers.items() if answer not in _OUTCOMES]:
+            return self._rarest(unknown)
+        # A heading such as `correct`, repeated among ones and zeros, is no answer.
+        lone = [x for x, answer in answers.items() if _OPPOSITES[answer] not in answers.values()]
+        return self._rarest(lone) if lone and len(set(answers.values())) > 2 else None
+
+    def _rarest(self, values: Sequence[str]) -> str:
+        counts = dict(zip(self.values, np.bincount(self.codes + 1)[1:], strict=True))
+        return min(values, key=counts.__getitem__)
 
     def counts(self) -> Floats:
         counts = self.numbers()
@@ -147,32 +189,22 @@ class Column:
                 return [f"In {self.name}, “{other}” and “{value}” count as different levels."]
         return []
 
-    def check_level(self, level: str) -> None:
-        if level not in self.values:
-            hint = suggest(level, self.values[:30])
-            raise UserError(f"`{self.name}` has no level `{level}`. {hint}")
+
+def alphabetical(label: str) -> tuple[str, str]:
+    """The key that sorts labels as R does in English: a, A, b, B."""
+    return label.lower(), label.swapcase()
 
 
-def evaluate(variable: Variable, column: Column, reference: Mapping[str, str]) -> Floats | Factor:
-    """A column is a factor if it is categorical, has a reference level, or holds no number."""
-    functions = variable.functions
-    if not functions:
-        is_labelled = column.is_categorical or column.name in reference
-        if is_labelled or not any(map(_has_amount, column.values)):
-            return column.factor()
-    if functions == ("factor",):
-        return column.factor()
-    if "factor" in functions:
-        raise UserError(f"In `{variable}`, factor() cannot be combined with another function.")
-    values = column.numbers()
-    for function in functions:
-        with np.errstate(all="ignore"):
-            is_power = function[0] == "^"
-            values = values ** int(function[1:]) if is_power else _TRANSFORMS[function](values)
-    if not (finite := np.abs(values) < _LARGEST).all():
-        value = column.values[column.codes[finite.argmin()]]
-        column.refuse(value, f"where `{variable}` is not defined, or is too large. Change it.")
-    return values
+def _plain_numbers(labels: list[str]) -> dict[str, float]:
+    """The labels' numbers, or none if one is a word or is unclear."""
+    try:
+        return read_numbers(labels) or {}
+    except UserError:
+        return {}
+
+
+def _answer(value: str) -> str:
+    return re.sub(r"(?<=[01])[.,]0*$", "", value.lower())
 
 
 def _text(value: Any) -> str:
@@ -183,20 +215,3 @@ def _text(value: Any) -> str:
 
 def _loosely(label: str) -> str:
     return unicodedata.normalize("NFKC", label).casefold().rstrip(".")
-
-
-def _plain(text: str) -> str:
-    return text.replace(",", ".").replace("−", "-")
-
-
-def _is_number(text: str) -> bool:
-    return _NUMBER.fullmatch(_plain(text)) is not None
-
-
-def _has_amount(text: str) -> bool:
-    """Also true of `1,234.5`, `12%` and `(3)`, which are badly written numbers and not labels."""
-    return _is_number(re.sub(r"[\s,.'’%$€£()]", "", text))
-
-
-def _number(text: str) -> float:
-    return float(_plain(text))

@@ -94,15 +94,15 @@ class _Batch:
             widths = [len(term.z.names) for term in design.random]
             if design.x.names != truth.names or widths != list(map(len, truth.covariances)):
                 raise FitError("rank deficiency", "Some of the plans drawn lack a factor's level.")
-            problem = Problem.of(design.x, design.random)
+            problem = Problem.of(design)
         except FitError as error:
             return self.size, Tally.of_failures(error, len(self.numbers))
-        trials = np.ones(len(design.rows))
+        trials = design.frame.responses({})[0].trials
         for number in self.numbers:
             rng = np.random.default_rng([self.settings.seed, self.size, number])
-            y = draw_responses(design.x, truth.beta, design.random, truth.covariances, trials, rng)
+            y = draw_responses(design, truth.beta, truth.covariances, trials, rng)
             try:
-                model = MixedModel(design, problem, y, problem.fit(y), self.analysis.outcome, 0)
+                model = MixedModel(design, problem, y, problem.fit(y), self.analysis.outcome)
                 tests, alpha = list(self.tests(model)), self.settings.alpha
                 found = Counter({each.term: int(each.small_sample_p < alpha) for each in tests})
                 plain = Counter({each.term: int(each.p < alpha) for each in tests})

@@ -4,14 +4,16 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
 
+import numpy as np
 import pandas as pd
 
 from bidaku.analysis.mixed import parse_formula
-from bidaku.analysis.mixed.design import Design, build_design, complete_columns
+from bidaku.analysis.mixed.design import Design, build_design
+from bidaku.analysis.mixed.evaluation import is_orthogonal
+from bidaku.analysis.mixed.model_frame import model_frame
 from bidaku.analysis.model_rows import groups, model_rows
 from bidaku.analysis.power.settings import PowerSettings
 from bidaku.analysis.rehearsal import guessed_table
-from bidaku.analysis.trials import TrialTable
 from bidaku.errors import UserError
 from bidaku.options import look_up
 from bidaku.study import Study
@@ -34,7 +36,7 @@ class Planned:
     @classmethod
     def of(cls, study: Study, settings: PowerSettings) -> Self:
         analysis = _chosen_analysis(study, settings)
-        rows = cls(study, analysis).rows(2)
+        rows = cls(study, analysis).rows(2).dropna(subset=parse_formula(analysis.formula).response)
         if rows.empty:
             wanted = [f"{name} = {' or '.join(each)}" for name, each in analysis.where.items()]
             having = " and ".join([f"phase = {analysis.phase}", *wanted])
@@ -52,9 +54,13 @@ class Planned:
         return sum(cell.design.participants_per_cell for cell in self.study.cells)
 
     @cached_property
+    def sample(self) -> pd.DataFrame:
+        return self.rows(16)
+
+    @cached_property
     def design(self) -> Design:
         """Of a sample of plans. It names the coefficients and the random effects."""
-        return design_of(self.rows(16), self.analysis)
+        return design_of(self.sample, self.analysis)
 
     def rows(self, per_cell: int) -> pd.DataFrame:
         """Indexed by each participant's turn, as they are dealt to the cells from 0.
@@ -69,13 +75,23 @@ class Planned:
         return rows.set_axis((number * len(cells) + cell)[rows.index])
 
     def modelled(self, table: TrialTable) -> pd.DataFrame:
-        return model_rows(table, self.analysis).dropna(subset=self.analysis.outcome)
+        """Rows with no answer stay, because `scale` and its like use them."""
+        return model_rows(table, self.analysis)
 
 
 def design_of(rows: pd.DataFrame, analysis: Analysis) -> Design:
-    formula = parse_formula(analysis.formula)
-    columns = complete_columns(rows, formula.columns)
-    return build_design(formula, columns, analysis.coding, analysis.reference)
+    """The columns of `poly` have an SD of 1, so that an effect means the same in any sample.
+
+    R's own shrink as rows are added. No test depends on their scale.
+    """
+    frame = model_frame(parse_formula(analysis.formula), rows, analysis.reference)
+    polynomials = {
+        variable: np.asarray(values) * np.sqrt(len(rows))
+        for variable, values in frame.predictors.items()
+        if is_orthogonal(variable.expression)
+    }
+    frame = replace(frame, predictors={**frame.predictors, **polynomials})
+    return build_design(frame, analysis.coding, analysis.reference)
 
 
 def _chosen_analysis(study: Study, settings: PowerSettings) -> Analysis:
@@ -111,12 +127,12 @@ def _chosen_analysis(study: Study, settings: PowerSettings) -> Analysis:
 
 
 def _rating_columns(phase: Rating, formula: str) -> dict[str, Any]:
-    (outcome, *_), ratings = parse_formula(formula).response, phase.allowed_keys()
-    if outcome in ("response", "rating"):
+    parsed, ratings = parse_formula(formula), phase.allowed_keys()
+    if ", ".join(map(str, parsed.outcome)) in ("response", "rating"):
         raise UserError(
             f"Power is for a logistic model, so the outcome cannot be the rating. Use `{_HIGH}`, "
             "which is yes for a rating above the middle of the scale."
         )
     middle = (len(ratings) + 1) // 2
     levels = {"yes": {"response": ratings[middle:]}, "no": {"response": ratings[:middle]}}
-    return {_HIGH: levels} if outcome == _HIGH else {}
+    return {_HIGH: levels} if _HIGH in parsed.response else {}

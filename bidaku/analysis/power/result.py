@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from bidaku.analysis.charts import INK, PAGE_WIDTH, Chart, look, proportion_axis
+from bidaku.analysis.mixed.evaluation import is_orthogonal
 from bidaku.analysis.mixed.failure import FitError
 from bidaku.analysis.mixed.formula import INTERCEPT
 from bidaku.analysis.power.planned import Planned
@@ -132,6 +133,11 @@ class Power:
     @property
     def notes(self) -> list[str]:
         notes = self.planned.design.notes()
+        notes += [
+            f"The effects of {variable} are for one SD of each of its columns."
+            for variable in self.planned.design.values
+            if is_orthogonal(variable.expression)
+        ]
         if (cells := len(self.planned.study.cells)) > 1:
             notes.append(f"Participants are totals, dealt evenly to {cells} conditions.")
         sources = {each.source for each in self.truth.assumptions}

@@ -9,18 +9,21 @@ from pydantic import BeforeValidator, Field, model_validator
 from bidaku.models.learner import Chosen
 from bidaku.options import Options
 
+# A term such as poly(x, 2) or scale(x, scale = FALSE) has commas and an = of its own.
+_PART = re.compile(r"(?:\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)|[^,;\n])+")
+
 
 def _parts(given: Any) -> Any:
     if not isinstance(given, str):
         return given
-    return [part.strip() for part in re.split(r"[,;\n]", given) if part.strip()]
+    return [part.strip() for part in _PART.findall(given) if part.strip()]
 
 
 def _assignments(given: Any) -> Any:
     if not isinstance(given, str):
         return given
-    pairs = [part.partition("=") for part in _parts(given)]
-    if odd := next((name for name, sign, _ in pairs if not sign), None):
+    pairs = [part.rpartition("=") for part in _parts(given)]
+    if odd := next((whole for _, sign, whole in pairs if not sign), None):
         raise ValueError(f"“{odd:.60}” should be written name=value, with a point for decimals.")
     return {name.strip(): value.strip() for name, _, value in pairs}
 

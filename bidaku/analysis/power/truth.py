@@ -7,12 +7,12 @@ from typing import NamedTuple, Self
 import numpy as np
 import pandas as pd
 
-from bidaku.analysis.mixed import glmm
 from bidaku.analysis.mixed.design import Design, Matrix
 from bidaku.analysis.mixed.failure import FitError
 from bidaku.analysis.mixed.formula import INTERCEPT
+from bidaku.analysis.mixed.model import fit_design
 from bidaku.analysis.mixed.variables import Factor, Floats
-from bidaku.analysis.power.planned import Planned
+from bidaku.analysis.power.planned import Planned, design_of
 from bidaku.analysis.power.settings import PowerSettings
 from bidaku.analysis.simulation import Simulator, learner_for, supervision
 from bidaku.analysis.study_table import simulated_table
@@ -80,7 +80,8 @@ def truth_for(planned: Planned, settings: PowerSettings, pilot: TrialTable | Non
         raise UserError("The effects can come from a pilot or from a learner. Choose one.")
     if pilot is not None:
         rows = planned.modelled(pilot)
-        used = pilot.where(pd.Series(pilot.frame.index.isin(rows.index), pilot.frame.index))
+        answered = _answered(planned, rows).index
+        used = pilot.where(pd.Series(pilot.frame.index.isin(answered), pilot.frame.index))
         base, source = _fitted(planned, rows, f"a pilot of {used.sample}"), "pilot"
     elif wants_learner or not settings.effects:
         base, source = _learned(planned, settings), "learner"
@@ -108,23 +109,30 @@ def _learned(planned: Planned, settings: PowerSettings) -> Truth:
     return _fitted(planned, planned.modelled(table), f"the learner {name} ({table.sample})")
 
 
+def _answered(planned: Planned, rows: pd.DataFrame) -> pd.DataFrame:
+    return rows.dropna(subset=planned.design.formula.response)
+
+
 def _fitted(planned: Planned, rows: pd.DataFrame, origin: str) -> Truth:
     analysis, design = planned.analysis, planned.design
-    if rows.empty:
+    if (answered := _answered(planned, rows)).empty:
         raise UserError(f"There are no answers to `{analysis.phase}` to fit in {origin}.")
     for variable, values in design.values.items():
         # A coefficient must mean the same in the pilot as in the study.
         if isinstance(values, Factor) and variable.column in rows.select_dtypes("category"):
-            found = set(rows[variable.column].dropna())
-            if found != set(values.levels):
+            sample = planned.sample[variable.column]
+            if sample.dtype != "category" or not set(values.levels) <= set(sample.cat.categories):
+                continue  # Its levels are made by the formula.
+            found = set(answered[variable.column].dropna())
+            if found != set(_answered(planned, planned.sample)[variable.column].dropna()):
                 raise UserError(
                     f"In the study `{variable.column}` is {', '.join(values.levels)}, but in "
                     f"{origin} it is {', '.join(sorted(found)):.200}. They must be the same."
                 )
-            ordered = rows[variable.column].cat.set_categories(list(values.levels))
+            ordered = rows[variable.column].cat.set_categories(sample.cat.categories)
             rows = rows.assign(**{variable.column: ordered})
     try:
-        model = glmm(rows, analysis.formula, coding=analysis.coding, reference=analysis.reference)
+        model = fit_design(design_of(rows, analysis), {})
     except FitError as error:
         raise UserError(
             f"The model cannot be fitted to {origin}. {error} Or state the effects, from: "

@@ -97,6 +97,8 @@ def _chance(results: Results) -> list[str]:
     """Readers take the intercept's test for one against chance."""
     if results.rows is None or results.analysis.outcome != "correct":
         return []
+    if any(fit.model and fit.model.design.formula.offsets for fit in results.fits):
+        return []
     chance = chances(results.rows).mean()
     if not abs(chance - 0.5) > 0.001:
         return []
@@ -109,13 +111,13 @@ def _chance(results: Results) -> list[str]:
 def _simple_effects(results: Results) -> list[str]:
     """Readers take these for main effects."""
     for design in (fit.model.design for fit in results.fits if fit.model):
-        treated = [
+        interacting = {each for term in design.formula.fixed if len(term) > 1 for each in term}
+        if crossed := [
             str(variable)
             for variable, values in design.values.items()
             if isinstance(values, Factor) and design.coding[variable.column] != "sum"
-        ]
-        parts = [part for name in design.x.names if ":" in name for part in name.split(":")]
-        if crossed := [name for name in treated if any(part.startswith(name) for part in parts)]:
+            if variable in interacting
+        ]:
             return [
                 f"A term that interacts with {listed(crossed, 'or')} is estimated at that factor's "
                 "baseline level, and is no main effect. Sum coding gives main effects."

@@ -28,7 +28,9 @@ def names(terms):
         ("a - 1", "a"),
         ("a * (0 + b)", "a b a:b"),
         ("(1 | g)", "1"),
-        ("scale(log(`rt ms`)) + I(x^2) + as.factor(n)", "1 scale(log(rt ms)) I(x^2) factor(n)"),
+        ("scale(log(`rt ms`)) + as.factor(n)", "1 scale(log(`rt ms`)) as.factor(n)"),
+        ("(a + b) %in% c + -d", "1 a:c b:c"),
+        ("I(x**2) + I(x ^ 2.0) + offset(z)", "1 I(x^2)"),
     ],
 )
 def test_fixed_terms_are_expanded_in_rs_order(right, terms):
@@ -60,7 +62,7 @@ def test_columns_are_listed_in_the_spelling_asked_for():
         ("y ~ exec(x)", "no function `exec`"),
         ("y ~ lgo(x)", "Did you mean `log`"),
         ("y ~ harmonic? + (1 | g)", "between backticks"),
-        ("y ~ log(x + 1)", r"`\)` should come before `\+`"),
+        ("y ~ log(x 1)", r"`\)` should come before `1`"),
         ("y ~ x + 1 | g", "around a random term"),
         ("y ~ x + (1 | g", "before the end"),
         ("x + (1 | g)", "`~` should come"),

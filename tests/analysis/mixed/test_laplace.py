@@ -6,9 +6,10 @@ import pytest
 from scipy.special import expit
 
 from bidaku.analysis.mixed import parse_formula
-from bidaku.analysis.mixed.design import Responses, build_design, complete_columns
+from bidaku.analysis.mixed.design import build_design
 from bidaku.analysis.mixed.laplace import Laplace
 from bidaku.analysis.mixed.layout import Layout
+from bidaku.analysis.mixed.model_frame import Responses, model_frame
 
 
 def dense_objective(design, layout, y, parameters):
@@ -42,12 +43,13 @@ def test_value_and_gradient_match_the_dense_objective(random, blocks_of_s):
     frame = pd.DataFrame({"x": rng.normal(size=400), "item": rng.integers(7, size=400), **groups})
     y = rng.integers(2, size=400).astype(float)
     formula = parse_formula(f"y ~ x + {random}")
-    design = build_design(formula, complete_columns(frame, formula.columns[1:]))
+    design = build_design(model_frame(formula, frame.assign(y=y)))
     layout = Layout.of(design.random, 400)
     assert len(layout.sets) == blocks_of_s
     parameters, direction = rng.normal(0, 0.5, (2, len(layout.free[0]) + 2))
     responses = Responses(y[layout.order], np.ones(400))
-    value, gradient = Laplace(layout, design.x.values[layout.order], responses)(parameters)
+    laplace = Laplace(layout, design.x.values[layout.order], responses, np.zeros(400))
+    value, gradient = laplace(parameters)
     before, at, after = (
         dense_objective(design, layout, y, parameters + step * direction)
         for step in (-1e-5, 0, 1e-5)

@@ -166,7 +166,7 @@ def test_refitting_simulated_responses_recovers_the_model(frame):
         (lambda f: f.assign(id=f.index), FORMULA, "only one response"),
         (lambda f: f.assign(kind="a"), FORMULA, "“a” in every row"),
         (lambda f: with_cell(f, "x", "O.5"), FORMULA, "“O.5” in row 5, which is not a number"),
-        (lambda f: with_cell(f, "x", "1,250"), FORMULA, "decimals or thousands"),
+        (lambda f: f.assign(x=f.id.map("1,{:03}".format)), FORMULA, "`x`, “1,000” may mean"),
         (lambda f: with_cell(f, "y", "2"), FORMULA, "“2” in row 5, but a response is 1 or 0"),
         (lambda f: f, "y ~ log(id)", r"“0” in row 0, where `log\(id\)` is not defined"),
         (lambda f: f, "cbind(y, x) ~ kind", "takes counts"),

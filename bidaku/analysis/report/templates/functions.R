@@ -19,18 +19,33 @@ first_attempt <- function(trials) {
   if (is.null(trials[["attempt"]])) TRUE else number(trials$attempt) == 1
 }
 
-number <- function(x) suppressWarnings(as.numeric(chartr(",\u2212", ".-", as.character(x))))
-center <- function(x) x - mean(x)
+number <- function(x) {
+  x <- tolower(chartr(",\u2212", ".-", as.character(x)))
+  truths <- c(true = 1, t = 1, false = 0, f = 0)
+  numbers <- ifelse(x %in% names(truths), truths[x], suppressWarnings(as.numeric(x)))
+  replace(numbers, is.nan(numbers), NA)
+}
+
+respelt <- function(x, written, meant) ifelse(x %in% written, meant[match(x, written)], x)
 
 yes_or_no <- function(x) {
-  values <- c(yes = 1, no = 0, true = 1, false = 0, `1` = 1, `0` = 0, `1.0` = 1, `0.0` = 0)
-  unname(values[tolower(x)])
+  words <- c(yes = 1, y = 1, correct = 1, no = 0, n = 0, incorrect = 0)
+  ifelse(tolower(x) %in% names(words), words[tolower(x)], number(x))
 }
 
-category <- function(x, levels = NULL, coding = NULL, reference = NULL) {
+category <- function(x, levels = NULL) {
   x <- as.character(x)
-  structure(factor(x, setdiff(c(levels, x), "")), coding = coding, reference = reference)
+  droplevels(factor(x, setdiff(c(levels, x), "")))
 }
+
+# A factor whose levels have the same order in every locale: a, A, b, B.
+alphabetical <- function(x) {
+  labels <- unique(as.character(x))
+  factor(x, labels[order(tolower(labels), labels, method = "radix", decreasing = c(FALSE, TRUE))])
+}
+
+center <- function(x) x - mean(x, na.rm = TRUE)
+either <- function(a, b) a | b
 
 matches <- function(rows, wanted) {
   keep <- rep(TRUE, nrow(rows))
@@ -53,23 +68,31 @@ with_column <- function(rows, name, levels) {
 # Models --------------------------------------------------------------------------------------
 
 # A model for each level of `each`. One that cannot be fitted does not stop the others.
-analyse <- function(name, formula, data, each = "", tests = NULL, comparisons = NULL) {
+# Incomplete rows stay in the data, because scale() and its like use them before glmer drops them.
+analyse <- function(name, formula, rows, variables, each = "", tests = NULL, comparisons = NULL) {
   groups <- if (identical(each, "")) "" else setdiff(each, "")
   do.call(rbind, lapply(groups, function(level) {
     cat("\n==", name, level, "==\n")
     tryCatch({
-      part <- droplevels(na.omit(data[each == level, , drop = FALSE]))
-      part[] <- Map(coded, part, lapply(data, attr, "coding"), lapply(data, attr, "reference"))
-      cbind(analysis = name, level = level, fit_and_test(formula, part, tests, comparisons))
+      data <- variables(rows[each == level, , drop = FALSE])
+      used <- complete.cases(model.frame(subbars(formula), data, na.action = na.pass))
+      if (!all(used)) cat("Rows left out for a missing value:", sum(!used), "\n")
+      data[] <- lapply(data, coded, used)
+      cbind(analysis = name, level = level, fit_and_test(formula, data, used, tests, comparisons))
     }, error = function(error) cat("Not fitted:", conditionMessage(error), "\n"))
   }))
 }
 
+to_code <- function(x, coding, reference) structure(x, coding = coding, reference = reference)
+
 # R's baseline is the first level under treatment coding, and the last under sum coding.
-coded <- function(x, coding, reference) {
+coded <- function(x, used) {
+  coding <- attr(x, "coding")
+  reference <- attr(x, "reference")
   if (is.null(coding)) return(x)
-  stopifnot(reference %in% levels(x))
-  others <- setdiff(levels(x), reference)
+  present <- levels(droplevels(x[used]))
+  stopifnot(reference %in% present)
+  others <- setdiff(present, reference)
   x <- factor(x, if (coding == "sum") c(others, reference) else c(reference, others))
   contrasts(x) <- paste0("contr.", coding)
   x
@@ -93,10 +116,14 @@ fit <- function(formula, data, needs_errors = TRUE) {
   if (logLik(mirrored) > logLik(model)) mirrored else model
 }
 
-fit_and_test <- function(formula, data, tests, comparisons) {
+fit_and_test <- function(formula, data, used, tests, comparisons) {
   model <- fit(formula, data)
-  frame <- model.frame(nobars(formula), data)
-  x <- model.matrix(terms(frame), frame)
+  fixed <- terms(nobars(formula))
+  frame <- model.frame(subbars(formula), data)
+  x <- model.matrix(fixed, frame)
+  # For the smaller models: the rows that were left out stay out, and the offset stays in.
+  place <- match(seq_along(used), which(used))
+  data$Offset <- (numeric(nrow(x)) + if (is.null(model.offset(frame))) 0 else c(model.offset(frame)))[place]
   beta <- coef(summary(model))[, "Estimate"]
   wald <- function(kind, term, weights) {
     estimate <- sum(weights * beta)
@@ -107,10 +134,10 @@ fit_and_test <- function(formula, data, tests, comparisons) {
     result("log-likelihood", "", as.numeric(logLik(model))),
     do.call(rbind, lapply(names(beta), function(n) wald("coefficient", n, 1 * (names(beta) == n)))),
     do.call(rbind, lapply(comparisons, function(each) {
-      wald("comparison", each$name,
-           mean_row(frame, each$factor, each$levels) - mean_row(frame, each$factor, each$against))
+      row <- function(chosen) mean_row(fixed, frame, each$factor, chosen)
+      wald("comparison", each$name, row(each$levels) - row(each$against))
     })),
-    likelihood_ratio_tests(model, formula, data, x, labels(terms(frame)), tests)
+    likelihood_ratio_tests(model, formula, data, x, place, labels(fixed), tests)
   )
   print(found, digits = 4, row.names = FALSE)
   found
@@ -121,24 +148,28 @@ result <- function(kind, term, estimate = NA, se = NA, chisq = NA, df = NA, p = 
 }
 
 # Estimated marginal means: other factors' levels weigh equally, and numbers are at their means.
-mean_row <- function(frame, name, chosen) {
-  grid <- expand.grid(lapply(frame, function(x) if (is.factor(x)) sort(unique(x)) else mean(x)))
-  grid <- structure(grid[grid[[name]] %in% chosen, , drop = FALSE], terms = terms(frame))
-  codings <- Filter(length, lapply(frame, attr, "contrasts"))
-  colMeans(model.matrix(terms(frame), grid, codings))
+mean_row <- function(fixed, frame, name, chosen) {
+  grid <- expand.grid(lapply(Filter(function(x) length(attr(x, "contrasts")), frame), levels))
+  grid <- grid[grid[[name]] %in% chosen, , drop = FALSE]
+  rows <- frame[rep(1, nrow(grid)), , drop = FALSE]
+  for (each in names(grid)) rows[[each]][] <- grid[[each]]
+  for (each in names(Filter(is.numeric, frame))) {
+    rows[[each]][] <- rep(colMeans(as.matrix(frame[[each]])), each = nrow(grid))
+  }
+  colMeans(model.matrix(fixed, structure(rows, terms = terms(frame))))
 }
 
 # Terms are taken out as columns of the design, so the others keep their coding and every random
 # effect stays. Taking them out of the formula would let R recode an interaction to fill the gap.
-likelihood_ratio_tests <- function(model, formula, data, x, terms, tests) {
+likelihood_ratio_tests <- function(model, formula, data, x, place, terms, tests) {
   random <- vapply(findbars(formula), function(bar) paste0("(", deparse1(bar), ")"), "")
   known <- list()
   without <- function(gone) {
     if (!length(gone)) return(logLik(model))
     key <- toString(gone)
     if (is.null(known[[key]])) {
-      data$Kept <- x[, !attr(x, "assign") %in% gone, drop = FALSE]
-      right <- c("0", if (ncol(data$Kept)) "Kept", random)
+      data$Kept <- x[place, !attr(x, "assign") %in% gone, drop = FALSE]
+      right <- c("0", if (ncol(data$Kept)) "Kept", "offset(Offset)", random)
       known[[key]] <<- logLik(fit(reformulate(right, formula[[2]]), data, needs_errors = FALSE))
     }
     known[[key]]

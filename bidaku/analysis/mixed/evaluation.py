@@ -1,0 +1,349 @@
+"""The value that R would give a formula's variable, in every row of a table.
+
+Numbers and truth values are floats, with NaN for R's `NA`. Labels are a `Factor`.
+"""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import logit
+
+from bidaku.analysis.mixed.expressions import (
+    COMPARISONS,
+    Call,
+    Constant,
+    Expression,
+    Name,
+    deparse,
+    number_text,
+)
+from bidaku.analysis.mixed.failure import FitError
+from bidaku.analysis.mixed.functions import (
+    FACTORS,
+    SUMMARIES,
+    Kind,
+    arguments_of,
+    columns_in,
+    kind_of,
+    label_text,
+    listed,
+    operands,
+    unwrapped,
+)
+from bidaku.analysis.mixed.variables import Column, Factor, Floats, alphabetical
+from bidaku.analysis.mixed.whitening import Whitened
+from bidaku.errors import UserError
+from bidaku.options import suggest
+
+_TRUTHS = {"true": 1.0, "t": 1.0, "false": 0.0, "f": 0.0}
+
+
+def _rounded(x: Floats, digits: Floats | int = 0) -> Floats:
+    """R's `round`: the nearer of the two candidates as computed, or at a tie the even one."""
+    unit = 10.0**digits
+    below = np.floor(x * unit)
+    down, up = below / unit, np.ceil(x * unit) / unit
+    return np.where((x - down < up - x) | ((x - down == up - x) & (below % 2 == 0)), down, up)
+
+
+def _logarithm(x: Floats, base: Floats | float = np.e) -> Floats:
+    exact = [np.log10(x), np.log2(x)]
+    return np.select([np.equal(base, 10), np.equal(base, 2)], exact, np.log(x) / np.log(base))
+
+
+_ROW_BY_ROW: dict[str, Callable[..., Any]] = {
+    "+": lambda *x: sum(x),
+    "-": lambda x, y=None: -x if y is None else x - y,
+    "*": np.multiply,
+    "/": np.divide,
+    "^": np.power,
+    "%%": np.mod,
+    "%/%": np.floor_divide,
+    "abs": np.abs,
+    "sqrt": np.sqrt,
+    "exp": np.exp,
+    "log": _logarithm,
+    "log2": np.log2,
+    "log10": np.log10,
+    "log1p": np.log1p,
+    "qlogis": logit,
+    "floor": np.floor,
+    "ceiling": np.ceil,
+    "round": _rounded,
+    "pmin": np.minimum,
+    "pmax": np.maximum,
+}
+_COMPARED = dict(
+    zip(
+        COMPARISONS,
+        [np.equal, np.not_equal, np.less, np.less_equal, np.greater, np.greater_equal],
+        strict=True,
+    )
+)
+
+
+def _mean(x: Floats) -> float:
+    """In extended precision, as in R, so that `x > mean(x)` splits the rows as it does there."""
+    return float(x.mean(dtype=np.longdouble))
+
+
+def _root_mean_square(x: Floats) -> float:
+    return float(np.sqrt(np.square(x).sum() / max(1, len(x) - 1)))
+
+
+_SUMMARIES: dict[str, Callable[[Floats], Any]] = {
+    "mean": _mean,
+    "median": np.median,
+    "sd": lambda x: _root_mean_square(x - _mean(x)) if len(x) > 1 else np.nan,
+    "min": np.min,
+    "max": np.max,
+}
+
+
+class Evaluator:
+    """Works out expressions over the same rows, and keeps what a user should be told."""
+
+    def __init__(self, columns: Mapping[str, Column]) -> None:
+        self.columns = columns
+        self.any_column = next(iter(columns.values()))
+        self.size = len(self.any_column.rows)
+        self.undefined = np.zeros(self.size, bool)
+        """The rows in which arithmetic has failed, as in the logarithm of a negative number."""
+        self.notes: list[str] = []
+
+    def kind(self, expression: Expression) -> Kind:
+        return kind_of(expression, self._has_labels)
+
+    def _has_labels(self, name: str) -> bool:
+        return self.columns[name].is_categorical or not self.columns[name].is_numeric
+
+    def where_it_is(self, expression: Expression, row: int) -> str:
+        """The start of a complaint about one row: "`rt` is “0” in line 5"."""
+        columns = [self.columns[name] for name in dict.fromkeys(columns_in(expression))]
+        cells = [
+            f"`{each.name}` is " + (f"“{each.values[code]:.60}”" if code >= 0 else "missing")
+            for each in columns
+            for code in [each.codes[row]]
+        ]
+        return f"{' and '.join(cells) or 'It fails'} in {self.any_column.place(row)}"
+
+    def numbers(self, expression: Expression) -> Floats:
+        """Labels are read as the numbers, or the TRUE and FALSE, that they spell."""
+        match expression := unwrapped(expression):
+            case Name(name):
+                return _numbers_of(self.columns[name])
+            case Constant(None | bool() | float() as value):
+                return np.full(self.size, np.nan if value is None else float(value))
+            case Call() as call if self.kind(call) != "labels":
+                with np.errstate(all="ignore"):
+                    return np.asarray(self._calculated(call), float)
+        factor = self.labels(expression)
+        return _numbers_of(Column(deparse(expression), *factor, True, self.any_column.rows))
+
+    def _calculated(self, call: Call) -> Any:
+        function, given = call.function, operands(call)
+        if function in _ROW_BY_ROW:
+            values = list(map(self.numbers, given))
+            result = _ROW_BY_ROW[function](*values)
+            self.undefined |= np.isnan(result) & ~np.isnan(values).any(axis=0)
+            return result
+        if function in COMPARISONS:
+            return self._compared(function, *given)
+        if function == "%in%":
+            return self._is_among(*given)
+        if function == "is.na":
+            is_labels = self.kind(given[0]) == "labels"
+            return self.labels(given[0]).codes < 0 if is_labels else np.isnan(self.numbers(*given))
+        if function in ("as.numeric", "as.integer"):
+            inside = unwrapped(given[0])
+            if isinstance(inside, Call) and inside.function in FACTORS:
+                codes = self.labels(inside).codes
+                return np.where(codes < 0, np.nan, codes + 1)
+            return (
+                self.numbers(inside) if function == "as.numeric" else np.trunc(self.numbers(inside))
+            )
+        if function in SUMMARIES:
+            return np.full(self.size, self._summary(call))
+        if function in ("scale", "center"):
+            return self._scaled(call)
+        return _logical(function, *map(self.numbers, given))
+
+    def _compared(self, operator: str, left: Expression, right: Expression) -> Floats:
+        kinds = {self.kind(left), self.kind(right)}
+        if operator in ("==", "!=") and "labels" in kinds and "logical" not in kinds:
+            one, other = self.labels(left), self.labels(right)
+            same = one.codes == other.with_levels(list(one.levels)).codes
+            missing = (one.codes < 0) | (other.codes < 0)
+            return np.where(missing, np.nan, same == (operator == "=="))
+        x, y = self.numbers(left), self.numbers(right)
+        return np.where(np.isnan(x) | np.isnan(y), np.nan, _COMPARED[operator](x, y))
+
+    def _is_among(self, expression: Expression, wanted: Expression) -> Any:
+        values = listed(wanted)
+        if self.kind(expression) != "labels" and not any(isinstance(x, str) for x in values):
+            return np.isin(self.numbers(expression), values)
+        return self.labels(expression).with_levels(list(map(label_text, values))).codes >= 0
+
+    def _summary(self, call: Call) -> float:
+        given = arguments_of(call)
+        x = self.numbers(given["x"])
+        if (missing := np.isnan(x)).any() and given.get("na.rm") != Constant(True):
+            raise UserError(
+                f"{self.where_it_is(call, int(missing.argmax()))}, so `{deparse(call)}` has no "
+                "value. Add na.rm = TRUE to it."
+            )
+        return np.nan if missing.all() else float(_SUMMARIES[call.function](x[~missing]))
+
+    def _scaled(self, call: Call) -> Floats:
+        """R's `scale`, which passes over missing values."""
+        given = arguments_of(call)
+        x = self.numbers(given["x"])
+        if np.isinf(x).any():
+            raise UserError(
+                f"{self.where_it_is(call, int(np.isinf(x).argmax()))}, where "
+                f"`{deparse(given['x'])}` is not defined, or is too large. Change it."
+            )
+        if not (known := ~np.isnan(x)).any():
+            return x
+        center = given.get("center", Constant(True))
+        if not (isinstance(center, Constant) and center.value is False):
+            x = x - (_mean(x[known]) if _is_true(center) else self._one_number(center))
+        scale = given.get("scale", Constant(call.function == "scale"))
+        if isinstance(scale, Constant) and scale.value is False:
+            return x
+        if not (
+            spread := _root_mean_square(x[known]) if _is_true(scale) else self._one_number(scale)
+        ):
+            raise FitError(
+                "rank deficiency",
+                f"`{deparse(call)}` divides by 0, as it does when every row has the same value. "
+                "Take it out of the formula.",
+            )
+        return x / spread
+
+    def _one_number(self, expression: Expression) -> float:
+        values = self.numbers(expression)
+        if not (values == values[0]).all():
+            raise UserError(
+                f"scale() needs TRUE, FALSE or one number, not `{deparse(expression)}`."
+            )
+        return float(values[0])
+
+    def polynomial(self, call: Call) -> Floats:
+        """R's `poly`: a column for each power, orthonormal over all the rows unless it is raw."""
+        given = arguments_of(call)
+        x = self.numbers(given["x"])
+        degree = int(self.numbers(given.get("degree", Constant(1.0)))[0])
+        if not is_orthogonal(call):
+            with np.errstate(all="ignore"):
+                return np.asarray(x[:, None] ** np.arange(1, degree + 1))
+        if not (known := np.abs(x) < 1e100).all():
+            raise UserError(
+                f"{self.where_it_is(call, int(known.argmin()))}, but as in R, `{deparse(call)}` "
+                "needs a value in every row. Leave such rows out, or add raw = TRUE."
+            )
+        if (distinct := len(np.unique(x))) <= degree:
+            raise FitError(
+                "rank deficiency",
+                f"`{deparse(call)}` needs over {degree} different values, and has {distinct}. "
+                "Lower its degree.",
+            )
+        centred = x - x.mean()
+        powers = np.vander(centred / np.abs(centred).max(), degree + 1, increasing=True)
+        return np.asarray(Whitened.of(powers).q[:, 1:] / np.sqrt(len(x)))
+
+    def labels(self, expression: Expression) -> Factor:
+        """Numbers and truth values are spelt, and ordered, as by R's `factor`."""
+        expression, kind = unwrapped(expression), self.kind(expression)
+        match expression:
+            case Name(name) if kind == "labels":
+                return self.columns[name].factor()
+            case Constant(value) if value is not None:
+                return Factor(np.zeros(self.size, np.intp), (label_text(value),))
+            case Call("ifelse") if kind == "labels":
+                return self._chosen_labels(*operands(expression))
+            case Call("relevel"):
+                return self._releveled(expression)
+            case Call("factor" | "as.factor"):
+                return self._factor(expression)
+        values = self.numbers(expression)
+        failed = np.isnan(values) & self.undefined
+        if failed.any() and kind == "number" and isinstance(expression, Call):
+            raise UserError(
+                f"{self.where_it_is(expression, int(failed.argmax()))}, where "
+                f"`{deparse(expression)}` is not defined, and so is no level. Change it."
+            )
+        codes, distinct = pd.factorize(values, sort=True)
+        texts = [label_text(bool(x)) if kind == "logical" else number_text(x) for x in distinct]
+        factor = Factor.of(codes, texts, texts)
+        if isinstance(expression, Name):
+            self._note_merged(self.columns[expression.column], factor)
+        return factor
+
+    def _note_merged(self, column: Column, factor: Factor) -> None:
+        if len(factor.levels) < len(column.values):
+            first: dict[int, str] = {}
+            for own, level in dict(zip(column.codes, factor.codes, strict=True)).items():
+                if level >= 0 and first.setdefault(level, column.values[own]) != column.values[own]:
+                    both = f"“{first[level]}” and “{column.values[own]}”"
+                    self.notes.append(f"In {column.name}, {both} are one number, and so one level.")
+                    return
+
+    def _chosen_labels(self, test: Expression, yes: Expression, no: Expression) -> Factor:
+        chosen, sides = self.numbers(test), [self.labels(yes), self.labels(no)]
+        levels = sorted({*sides[0].levels, *sides[1].levels}, key=alphabetical)
+        codes = np.where(chosen != 0, *(side.with_levels(levels).codes for side in sides))
+        return Factor(np.where(np.isnan(chosen), -1, codes), (*levels,)).without_unused()
+
+    def _factor(self, call: Call) -> Factor:
+        given = arguments_of(call)
+        factor = self.labels(given["x"]).without_unused()
+        if "levels" in given:
+            factor = factor.with_levels(list(map(label_text, listed(given["levels"]))))
+        if "labels" not in given:
+            return factor
+        labels = list(map(label_text, listed(given["labels"])))
+        if len(labels) != len(factor.levels):
+            raise UserError(
+                f"`{deparse(call)}` has {len(labels)} labels for {len(factor.levels)} levels: "
+                f"{', '.join(factor.levels):.200}. Give one for each."
+            )
+        return Factor.of(factor.codes, labels, labels)
+
+    def _releveled(self, call: Call) -> Factor:
+        inside, wanted = operands(call)
+        factor, (ref,) = self.labels(inside), listed(wanted)
+        first = [ref] if isinstance(ref, str) else list(factor.levels[int(ref) - 1 : int(ref)])
+        if not set(first) & set(factor.levels):
+            lack = f"no level `{ref}`" if isinstance(ref, str) else f"under {ref:g} levels"
+            hint = suggest(label_text(ref), factor.levels[:30])
+            raise FitError("rank deficiency", f"`{deparse(inside)}` has {lack}. {hint}")
+        return factor.with_levels([*first, *factor.levels])
+
+
+def is_orthogonal(expression: Expression) -> bool:
+    """Whether this is a `poly` that is not raw."""
+    if not (isinstance(expression, Call) and expression.function == "poly"):
+        return False
+    return not _is_true(arguments_of(expression).get("raw", Constant(False)))
+
+
+def _is_true(expression: Expression) -> bool:
+    return isinstance(expression, Constant) and expression.value is True
+
+
+def _numbers_of(column: Column) -> Floats:
+    if not column.is_numeric and all(value.lower() in _TRUTHS for value in column.values):
+        return np.array([*(_TRUTHS[x.lower()] for x in column.values), np.nan])[column.codes]
+    return column.numbers()
+
+
+def _logical(function: str, test: Floats, *others: Floats) -> Floats:
+    """R's logic has three values: `NA & FALSE` is FALSE, and `NA & TRUE` is NA."""
+    if function in ("&", "|"):
+        both, decisive = np.abs(np.sign([test, *others])), float(function == "|")
+        return np.where((both == decisive).any(axis=0), decisive, both.mean(axis=0))
+    chosen = test == 0 if function == "!" else np.where(test != 0, *others)
+    return np.where(np.isnan(test), np.nan, chosen)
