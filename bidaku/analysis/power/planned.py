@@ -14,6 +14,7 @@ from bidaku.analysis.mixed.model_frame import model_frame
 from bidaku.analysis.model_rows import groups, model_rows
 from bidaku.analysis.power.settings import PowerSettings
 from bidaku.analysis.rehearsal import guessed_table
+from bidaku.analysis.trials import TrialTable
 from bidaku.errors import UserError
 from bidaku.options import look_up
 from bidaku.study import Study
