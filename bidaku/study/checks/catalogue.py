@@ -12,6 +12,7 @@ TITLES: dict[Severity, dict[str, str]] = {
         "broken-order": "An order breaks its rule",
     },
     "warning": {
+        "trained-items": "Some test items are also in training",
         "doubtful-claim": "A column seems wrong about what was heard",
         "real-words": "Some items are real words",
         "hidden-boundaries": "Transitions do not mark every word boundary",

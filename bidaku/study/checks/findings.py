@@ -64,12 +64,15 @@ def span(values: Iterable[float], form: str = ".2f") -> str:
     return (" to " if ordered and ordered[0] < 0 else "–").join(ends).replace("-", "−")
 
 
+def listed(examples: Sequence[str]) -> str:
+    """The first few, and how many more there are."""
+    first = ", ".join(each if len(each) < 80 else f"{each:.70}…" for each in examples[:_EXAMPLES])
+    return first + f" and {len(examples) - _EXAMPLES:,} more" * (len(examples) > _EXAMPLES)
+
+
 def _finding(study: Study, group: Sequence[tuple[Cell | None, Remark]]) -> Finding:
     first_cell, first = group[0]
     examples = list(dict.fromkeys(each for _, remark in group for each in remark.examples))
-    listed = ", ".join(each if len(each) < 80 else f"{each:.70}…" for each in examples[:_EXAMPLES])
-    if len(examples) > _EXAMPLES:
-        listed += f" and {len(examples) - _EXAMPLES:,} more"
     figures: dict[str, dict[str, None]] = {}
     for cell, remark in group:
         if remark.figures:
@@ -81,7 +84,7 @@ def _finding(study: Study, group: Sequence[tuple[Cell | None, Remark]]) -> Findi
         name=first.name,
         severity=(severity := SEVERITY[first.name]),
         title=TITLES[severity][first.name],
-        message=f"{first.problem}: {listed}." if listed else f"{first.problem}.",
+        message=f"{first.problem}: {listed(examples)}." if examples else f"{first.problem}.",
         remedy=first.remedy,
         figures=[
             f"{'; '.join(labels)}: {text}" if _some(study, labels) else text

@@ -98,11 +98,22 @@ def _is_generated_foil(stage: Stage, trial: Trial) -> bool:
     return has_foils and trial.properties.get("is_word") == "no"
 
 
-def _claim(value: str, *, yes_is_heard: bool) -> bool | None:
+def claim_of(value: str, *, yes_is_heard: bool) -> bool | None:
     """Whether a column's value says that the item was heard. A filler's may say nothing."""
     if (value := value.lower()) in _YES | _NO:
         return (value in _YES) == yes_is_heard
     return value in _OLD if value in _OLD | _NEW else None
+
+
+@lru_cache(maxsize=1024)
+def says_old(column: str, value: str) -> bool:
+    """Whether a value such as `old-word`, or `yes` under `trained`, marks its item as heard."""
+    if (value := value.lower()) not in _YES | _NO:
+        words = set(re.findall("[a-z]+", value))
+        return bool(words & _OLD) and words.isdisjoint({"not", "non", "un", "never", *_NEW})
+    if _SAYS_NEW.search(column):
+        return value in _NO
+    return bool(_SAYS_OLD.search(column)) and value in _YES
 
 
 def _mismatches(
@@ -114,7 +125,7 @@ def _mismatches(
     for stage in stages:
         met, name = _met(stage.training, unit), stage.stock.exported(column)
         for trial in stage.trials:
-            claim = _claim(trial.properties.get(name, ""), yes_is_heard=yes_is_heard)
+            claim = claim_of(trial.properties.get(name, ""), yes_is_heard=yes_is_heard)
             if claim is not None and (parts := _of_trial(stage, trial, unit)):
                 label = next(iter(stage.values(trial, "form")), trial.stimulus)
                 claimed.add((claim, label))

@@ -1,0 +1,113 @@
+"""The words, recordings and pictures that a trial presents, and whether training had them."""
+
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from typing import Literal, NamedTuple
+
+from bidaku.errors import UserError
+from bidaku.language.phones import STRESS, normalise
+from bidaku.stimuli.folder import Folder
+from bidaku.stimuli.items import JOINT, Item, form_of, is_picture, is_recording
+from bidaku.study.checks.sittings import BETWEEN, Stage
+from bidaku.study.tasks.choice import Choice
+from bidaku.study.tasks.item_phase import ItemPhase
+from bidaku.study.trial import Trial
+
+_INAUDIBLE = re.compile(rf"\.|(?<!\S){STRESS}")
+"""Stress counts only inside a word, where it can be all that sets a foil apart."""
+Exposure = Literal["new", "whole", "in a sequence"]
+
+
+class Stimulus(NamedTuple):
+    place: str
+    """`right option`, `wrong option`, `option`, or a cue such as `sound 0` or `picture 1`."""
+    names: tuple[str, ...]
+    """Its IPA first, where that is known, and then any recording of it."""
+
+
+def stimuli_of(stage: Stage, trial: Trial) -> list[Stimulus]:
+    """Text counts only where nothing is played, since beside a sound it is a gloss or a hint."""
+    phase, known = stage.phase, stage.stock.transcriptions
+    options = trial.options if isinstance(phase, Choice) and not phase.answers else ()
+    played = [each.get("sound") for each in trial.display["options"]] if options else []
+    cues = [sound for number, sound in enumerate(trial.sounds) if number not in played]
+    pictures = [picture for picture in trial.pictures if picture not in options]
+    found = [Stimulus(f"sound {n}", (known.get(x, x), x)) for n, x in enumerate(cues)]
+    found += [Stimulus(f"picture {n}", (picture,)) for n, picture in enumerate(pictures)]
+    if not cues:
+        texts = _shown(stage, trial) if options else trial.stimulus.split(BETWEEN)
+        texts = stage.values(trial, "form") if "form" in phase.show and len(texts) > 1 else texts
+        found += [Stimulus("text", (text,)) for text in texts if text and not is_picture(text)][:1]
+    for option, number in zip(options, played, strict=True):
+        side = "" if trial.key is None else "right " if option == trial.key else "wrong "
+        sound = option if number is None else trial.sounds[number]
+        found.append(Stimulus(f"{side}option", (known.get(sound, option), sound)))
+    return found
+
+
+def _shown(stage: Stage, trial: Trial) -> list[str]:
+    values = (trial.properties.get(stage.stock.exported(each), "") for each in stage.phase.show)
+    return [part for value in values for part in value.split(BETWEEN)]
+
+
+def names_in(phase: ItemPhase, item: Item) -> Iterator[tuple[str, str]]:
+    """What a trial of this item would play or show, as `Stimulus.names`, before any is drawn."""
+    played = [column for column in phase.played(item) if item.get(column)]
+    for column in (*played, *phase.shown(item)):
+        if (value := item.get(column)) and (column in played or is_picture(value) or not played):
+            yield form_of(item, column), value
+
+
+class Identities(dict[str, str]):
+    """Equal for two spellings of a form, and for two paths to one file."""
+
+    def __init__(self, folder: Folder) -> None:
+        self.folder = folder
+
+    def __missing__(self, name: str) -> str:
+        if not (is_recording(name) or is_picture(name)):
+            self[name] = _INAUDIBLE.sub("", normalise(name))
+        elif JOINT in name:
+            self[name] = JOINT.join(self[each] for each in name.split(JOINT))
+        else:
+            self[name] = name
+            with suppress(UserError):
+                self[name] = self.folder.find(name) if "." in name else name
+        return self[name]
+
+
+class Training:
+    """All that some phases present."""
+
+    def __init__(self, names: Iterable[str], identities: Identities) -> None:
+        names = set(names) - {""}
+        words = {word for x in names for word in x.split(JOINT if is_recording(x) else " ")}
+        self._identities = identities
+        self._whole = {identities[name] for name in names}
+        self._words = {identities[word] for word in words}
+
+    @classmethod
+    def given(cls, stages: Iterable[Stage], identities: Identities) -> "Training":
+        """One participant's."""
+        names: list[str] = []
+        for stage in stages:
+            names += stage.utterances
+            for trial in stage.trials:
+                names += (*trial.sounds, *trial.pictures)
+                if stage.phase.show:
+                    forms = trial.properties.get("form", "").split(BETWEEN)
+                    names += (*_shown(stage, trial), *forms)
+        return cls(names, identities)
+
+    @classmethod
+    def possible(cls, stages: Iterable[Stage], identities: Identities) -> "Training":
+        """That of anybody who has these stages' variant."""
+        items = ((x.phase, item) for x in stages for item in x.stock.materials.of_phase(x.phase))
+        return cls((n for each in items for names in names_in(*each) for n in names), identities)
+
+    def exposure_to(self, names: Iterable[str]) -> Exposure:
+        identities = [self._identities[name] for name in names]
+        if not self._whole.isdisjoint(identities):
+            return "whole"
+        return "new" if self._words.isdisjoint(identities) else "in a sequence"
