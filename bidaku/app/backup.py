@@ -1,13 +1,13 @@
 """Everything in one zip archive: the database as a SQLite file, whatever it runs on, and media."""
 
+import re
 import shutil
 import sqlite3
 import zlib
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from lzma import LZMAError
 from pathlib import Path, PurePosixPath, PureWindowsPath
-from tempfile import TemporaryDirectory
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile, ZipInfo
 
 from sqlalchemy import JSON, ColumnElement, Connection, DateTime, Table, false, func, or_, select
@@ -15,17 +15,20 @@ from sqlalchemy.exc import DatabaseError, OperationalError
 
 from bidaku.app.database import Database
 from bidaku.app.demo import NAME as DEMO
+from bidaku.app.disk_space import megabytes, require_room
 from bidaku.app.lab import Lab
 from bidaku.app.media import NO_ROOM, flush, is_media_name
 from bidaku.app.media_use import declare_use, missing_media, named_media, withdraw_use
 from bidaku.app.schema import metadata, runs, studies, users
+from bidaku.app.scratch import LOCK, remove_abandoned, scratch_folder
 from bidaku.app.table_copy import copy_tables
 from bidaku.errors import UserError
 
 _DATABASE = "bidaku.sqlite"
 _UNREADABLE_ZIP = BadZipFile, EOFError, LZMAError, NotImplementedError, ValueError, zlib.error
 _ENCRYPTED = 0x1
-_RESTORING = "restoring-"
+_SCRATCH_FOLDER = re.compile(r"(restoring-\w+|.+\.\w{8})\.partial")
+_SCRATCH_FILE = re.compile(rf"{_DATABASE}(-\w+)?|partial\.zip|{LOCK}")
 _NOT_DATA = "SELECT type, name FROM sqlite_master WHERE type IN ('view', 'trigger')"
 
 
@@ -42,18 +45,26 @@ def back_up(lab: Lab, file: Path) -> set[str]:
         raise UserError(f"{file} exists already. Give the backup a new name.")
     if not file.parent.is_dir():
         raise UserError(f"There is no folder {file.parent}. Make it first.")
-    # Filling the server's own disk, even for a moment, would stop participants' saves.
+    remove_killed_copies(file.parent)
     if lab.database.file:
-        _require_room(file, lab.database.file.stat().st_size, file.parent, "name another place")
+        _require_room_for_backup(lab, file, lab.database.file.stat().st_size)
+    with lab.database.read() as connection:
+        if not any(connection.scalar(select(each.c.id).limit(1)) for each in (studies, users)):
+            raise UserError(
+                f"{lab.database_name} has no studies and no accounts, so there is nothing to back "
+                "up. Check that the BIDAKU_ settings are the server's."
+            )
     with (
         _blaming_the_disk_of(file),
-        TemporaryDirectory(".partial", f"{file.name}.", file.parent) as scratch,
+        scratch_folder(file.parent.resolve(), f"{file.name}.") as scratch,
     ):
-        names = _copy_database(lab.database, database := Path(scratch, _DATABASE))
+        if not lab.database.file:
+            _require_room_for_backup(lab, file, _postgresql_bytes(lab.database))
+        names = _copy_database(lab.database, database := scratch / _DATABASE)
         media = sum(path.stat().st_size for name in names if (path := lab.media.find(name)))
-        _require_room(file, database.stat().st_size + media, file.parent, "name another place")
+        _require_room_for_backup(lab, file, database.stat().st_size + media)
         lacking = set()
-        (partial := Path(scratch, "partial.zip")).touch(mode=0o600)
+        (partial := scratch / "partial.zip").touch(mode=0o600)
         with ZipFile(partial, "w", strict_timestamps=False) as archive:
             archive.write(database, _DATABASE, ZIP_DEFLATED, compresslevel=1)
             for name in sorted(names):
@@ -101,18 +112,37 @@ def _blaming_the_disk_of(file: Path) -> Iterator[None]:
         raise
 
 
-def _require_room(file: Path | str | None, needed: int, folder: Path, remedy: str) -> None:
-    if needed > (free := shutil.disk_usage(folder).free):
+def _postgresql_bytes(database: Database) -> int:
+    with database.read() as connection:
+        sizes = select(*(func.pg_table_size(name) for name in metadata.tables))
+        return sum(connection.execute(sizes).one())
+
+
+def _require_room_for_backup(lab: Lab, file: Path, needed: int) -> None:
+    """Filling the server's own disk, even for a moment, would stop participants' saves."""
+    folder, remedy = file.parent, "Make room, or name another place."
+    if lab.home.exists() and folder.stat().st_dev == lab.home.stat().st_dev:
+        require_room(folder, needed, str(file), remedy)
+    elif needed > (free := shutil.disk_usage(folder).free):
         raise UserError(
-            f"{file} needs {needed / 1e6:,.0f} MB in {folder.resolve()}, which has "
-            f"{free / 1e6:,.0f} MB free. Make room, or {remedy}."
+            f"{file} needs {megabytes(needed)} in {folder.resolve()}, which has "
+            f"{megabytes(free)} free. {remedy}"
         )
 
 
-def remove_killed_restores(lab: Lab) -> None:
-    """Each left a copy of the database, which no erasure would reach."""
-    for folder in lab.home.glob(f"{_RESTORING}*.partial"):
-        shutil.rmtree(folder, ignore_errors=True)
+def remove_killed_copies(folder: Path) -> None:
+    """A killed backup or restore leaves a copy of the database, which no erasure would reach."""
+    remove_abandoned(filter(_holds_only_a_copy, folder.glob("*.partial")))
+
+
+def _holds_only_a_copy(folder: Path) -> bool:
+    """The folder is the user's to choose, and may hold other things with such a name."""
+    with suppress(OSError):
+        is_ours = _SCRATCH_FOLDER.fullmatch(folder.name) and not folder.is_symlink()
+        return bool(is_ours) and all(
+            _SCRATCH_FILE.fullmatch(each.name) for each in folder.iterdir()
+        )
+    return False
 
 
 def restore(lab: Lab, file: Path) -> set[str]:
@@ -120,16 +150,16 @@ def restore(lab: Lab, file: Path) -> set[str]:
 
     Returns the media that the backup lacked.
     """
-    remove_killed_restores(lab)
+    remove_killed_copies(lab.home)
     with lab.database.read() as connection:
         _require_empty(connection)
     with (
-        TemporaryDirectory(".partial", _RESTORING, lab.home) as scratch,
-        closing(Database(Path(scratch, _DATABASE))) as copy,
+        scratch_folder(lab.home, "restoring-") as scratch,
+        closing(Database(scratch / _DATABASE)) as copy,
     ):
         with _blaming(file), ZipFile(file) as archive:
             database, media = _entries(archive, lab.home)
-            with archive.open(database) as packed, Path(scratch, _DATABASE).open("wb") as unpacked:
+            with archive.open(database) as packed, (scratch / _DATABASE).open("wb") as unpacked:
                 shutil.copyfileobj(packed, unpacked)
             _require_sound(copy)
             _restore_media(lab, archive, media)
@@ -185,7 +215,7 @@ def _entries(archive: ZipFile, home: Path) -> tuple[ZipInfo, dict[str, ZipInfo]]
         raise _Damaged("its beginning is missing")
     # The database is there three times for a moment: unpacked, in the log, and in place.
     needed = sum(entry.file_size for entry in wanted) + 2 * databases[0].file_size
-    _require_room(archive.filename, needed, home, "choose another BIDAKU_HOME")
+    require_room(home, needed, str(archive.filename), "Make room, or choose another BIDAKU_HOME.")
     return databases[0], media
 
 

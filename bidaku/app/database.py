@@ -85,7 +85,11 @@ class Database:
         try:
             self.engine = engine(
                 make_url(str(place)).set(drivername="postgresql+psycopg"),
-                connect_args={"connect_timeout": 5, "client_encoding": "UTF8"},
+                connect_args={
+                    "connect_timeout": 5,
+                    "client_encoding": "UTF8",
+                    "fallback_application_name": "bidaku",
+                },
                 pool_pre_ping=True,
                 pool_size=8,
                 max_overflow=4,

@@ -36,10 +36,11 @@ def spare_bytes(folder: Path) -> int:
 def require_room(folder: Path, needed: int, what: str, remedy: str = "Make room there.") -> None:
     free, reserve = _free_and_reserve(folder)
     if needed > free - 2 * reserve:
+        size = f", which needs about {megabytes(needed)}" if needed else ""
         raise NoRoom(
-            f"There is not enough disk space for {what}. It needs about {megabytes(needed)} in "
-            f"{folder.resolve()}, which has {megabytes(free)} free and keeps "
-            f"{megabytes(2 * reserve)} for participants' answers. {remedy}"
+            f"There is not enough disk space for {what}{size}. The disk of {folder.resolve()} has "
+            f"{megabytes(free)} free, and {megabytes(2 * reserve)} is kept for participants' "
+            f"answers. {remedy}"
         )
 
 

@@ -19,15 +19,24 @@ from sqlalchemy import (
 )
 
 from bidaku.app.database import Record, now
+from bidaku.app.disk_space import require_room
 from bidaku.app.lab import Lab
 from bidaku.app.schema import job_files, jobs
 
 UNDER_WAY = ("queued", "running")
-STOPPABLE = ("fit", "power", "corpora", "grammars")
+STOPPABLE = ("fit", "power", "simulate", "corpora", "grammars")
 """The kinds that can run for long, and change nothing but their own results."""
 DIED = "The job stopped before it finished, perhaps because the server was restarted."
-MOST_TOOLS_RUNNING = 2
-"""A lab tool may run for hours, and must leave one of the worker's threads to the studies."""
+LANES = {
+    ("corpora", "grammars"): 2,
+    ("power",): 1,
+    ("fit",): 2,
+    ("simulate",): 2,
+    ("report",): 2,
+    ("launch", "repair"): 3,
+    ("charts", "check"): 3,
+}
+"""How many jobs of these kinds run at once. A job waits only for those in its own lane."""
 
 
 class Stopped(Exception):
@@ -97,16 +106,29 @@ def submit(
 def claim(lab: Lab, job_id: int) -> Record | None:
     """Only one worker gets a job, however often it was queued.
 
-    A lab tool's job that has to wait its turn stays queued, and the chores offer it again.
+    A job whose lane is full stays queued, until one in that lane ends.
     """
-    is_tool = jobs.c.workspace_id.is_not(None)
-    running = select(func.count()).where(is_tool, jobs.c.state == "running", ~is_silent(lab))
     with lab.database.write(alone=True) as connection:
+        kinds, places = _lane(connection.scalar(select(jobs.c.kind).filter_by(id=job_id)))
+        running = select(func.count()).where(jobs.c.kind.in_(kinds), jobs.c.state == "running")
+        if connection.execute(running.where(~is_silent(lab))).scalar_one() >= places:
+            return None
         started = update(jobs).filter_by(id=job_id, state="queued")
-        if connection.execute(running).scalar_one() >= MOST_TOOLS_RUNNING:
-            started = started.where(~is_tool)
         started = started.values(state="running", alive_at=now())
         return connection.execute(started.returning(jobs)).first()
+
+
+def _lane(kind: Any) -> tuple[tuple[str, ...], int]:
+    return next((lane for lane in LANES.items() if kind in lane[0]), ((kind,), 1))
+
+
+def wake_next(lab: Lab, ended: Record) -> None:
+    """Offer the place to the job that has waited longest in this one's lane."""
+    waiting = jobs.c.kind.in_(_lane(ended.kind)[0]), jobs.c.state == "queued"
+    with lab.database.read() as connection:
+        job_id = connection.scalar(select(func.min(jobs.c.id)).where(*waiting))
+    if job_id:
+        lab.wake_worker(job_id)
 
 
 def stop(lab: Lab, *conditions: ColumnElement[bool]) -> None:
@@ -137,13 +159,21 @@ def _store(connection: Connection, job: Record, state: str, outcome: Outcome) ->
     return True
 
 
+def _require_room_for(lab: Lab, outcome: Outcome) -> None:
+    if outcome.files:
+        # Once in the database's log, and once in place.
+        require_room(lab.home, 2 * sum(map(len, outcome.files.values())), "the result")
+
+
 def show_so_far(lab: Lab, job: Record, outcome: Outcome) -> None:
     """An interim result, in place of the last. It stays if the job is stopped or fails."""
+    _require_room_for(lab, outcome)
     with lab.database.write() as connection:
         _store(connection, job, "running", outcome)
 
 
 def finish(lab: Lab, job: Record, outcome: Outcome) -> None:
+    _require_room_for(lab, outcome)
     with lab.database.write() as connection:
         if not _store(connection, job, "done", outcome):
             return

@@ -2,43 +2,100 @@
 
 from collections.abc import Sequence
 
+from sqlalchemy import select
+
 from bidaku.app.lab import Lab
-from bidaku.app.media_use import declare_use
-from bidaku.stimuli.audio import in_pieces
+from bidaku.app.launch_size import pieces_of, require_room_for_launch
+from bidaku.app.media import Batch, name_for
+from bidaku.app.media_use import declare_use, media_of_version
+from bidaku.app.schema import variants
+from bidaku.errors import UserError
+from bidaku.stimuli.audio import Delivery
 from bidaku.study import Materials, Study, check_study
-from bidaku.study.rendering import ByPhase, Progress, render_media
+from bidaku.study.check import given_materials
+from bidaku.study.rendering import ByPhase, Progress, needs_of, render_media, render_one
 from bidaku.study.sharing import frozen_stimuli, restore_media
 
 
 def checked_materials(study: Study) -> list[list[Materials]]:
-    """By cell and variant: those that a shared study came with, or else newly drawn."""
-    shared = frozen_stimuli(study)
-    return check_study(study, shared.materials if shared else None)
+    """By cell and variant: those that a shared or launched study has, or else newly drawn."""
+    return check_study(study, given_materials(study))
 
 
 def make_media(
     lab: Lab, study: Study, materials: Sequence[Sequence[Materials]], progress: Progress
 ) -> list[list[ByPhase[list[str]]]]:
-    """For a new version."""
+    """Store a new version's files. If it fails or is interrupted, it leaves none behind."""
     with lab.media.batch() as batch:
+        require_room_for_launch(lab, study, materials)
 
         def store(_: str, suffix: str, content: bytes) -> list[str]:
-            pieces = in_pieces(content) if suffix == ".wav" else [content]
-            return [batch.store(piece, suffix) for piece in pieces]
+            return [batch.store(piece, suffix) for piece in pieces_of(suffix, content)]
 
         if shared := frozen_stimuli(study):
             media = restore_media(study, shared, store, progress)
         else:
             media = render_media(study, materials, store, progress)
-        for name in study.assets:
-            batch.store(study.folder.read(name))
-    declare_use(lab)
+        _store_assets(batch, study)
+        declare_use(lab)
     return media
 
 
 def keep_media(lab: Lab, study: Study, version_id: int, progress: Progress) -> None:
-    """For a version that is launched again, with the stimuli that it has."""
+    """For a version that is launched again. Files that are missing or damaged are made again."""
+    with lab.database.read() as connection:
+        names = media_of_version(connection, version_id)
+    lost = {name for name in names if not lab.media.find_intact(name)}
     with lab.media.batch() as batch:
-        for name in study.assets:
-            batch.store(study.folder.read(name))
-    declare_use(lab)
+        _store_assets(batch, study)
+        declare_use(lab)
+        if lost:
+            _make_again(lab, batch, study, version_id, lost, progress)
+    if lost := lost - batch.names:
+        raise UserError(
+            f"{len(lost):,} of the sounds and pictures of {study.name}, such as {min(lost)}, are "
+            f"missing or damaged in {lab.media.folder}, and cannot be made again exactly as they "
+            "were. Copy them there from a backup's media folder, each into the folder named "
+            "after its first two letters. Or change the study's `seed`, to start a new version."
+        )
+
+
+def _store_assets(batch: Batch, study: Study) -> None:
+    for name in study.assets:
+        batch.store(study.folder.read(name))
+
+
+def _make_again(
+    lab: Lab, batch: Batch, study: Study, version_id: int, lost: set[str], progress: Progress
+) -> None:
+    """Only the very bytes are taken, since earlier participants heard those."""
+
+    def store(_: str, suffix: str, content: bytes) -> None:
+        for piece in pieces_of(suffix, content):
+            if name_for(piece, suffix) in lost:
+                batch.store(piece, suffix)
+
+    if shared := frozen_stimuli(study):
+        restore_media(study, shared, store, progress)
+    sources = _sources(lab, study, version_id, lost - batch.names)
+    for done, (delivery, name) in enumerate(sources, 1):
+        try:
+            rendered = render_one(study, delivery, name)
+        except UserError:
+            continue
+        store(name, *rendered)
+        progress(done, len(sources))
+
+
+def _sources(
+    lab: Lab, study: Study, version_id: int, files: set[str]
+) -> set[tuple[Delivery | None, str]]:
+    """What these files were rendered from, according to the version's stored materials."""
+    with lab.database.read() as connection:
+        rows = connection.execute(select(variants).filter_by(version_id=version_id)).all()
+    return {
+        (delivery, name)
+        for row in rows
+        for phase, delivery, name in needs_of(study.cells[row.cell], Materials(**row.materials))
+        if not files.isdisjoint(row.media.get(phase, {}).get(name, ()))
+    }

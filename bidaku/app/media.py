@@ -196,7 +196,7 @@ class Batch:
     def store(self, content: bytes, suffix: str = ".upload") -> str:
         name = name_for(content, suffix)
         if name not in self.names and not self.media.keeps(name, content):
-            require_room(self.scratch.parent, len(content), "the next file")
+            require_room(self.scratch.parent, len(content), "the study's next file")
             (self.scratch / name).write_bytes(content)
         self.names.add(name)
         return name

@@ -15,7 +15,6 @@ Faults = dict[int, list[str]]
 """By version id, some of the files that it lacks."""
 _REPORT = "media-faults.json"
 _MOST_REPORTED = 20
-_HASHING_SECONDS = 0.1
 _IS_RECRUITING = (studies.c.state == "open") & (studies.c.version == versions.c.number)
 _IS_BEING_TAKEN = (
     select(runs.c.id).filter_by(version_id=versions.c.id, status="active", kind="person").exists()
@@ -28,7 +27,7 @@ class MediaWatch:
     lab: Lab
     _names: dict[tuple[int, str], set[str]] = field(default_factory=dict)
 
-    def scan(self) -> Faults:
+    def scan(self, hashing_seconds: float = 0.05) -> Faults:
         """Check every file's length, and the hash of as many new ones as there is time for."""
         with self.lab.database.read() as connection:
             self._names = {
@@ -36,7 +35,7 @@ class MediaWatch:
                 or media_of_version(connection, version_id)
                 for version_id, stamp in connection.execute(_IN_USE).all()
             }
-        media, deadline = self.lab.media, time.monotonic() + _HASHING_SECONDS
+        media, deadline = self.lab.media, time.monotonic() + hashing_seconds
         lacking = {
             name
             for name in set().union(*self._names.values())
@@ -51,6 +50,7 @@ class MediaWatch:
     def report(self) -> None:
         """Scan, and leave the result where the web workers can read it."""
         if (faults := self.scan()) != _reported(self.lab):
+            self.lab.presence.folder.mkdir(mode=0o700, exist_ok=True)
             partial = self.lab.presence.folder / f"{_REPORT}.partial"
             partial.write_text(json.dumps(faults))
             partial.replace(partial.with_name(_REPORT))

@@ -3,20 +3,26 @@
 import json
 import time
 from collections import Counter, deque
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
 from http.client import HTTPException
 from random import uniform
-from typing import Any, ClassVar, Protocol
+from typing import Any, ClassVar, Protocol, TypeVar
 from urllib.error import HTTPError
 from urllib.request import Request, urlopen
 
 from sqlalchemy import delete, select, update
+from sqlalchemy.exc import DBAPIError, SQLAlchemyError
 
 from bidaku.analysis.simulation import Simulator
 from bidaku.app.answers import Answer, save_answer
+from bidaku.app.disk_space import require_room
 from bidaku.app.enrolment import enrol, new_ticket
 from bidaku.app.lab import Lab
+from bidaku.app.runs import by_token, quit_run
 from bidaku.app.schema import jobs, pools, runs
 from bidaku.app.screens import screen
 from bidaku.app.studies import Launched
@@ -25,6 +31,7 @@ from bidaku.study import Study
 from bidaku.study.rendering import Progress
 from bidaku.study.trial import Trial
 
+T = TypeVar("T")
 _TRANSACTION_SECONDS = 0.003
 _DELETED_AT_ONCE = 50
 
@@ -37,6 +44,7 @@ class Route(Protocol):
     def enrol(self, learner: str) -> str: ...
     def screen(self, token: str) -> dict[str, Any]: ...
     def save(self, token: str, answers: list[dict[str, Any]]) -> None: ...
+    def abandon(self, token: str) -> None: ...
 
 
 @dataclass(frozen=True)
@@ -46,13 +54,22 @@ class Directly:
     at_once: ClassVar[int] = 1
 
     def enrol(self, learner: str) -> str:
-        return enrol(self.lab, self.launched, new_ticket(), "simulated", learner=learner)
+        require_room(self.lab.home, 0, "a pilot")
+        arrive = partial(enrol, self.lab, self.launched, new_ticket(), "simulated", learner=learner)
+        return _again_if_cancelled(arrive)
 
     def screen(self, token: str) -> dict[str, Any]:
         with self.lab.database.read() as connection:
             return screen(connection, token)
 
     def save(self, token: str, answers: list[dict[str, Any]]) -> None:
+        _again_if_cancelled(partial(self._save, token, answers))
+
+    def abandon(self, token: str) -> None:
+        with self.lab.database.write() as connection:
+            quit_run(connection, by_token(connection, token).id)
+
+    def _save(self, token: str, answers: list[dict[str, Any]]) -> None:
         waiting = deque(map(Answer.read, answers))
         while waiting:
             # By the clock, since people's answers wait meanwhile, and a busy worker is slow.
@@ -61,6 +78,16 @@ class Directly:
                 save_answer(connection, token, waiting.popleft())
                 while waiting and time.monotonic() < deadline:
                     save_answer(connection, token, waiting.popleft())
+
+
+def _again_if_cancelled(write: Callable[[], T]) -> T:
+    """The server cancels a paused command's transaction. `write` must be safe to repeat."""
+    while True:
+        try:
+            return write()
+        except DBAPIError as error:
+            if not error.connection_invalidated:
+                raise
 
 
 @dataclass(frozen=True)
@@ -80,6 +107,9 @@ class ThroughHttp:
     def save(self, token: str, answers: list[dict[str, Any]]) -> None:
         for answer in answers:
             self._request(f"/run/{token}/answers", answer)
+
+    def abandon(self, token: str) -> None:
+        replace(self, patience_seconds=0)._request(f"/run/{token}/quit", {})
 
     def _request(self, path: str, body: dict[str, Any] | None = None) -> dict[str, Any]:
         """Like a browser, try again until the server either confirms or refuses."""
@@ -119,7 +149,7 @@ def simulate(
     participants: int,
     progress: Progress = lambda done, total: None,
 ) -> Counter[str]:
-    """How many runs ended in each status."""
+    """How many runs ended in each status. If it is stopped, those under way are finished first."""
     endings: Counter[str] = Counter()
     pool = ThreadPoolExecutor(route.at_once)
     try:
@@ -133,6 +163,16 @@ def simulate(
 
 def take_study(route: Route, study: Study, simulator: Simulator) -> str:
     token = route.enrol(str(simulator))
+    try:
+        return _answer_all(route, token, study, simulator)
+    except Exception:
+        # Or it would look as if it were still under way.
+        with suppress(UserError, OSError, SQLAlchemyError):
+            route.abandon(token)
+        raise
+
+
+def _answer_all(route: Route, token: str, study: Study, simulator: Simulator) -> str:
     seen: list[Trial] = []
     while (shown := route.screen(token))["status"] == "active":
         if (cell := study.cell_at(shown["levels"])) is None:

@@ -8,12 +8,14 @@ from pathlib import Path
 from urllib.parse import quote, unquote
 
 _ADDRESS = "serving-"
+_BEAT_SECONDS = 1
 
 
 class Presence:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._serving_since: float | None = None
+        self._next_beat = 0.0
 
     @property
     def is_server(self) -> bool:
@@ -22,13 +24,18 @@ class Presence:
 
     def begin_serving(self, url: str) -> None:
         """Announce the address, for as long as this process or one of its forks lives."""
+        self._serving_since = time.time()
+        # A server must start even on a disk that has no room for a folder.
+        with suppress(OSError):
+            self._announce(url)
+
+    def _announce(self, url: str) -> None:
         self.folder.mkdir(mode=0o700, exist_ok=True)
         for path in self.folder.glob(f"{_ADDRESS}*"):
             if not _is_locked(path):
                 path.unlink(missing_ok=True)
         path = self.folder / f"{_ADDRESS}{quote(url, safe='')}"
-        fcntl.flock(os.open(path, os.O_RDWR | os.O_CREAT, 0o600), fcntl.LOCK_EX)
-        self._serving_since = time.time()
+        fcntl.flock(os.open(path, os.O_RDWR | os.O_CREAT, 0o600), fcntl.LOCK_SH)
 
     def address(self) -> str | None:
         """Where a server is listening now, if one is."""
@@ -37,6 +44,9 @@ class Presence:
 
     def beat(self, process: str) -> None:
         """Give a sign of life."""
+        if time.monotonic() < self._next_beat:
+            return
+        self._next_beat = time.monotonic() + _BEAT_SECONDS
         with suppress(OSError):
             self.folder.mkdir(mode=0o700, exist_ok=True)
             (self.folder / process).touch()
@@ -51,9 +61,9 @@ class Presence:
 
 
 def _is_locked(path: Path) -> bool:
-    with suppress(OSError), path.open("rb") as file:
+    with suppress(OSError), path.open("r+b") as file:
         try:
-            fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             return True
     return False

@@ -6,11 +6,14 @@ import gc
 import logging
 import os
 import re
+import signal
 import socket
+import sqlite3
 import subprocess
 import sys
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from ipaddress import ip_address
 from typing import Any
@@ -20,9 +23,11 @@ from flask import Flask
 from gunicorn.app.base import BaseApplication
 from gunicorn.arbiter import Arbiter
 
+from bidaku.app.database import Database
 from bidaku.errors import UserError
 
 _RESTART_SECONDS = 2
+_CHECKPOINT_TRIES = 20
 _PORT_TROUBLE: dict[int | None, str] = {
     errno.EADDRINUSE: "is in use, perhaps by another `bidaku serve`",
     errno.EACCES: "is not open to this user",
@@ -54,13 +59,13 @@ def is_private(listener: socket.socket, url: str | None) -> bool:
 
 
 def serve(
-    app: Flask, listener: socket.socket, workers: int, threads: int, ready: Callable[[], None]
+    app: Flask, database: Database, listener: socket.socket, workers: int, ready: Callable[[], None]
 ) -> None:
     settings = {
         "bind": f"fd://{listener.detach()}",
         "workers": workers,
         "worker_class": "gthread",
-        "threads": threads,
+        "threads": database.requests_at_once,
         "worker_connections": 4096,
         # Longer than a trial, and than a proxy keeps an idle connection.
         "keepalive": 130,
@@ -69,14 +74,33 @@ def serve(
         "loglevel": "error",
         "control_socket_disable": True,
         "when_ready": lambda _: ready(),
+        "on_exit": lambda _: _empty_the_log(database),
     }
     for logger in (app.logger, logging.getLogger("gunicorn.error")):
         logger.addFilter(hide_private_links)
+    # Ctrl+Z would leave every participant waiting. The other processes inherit this.
+    signal.signal(signal.SIGTSTP, signal.SIG_IGN)
     # A full collection would pause a worker, and copy the pages that it shares with the others.
     gc.collect()
     gc.freeze()
     _share_one_heap()
     _Supervisor(_Application(app, settings)).run()
+
+
+def _empty_the_log(database: Database) -> None:
+    """People copy bidaku.sqlite alone once the server has stopped, so it must hold everything."""
+    if not database.file:
+        return
+    for _ in range(_CHECKPOINT_TRIES):
+        with suppress(sqlite3.Error):
+            if database.checkpoint(emptying=True) or database.checkpoint():
+                return
+        time.sleep(0.1)
+    logging.getLogger(__name__).warning(
+        "The latest answers are still in %s-wal, because another program is reading the database "
+        "or the disk is full. Keep that file with the database, or use `bidaku backup`.",
+        database.file,
+    )
 
 
 def hide_private_links(record: logging.LogRecord) -> bool:

@@ -51,9 +51,12 @@ def require_own(connection: sqlite3.Connection, file: Path) -> None:
         )
 
 
+def log_of(file: Path) -> Path:
+    return Path(f"{file.resolve()}-wal")
+
+
 def has_log(file: Path) -> bool:
-    log, _ = _companions(file)
-    return log.exists() and log.stat().st_size > 0
+    return log_of(file).exists() and log_of(file).stat().st_size > 0
 
 
 def copy_without_writing(file: Path, copy: sqlite3.Connection) -> None:
@@ -77,7 +80,7 @@ def copy_without_writing(file: Path, copy: sqlite3.Connection) -> None:
 
 
 def _companions(file: Path) -> tuple[Path, Path]:
-    return Path(f"{file.resolve()}-wal"), Path(f"{file.resolve()}-shm")
+    return log_of(file), Path(f"{file.resolve()}-shm")
 
 
 def _last_changes(*paths: Path) -> list[int | None]:

@@ -2,10 +2,11 @@
 
 import logging
 import threading
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
-from sqlalchemy import update
+from sqlalchemy import select, update
 from sqlalchemy.exc import SQLAlchemyError
 
 from bidaku.analysis.simulation import Simulator, learner_for
@@ -23,6 +24,7 @@ from bidaku.app import (
 from bidaku.app.database import Record, now
 from bidaku.app.jobs import Outcome
 from bidaku.app.lab import Lab
+from bidaku.app.launch_media import keep_media
 from bidaku.app.media import NO_ROOM
 from bidaku.app.pilot import Directly, clear_simulated, simulate
 from bidaku.errors import UserError
@@ -31,6 +33,7 @@ from bidaku.study.rendering import Progress
 _BEAT_SECONDS = 0.5
 _DISK_FULL = "The server's disk is full. Ask whoever runs it to make room, then try again."
 _UNEXPECTED = "The job met an unexpected error. The server's log has the details."
+_pilots: dict[int, threading.Lock] = defaultdict(threading.Lock)
 
 
 def perform(lab: Lab, job_id: int) -> None:
@@ -48,6 +51,8 @@ def perform(lab: Lab, job_id: int) -> None:
         logging.getLogger(__name__).exception("Job %s failed", job.id)
         is_full = isinstance(error, OSError) and error.errno in NO_ROOM
         jobs.fail(lab, job, _DISK_FULL if is_full else _UNEXPECTED)
+    finally:
+        jobs.wake_next(lab, job)
 
 
 @contextmanager
@@ -87,14 +92,26 @@ def _launch(lab: Lab, job: Record, progress: Progress) -> Outcome:
 def _simulate(lab: Lab, job: Record, progress: Progress) -> Outcome:
     launched, given = studies.of_job(lab, job), job.arguments
     simulator = Simulator(learner_for(launched.study, given["learner"]), lapse=given["lapse"])
-    if given["replace"]:
-        clear_simulated(lab, launched)
-    route = Directly(lab, launched)
-    return Outcome(simulate(route, launched.study, simulator, given["participants"], progress))
+    # A pilot that was stopped first finishes the participant that it has begun.
+    with _pilots[launched.id]:
+        if given["replace"]:
+            clear_simulated(lab, launched)
+        route = Directly(lab, launched)
+        return Outcome(simulate(route, launched.study, simulator, given["participants"], progress))
+
+
+def _repair(lab: Lab, job: Record, progress: Progress) -> Outcome:
+    version_id = job.arguments["version_id"]
+    with lab.database.read() as connection:
+        stamp = connection.scalars(select(schema.versions.c.stamp).filter_by(id=version_id)).one()
+        study = studies.frozen_study(connection, version_id, stamp)
+    keep_media(lab, studies.whole_study(lab, version_id, study), version_id, progress)
+    return Outcome({})
 
 
 _KINDS: dict[str, Callable[[Lab, Record, Progress], Outcome]] = {
     "launch": _launch,
+    "repair": _repair,
     "simulate": _simulate,
     "charts": modelling.draw_charts,
     "fit": modelling.fit_learners,

@@ -4,13 +4,15 @@ import logging
 import os
 import signal
 import sys
+import threading
 import time
 
 from bidaku.app.lab import Lab
 from bidaku.app.settings import Settings
 
-_THREADS = 3
 _SWITCH_SECONDS = 0.0005
+_LOOK_SECONDS = 0.1
+_RETRY_SECONDS = 2
 
 
 def main(server_pid: int) -> None:
@@ -19,16 +21,26 @@ def main(server_pid: int) -> None:
     os.nice(10)
     # A thread that holds the write lock must win the GIL back after each row and statement.
     sys.setswitchinterval(_SWITCH_SECONDS)
-    lab = Lab(Settings.from_environment())
-    consumer = lab.queue.huey.create_consumer(workers=_THREADS, periodic=False, max_delay=0.3)
-    consumer.start()
     # Jobs are safe to kill and can be run again, so nothing waits for them.
-    for stop in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(stop, signal.SIG_DFL)
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    lab = Lab(Settings.from_environment())
     while os.getppid() == server_pid:
-        consumer.check_worker_health()
-        time.sleep(1)
+        try:
+            _start_next_job(lab)
+            lab.presence.beat("jobs")
+        except Exception:
+            logging.getLogger(__name__).exception("The queue of jobs cannot be read")
+            time.sleep(_RETRY_SECONDS)
     os._exit(0)
+
+
+def _start_next_job(lab: Lab) -> None:
+    """Each has a thread of its own, and `jobs.claim` limits how many of each kind run."""
+    huey = lab.queue.huey
+    if task := huey.dequeue():
+        threading.Thread(target=huey.execute, args=[task], daemon=True).start()
+    elif not huey.storage.blocking:
+        time.sleep(_LOOK_SECONDS)
 
 
 if __name__ == "__main__":

@@ -5,7 +5,6 @@ from pathlib import Path
 import click
 
 from bidaku.cli.installation import open_lab
-from bidaku.cli.outputs import tidying_when_stopped
 from bidaku.cli.terminal import tell
 from bidaku.errors import UserError
 
@@ -16,7 +15,7 @@ def backup(file: Path) -> None:
     """Write the database and the media to one archive. Studies can stay open."""
     from bidaku.app.backup import back_up
 
-    with tidying_when_stopped(), open_lab(reading=True) as lab:
+    with open_lab(reading=True) as lab:
         lacking = back_up(lab, file)
     click.echo(file)
     if lacking:
@@ -32,7 +31,7 @@ def restore(file: Path) -> None:
     """Bring a backup into an empty installation."""
     from bidaku.app import backup
 
-    with tidying_when_stopped(), open_lab(create=True) as lab:
+    with open_lab(create=True) as lab:
         lacking = backup.restore(lab, file)
     tell(f"Restored {file}. If bidaku is serving this installation, restart it.")
     if lacking:

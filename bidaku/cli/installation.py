@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
+from bidaku.cli.outputs import tidying_when_stopped
 from bidaku.errors import UserError
 
 if TYPE_CHECKING:
@@ -28,10 +29,19 @@ def open_lab(*, create: bool = False, reading: bool = False) -> Iterator["Lab"]:
             "or set BIDAKU_HOME to the folder that has it."
         )
     try:
-        with suspending_between_writes(), Lab.open(settings, reading=reading) as lab:
+        with (
+            tidying_when_stopped(),
+            suspending_between_writes(),
+            Lab.open(settings, reading=reading) as lab,
+        ):
             yield lab
     except (DatabaseError, sqlite3.DatabaseError) as error:
         cause = " ".join(str(getattr(error, "orig", error)).split())
+        if getattr(error, "connection_invalidated", False):
+            raise UserError(
+                f"The connection to the database was lost: {cause}. The server also ends that of "
+                "a command which is paused while it holds up participants. Run it again."
+            ) from None
         if settings.database_url:
             raise UserError(f"BIDAKU_DATABASE_URL's database cannot be used: {cause}") from None
         raise UserError(

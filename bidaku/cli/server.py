@@ -1,6 +1,7 @@
 """Commands that run the server and let people into it."""
 
 import os
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 import click
@@ -56,20 +57,23 @@ def serve(host: str, port: int, workers: int | None, demo: bool) -> None:
                 click.echo("\n".join(links))
 
             workers = workers or min(os.cpu_count() or 1, 4)
-            server.serve(app, listener, workers, lab.database.requests_at_once, ready)
+            server.serve(app, lab.database, listener, workers, ready)
 
 
 def _prepare(listener: "socket", demo: bool) -> None:
-    from bidaku.app import accounts, studies
-    from bidaku.app.backup import remove_killed_restores
+    from bidaku.app import accounts, stalled_writers, studies
+    from bidaku.app.backup import remove_killed_copies
     from bidaku.app.demo import install_demo
     from bidaku.app.media_use import missing_media
+    from bidaku.app.media_watch import MediaWatch
 
     # If the server is killed meanwhile, the port must be free for the next.
     listener.close()
     try:
         with open_lab(create=True) as lab:
-            remove_killed_restores(lab)
+            stalled_writers.watch_in_background(lab.database)
+            remove_killed_copies(lab.home)
+            lab.media.remove_killed_batches()
             with lab.database.write(alone=True) as connection:
                 # Its first use makes its tables, which two processes must not do at once.
                 lab.queue.huey.pending_count()
@@ -82,6 +86,9 @@ def _prepare(listener: "socket", demo: bool) -> None:
                     f"{len(missing):,} of the studies' media files are not in {lab.media.folder}, "
                     "so some studies cannot be taken. Is BIDAKU_HOME the right folder?"
                 )
+            # The first arrivals come before the chores have looked.
+            with suppress(OSError):
+                MediaWatch(lab).report()
     except (UserError, OSError) as error:
         raise SystemExit(f"Error: {error}") from None
     except KeyboardInterrupt:
@@ -92,11 +99,12 @@ def _links(lab: "Lab", url: str) -> list[str]:
     from bidaku.app import accounts, schema, studies
     from bidaku.app.demo import NAME
 
-    with lab.database.write() as connection:
+    with lab.database.read() as connection:
         if accounts.has_users(connection):
             lines = [f"Dashboard: {url}/"]
         else:
-            token = accounts.invite(connection, is_admin=True)
+            with lab.database.write() as writer:
+                token = accounts.invite(writer, is_admin=True)
             lines = [f"Create the first admin (works once): {url}/invitation/{token}"]
         demo = studies.find(connection, schema.studies.c.name == NAME)
         if demo and demo.state == "open":

@@ -1,6 +1,6 @@
 """The design check: plans are drawn as participants would get them, and nothing is stored."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from bidaku.errors import UserError
@@ -12,10 +12,11 @@ from bidaku.study.checks.real_words import known_words, real_words
 from bidaku.study.checks.sittings import Group, seat
 from bidaku.study.checks.transitions import transitions
 from bidaku.study.columns import require_distinct_columns
-from bidaku.study.materials import Materials, draw_materials
+from bidaku.study.materials import Materials
 from bidaku.study.sharing import frozen_stimuli
-from bidaku.study.stored import materials_of
-from bidaku.study.study import Cell, Study, located
+from bidaku.study.size import draw_within_limits
+from bidaku.study.stored import stored_materials
+from bidaku.study.study import Study, located
 
 _Remarks = Iterator[tuple[Group | None, Remark]]
 _Drawn = Sequence[Sequence[Materials]]
@@ -54,7 +55,7 @@ class Review:
 
 def check_study(study: Study, materials: _Drawn | None = None) -> list[list[Materials]]:
     """The materials of each variant of each cell, or a `UserError` with the line at fault."""
-    groups = _groups(study, materials or _each_variant(study, draw_materials))
+    groups = _groups(study, materials or draw_within_limits(study))
     with located(study.cells[0].lines):
         if study.shared.checks.model_fields_set & {"language", "pronunciations"}:
             known_words(study)
@@ -80,11 +81,7 @@ def review(study: Study, materials: _Drawn | None = None) -> Review:
 def given_materials(study: Study) -> _Drawn:
     """Those stored with a launched or shared study. Any other study's are drawn."""
     frozen = frozen_stimuli(study)
-    return frozen.materials if frozen else _each_variant(study, materials_of)
-
-
-def _each_variant(study: Study, make: Callable[[Cell, int], Materials]) -> _Drawn:
-    return [[make(cell, n) for n in range(1, cell.design.variants + 1)] for cell in study.cells]
+    return frozen.materials if frozen else stored_materials(study) or draw_within_limits(study)
 
 
 def _groups(study: Study, materials: _Drawn) -> list[Group]:

@@ -21,6 +21,11 @@ def with_stored(study: Study, materials: Sequence[Sequence[Materials]]) -> Study
     return replace(study, cells=tuple(cells))
 
 
+def stored_materials(study: Study) -> list[Sequence[Materials]]:
+    """By cell and variant, or none if the study has not been launched."""
+    return [cell.stored for cell in study.cells if isinstance(cell, _LaunchedCell)]
+
+
 def materials_of(cell: Cell, variant: int) -> Materials:
     """What to use in place of `draw_materials` wherever the study may have been launched."""
     if isinstance(cell, _LaunchedCell):

@@ -54,11 +54,12 @@ def create_app(lab: Lab) -> Flask:
     )
     app.extensions["lab"] = lab
     app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
+    health.install(app)
     uploading.install(app)
     tools.install(app, TOOLS)
     # A participant has no cookie to forge a request with: the token in the URL is the credential.
     forgery = CSRFProtect(app)
-    for area in (entry, participant, media, health):
+    for area in (entry, participant, media):
         forgery.exempt(area.pages)
         app.register_blueprint(area.pages)
     for part in (access, errors, headers):

@@ -15,6 +15,9 @@ def media(name: str) -> ResponseReturnValue:
     path = lab().media.find(name)
     if path is None or path.suffix not in SERVED:
         abort(404)
+    if not lab().media.is_intact(name):
+        # A browser would keep it for a year. This way it asks again, and gets the repaired file.
+        abort(503, "This file is damaged on the server.")
     response = send_file(path, SERVED[path.suffix])
     response.headers["Cache-Control"] = participant_code.FOR_EVER
     return response

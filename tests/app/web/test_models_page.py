@@ -108,10 +108,10 @@ def test_a_fit_is_stopped_where_it_is_and_can_be_started_again(lab, launched, ad
     assert "Waiting to start" in admin.get(PAGE).text
 
 
-def test_neither_another_studys_job_nor_a_pilot_can_be_stopped(lab, launched, admin):
+def test_a_pilot_can_be_stopped_but_not_another_studys_job(lab, launched, admin):
     other = jobs.submit(lab, "fit", "other", {})
     pilot = jobs.submit(lab, "simulate", "pilot", {}, study_id=launched.id)
     assert admin.post(f"/studies/tiny/jobs/{other}/stop", form_on=PAGE).status_code == 404
     admin.post(f"/studies/tiny/jobs/{pilot}/stop", form_on=PAGE)
     assert jobs.claim(lab, other)
-    assert jobs.claim(lab, pilot)
+    assert not jobs.claim(lab, pilot)
