@@ -1,23 +1,34 @@
 """Somebody else's table of trials, put into the columns of an export."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+import re
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass, field, fields
 from pathlib import Path
+from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from bidaku.analysis.mixed.variables import Column
+from bidaku.analysis.platforms import Results, Selection, read_results
+from bidaku.analysis.platforms.results import TABLE, is_missing, listed
 from bidaku.analysis.trials import INPUT_TASKS, NEEDED, UNSCORED_TASKS, steady_columns
 from bidaku.errors import UserError
+from bidaku.notes import note
 from bidaku.options import look_up, suggest
 from bidaku.study import Study
 from bidaku.study.study import MAX_CELLS
 from bidaku.study.tasks import TASKS
-from bidaku.tables import column_name, read_table
+from bidaku.tables import column_name, missing_values
 
 ONLY_IN_EXPORTS = frozenset({"phase_trial", "variant"})
 _READ_AS_OURS = (*NEEDED, "attempt", "correct", "phase_trial", "rt_ms")
-_UNANSWERED = ("", "NA", "NaN")
+_PRESENTED = ("stimulus", "word", "form")
+"""Every trial has its word, so in these columns even `NA` is one."""
+_IDENTIFYING = re.compile(
+    r"ip_?address|recipient\w+|externalreference|location(latitude|longitude)|md5_hash.*"
+    r"|participant_(public|external_session)_id|prolific_?p?id|worker_?id"
+)
 
 
 @dataclass(frozen=True)
@@ -34,6 +45,15 @@ class Layout:
     """For each column, values and their replacements: `{"y": {"1": "yes", "0": "no"}}`."""
     only: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """Keep the rows that have these values, as the file writes them."""
+    stack: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """Columns that are each a trial, by their `condition` or under "": `{"old": ["q1_*"]}`."""
+    sessions: bool = False
+    """Whether files with the same ID are sessions of one participant."""
+    sheet: str | None = None
+
+    @property
+    def selection(self) -> Selection:
+        return Selection(**{each.name: getattr(self, each.name) for each in fields(Selection)})
 
     def ours(self, name: str) -> str:
         """Our name for a column that is named either way."""
@@ -43,58 +63,54 @@ class Layout:
 
     @property
     def converts(self) -> bool:
-        return bool(self.columns or self.task or self.recode or self.only)
+        return bool(self.columns or self.task or self.recode or self.only or self.stack)
+
+
+class Converted(NamedTuple):
+    frame: pd.DataFrame
+    """Text, in our columns."""
+    properties: list[str]
+    notes: list[str]
+
+
+def foreign_results(
+    path: Path, layout: Layout, study: Study | None, factors: Sequence[str]
+) -> Results:
+    tasks = {layout.task.lower()} if layout.task else set(_declared_tasks(study).values())
+    answers = ["response"] if tasks & {"yes-no", "boundaries"} else ["correct", "response"]
+    needs = ["participant", *factors]
+    return read_results(
+        path, layout.selection, needs=needs, answers=answers, groups=["participant"]
+    )
 
 
 def converted(
-    path: Path, layout: Layout, study: Study | None, factors: Sequence[str]
-) -> tuple[pd.DataFrame, list[str], list[str]]:
-    """Text in our columns, indexed by line; the item properties; and notes for the reader."""
-    sources = {column_name(ours): column_name(theirs) for ours, theirs in layout.columns.items()}
-    needs = [sources.get(name, name) for name in ["participant", *factors]]
-    table = read_table(path, needs=list(dict.fromkeys([*needs, *sources.values()])))
-    if ONLY_IN_EXPORTS.union(NEEDED).issubset(table.columns):
-        # Read as anybody's table, it would lose its exclusions and pool its versions.
-        raise UserError(
-            f"{path} is an export, whose columns are known. Leave out --column, --task, --recode "
-            "and --only. To model some of its rows, give the analysis a `where`."
-        )
-    given = pd.DataFrame(table.rows, list(table.lines), list(table.columns), object)
-    frame = given.drop(columns=list(sources.values()))
-    frame = frame.assign(**{ours: given[theirs] for ours, theirs in sources.items()})
-
-    def named(name: str) -> list[str]:
-        name = column_name(name)
-        ours = [name] if name in frame else [new for new, old in sources.items() if old == name]
-        if not ours:
-            raise UserError(f"{path} has no column `{name}`. {suggest(name, frame.columns)}")
-        return ours
-
-    for name, values in layout.only.items():
-        frame = frame[_looked_up(path, frame[named(name)[0]], dict.fromkeys(values, "")).notna()]
-    frame, unchanged = frame.copy(), []
-    for name, replacements in layout.recode.items():
-        for column in named(name):
-            recoded = _looked_up(path, frame[column], replacements)
-            if left := sorted(set(frame[column][recoded.isna()]) - set(_UNANSWERED)):
-                unchanged.append(f"In {column}, these were not recoded: {', '.join(left):.200}.")
-            frame[column] = recoded.where(recoded.notna(), frame[column])
-    frame, notes = _completed(path, frame, layout.task, study)
+    results: Results, layout: Layout, study: Study | None, factors: Sequence[str]
+) -> Converted:
+    path, frame = results.path, results.frame
+    named = {"participant", *factors, *results.sources}
+    if private := [x for x in frame.columns if _IDENTIFYING.fullmatch(x) and x not in named]:
+        note(f"{path}: columns that could identify people were left out: {listed(private)}.")
+    results = results.holding(frame.drop(columns=private))
+    taken = [name for name in (*_READ_AS_OURS, *factors) if name in results.frame]
+    taken = [name for name in taken if name != "task" or not layout.task]
+    results.note_columns(taken, "The others can be named in a formula")
+    frame, notes = _completed(results, layout.task, study)
     _check_size(path, frame, factors)
-    notes += unchanged
+    notes += results.notes
     others = [name for name in frame.columns if name not in (*_READ_AS_OURS, *factors)]
     steady = steady_columns(frame, others) if frame["participant"].duplicated().any() else []
     if pooled := [name for name in steady if frame[name].nunique() > 1]:
         notes.append(
-            f"The figures pool over {', '.join(pooled)}, which never changes within a participant. "
+            f"The figures pool over {listed(pooled)}, which never changes within a participant. "
             "To see its levels apart, name it as a factor."
         )
     for name in ["participant", *factors, *others]:
         notes += Column.read(frame[name]).lookalike_notes()
-    return frame, [name for name in others if name not in steady], notes
+    return Converted(frame, [name for name in others if name not in steady], notes)
 
 
-def _check_size(path: Path, frame: pd.DataFrame, factors: Sequence[str]) -> None:
+def _check_size(path: str, frame: pd.DataFrame, factors: Sequence[str]) -> None:
     """Each phase gets a figure, and each condition a place in it."""
     for what, names in ("phases", ["phase"]), ("conditions", list(factors)):
         if names and (count := len(frame[names].drop_duplicates())) > MAX_CELLS:
@@ -104,34 +120,29 @@ def _check_size(path: Path, frame: pd.DataFrame, factors: Sequence[str]) -> None
             )
 
 
-def check_tasks(path: Path, frame: pd.DataFrame) -> None:
+def check_tasks(frame: pd.DataFrame, place: Callable[[Hashable], str]) -> None:
     """A mistyped task would take its row out of every analysis."""
     for line, task in frame["task"].drop_duplicates().items():
         if task and task.lower() not in TASKS:
             raise UserError(
-                f"{path}:{line}: `task` should be one of {', '.join(TASKS)}, not “{task:.60}”. "
+                f"{place(line)}: `task` should be one of {', '.join(TASKS)}, not “{task:.60}”. "
                 "Correct it; or for another lab's table, add --task or --recode."
             )
 
 
-def _looked_up(path: Path, column: pd.Series, entries: Mapping[str, str]) -> pd.Series:
-    """Each cell's entry, or NaN. Programs write -1 as `-1.0` and `−1` too, so those match it."""
-    plain = column.str.replace("−", "-").str.replace(r"^(-?\d+)[.,]0$", r"\1", regex=True)
-    found = column.where(column.isin(entries), plain).map(entries).astype(object)
-    if len(column) and found.isna().all():
-        wanted, has = " or ".join(entries), ", ".join(column.unique()[:8])
-        raise UserError(f"{path}: `{column.name}` is never {wanted}. It has: {has:.200}.")
-    return found
+def _declared_tasks(study: Study | None) -> dict[str, str]:
+    """The task of each phase that the study's analyses are about."""
+    if study is None:
+        return {}
+    declared = {each.phase for each in study.shared.analyses}
+    return {each.name: each.task for each in study.phases if each.name in declared}
 
 
 def _completed(
-    path: Path, frame: pd.DataFrame, task: str | None, study: Study | None
+    results: Results, task: str | None, study: Study | None
 ) -> tuple[pd.DataFrame, list[str]]:
     """Fill in the columns that an export has and this table lacks."""
-    declared = {each.phase for each in study.shared.analyses} if study else set()
-    tasks = (
-        {each.name: each.task for each in study.phases if each.name in declared} if study else {}
-    )
+    path, frame, tasks = results.path, results.frame.copy(deep=False), _declared_tasks(study)
     if task:
         look_up("task", task, TASKS)
         frame["task"] = task
@@ -142,18 +153,25 @@ def _completed(
             )
         frame["task"] = next(iter(tasks.values()))
     frame["task"] = frame["task"].str.lower()
-    check_tasks(path, frame)
+    check_tasks(frame, results.place)
     if "phase" not in frame:
         phases = {task: phase for phase, task in tasks.items()}
         frame["phase"] = frame["task"].replace(phases)
-    frame, notes = _answered(path, frame)
+    frame, notes = _answered(results.holding(frame))
+    for name in frame.columns.difference([*_PRESENTED, "participant", "phase", "response"]):
+        if markers := missing_values(frame[name].unique()) - {""}:
+            frame[name] = frame[name].mask(frame[name].isin(markers), "")
+    if "attempt" in frame and results.platform is not TABLE:
+        # Gorilla counts attempts only where an answer can be changed.
+        frame["attempt"] = frame["attempt"].mask(frame["attempt"].isin(["", "0"]), "1")
     defaults = {"simulated": "0", "stimulus": "", "response": ""}
     frame = frame.assign(**{name: value for name, value in defaults.items() if name not in frame})
     return _numbered(frame), notes
 
 
-def _answered(path: Path, frame: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
-    blank = pd.Series(False, frame.index)
+def _answered(results: Results) -> tuple[pd.DataFrame, list[str]]:
+    path, frame = results.path, results.frame
+    blank = np.zeros(len(frame), bool)
     for task in frame["task"].unique():
         is_scored = task not in ("yes-no", "boundaries") and "response" not in frame
         answer = [] if task in UNSCORED_TASKS else ["correct" if is_scored else "response"]
@@ -163,8 +181,12 @@ def _answered(path: Path, frame: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]
                     f"{path} has no column `{name}`, which the {task} task needs. Say which it "
                     f"is with --column {name}=NAME. It has: {', '.join(frame.columns):.300}."
                 )
+        # In a raw export, a key that was pressed on a screen with no right answer is no trial.
+        if answer and task == "choice" and results.platform is not TABLE and "correct" in frame:
+            answer.append("correct")
+        own = (frame["task"] == task).to_numpy()
         for name in answer:
-            blank |= (frame["task"] == task) & frame[name].isin(_UNANSWERED)
+            blank[own] |= is_missing(frame[name][own]).to_numpy()
     notes = [f"Rows with no answer were left out: {blank.sum():,}."] if blank.any() else []
     return frame[~blank].copy(), notes
 

@@ -1,18 +1,23 @@
 """Reading a file of trials: one of our exports, or anybody's table."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
 
 from bidaku.analysis.exclusions import RUN_COLUMNS, Dataset, Inclusion, counted, with_reasons
-from bidaku.analysis.layout import ONLY_IN_EXPORTS, Layout, check_tasks, converted
+from bidaku.analysis.layout import ONLY_IN_EXPORTS, Layout, check_tasks, converted, foreign_results
+from bidaku.analysis.platforms import Results
+from bidaku.analysis.platforms.files import HEAD_BYTES, signature
 from bidaku.analysis.trials import BOOKKEEPING, NEEDED, TrialTable, steady_columns
 from bidaku.errors import UserError
+from bidaku.notes import collecting, note
 from bidaku.study import Study
 from bidaku.study.columns import Columns
 from bidaku.study.versions import select_versions
-from bidaku.tables import Table, column_name, read_table
+from bidaku.tables import column_name, read_table
 
 
 def read_dataset(
@@ -21,23 +26,24 @@ def read_dataset(
     inclusion: Inclusion | None = None,
     study: Study | None = None,
 ) -> Dataset:
-    """Read a table of trials. `study` names its factors and orders their levels.
+    """Read a file or folder of trials. `study` names its factors and orders their levels.
 
     Beside an export's `trials.csv`, `participants.csv` tells who was flagged or never answered.
     """
     path, layout, inclusion = Path(path), layout or Layout(), inclusion or Inclusion()
+    path = export_in(path) or path
     declared = Columns.of([study]) if study else None
     levels = declared.levels if declared else {}
     named = list(layout.factors) or (list(levels) if declared else None)
-    text = _export(path, layout)
-    notes: list[str] = []
-    if text is None:
-        factors = list(dict.fromkeys(map(layout.ours, named or ())))
-        frame, properties, notes = converted(path, layout, study, factors)
-    else:
-        frame = pd.DataFrame(text.rows, list(text.lines), list(text.columns), object)
-        check_tasks(path, frame)
-        factors, properties = _described(path, frame, named)
+    factors = list(dict.fromkeys(map(layout.ours, named or ())))
+    with _remembering(path) as said:
+        results, is_export = _read(path, layout, study, factors)
+        if is_export:
+            frame, notes = results.frame, []
+            check_tasks(frame, results.place)
+            factors, properties = _described(path, frame, named)
+        else:
+            frame, properties, notes = converted(results, layout, study, factors)
     if taken := next((name for name in factors if name in NEEDED), None):
         raise UserError(f"`{taken}` cannot also be a factor. Name the column of the conditions.")
     names = [*levels, *declared.properties] if declared else []
@@ -48,29 +54,71 @@ def read_dataset(
         [spelt.get(name, name) for name in factors],
         [spelt[name] for name in properties],
         levels,
-        lambda index: f"{path}:{frame.index[index]}",
+        lambda index: results.place(frame.index[index]),
     )
-    known = ["participant", "simulated"] if text is None else RUN_COLUMNS
+    known = RUN_COLUMNS if is_export else ["participant", "simulated"]
     runs = table.frame.drop_duplicates("participant").filter(known).astype(object)
     runs["simulated"] = runs["simulated"].map({True: "1", False: "0"})
-    if text is not None:
+    if is_export:
         runs, notes = _with_participants(path, runs)
     runs = _as_exported(runs)
     inclusion = _with_version(path, runs, inclusion)
     runs = with_reasons(runs, inclusion)
     return Dataset(
-        counted(table, runs), runs, inclusion, study, path.name, text is not None, tuple(notes)
+        counted(table, runs), runs, inclusion, study, path.name, is_export, (*said, *notes)
     )
 
 
-def _export(path: Path, layout: Layout) -> Table | None:
-    if layout.converts:
-        return None
-    text = read_table(path, needs=["participant"], exported=True)
-    if set(text.columns).issuperset(NEEDED):
-        return text
+def export_in(folder: Path) -> Path | None:
+    """The trials of a folder that `bidaku export` wrote."""
+    trials = folder / "trials.csv"
+    return trials if trials.is_file() and _starts_as_export(trials) else None
+
+
+def _starts_as_export(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        header = signature(file.read(HEAD_BYTES)).partition("\n")[0]
+    return header.startswith("participant,") and set(NEEDED) <= set(header.strip().split(","))
+
+
+@contextmanager
+def _remembering(path: Path) -> Iterator[list[str]]:
+    """Pass notes on, and keep for the report those that are about rows and files."""
+    kept: list[str] = []
+    try:
+        with collecting() as said:
+            yield kept
+    finally:
+        for text in said:
+            note(text)
+    about_columns = f"{path}: the columns used"
+    kept += [x.replace(str(path), path.name) for x in said if not x.startswith(about_columns)]
+
+
+def _read(
+    path: Path, layout: Layout, study: Study | None, factors: list[str]
+) -> tuple[Results, bool]:
+    """The rows, and whether they are an export's."""
+    if layout.converts or not _starts_as_export(path):
+        results = foreign_results(path, layout, study, factors)
+        columns = {*results.columns, *results.sources.values()}
+        if layout.converts or not path.is_file() or path.suffix.lower() == ".zip":
+            if columns >= ONLY_IN_EXPORTS.union(NEEDED):
+                # Read as anybody's table, it would lose its exclusions and pool its versions.
+                raise UserError(
+                    f"{path} is an export, whose columns are known. Name its trials.csv, and leave "
+                    "out --column, --task, --recode and --only. To model some of its rows, give "
+                    "the analysis a `where`."
+                )
+            return results, False
+        if not (columns >= set(NEEDED) or columns >= ONLY_IN_EXPORTS):
+            return results, False
     # An export with a column lost is refused: without `simulated`, models would pass for people.
-    return read_table(path, needs=NEEDED) if ONLY_IN_EXPORTS.issubset(text.columns) else None
+    text = read_table(path, needs=NEEDED, exported=True)
+    frame = pd.DataFrame(text.rows, pd.Index(text.lines, name="line"), text.columns, object)
+    return Results(str(path), frame), True
 
 
 def _described(

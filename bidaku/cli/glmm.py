@@ -2,64 +2,59 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from operator import or_
-from pathlib import Path
 from typing import Any, Literal
 
 import click
 
-from bidaku.cli.terminal import name_value_pairs
-from bidaku.cli.trial_source import comma_separated
-from bidaku.errors import UserError
+from bidaku.cli.terminal import name_value_pairs, simulated_option
+from bidaku.cli.trial_source import Reading, comma_separated, row_options
 
 
 @click.command()
-@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+@click.argument("source", metavar="STUDY|FILE")
 @click.option("--formula", required=True, metavar="F", help="As in lme4: 'y ~ a * b + (a | id)'.")
 @click.option("--coding", type=click.Choice(["treatment", "sum"]), default="treatment",
               show_default=True, help="The factors' contrasts.")  # fmt: skip
 @click.option("--reference", multiple=True, callback=name_value_pairs, metavar="COLUMN=LEVEL",
               help="A factor's baseline, or the response that counts as 0.")  # fmt: skip
-@click.option("--where", multiple=True, callback=name_value_pairs, metavar="COLUMN=A[,B]",
-              help="Keep only the rows with these values.")  # fmt: skip
+@click.option("--where", multiple=True, metavar="COLUMN=A[,B]", help="The same as --only.")
 @click.option("--test", "tests", multiple=True, type=click.Choice(["sequential", "drop"]),
               help="Add likelihood-ratio tests of the fixed terms.")  # fmt: skip
 @click.option("--compare", "comparisons", multiple=True, nargs=3, metavar="COLUMN A[,B] C[,D]",
               help="Add a planned comparison between a factor's levels.")  # fmt: skip
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@simulated_option
+@row_options
 def glmm(
-    file: Path,
+    source: str,
     formula: str,
     coding: Literal["treatment", "sum"],
     reference: dict[str, str],
-    where: dict[str, str],
+    where: Sequence[str],
     tests: Sequence[Literal["sequential", "drop"]],
     comparisons: Sequence[tuple[str, str, str]],
     as_json: bool,
+    include_simulated: bool,
+    reading: Reading,
 ) -> None:
-    """Fit a logistic mixed model to a table, as lme4's glmer does.
+    """Fit a logistic mixed model to a table or a launched study, as lme4's glmer does.
 
+    FILE may be another platform's results, or a folder with a file for each participant.
     Columns are named in lower case, with underscores for spaces.
     """
-    import pandas as pd
-
     from bidaku.analysis import mixed
-    from bidaku.options import look_up, suggest
-    from bidaku.tables import column_name, read_table
+    from bidaku.cli.formula_rows import formula_rows
+    from bidaku.tables import column_name
 
     parsed = mixed.parse_formula(formula, column_name)
-    table = read_table(file)
-    frame = pd.DataFrame(table.rows, pd.Index(table.lines, name="line"), table.columns, object)
-    for name, wanted in where.items():
-        column = frame[look_up("column", column_name(name), {each: each for each in table.columns})]
-        if absent := set(comma_separated(wanted)).difference(column):
-            hint = suggest(min(absent), column.unique()[:30])
-            raise UserError(f"No row has {name} = {min(absent)}. {hint}")
-        frame = frame[column.isin(comma_separated(wanted))]
+    reading = replace(reading, only=[*reading.only, *where])
+    frame, notes = formula_rows(source, parsed, include_simulated, reading)
     baselines = {column_name(name): level for name, level in reference.items()}
     model = mixed.glmm(frame, parsed, coding=coding, reference=baselines)
     result = model.to_dict()
+    result["notes"] = [*result["notes"], *notes]
     result["likelihood_ratio_tests"] = {
         kind: [asdict(test) for test in model.likelihood_ratio_tests(kind)] for kind in tests
     }

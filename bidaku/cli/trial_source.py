@@ -1,10 +1,12 @@
 """The trials that a command's STUDY|FILE names, and the options that say how to read them."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, fields, replace
 from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+from zipfile import BadZipFile, ZipFile, is_zipfile
 
 import click
 
@@ -16,11 +18,12 @@ from bidaku.errors import UserError
 if TYPE_CHECKING:
     from bidaku.analysis.exclusions import Dataset
     from bidaku.analysis.layout import Layout
+    from bidaku.analysis.platforms import Selection
     from bidaku.analysis.trials import TrialTable
     from bidaku.study import Study
     from bidaku.study.versions import AskedVersions
 
-_TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx")
+_TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".json")
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,9 @@ class Reading:
     factor: Sequence[str] = ()
     recode: Sequence[str] = ()
     only: Sequence[str] = ()
+    stack: Sequence[str] = ()
+    sessions: bool = False
+    sheet: str | None = None
     include_unfinished: bool = False
     include_flagged: bool = False
     study_version: "AskedVersions" = ()
@@ -40,19 +46,29 @@ class Reading:
     def layout(self) -> "Layout":
         from bidaku.analysis.layout import Layout
 
+        factors = [name for given in self.factor for name in comma_separated(given)]
+        return Layout(task=self.task, factors=factors, **vars(self.selection()))
+
+    def selection(self) -> "Selection":
+        from bidaku.analysis.platforms import Selection
+
         recode: dict[str, dict[str, str]] = {}
         for given in self.recode:
             names, values = _split(given, ":", "--recode y:1=yes,0=no")
             for name in comma_separated(names):
                 recode.setdefault(name, {}).update(pairs(values, "--recode y:1=yes,0=no"))
-        only = dict(_split(given, "=", "--only block=test") for given in self.only)
-        return Layout(
-            dict(_split(given, "=", "--column participant=subject") for given in self.column),
-            self.task,
-            [name for given in self.factor for name in comma_separated(given)],
-            recode,
-            {name: comma_separated(values) for name, values in only.items()},
-        )
+        only: dict[str, list[str]] = {}
+        for name, values in (_split(given, "=", "--only block=test") for given in self.only):
+            only.setdefault(name, []).extend(comma_separated(values))
+        stack: dict[str, list[str]] = {}
+        for condition, _, names in (given.rpartition("=") for given in self.stack):
+            stack.setdefault(condition.strip(), []).extend(comma_separated(names))
+        columns = dict(_split(given, "=", "--column participant=subject") for given in self.column)
+        return Selection(columns, recode, only, stack, self.sessions, self.sheet)
+
+    @property
+    def chooses_runs(self) -> bool:
+        return bool(self.include_unfinished or self.include_flagged or self.study_version)
 
 
 def _split(given: str, mark: str, example: str) -> tuple[str, str]:
@@ -71,40 +87,75 @@ def pairs(given: str, example: str) -> dict[str, str]:
 
 
 def is_table(source: str) -> bool:
-    """Whether a STUDY|FILE argument is a FILE."""
-    from bidaku.study.source import is_study
+    """Whether a STUDY|FILE argument is a FILE, or a folder or zip of them."""
+    from bidaku.study.source import SUFFIXES, is_study
 
-    is_file = Path(source).is_file() or source.lower().endswith(_TABLE_SUFFIXES)
+    path = Path(source)
+    if path.suffix.lower() == ".zip" and is_zipfile(path):
+        with suppress(BadZipFile), ZipFile(path) as archive:
+            return not any(name.lower().endswith(SUFFIXES) for name in archive.namelist())
+    if path.is_dir():
+        return not (is_study(source) or _is_launched(source))
+    is_file = path.is_file() or source.lower().endswith(_TABLE_SUFFIXES)
     return is_file and not is_study(source)
+
+
+def _is_launched(name: str) -> bool:
+    """A study's export or report is often in a folder that has the study's name."""
+    if Path(name).name != name:
+        return False
+    from bidaku.app import schema, studies
+    from bidaku.app.settings import Settings
+
+    if not Settings.from_environment().has_database:
+        return False
+    with open_lab(reading=True) as lab, lab.database.read() as connection:
+        return studies.find(connection, schema.studies.c.name == name) is not None
 
 
 def _repeated(name: str, metavar: str, meaning: str) -> Callable[[Any], Any]:
     return click.option(name, multiple=True, metavar=metavar, help=meaning)
 
 
-_OPTIONS = (
+_DESIGN_OPTIONS = (
     click.option("--study", metavar="STUDY", help="Take the design and declarations from here."),
-    _repeated("--column", "OURS=THEIRS", "Which column is which, as in participant=subject."),
     click.option("--task", metavar="TASK", help="The task type of a FILE's rows, such as yes-no."),
     _repeated("--factor", "COLUMN", "A between-participant factor in a FILE."),
+)
+_ROW_OPTIONS = (
+    _repeated("--column", "OURS=THEIRS", "Which column is which, as in participant=subject."),
     _repeated("--recode", "COLUMN:OLD=NEW,…", "Replace a FILE's values, as in y:1=yes,0=no."),
-    _repeated("--only", "COLUMN=VALUE,…", "Keep only these rows of a FILE."),
+    _repeated("--only", "COLUMN=VALUE,…", "Keep only these rows of a FILE; with !=, the others."),
+    _repeated("--stack", "[CONDITION=]COLUMN,…", "Columns that are each a trial, as in 'q1_*'."),
+    click.option("--sessions", is_flag=True, help="Files with the same ID are one participant's."),
+    click.option("--sheet", metavar="NAME", help="The sheet of a workbook."),
     click.option("--include-unfinished", is_flag=True, help="Take runs that stopped early too."),
     click.option("--include-flagged", is_flag=True, help="Take runs that a rule flagged too."),
     version_option,
 )
 
 
-def reading_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Add the options, --study among them, and pass them to `command` as one `reading`."""
+def row_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Add the options that choose rows and columns, and pass them to `command` as one `reading`."""
+    return _gathering(command, _ROW_OPTIONS)
 
+
+def reading_options(command: Callable[..., None]) -> Callable[..., None]:
+    """As `row_options`, with --study and the others that describe a design."""
+    return _gathering(command, (*_DESIGN_OPTIONS, *_ROW_OPTIONS))
+
+
+def _gathering(
+    command: Callable[..., None], options: Sequence[Callable[[Any], Any]]
+) -> Callable[..., None]:
     @wraps(command)
     def gathered(**given: Any) -> None:
-        reading = Reading(**{each.name: given.pop(each.name) for each in fields(Reading)})
+        names = [each.name for each in fields(Reading) if each.name in given]
+        reading = Reading(**{name: given.pop(name) for name in names})
         command(reading=reading, **given)
 
     decorated: Callable[..., None] = gathered
-    for option in reversed(_OPTIONS):
+    for option in reversed(options):
         decorated = option(decorated)
     return decorated
 
@@ -129,14 +180,16 @@ def load_dataset(source: str, include_simulated: bool, reading: Reading | None =
     else:
         from bidaku.app.export import dataset
 
-        with open_lab() as lab:
+        with open_lab(reading=True) as lab:
             data = dataset(lab, launched_study(lab, source), inclusion)
         data = replace(data, study=borrowed or data.study)
     left_out = data.runs["reason"][data.runs["reason"] != ""].value_counts(sort=False)
     if left_out.size:
         tell(f"Left out: {'; '.join(f'{why} ({n})'.lower() for why, n in left_out.items())}.")
+    # Those that start with the file's name were told as it was read.
     for note in data.notes:
-        tell(note)
+        if not (data.source and note.startswith(data.source)):
+            tell(note)
     return data
 
 

@@ -1,0 +1,84 @@
+"""R's `write.table`: separated by spaces, or with row names that the header does not count."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
+from typing import NamedTuple
+
+from bidaku.errors import UserError
+from bidaku.notes import note
+from bidaku.tables import Table, table_of_records, text_records
+
+_SAMPLE_ROWS = 30
+_QUOTED = re.compile(r'"[^"]*"')
+_ROW_NUMBER = re.compile(r"\d+(\.\d+)?")
+
+
+class Dialect(NamedTuple):
+    delimiter: str
+    has_row_names: bool
+
+
+def r_dialect(head: str) -> Dialect | None:
+    """None for a table that the usual reader understands, as it does `write.csv`'s."""
+    lines = list(islice(filter(str.strip, io.StringIO(_doubled(head), None)), _SAMPLE_ROWS + 1))
+    if len(lines) < 2:
+        return None
+    between = _QUOTED.sub("", lines[0].strip())
+    delimiter = next((mark for mark in "\t;, " if mark in between), None)
+    if delimiter is None:
+        return None
+    is_quoted = not between.strip(delimiter)
+    rows: list[list[str]] = []
+    with suppress(csv.Error):
+        trimmed = (line.strip(" \n") + "\n" for line in lines)
+        rows = list(csv.reader(trimmed, delimiter=delimiter, skipinitialspace=True))
+    if len(rows) < 2:
+        return None
+    # The sample may end in the middle of a row.
+    header, body = rows[0], rows[1:-1] or rows[1:]
+    extra = {len(row) - len(header) for row in body}
+    if delimiter == " " and is_quoted:
+        return Dialect(delimiter, len(body[0]) > len(header))
+    if extra == {1} and any(row[-1] for row in body):
+        names = [row[0] for row in body]
+        is_numbered = delimiter in " \t" and all(map(_ROW_NUMBER.fullmatch, names))
+        is_named = (is_quoted and lines[1].startswith('"')) or is_numbered
+        return Dialect(delimiter, True) if is_named and len(set(names)) == len(names) else None
+    has_escapes = is_quoted and re.search(r'\\"[^"]', head) and delimiter == "\t"
+    return Dialect(delimiter, False) if extra == {0} and (delimiter == " " or has_escapes) else None
+
+
+def read_r_table(text: str, path: str, dialect: Dialect) -> Table:
+    if dialect.delimiter == " ":
+        text = re.sub(r"(?m) +(?=\r?$)", "", text)
+    records = text_records(_doubled(text), path, dialect.delimiter)
+    table = table_of_records(_checked(records, path, dialect), path)
+    if dialect.has_row_names:
+        note(f"{path}: each row starts with a name of its own, as R writes them; it is `row_name`.")
+    return table
+
+
+def _doubled(text: str) -> str:
+    """R puts a backslash before a quotation mark in a value, where CSV doubles it."""
+    return text.replace('\\"', '""')
+
+
+def _checked(
+    records: Iterator[tuple[int, Sequence[str]]], path: str, dialect: Dialect
+) -> Iterator[tuple[int, Sequence[str]]]:
+    """A row that is one value short would otherwise have the rest in the wrong columns."""
+    first, headings = next(records)
+    header = ["row_name", *headings] if dialect.has_row_names else headings
+    yield first, header
+    for line, cells in records:
+        if cells != headings and len(cells) != len(header):
+            raise UserError(
+                f"{path}:{line}: this row has {len(cells)} values, where the others have "
+                f"{len(header)}. Put quotes around a value that has the separator in it, and "
+                "write NA for one that is missing; or save the table with write.csv."
+            )
+        yield line, header if cells == headings else cells

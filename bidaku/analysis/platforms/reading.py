@@ -1,0 +1,181 @@
+"""The one way in for other programs' results."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import pandas as pd
+
+from bidaku.analysis.platforms.files import read_file
+from bidaku.analysis.platforms.folders import is_collection, read_collection
+from bidaku.analysis.platforms.participants import check_ids, with_participant
+from bidaku.analysis.platforms.results import (
+    ASIDE,
+    FILE,
+    HEADINGS,
+    KIND,
+    MARKS,
+    TABLE,
+    TRIAL,
+    Results,
+    cells,
+    find_column,
+    is_missing,
+    listed,
+)
+from bidaku.analysis.platforms.selection import Selection, filtered, recoded, renamed, stacked
+from bidaku.errors import UserError
+from bidaku.notes import note
+from bidaku.tables import MAX_MEGABYTES, column_name, read_bytes
+
+
+def read_results(
+    path: str | Path,
+    selection: Selection | None = None,
+    *,
+    needs: Sequence[str] = (),
+    answers: Sequence[str] = (),
+    groups: Sequence[str] = (),
+) -> Results:
+    """Read a file, folder or zip of results into one table of text, less what is no response.
+
+    `needs` are the columns that must be there. Of them, `participant` is supplied from the
+    platform's IDs or the files' names, and `response` or `correct` from the platform's own
+    column, if there is no doubt which. The first of `answers` that can be had is the outcome,
+    and the `groups` are checked for an ID that is in two files. Whatever is set aside is noted.
+    """
+    selection = selection or Selection()
+    results = _read(Path(path), selection, needs, answers)
+    if results.platform is not TABLE:
+        note(f"{path} was read as {results.platform.name}'s results.")
+    results = _without(results, cells(results.frame, ASIDE) == HEADINGS)
+    if selection.stack:
+        results = stacked(results, selection.stack)
+    results = renamed(results, selection.columns)
+    later = {x: y for x, y in selection.only.items() if _is_supplied(x.removesuffix("!"), results)}
+    results = filtered(results, {x: y for x, y in selection.only.items() if x not in later})
+    results = _responses(results, selection, answers)
+    for name in [*needs, *selection.recode, *(each.removesuffix("!") for each in later)]:
+        results = _with_column(results, column_name(name))
+    results = filtered(results, later)
+    results, answer = _with_answer(results, answers)
+    if not results.frame.columns.intersection(MARKS).empty:
+        rows = results.frame[~is_missing(results.frame[answer])] if answer else results.frame
+        if answer:
+            _check_one_kind(results, rows, selection, needs)
+        results.platform.check(results)
+        check_ids(results, rows, groups, selection.sessions)
+        for remark in results.platform.remarks(rows):
+            note(f"{path}: {remark}")
+    results = recoded(results, selection.recode)
+    moved = set(results.sources.values()) - {*results.sources, *needs}
+    return results.holding(results.frame[[x for x in results.columns if x not in moved]])
+
+
+def _read(
+    path: Path, selection: Selection, needs: Sequence[str], answers: Sequence[str]
+) -> Results:
+    wanted = [selection.theirs(name) for name in needs]
+    outcomes = [selection.theirs(name) for name in answers]
+    if is_collection(path):
+        wanted += selection.required
+        # An ID that a file lacks is supplied, and so is what stacking makes.
+        supplied = {"participant", selection.theirs("participant"), FILE}
+        if selection.stack:
+            supplied, outcomes = supplied | {"item", "response", "condition"}, []
+        return read_collection(
+            path, [x for x in wanted if x not in supplied], outcomes, selection.sheet
+        )
+    expected = list(dict.fromkeys([*wanted, *map(column_name, selection.columns.values())]))
+    return read_file(read_bytes(path, MAX_MEGABYTES), str(path), expected, selection.sheet)
+
+
+def _is_supplied(name: str, results: Results) -> bool:
+    name = column_name(name)
+    return name not in results.frame and name in ("participant", *results.platform.roles)
+
+
+def _without(results: Results, unwanted: pd.Series) -> Results:
+    if not unwanted.any():
+        return results
+    counts = results.frame[ASIDE][unwanted].value_counts(sort=False)
+    note(f"{results.path}: set aside {'; '.join(f'{x} ({n:,})' for x, n in counts.items())}.")
+    return results.holding(results.frame[~unwanted])
+
+
+def _responses(results: Results, selection: Selection, answers: Sequence[str]) -> Results:
+    """Less the rows that are no responses, unless the user is plainly after those."""
+    if ASIDE not in results.frame:
+        return results
+    if any(find_column(name, results.platform.aside_columns) for name in selection.required):
+        return results
+    is_aside = results.frame[ASIDE] != ""
+    name = next(filter(None, (find_column(x, results.columns) for x in answers)), None)
+    has_answer = results.frame[name] != "" if name else pd.Series(True, is_aside.index)
+    if has_answer.any() and is_aside[has_answer].all():
+        kinds = listed(results.frame[ASIDE][has_answer].unique())
+        note(f"{results.path}: the only answers are in {kinds}, so those were kept.")
+        return results
+    return _without(results, is_aside)
+
+
+def _with_column(results: Results, name: str) -> Results:
+    if name == "participant":
+        return with_participant(results)
+    if name in results.frame or name in results.sources.values():
+        return results
+    found = find_column(name, results.columns) or _in_role(results, name) or results.column(name)
+    frame = results.frame.assign(**{name: results.frame[found]})
+    return replace(results, frame=frame, sources={**results.sources, name: found})
+
+
+def _in_role(results: Results, role: str) -> str | None:
+    """The platform's own column for `response` or `correct`."""
+    pattern, frame = results.platform.roles.get(role), results.frame
+    found: list[str] = []
+    for name in results.columns:
+        is_filled = pattern and re.fullmatch(pattern, name) and not is_missing(frame[name]).all()
+        # PsychoPy writes a component's data a second time, under the name of its loop.
+        if is_filled and not any(frame[name].equals(frame[other]) for other in found):
+            found.append(name)
+    if len(found) > 1:
+        counts = {name: int((frame[name] != "").sum()) for name in found}
+        ranked = sorted(found, key=counts.__getitem__, reverse=True)
+        options = listed((f"{name} ({counts[name]:,} rows)" for name in ranked), 8)
+        raise UserError(
+            f"{results.path}: `{role}` could be any of {options}. Say which, as in "
+            f"--column {role}={ranked[0]}."
+        )
+    return next(iter(found), None)
+
+
+def _with_answer(results: Results, answers: Sequence[str]) -> tuple[Results, str | None]:
+    for name in answers:
+        if find_column(name, results.columns) or _in_role(results, name):
+            return _with_column(results, name), name
+    return results, None
+
+
+def _check_one_kind(
+    results: Results, rows: pd.DataFrame, selection: Selection, needs: Sequence[str]
+) -> None:
+    """A rating beside a choice, or a value that is logged with each event, is no second trial."""
+    columns = [name for name in results.platform.kind_columns if name in rows]
+    named = [*selection.filtered, *needs]
+    if TRIAL not in rows or any(find_column(name, columns) for name in named):
+        return
+    kinds = rows[[*rows.columns.intersection([FILE]), TRIAL, KIND]].drop_duplicates()
+    is_extra = kinds.drop(columns=KIND).duplicated() & (kinds[TRIAL] != "")
+    if not is_extra.any():
+        return
+    own = rows[rows[TRIAL] == kinds[TRIAL][is_extra].iloc[0]]
+    telling = next((name for name in columns if own[name].nunique() > 1), None)
+    choice = "parameter=_Trial_ --only value=End"
+    if telling:
+        usual = listed(f"{x} ({n:,} rows)" for x, n in rows[telling].value_counts().items())
+        choice = f"{telling}=…, which is {usual}"
+    raise UserError(
+        f"{results.place(is_extra.idxmax())}: this trial has several rows that could be its "
+        f"answer ({listed(own[KIND].unique(), 4)}). Say which to take, with --only {choice}."
+    )
