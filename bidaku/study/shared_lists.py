@@ -14,6 +14,7 @@ from bidaku.errors import UserError
 from bidaku.language.features import NOTE_HEADINGS
 from bidaku.notes import collecting, note
 from bidaku.stimuli.items import Item
+from bidaku.study.column_names import property_name
 from bidaku.study.materials import Materials
 from bidaku.study.shared_workbooks import workbook
 from bidaku.study.study import Study
@@ -64,6 +65,19 @@ def shared_materials(materials: Materials, used: UsedColumns) -> Materials:
         for name, words in materials.stream_words.items()
     }
     return replace(materials, pools=pools, stream_words=stream_words)
+
+
+def left_out_columns(study: Study) -> set[str]:
+    """Every unused column of its tables, named as in the export. The study needs its files.
+
+    Unlike `unused_columns`, this has those that reach no trial, as a stream's words' do not.
+    """
+    columns: set[str] = set()
+    for table in (x for cell in study.cells for x in tables_in_use(cell.design).values()):
+        listed = study.folder.table(table.file, table.sheet).columns if table.file else ()
+        columns.update(listed, *(table.rows or ()))
+    used = UsedColumns.of(study)
+    return {property_name(each, study.shared.factors) for each in columns if each not in used}
 
 
 def note_left_out(file: str, columns: Collection[str]) -> None:

@@ -83,7 +83,10 @@ def shared_files(
     bare = [[shared_materials(each, used) for each in variants] for variants in materials]
     # The columns that a launch recorded include the unused ones.
     trial_lists = stimulus_lists(replace(study, properties=None), bare, named)
-    yield from ((f"stimuli/{name}", content) for name, content in trial_lists.items())
+    for name, content in trial_lists.items():
+        # The study's own list may be `stimuli/trials.csv`.
+        is_taken = f"stimuli/{name}" in map(str.lower, hashes)
+        yield f"stimuli/{'example-' * is_taken}{name}", content
     frozen = Frozen(1, release_of("bidaku"), study.name, files, hashes, bare, named)
     yield MANIFEST, json.dumps(asdict(frozen), ensure_ascii=False).encode()
 

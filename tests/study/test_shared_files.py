@@ -16,6 +16,7 @@ from bidaku.study.check import given_materials
 from bidaku.study.editing import inline
 from bidaku.study.markdown import to_html, without_comments
 from bidaku.study.rendering import render_media
+from bidaku.study.shared_lists import left_out_columns
 from bidaku.study.shared_texts import shared_texts
 from bidaku.study.sharing import frozen_stimuli, restore_media, shared_files, unused_columns
 from bidaku.study.source import Source, built_in_names
@@ -184,6 +185,21 @@ def test_a_column_is_kept_for_an_analysis_or_on_request_and_the_rest_are_named()
     assert list(rows_of(files["stimuli/trials.csv"])[0])[-2:] == ["kind", "frequency"]
     assert notes == ["l.csv: the columns that the study does not use are left out: `speaker_name`."]
     check_analyses(reopened(files))
+
+
+def test_a_column_that_reaches_no_trial_can_be_kept_too():
+    phase = "{name: a, task: listen, items: {from: l.csv, stream: 6}}"
+    study = tiny(phase, assets={"l.csv": delimited([HEADER, *ROWS])})
+    assert (unused_columns(study), left_out_columns(study)) == (set(), {"kind", "speaker_name"})
+    assert shared(study, keep_columns=["kind"])["l.csv"].startswith(b"form,kind\r\n")
+
+
+def test_a_list_is_not_overwritten_by_the_example_trials():
+    name = "stimuli/trials.csv"
+    files = assert_shared_safely(tiny(JUDGE, items=name, assets={name: delimited([HEADER, *ROWS])}))
+    assert (
+        len(rows_of(files[name])) == len(ROWS) < len(rows_of(files["stimuli/example-trials.csv"]))
+    )
 
 
 def test_comments_anchors_and_completion_codes_stay_behind():
