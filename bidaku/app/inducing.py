@@ -9,7 +9,7 @@ from bidaku.app.database import Record
 from bidaku.app.jobs import Outcome
 from bidaku.app.lab import Lab
 from bidaku.app.workspaces import Files, Upload
-from bidaku.language.word_lists import split_word
+from bidaku.language.transcriptions import split_word
 from bidaku.models.morphophonology import report
 from bidaku.models.morphophonology.findings import Findings, illustrations
 from bidaku.models.morphophonology.grammar import Grammar
@@ -29,11 +29,14 @@ _MOST_DERIVATIONS = 500
 """On the page. The download has them all."""
 
 
-def receive(words: Given, features: Given | None, settings: Given | None) -> Upload:
-    problem = read_problem(words, features, settings and read_settings(settings))
-    different = list(dict.fromkeys(problem.words))
+def receive(
+    words: Given, features: Given | None, settings: Given | None, columns: Mapping[str, str]
+) -> Upload:
+    problem = read_problem(words, features, settings and read_settings(settings), (), columns)
+    different = list(problem.words)
     details = {
         "features_file": problem.features_file,
+        "columns": dict(columns),
         "settings": problem.settings.model_dump(),
         "words": len(different),
         "opening": [spelled(word, problem.alphabet) for word in different[:_OPENING_WORDS]],
@@ -49,7 +52,7 @@ def checked(lab: Lab, workspace: Record, wanted: Mapping[str, Any]) -> dict[str,
 
     Unless `searches`, the job scores that, beside any grammar that was `learned` before.
     """
-    arguments = {**wanted, "features_file": workspace.details["features_file"]}
+    arguments = {**wanted, **{x: workspace.details.get(x) for x in ("features_file", "columns")}}
     problem = _problem(Files(lab, workspace.id), arguments)
     for word in wanted["asked"]:
         split_word(word, problem.alphabet)
@@ -81,6 +84,7 @@ def _problem(kept: Files, given: Mapping[str, Any]) -> Problem:
         given["features_file"] and Given(given["features_file"], kept["features"]),
         given["settings"],
         [Given(name, text.encode()) for name, text in texts.items() if text],
+        given.get("columns"),
     )
 
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from bidaku.cli.judging import column_option
 from bidaku.cli.terminal import seed_option, set_option, tell
 from bidaku.errors import UserError
 
@@ -23,6 +24,10 @@ if TYPE_CHECKING:
 @click.option("--features", metavar="FILE", help="A feature table, in place of the built-in one.")
 @click.option("--settings", "settings_file", metavar="FILE",
               help="A table of settings and their values. --set overrides it.")  # fmt: skip
+@column_option(
+    ("word", "count", "segment"),
+    "Which column is which: word=Pron, count=Freq or count=none, segment=NAME in --features.",
+)
 @set_option
 @seed_option
 @click.option("--derive", "asked", multiple=True, metavar="WORD",
@@ -34,6 +39,7 @@ def induce(
     words: str,
     features: str | None,
     settings_file: str | None,
+    columns: dict[str, str],
     settings: dict[str, str],
     seed: int,
     asked: Sequence[str],
@@ -46,7 +52,7 @@ def induce(
     itself, at --set time_limit=SECONDS, or on Ctrl-C, and prints the best grammar that it found.
     You can edit what it prints, and score that with --grammar.
     """
-    from bidaku.language.word_lists import split_word
+    from bidaku.language.transcriptions import split_word
     from bidaku.models.morphophonology.induction import learn, score
     from bidaku.models.morphophonology.problem import Given, read_problem, read_settings
     from bidaku.models.morphophonology.report import report
@@ -57,6 +63,7 @@ def induce(
         Given.file(features) if features else None,
         in_file | settings,
         [_file_or_example(each, "grammar") for each in grammars],
+        columns,
     )
     # A mistyped word should not cost a whole search.
     for word in asked:

@@ -1,16 +1,39 @@
 """Judging words with a phonotactic learner."""
 
 import codecs
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from bidaku.cli.terminal import progress_bar, set_option, tell
 
+if TYPE_CHECKING:
+    from bidaku.language.features import Features
+    from bidaku.language.word_lists import WordList
+
 _SHOWN = 100
 """Constraints on each tier that are printed to the terminal."""
 _FILE = click.Path(dir_okay=False, path_type=Path)
+
+
+def column_option(roles: Sequence[str], meaning: str) -> Callable[[Any], Any]:
+    """`--column OURS=THEIRS`, passed as `columns`. A bare name is for the first of the `roles`."""
+
+    def chosen(_: click.Context, __: click.Parameter, given: Sequence[str]) -> dict[str, str]:
+        columns: dict[str, str] = {}
+        for each in given:
+            role, name = each.split("=", 1) if "=" in each else (roles[0], each)
+            if (role := role.strip().lower()) not in roles or role in columns or not name.strip():
+                usage = ", ".join(f"{role}=NAME" for role in roles)
+                raise click.BadParameter(f"“{each}” should be one of these, once each: {usage}.")
+            columns[role] = name.strip()
+        return columns
+
+    return click.option(
+        "--column", "columns", multiple=True, callback=chosen, metavar="OURS=THEIRS", help=meaning
+    )
 
 
 @click.command()
@@ -19,7 +42,11 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
 @click.argument("test", type=_FILE)
 @click.option("--features", type=_FILE, help="A feature table, in place of the built-in one.")
 @click.option("--constraints", type=_FILE, help="For maxent: constraints, with or without weights.")
-@click.option("--column", metavar="NAME", help="The column of TEST that holds the words.")
+@column_option(
+    ("test", "word", "count", "segment"),
+    "Which column is which: word=Pron, count=Freq_HAL or count=none, test=NAME for the words of "
+    "TEST alone, segment=NAME in the feature table.",
+)
 @click.option("--explain", is_flag=True, help="Add a column with what decided each score.")
 @click.option("--grammar", type=_FILE, help="Write the grammar here as CSV, not to the terminal.")
 @set_option
@@ -29,7 +56,7 @@ def judge(
     test: Path,
     features: Path | None,
     constraints: Path | None,
-    column: str | None,
+    columns: dict[str, str],
     explain: bool,
     grammar: Path | None,
     settings: dict[str, Any],
@@ -37,27 +64,29 @@ def judge(
     """Learn from one word list and score another. Higher is better formed.
 
     LEARNER is ngram, mgl, maxent or stage. A list has one word a line, in IPA or in the symbols
-    of --features, or is a table with the columns `word` and, if you like, `count`.
+    of --features, or is a table with the columns `word` and, if you like, `count`, or is a
+    dictionary in CMUdict's layout.
     """
     from bidaku.language.features import read_features
-    from bidaku.language.word_lists import read_word_list
     from bidaku.models.phonotactics.given import read_constraints
     from bidaku.models.phonotactics.training import settings_for_lists, train
     from bidaku.models.progress import watching
     from bidaku.tables import csv_chunks
 
-    table = read_features(features) if features else None
+    table = read_features(features, columns.get("segment")) if features else None
     symbols = settings_for_lists(learner, table, settings).table
+    symbols = symbols if table is None or "features" in settings else table
     if constraints:
         if learner != "maxent":
             raise click.UsageError("Only maxent takes --constraints.")
         settings["given"] = read_constraints(constraints, symbols)
-    heard = read_word_list(training, symbols)
-    asked = read_word_list(test, symbols, column=column, counted=False)
+    heard, asked = _lists(training, test, symbols, columns)
+    for group in symbols.only(set().union(*heard.words, *asked.words)).twins():
+        tell(f"{' and '.join(group)} have the same features, so no class has one without the rest.")
     with progress_bar("Learning") as advance, watching(advance):
         trained = train(learner, heard, table, settings)
     verdicts = list(zip(asked.written, map(trained.verdict_on, asked.words), strict=True))
-    columns = ["word", "score", "pattern"][: 2 + explain]
+    headings = ["word", "score", "pattern"][: 2 + explain]
     rows = ([word, float(f"{each.score:.10g}"), each.reason] for word, each in verdicts)
     if grammar:
         statements = [(tier, *each) for tier, found in trained.grammar().items() for each in found]
@@ -66,8 +95,28 @@ def judge(
         tell(trained.summary(_SHOWN))
     if len(set(asked.words)) > 1 and len({round(each.score, 9) for _, each in verdicts}) == 1:
         tell(f"Every word has the same score: {learner} learned nothing that tells them apart.")
-    text = b"".join(csv_chunks(columns, (row[: len(columns)] for row in rows)))
+    text = b"".join(csv_chunks(headings, (row[: len(headings)] for row in rows)))
     click.echo(text.removeprefix(codecs.BOM_UTF8), nl=False)
+
+
+def _lists(
+    training: Path, test: Path, features: "Features", columns: Mapping[str, str]
+) -> tuple["WordList", "WordList"]:
+    """`word=NAME` is for each of the lists that has such a column."""
+    from bidaku.language.word_lists import has_column, read_word_list
+
+    word = columns.get("word")
+    in_training, in_test = (
+        x if word and has_column(x, features, word) else None for x in (training, test)
+    )
+    heard = read_word_list(
+        training,
+        features,
+        column=word if in_training or not in_test else None,
+        counts=columns.get("count"),
+    )
+    own = columns.get("test") or (word if in_test else None)
+    return heard, read_word_list(test, features, column=own, counted=False)
 
 
 ALL: list[click.Command] = [judge]

@@ -36,6 +36,13 @@ _FORMAT_OPTIONS = (
     click.option("--word-separator", metavar="TEXT", help="By default ;eword, or a space."),
     click.option("--multigraphs", metavar="TEXT", help='Letters that are one phone: "tS dZ aI".'),
     click.option("--ignore", metavar="MARKS", help="Characters that are no sounds."),
+    click.option(
+        "--column",
+        metavar="[utterance=]NAME",
+        callback=lambda _, __, given: given and given.removeprefix("utterance="),
+        help="A table's column of utterances, or a CHAT transcript's tier: pho or mod.",
+    ),
+    click.option("--speakers", metavar="CODE,…", help="Whom to take from a CHAT transcript."),
 )
 
 
@@ -70,7 +77,8 @@ def segment(
 ) -> None:
     """Print CORPUS with spaces where LEARNER finds word boundaries.
 
-    CORPUS is a file with one utterance on each line, - for standard input, or `nursery`.
+    CORPUS is a file with one utterance on each line, a CHAT transcript, a table, - for standard
+    input, or `nursery`.
     """
     from bidaku.models import LEARNERS, learner_named
 
@@ -128,12 +136,13 @@ def score(segmented: str, gold: str, as_json: bool, **written: Any) -> None:
         click.echo(f"{label:20}{count:>10}{100 * count / sum(errors.values()):>10.2f}")
 
 
-def _feature_table(path: str) -> tuple[str, str]:
+def _feature_table(path: str) -> tuple[str, str | None]:
     """The table as a setting, and its segments of several letters, each of which is one phone."""
     from bidaku.language.features import read_features
 
     table = read_features(path)
-    return table.as_text(), " ".join(each for each in table.rows if len(each) > 1)
+    symbols = " ".join(each for each in table.rows if len(each) > 1 or not each.isalnum())
+    return table.as_text(), None if table.is_general else symbols
 
 
 def _content(source: str) -> tuple[bytes, str]:

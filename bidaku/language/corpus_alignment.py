@@ -10,6 +10,7 @@ from bidaku.errors import UserError
 from bidaku.language.corpus import Corpus, WordEnds
 from bidaku.language.corpus_files import Format, Transcript, parse_transcript
 from bidaku.language.corpus_format import CorpusFormat
+from bidaku.language.phones import LENGTH
 
 
 def parse_aligned(
@@ -58,7 +59,9 @@ def _word_ends(corpus: Corpus) -> WordEnds:
 
 
 def _characters(corpus: Corpus) -> tuple[Corpus, NDArray[np.int64]]:
-    return corpus.respelled([tuple(unicodedata.normalize("NFD", unit)) for unit in corpus.alphabet])
+    # A colon is only known for a mark of length where no word starts with it.
+    letters = (unicodedata.normalize("NFD", unit.replace(":", LENGTH)) for unit in corpus.alphabet)
+    return corpus.respelled(list(map(tuple, letters)))
 
 
 def _first_difference(one: Corpus, other: Corpus) -> int | None:

@@ -1,22 +1,22 @@
 """Telling which conventions a corpus follows, and refusing one that breaks them."""
 
 import re
-import unicodedata
+from collections.abc import Mapping
 
 import numpy as np
 
 from bidaku.errors import UserError
 from bidaku.language.corpus_format import TAGS, Form, Separators, Unit
-from bidaku.language.corpus_spelling import STRESS_MARKS, Speller
+from bidaku.language.corpus_spelling import Speller
 from bidaku.language.corpus_tokens import Tokens
-from bidaku.language.phones import VOWEL_LETTERS
+from bidaku.language.marks import INTONATION, JOINTS, is_ipa, look_alikes
+from bidaku.language.phones import STRESS_MARKS, count_nuclei
 
 _PUNCTUATION = ".,;!?…"
 """Each is a phone in some code, so it is only punctuation where it does nothing but end words."""
 _NEVER_PHONES = "“”„«»‹›「」『』¿¡–—。，、！？；：（）؟،؛।॥"
 _ENCLOSING = ("[]", '""')
 _IN_NUMBER = re.compile(r"(?<=\d)[.,](?=\d)")
-_NUCLEUS = re.compile(f"[{''.join(VOWEL_LETTERS)}ı][{''.join(VOWEL_LETTERS)}ıː\u0300-\u036f]*")
 _SAMPLE = 2000
 """How many tokens, from the start, are enough to tell a form by."""
 _MOST_PHONES = 150
@@ -24,7 +24,6 @@ _TAG = re.compile(r";[A-Za-z]+")
 _OPENING = 4000
 """How many characters are enough to tell that a file is no corpus."""
 _MARKUP = {
-    "a CHAT transcript": re.compile(r"^\*\w+:\t", re.MULTILINE),
     "rich text (RTF)": re.compile(r"\A\{\\rtf"),
     "a Praat TextGrid": re.compile(r'\AFile type = "ooTextFile'),
 }
@@ -36,7 +35,20 @@ def usual_unit(tokens: Tokens, form: Form, dot: str) -> Unit:
     return "syllable" if 10 * dotted > len(tokens.types) else "phone"
 
 
-def unheard_marks(tokens: Tokens, unit: Unit) -> str:
+def ascii_marks(tokens: Tokens, unit: Unit) -> dict[str, str]:
+    """The ASCII marks that stand for IPA's. In a spelling or an ASCII code, none does."""
+    text = " ".join(tokens.types)
+    return look_alikes(text) if is_ipa(text) or unit == "syllable" else {}
+
+
+def unheard_between_units(tokens: Tokens) -> str:
+    """What is no sound where the file itself divides its IPA into units."""
+    text = " ".join(tokens.types)
+    marks = "/[]" + INTONATION + "." * ("." in text.split())
+    return "".join(mark for mark in marks if mark in text) if is_ipa(text) else ""
+
+
+def unheard_marks(tokens: Tokens, unit: Unit, meant: Mapping[str, str]) -> str:
     """What is no sound in words that we divide ourselves. In ASCII codes any mark may be one."""
     text = " ".join(tokens.types)
     marks = _NEVER_PHONES + "".join(pair for pair in _ENCLOSING if _encloses(pair, tokens, text))
@@ -47,8 +59,10 @@ def unheard_marks(tokens: Tokens, unit: Unit) -> str:
     # Slashes stand between morphemes or around a transcription; only a phone would do both.
     if not (re.search(r"\S/\S", text) and re.search(r"(?<!\S)/|/(?!\S)", text)):
         marks += "/"
+    if is_ipa(text):
+        marks += "/[]" + JOINTS + INTONATION
     if unit != "syllable":
-        marks += STRESS_MARKS
+        marks += STRESS_MARKS + "".join(mark for mark in meant if meant[mark] in STRESS_MARKS)
     return "".join(mark for mark in dict.fromkeys(marks) if mark in text)
 
 
@@ -75,7 +89,8 @@ def check_plain(text: str, name: str) -> None:
     if kind:
         raise UserError(
             f"{name} looks like {kind}. Save only the utterances, one on each line, as plain "
-            "text. If that is what it holds, give its format."
+            f"text{', or name their column' * ('table' in kind)}. If that is what it holds, give "
+            "its format."
         )
 
 
@@ -86,7 +101,7 @@ def are_units(tokens: Tokens, speller: Speller) -> bool:
     sample = tokens.ids[:_SAMPLE]
     types = tokens.types[: sample.max() + 1]
     lengths = np.array([len(speller.units(word, "phone")) for word in types])
-    nuclei = np.array([_nuclei(word) for word in types])
+    nuclei = np.array([count_nuclei(word) for word in types])
     # No language has many words of one letter.
     singles, few = np.count_nonzero(lengths <= 1), len(types) <= _MOST_PHONES
     if few and singles >= min(5, len(types)) and np.mean(lengths[sample] <= 1) >= 0.7:
@@ -104,10 +119,6 @@ def are_units(tokens: Tokens, speller: Speller) -> bool:
             "phones or syllables. Say which: give the format as `words` or as `units`."
         )
     return False
-
-
-def _nuclei(word: str) -> int:
-    return len(_NUCLEUS.findall(unicodedata.normalize("NFD", word.lower())))
 
 
 def check_tags(tokens: Tokens, separators: Separators) -> None:

@@ -11,11 +11,15 @@ from numpy.typing import NDArray
 
 from bidaku.errors import UserError
 from bidaku.language import corpus_conventions as conventions
+from bidaku.language import corpus_sources as sources
 from bidaku.language.corpus import Corpus, WordEnds, concatenated
+from bidaku.language.corpus_boundaries import boundary_signs, with_usual_boundaries, without_tags
 from bidaku.language.corpus_format import TAGS, CorpusFormat, Form, Unit
 from bidaku.language.corpus_spelling import Speller
 from bidaku.language.corpus_tokens import Tokens
-from bidaku.tables import decode_text, read_bytes, require_size
+from bidaku.language.phones import LENGTH
+from bidaku.notes import note
+from bidaku.tables import decode_text, is_workbook, read_bytes, require_size
 
 __all__ = [
     "BUILT_IN",
@@ -95,14 +99,15 @@ def corpus_bytes(source: str | Path) -> bytes:
 
 
 def parse_transcript(content: bytes, name: str | Path, settings: Format = None) -> Transcript:
-    return _transcript(_text(content, name), str(name), _checked(settings))
+    text, chosen = _utterances(content, str(name), _checked(settings))
+    return _transcript(text, str(name), chosen)
 
 
 def parse_training(
     content: bytes, name: str | Path, test: Transcript, settings: Format = None
 ) -> Transcript:
     """A text to learn from, in the units of `test`. If it has tags it is read as tagged."""
-    text, chosen = _text(content, name), _checked(settings)
+    text, chosen = _utterances(content, str(name), _checked(settings))
     if test.form != "units":
         chosen = chosen.model_copy(update={"unit": test.unit})
     if _is_tagged(text, chosen) and chosen.format == "units":
@@ -132,8 +137,27 @@ def _checked(settings: Format) -> CorpusFormat:
     return CorpusFormat.read({} if settings is None else settings)
 
 
-def _text(content: bytes, name: str | Path) -> str:
+def _utterances(content: bytes, name: str, chosen: CorpusFormat) -> tuple[str, CorpusFormat]:
+    """The text with nothing but an utterance on each line, and how to read that."""
     require_size(len(content), name, MAX_MEGABYTES)
+    text = "" if is_workbook(content) else _text(content, name)
+    is_chat = sources.is_chat(text) and bool(chosen.column or chosen.speakers or not chosen.format)
+    if chosen.speakers and not is_chat:
+        note(f"{name} is no CHAT transcript, so it has no speakers to choose from.")
+    if is_chat:
+        text = sources.chat_utterances(text, name, chosen.column, chosen.speakers)
+        return text, chosen.model_copy(update={"format": chosen.format or "words"})
+    if is_workbook(content) or sources.is_table(text, chosen.column):
+        return sources.table_utterances(content, name, chosen.column), chosen
+    if chosen.column:
+        note(f"{name} has no column `{chosen.column}`, so its lines were read whole.")
+    is_described = chosen.format or any(each is not None for each in chosen.separators_given[:2])
+    if not (is_described or _is_tagged(text, chosen)):
+        conventions.check_plain(text, name)
+    return text, chosen
+
+
+def _text(content: bytes, name: str) -> str:
     text = decode_text(content, name)
     for line_end in ("\r\n", *"\r\x85\u2028\u2029"):
         if line_end[0] in text:
@@ -148,25 +172,39 @@ def _is_tagged(text: str, chosen: CorpusFormat) -> bool:
 
 
 def _transcript(text: str, name: str, chosen: CorpusFormat) -> Transcript:
-    form: Form = chosen.format or ("tagged" if _is_tagged(text, chosen) else "words")
+    if _is_tagged(text, chosen):
+        if (chosen.format or "tagged") == "tagged":
+            conventions.check_terminators(text, name, chosen.separators("tagged").word)
+        form: Form = chosen.format or "tagged"
+    else:
+        written_text, (text, chosen) = text, with_usual_boundaries(text, name, chosen)
+        form = chosen.format or "words"
+        if form == "tagged" and text is written_text:
+            conventions.check_terminators(text, name, chosen.separators(form).word)
     separators = chosen.separators(form)
-    if form == "tagged":
-        conventions.check_terminators(text, name, separators.word)
     tokens = Tokens.of(text, name, separators.word)
     conventions.check_tags(tokens, separators)
+    tokens = without_tags(tokens)
+    signs = boundary_signs(text, chosen).replace(separators.word.strip() or " ", "")
     if form == "words" and chosen.format is None and chosen.phone_separator is None:
-        if chosen.syllable_separator is None:
-            conventions.check_plain(text, name)
-        plain = Speller(tokens.types, separators, chosen.ignore or "", chosen.multigraphs)
+        plain = Speller(tokens.types, separators, (chosen.ignore or "") + signs, chosen.multigraphs)
         form = "units" if conventions.are_units(tokens, plain) else form
     unit = chosen.unit or conventions.usual_unit(tokens, form, separators.syllable)
-    unheard = chosen.ignore or ""
-    if chosen.ignore is None and form == "words" and not separators.phone:
-        unheard = conventions.unheard_marks(tokens, unit)
+    meant = conventions.ascii_marks(tokens, unit) if form == "words" else {}
+    unheard = chosen.ignore
+    if unheard is not None:
+        meant = {mark: ipa for mark, ipa in meant.items() if ipa == LENGTH and mark not in unheard}
+    elif form == "words" and not separators.phone:
+        unheard = conventions.unheard_marks(tokens, unit, meant)
         separators = chosen.model_copy(update={"ignore": unheard}).separators(form)
-    speller = Speller(tokens.types, separators, unheard, chosen.multigraphs)
+    else:
+        unheard = conventions.unheard_between_units(tokens)
+    if meant:
+        note(f"{name}: took " + " and ".join(f"{x} for {ipa}" for x, ipa in meant.items()) + ".")
+    unheard = "".join(dict.fromkeys(unheard + signs))
+    speller = Speller(tokens.types, separators, unheard, chosen.multigraphs, meant)
     if form == "units":
-        spellings = [[each.strip()] if speller.heard(each).strip() else [] for each in tokens.types]
+        spellings = [[each.strip()] if speller.is_heard(each) else [] for each in tokens.types]
     else:
         conventions.check_syllables(tokens, form, unit, separators.syllable)
         spellings = [speller.units(word, unit) for word in tokens.types]

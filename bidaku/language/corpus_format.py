@@ -40,10 +40,18 @@ class CorpusFormat(Options):
     ignore: str | None = Field(None, max_length=200)
     """Marks that are no sounds: they stay in the text, but a learner does not hear them. By
     default, in `words`, stress marks, slashes between morphemes and sentence punctuation."""
+    column: str | None = Field(None, max_length=200)
+    """The column of a table that holds the utterances, or a CHAT transcript's `pho` or `mod`."""
+    speakers: str | None = Field(None, max_length=200)
+    """Whose utterances to take from a CHAT transcript, as in `MOT,FAT`. By default, everyone's."""
+
+    @property
+    def separators_given(self) -> tuple[str | None, str | None, str | None]:
+        return self.phone_separator, self.syllable_separator, self.word_separator
 
     @model_validator(mode="after")
     def _separators_differ(self) -> Self:
-        given = self.phone_separator, self.syllable_separator, self.word_separator
+        given = self.separators_given
         for level, separator in zip(Separators._fields, given, strict=True):
             if separator and given.count(separator) > 1:
                 raise problem_at((f"{level}_separator",), "each level needs its own separator.")
@@ -53,7 +61,7 @@ class CorpusFormat(Options):
 
     def separators(self, form: Form) -> Separators:
         """Those given, and for the other levels the usual ones, unless they have another use."""
-        given = self.phone_separator, self.syllable_separator, self.word_separator
+        given = self.separators_given
         if form == "units":
             return _USUAL[form]._replace(word=self.phone_separator or " ")
         taken = {*given, *(self.ignore or "")} - {_USUAL[form].word}

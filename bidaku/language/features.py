@@ -1,14 +1,27 @@
 """Distinctive features: a small table of our own, or the user's."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Container, Iterable, Mapping
+from dataclasses import dataclass, field
 from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import Self
 
 from bidaku.errors import UserError
-from bidaku.language.phones import STRESS, is_vowel, normalise, phones
+from bidaku.language.feature_tables import SIGNS, feature_rows
+from bidaku.language.marks import is_ipa, remedy_for
+from bidaku.language.phones import (
+    LENGTH,
+    LIGATURES,
+    NON_SYLLABIC,
+    STRESS_MARKS,
+    is_vowel,
+    normalise,
+    phones,
+    sound,
+)
+from bidaku.notes import collecting
 from bidaku.options import suggest
 from bidaku.tables import Table, column_name, csv_chunks, parse_table, read_table
 
@@ -44,51 +57,52 @@ _BUILT_IN = {
     "central": "ə ɝ",
     "diphthong": "aɪ aʊ ɔɪ eɪ oʊ",
 }
-SEGMENT_HEADINGS = ("segment", "phone", "phoneme", "symbol", "ipa")
-NOTE_HEADINGS = re.compile("(note|comment|remark|example|description)s?")
 _VOWEL_FEATURES = ("syllabic", "syll", "syl", "vowel")
-_SIGNS = {
-    **dict.fromkeys(["+", "yes", "y", "true", "1", "+1"], "+"),
-    **dict.fromkeys(["-", "−", "–", "no", "n", "false", "-1"], "-"),
-    "": "0",
-}
-_WORDLESS_SIGNS = {"−": "-", "–": "-", "": "0"}
+_MORE_THAN_A_LANGUAGE = 45
+"""No one language has as many of the IPA's special letters."""
+_BREAKS = re.compile(rf"[.\s{STRESS_MARKS}\u200b-\u200f\u2060\ufeff]")
+_SAME = [(LENGTH, ":"), ("ʼ", "'"), ("ʼ", "’"), *LIGATURES.items(), ("ɝ", "ɜ˞"), ("ɚ", "ə˞")]
 
 
 @dataclass(frozen=True, eq=False)
 class Features:
     rows: Mapping[str, Bundle]
     """Each segment's values: `+`, `-`, `0` for unspecified, or a word such as `labial`."""
-
-    def __post_init__(self) -> None:
-        owners: dict[frozenset[tuple[str, str]], str] = {}
-        for segment, row in self.rows.items():
-            if (owner := owners.setdefault(frozenset(row.items()), segment)) != segment:
-                raise UserError(_twins(segment, owner))
+    faults: Mapping[str, str] = field(default_factory=dict)
+    """What is wrong with the rows that were set aside, by their segments."""
 
     @classmethod
-    def from_table(cls, table: Table, file: str) -> Self:
-        """The segments are in a column named as such, or else the first. The rest are features."""
-        own = next((i for i, name in enumerate(table.columns) if name in SEGMENT_HEADINGS), 0)
-        names = {i: name for i, name in enumerate(table.columns) if i != own}
-        names = {i: name for i, name in names.items() if not NOTE_HEADINGS.fullmatch(name)}
-        if not names or not table.rows:
-            raise UserError(f"{file} needs a column of segments, then a column for each feature.")
-        if table.columns[own] in ("feature", "features"):
-            raise UserError(f"{file} has a row for each feature. Give it a row for each segment.")
-        columns = list(_columns(table, names, file))
-        rows: dict[str, Bundle] = {}
-        owners: dict[tuple[str, ...], str] = {}
-        for line, row, values in zip(
-            table.lines, table.rows, zip(*columns, strict=True), strict=True
-        ):
-            segment = normalise(row[own])
-            if not segment or segment in rows:
-                raise UserError(f"{file}:{line}: the segment “{segment}” is blank or listed twice.")
-            if owners.setdefault(values, segment) != segment:
-                raise UserError(f"{file}:{line}: {_twins(segment, owners[values])}")
-            rows[segment] = dict(zip(names.values(), values, strict=True))
-        return cls(rows)
+    def from_table(cls, table: Table, file: str, column: str | None = None) -> Self:
+        """The segments are in `column`, or in one named as such, or else the first."""
+        return cls(*feature_rows(table, file, column))
+
+    @cached_property
+    def letters(self) -> frozenset[str]:
+        """The characters that its segments are written with."""
+        return frozenset("".join(self.rows))
+
+    @cached_property
+    def is_ipa(self) -> bool:
+        return is_ipa("".join(self.letters))
+
+    @cached_property
+    def is_general(self) -> bool:
+        """Whether it is a chart of the world's sounds, such as PHOIBLE's, or one language's."""
+        return sum(len(x) == 1 and is_ipa(x) for x in self.rows) > _MORE_THAN_A_LANGUAGE
+
+    def only(self, segments: Container[str]) -> Self:
+        return type(self)({x: row for x, row in self.rows.items() if x in segments}, self.faults)
+
+    def twins(self) -> list[list[str]]:
+        """The groups of segments that have the same values."""
+        return [group for group in self._by_values.values() if len(group) > 1]
+
+    @cached_property
+    def _by_values(self) -> dict[tuple[str, ...], list[str]]:
+        groups = defaultdict(list)
+        for segment, row in self.rows.items():
+            groups[tuple(row[name] for name in self.names)].append(segment)
+        return dict(groups)
 
     @cached_property
     def names(self) -> tuple[str, ...]:
@@ -108,7 +122,7 @@ class Features:
         """By the feature `syllabic` if the table has it, and otherwise by the IPA."""
         row = self.rows.get(segment, {})
         value = next((row[name] for name in _VOWEL_FEATURES if name in row), None)
-        return is_vowel(segment) if value is None else value == "+"
+        return is_vowel(segment) if value is None else value == "+" or "plus" in value
 
     def bundle(self, text: str) -> Bundle:
         """From `+voice -nasal` or `place=labial`, with or without square brackets."""
@@ -116,7 +130,7 @@ class Features:
         for part in text.strip("[] ").replace(",", " ").split():
             name, equals, value = part.partition("=")
             if not equals:
-                name, value = part[1:], _SIGNS.get(part[0], part[0])
+                name, value = part[1:], SIGNS.get(part[0], part[0])
                 if value not in "+-0" or part[0].isalnum() != (value == "0"):
                     raise UserError(f"“{part}” needs a value, as in +{part} or -{part}.")
             if bundle.setdefault(self.name(name), value.lower()) != value.lower():
@@ -127,24 +141,44 @@ class Features:
         return frozenset(s for s, row in self.rows.items() if bundle.items() <= row.items())
 
     def changed(self, segment: str, bundle: Bundle) -> str | None:
-        """The segment with these values overwritten, if the table has one."""
-        return next(iter(self.matching({**self.rows[segment], **bundle})), None)
+        """The segment with these values overwritten, if the table has one.
+
+        Of several with those values it is the one with the shortest symbol, if there is no tie.
+        """
+        row = {**self.rows[segment], **bundle}
+        found = self._by_values.get(tuple(row[name] for name in self.names), [])
+        if segment in found:
+            return segment
+        plainest = [each for each in found if len(each) == min(map(len, found))]
+        return plainest[0] if len(plainest) == 1 else None
 
     def split(self, form: str) -> list[str]:
-        """A form's segments, longest first. Dots, spaces and stress marks are passed over."""
-        pieces = re.split(rf"[.\s{STRESS}]", normalise(form))
-        segments = [segment for piece in pieces for segment in self._segment.findall(piece)]
-        self.require(segments, form)
+        """A form's segments. Dots, spaces and stress marks are passed over.
+
+        A language's table says which letters are one segment, the longest first. A general chart
+        lists `nt` and `kw` too, so there the IPA's own rules say.
+        """
+        if self.is_general:
+            segments = [x for phone in phones(_BREAKS.sub(".", form)) for x in self._parts(phone)]
+        else:
+            pieces = _BREAKS.split(normalise(form))
+            segments = [x for piece in pieces for x in self._segment.findall(piece)]
+        if not all(map(self.rows.__contains__, segments)):
+            segments = [self._spellings.get(each, each) for each in segments]
+            self.require(segments, form)
         return segments
 
     def split_spaced(self, form: str) -> list[str]:
         """The segments of a form that has a space between each and the next."""
-        pieces = (p if p in self.rows else p.strip(f".{STRESS}") for p in normalise(form).split())
-        segments = [piece for piece in pieces if piece]
+        if all(map(self.rows.__contains__, pieces := form.split())):
+            return pieces
+        segments = [each for each in map(self._spaced_segment, pieces) if each]
         if unknown := next((each for each in segments if each not in self.rows), None):
             raise UserError(
-                f"“{unknown:.60}” in “{form:.60}” is not in the feature table. Put a space after "
-                "every segment or after none, or give a table of your own that has it."
+                self._fault(unknown, form)
+                or f"“{unknown:.60}” in “{form:.60}” is not in the feature table. "
+                f"{remedy_for(unknown)}Put a space after every segment or after none, or give a "
+                "table of your own that has it."
             )
         return segments
 
@@ -153,55 +187,55 @@ class Features:
             if segment not in self.rows:
                 whole = next((p for p in phones(form) if segment in p), segment)
                 raise UserError(
-                    f"“{whole}” in “{form:.60}” is not in the feature table. "
-                    "Use another symbol, or give a table of your own that has it."
+                    self._fault(segment, form)
+                    or f"“{whole}” in “{form:.60}” is not in the feature table. "
+                    f"{remedy_for(segment)}Use another symbol, or give a table of your own that "
+                    "has it."
                 )
+
+    def _fault(self, segment: str, form: str) -> str | None:
+        fault = self.faults.get(segment)
+        return fault and f"“{form:.60}” needs the row of “{segment}”, at {fault}"
+
+    def _spaced_segment(self, piece: str) -> str:
+        """Stress is passed over, also as the ARPAbet's digit, unless the table has a row for it."""
+        bare = _BREAKS.sub("", written := normalise(piece))
+        unstressed = bare[:-1] if bare[:-1].isupper() and bare[-1] in "012" else bare
+        known = (x for x in (written, bare, unstressed) if x in self._spellings)
+        return self._spellings.get(next(known, bare), bare)
+
+    def _parts(self, phone: str) -> list[str]:
+        """A chart may have rows for tones, or only for each half of a diphthong."""
+        return [phone] if phone in self._spellings else self._segment.findall(sound(phone))
+
+    @cached_property
+    def _spellings(self) -> dict[str, str]:
+        """The segment for each way to write one."""
+        segments = [*self.rows, *self.faults]
+        found: dict[str, str] = {}
+        for one, other in (*_SAME, *(pair[::-1] for pair in _SAME)):
+            found |= {x.replace(one, other): x for x in segments if one in x}
+        diphthongs = (x for x in segments if len(x) == 2 and is_vowel(x[0]) and is_vowel(x[1]))
+        found |= {each + NON_SYLLABIC: each for each in diphthongs}
+        # A table with ʦ beside t and s means a cluster by a plain ts.
+        found = {x: segment for x, segment in found.items() if not set(x) <= self.rows.keys()}
+        return found | {segment: segment for segment in segments}
 
     @cached_property
     def _segment(self) -> re.Pattern[str]:
-        return re.compile(
-            "|".join([*map(re.escape, sorted(self.rows, key=len, reverse=True)), "."])
-        )
+        longest_first = sorted((x for x in self._spellings if len(x) > 1), key=len, reverse=True)
+        return re.compile("|".join([*map(re.escape, longest_first), "."]))
 
 
-def read_features(path: str | Path) -> Features:
-    return Features.from_table(read_table(path), str(path))
+def read_features(path: str | Path, column: str | None = None) -> Features:
+    return Features.from_table(read_table(path), str(path), column)
 
 
 @lru_cache(maxsize=32)
 def features_from_text(text: str, name: str) -> Features:
-    return Features.from_table(parse_table(text.encode(), name, exported=True), name)
-
-
-def _twins(segment: str, other: str) -> str:
-    return f"“{segment}” has the same features as “{other}”. Add a feature that tells them apart."
-
-
-def _columns(table: Table, places: Iterable[int], file: str) -> Iterator[list[str]]:
-    """0 is minus in a column of 0 and 1, unless the table writes minus as -1."""
-    written = {
-        table.columns[i]: [
-            row[i].lower().removeprefix("'").removesuffix(".0") for row in table.rows
-        ]
-        for i in places
-    }
-    zero_is_minus = not any("-1" in values for values in written.values())
-    for name, values in written.items():
-        found = set(values)
-        is_binary = found <= {*_SIGNS, "0"}
-        signs = _SIGNS if is_binary else _WORDLESS_SIGNS
-        if zero_is_minus and found <= {"0", "1"} and "1" in found:
-            signs = {**signs, "0": "-"}
-        column = [signs.get(value, value) for value in values]
-        has_signs = "+" in values
-        for line, value in zip(table.lines, column, strict=True):
-            # A slip would pass for a third value, and leave its segment out of both classes.
-            if value not in ("+", "-", "0") and (has_signs or value.startswith("#")):
-                raise UserError(
-                    f"{file}:{line}: `{name}` should be +, -, or 0 for unspecified, not "
-                    f"“{value:.30}”."
-                )
-        yield column
+    """From a learner's setting. Its notes were given when its file was read."""
+    with collecting():
+        return Features.from_table(parse_table(text.encode(), name, exported=True), name)
 
 
 @cache

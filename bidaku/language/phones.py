@@ -1,29 +1,121 @@
-"""IPA text as phones."""
+"""IPA text as syllables and phones: the one tokeniser for corpora, lists, studies and speech."""
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from functools import lru_cache
 
 STRESS = "ˈ"
-VOWEL_LETTERS = frozenset("iyɨʉɯuɪʏʊeøɘɵɤoəɚɛœɜɝɞʌɔæɐaɶɑɒ")
+SECONDARY_STRESS = "ˌ"
+STRESS_MARKS = STRESS + SECONDARY_STRESS
+LENGTH = "ː"
+TIES = "\u0361\u035c"
+NON_SYLLABIC = "\u032f"
+VOWEL_LETTERS = frozenset("iyɨʉɯuɪʏʊeøɘɵɤoəɚɛœɜɝɞʌɔæɐaɶɑɒᵻᵿ")
 AFFRICATES = ("dʒ", "tʃ")
 DIPHTHONGS = ("aɪ", "aʊ", "ɔɪ", "eɪ", "oʊ")
+MULTIGRAPHS = AFFRICATES + DIPHTHONGS
+"""The letters that are one phone with no tie bar."""
+LIGATURES = {"ʤ": "dʒ", "ʧ": "tʃ", "ʣ": "dz", "ʦ": "ts", "ʥ": "dʑ", "ʨ": "tɕ"}
+
+# Not every modifier letter: ʾ, ʿ and ʻ are consonants in transliterations.
+_SUPERSCRIPTS = "ʰʱʲʷˠˤˁˀⁿᵐᵑᶮᶬᶯᶰˡᶣᶹʳʴʵʶˢᶻˣᶿᶴᶾᶠᵛᵝᵊᵗᵈ"
+_TONES = "˥˦˧˨˩⁰¹²³⁴⁵"
+_AFTER = f"{_SUPERSCRIPTS}{_TONES}ʼ{LENGTH}ˑ˞˔˕˖˗˭˺"
+_PRENASAL = "ᵐ(?=[bpɓ])|ᶬ(?=[vf])|ⁿ(?=[dtzsɗʤʧʣʦ])|ᶯ(?=[ɖʈ])|ᶮ(?=[ɟc])|ᵑ(?=[gɡkǀǁǃǂʘ])|ᶰ(?=[ɢq])"
+_STEPS = "ꜛꜜ"
+_SYLLABIC = "\u0329\u030d"
 
 # Symbols that people type interchangeably; tie bars only say that two letters are one phone.
-_SPELLINGS = str.maketrans({"ɡ": "g", "ʤ": "dʒ", "ʧ": "tʃ", "\u0361": None, "\u035c": None})
-_PHONE = re.compile(rf"(?:{'|'.join(AFFRICATES + DIPHTHONGS)}|.)[\u0300-\u036fʰʲʷˠˤʼːˑ]*", re.S)
+_SPELLINGS = str.maketrans({"ɡ": "g", "ʤ": "dʒ", "ʧ": "tʃ", **dict.fromkeys(TIES)})
+_WITHOUT_LIGATURES = str.maketrans(LIGATURES)
+_WITHOUT_STRESS = str.maketrans("", "", STRESS_MARKS)
+_NUCLEUS = re.compile("[{0}ı][{0}ıː\u0300-\u036f]*".format("".join(sorted(VOWEL_LETTERS))))
+_WORD_PIECE = re.compile(r"[^.\s]+")
 
 
 def normalise(text: str) -> str:
-    """One spelling for each sound, so that equal sounds are equal strings."""
-    return unicodedata.normalize("NFC", text.translate(_SPELLINGS))
+    """One spelling for each sound and each syllable break, so that equal forms are equal strings.
+
+    >>> normalise("ɡəˈʧɛt.to")
+    'gə.ˈtʃɛt.to'
+    """
+    text = unicodedata.normalize("NFC", text.translate(_SPELLINGS))
+    if STRESS in text or SECONDARY_STRESS in text:
+        return _WORD_PIECE.sub(lambda piece: ".".join(split_at_stress(piece[0])), text)
+    return text
+
+
+def sound(written: str) -> str:
+    """One spelling for a phone or a syllable. Unlike a form, it is never shown to participants."""
+    return unicodedata.normalize("NFC", written.translate(_SPELLINGS).translate(_WITHOUT_LIGATURES))
+
+
+def without_stress(text: str) -> str:
+    return text.translate(_WITHOUT_STRESS)
+
+
+def split_at_stress(piece: str, marks: str = STRESS_MARKS) -> list[str]:
+    """The syllables of some text with no dots, in which only a stress mark starts a new one.
+
+    A mark between a syllable's onset and its vowel, where eSpeak puts it, starts none.
+
+    >>> split_at_stress("ˌfoʊˈni"), split_at_stress("stˈɑp")
+    (['ˌfoʊ', 'ˈni'], ['stˈɑp'])
+    """
+    first, *others = re.split(f"(?=[{re.escape(marks)}])", piece)
+    found = [first]
+    for part in others:
+        before, after = found[-1].strip(f"{marks} "), part.lstrip(f"{marks} ")
+        has_nucleus = count_nuclei(before) or any(mark in before for mark in _SYLLABIC)
+        if before and after and (has_nucleus or not is_vowel(after)):
+            found.append(part)
+        else:
+            found[-1] += part
+    return found
+
+
+def phone_pattern(
+    text: str, multigraphs: Iterable[str], skipped: str = "", length: str = ""
+) -> str:
+    """A regular expression for one phone of `text`, with its ties, diacritics, length and tone.
+
+    No phone starts with a character in `skipped`. `length` has any other marks of length.
+    """
+    single = f"[^{re.escape(skipped)}\\s]"
+    letter = "|".join([*map(re.escape, sorted(multigraphs, key=len, reverse=True)), single])
+    # A superscript that has no phone before it belongs to the next, as in ʰt or ⁿd.
+    head = f"(?:[{_STEPS}{_SUPERSCRIPTS}](?={single}))*"
+    mark = f"(?!{_PRENASAL})[{re.escape(_AFTER + _diacritics(text) + length)}]"
+    return f"{head}(?:{letter})(?:[{TIES}]{single}|{mark})*"
 
 
 @lru_cache(maxsize=4096)
-def phones(syllable: str) -> tuple[str, ...]:
-    """Split a syllable: affricates and diphthongs are one phone, and a stress mark is none."""
-    return tuple(_PHONE.findall(normalise(syllable).replace(STRESS, "")))
+def phones(form: str, multigraphs: tuple[str, ...] = MULTIGRAPHS) -> tuple[str, ...]:
+    """Affricates, diphthongs and tied letters are one phone. Dots and stress marks are none.
+
+    >>> phones("ˈt͡sʰaɪ.ⁿdaː˥˩")
+    ('tsʰ', 'aɪ', 'ⁿd', 'aː˥˩')
+    """
+    form = unicodedata.normalize("NFC", form)
+    found = _phone(_diacritics(form), multigraphs).findall(form)
+    return tuple(filter(None, map(normalise, found)))
+
+
+def _diacritics(text: str) -> str:
+    return "".join(sorted(each for each in set(text) if unicodedata.category(each)[0] == "M"))
+
+
+@lru_cache(maxsize=256)
+def _phone(marks: str, multigraphs: tuple[str, ...]) -> re.Pattern[str]:
+    return re.compile(phone_pattern(marks, multigraphs, f".{STRESS_MARKS}"))
 
 
 def is_vowel(phone: str) -> bool:
-    return unicodedata.normalize("NFD", phone)[0] in VOWEL_LETTERS
+    letters = unicodedata.normalize("NFD", phone).lstrip(_STEPS + _SUPERSCRIPTS)
+    return letters[:1] in VOWEL_LETTERS
+
+
+def count_nuclei(word: str) -> int:
+    """How many runs of vowel letters it has."""
+    return len(_NUCLEUS.findall(unicodedata.normalize("NFD", word.lower())))

@@ -19,7 +19,7 @@ from bidaku.language.patterns import (
     one_position,
     require_short,
 )
-from bidaku.language.phones import STRESS
+from bidaku.language.phones import STRESS_MARKS
 from bidaku.language.rewriting import (
     LEFT,
     NOTHING,
@@ -111,8 +111,8 @@ class Rule:
         outcomes = [*self.outcomes[old], *[old] * self.is_optional]
         if NO_SEGMENT in outcomes:
             raise UserError(
-                f"“{self.text}” turns “{old}” into a sound that is not in the feature table. "
-                "Change more of its features, or narrow the rule."
+                f"“{self.text}” turns “{old}” into a sound that is not in the feature table, "
+                "or that several rows fit. Change more of its features, or narrow the rule."
             )
         return outcomes.index(choose(outcomes))
 
@@ -138,7 +138,7 @@ def derive(form: str, rules: Sequence[Rule], features: Features, choose: Choose)
 def _derive_word(word: str, rules: Sequence[Rule], features: Features, choose: Choose) -> str:
     # Each symbol with the marks that stand before it.
     marked: list[tuple[str, str]] = []
-    for marks, run in re.findall(rf"([.{STRESS}]*)(\+|[^.+{STRESS}]+)", word):
+    for marks, run in re.findall(rf"([.{STRESS_MARKS}]*)(\+|[^.+{STRESS_MARKS}]+)", word):
         symbols = [run] if run == MORPHEME_EDGE else features.split(run)
         marked += [(marks * (index == 0), symbol) for index, symbol in enumerate(symbols)]
     for rule in rules:

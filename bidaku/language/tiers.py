@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from bidaku.errors import UserError
 from bidaku.language.corpus import Corpus, WordEnds
-from bidaku.language.phones import VOWEL_LETTERS, normalise
+from bidaku.language.phones import LENGTH, NON_SYLLABIC, VOWEL_LETTERS, phone_pattern, sound
 
 Side = Literal["before", "after"]
 """The word that removed units join, when they lie between two."""
@@ -21,7 +21,6 @@ BRENT_VOWELS = frozenset("IE&AaOU6ie9Quo73R#%*()")
 _BRENT = BRENT_VOWELS | set("DGLMNSTWZbcdfghklmnprstvwyz~")
 _ENOUGH_OF_BRENT = 40
 _IPA = re.compile("[a-zæðøħŋœβθχⱱǀ-ǃ\u0250-\u02af]+")
-_NON_SYLLABIC = "\u032f"
 _SAY_WHICH = "Say which are its vowels: list them, or write `ipa` or `br-phono`."
 
 
@@ -62,11 +61,12 @@ class Tier:
 
 def listed_symbols(text: str, alphabet: Collection[str]) -> list[str]:
     """From `a i aː` or `aiaː`. Where the alphabet has longer symbols, the longest is taken."""
-    text = normalise(text if "," in alphabet else text.replace(",", " "))
+    text = sound(text if "," in alphabet else text.replace(",", " "))
+    if any(LENGTH in unit for unit in alphabet) and not any(":" in unit for unit in alphabet):
+        text = text.replace(":", LENGTH)
     if len(spaced := text.split()) != 1:
         return spaced
-    known = map(re.escape, sorted(alphabet, key=len, reverse=True))
-    return re.findall(f"(?:{'|'.join(known)}|.)[\u02b0-\u036f]*", spaced[0])
+    return re.findall(phone_pattern(text, alphabet), spaced[0])
 
 
 def find_vowels(alphabet: Collection[str], stated: str | None = None) -> frozenset[str]:
@@ -97,7 +97,7 @@ def vowel_like(symbols: Collection[str]) -> list[str]:
     """Those that a reader would take for vowels, or for a vowel's length, in some notation."""
     letters = VOWEL_LETTERS - {"y"} | set("ı@:ː")
     return sorted(
-        unit for unit in symbols if letters & set(_bare(unit).lower()) and _NON_SYLLABIC not in unit
+        unit for unit in symbols if letters & set(_bare(unit).lower()) and NON_SYLLABIC not in unit
     )
 
 
@@ -125,7 +125,7 @@ def _require_notation(notation: str, foreign: Collection[str]) -> None:
 def _is_made_of(unit: str, listed: Collection[str]) -> bool:
     """A listed vowel stands for itself when long, nasal or stressed, and within a diphthong."""
     bare = _bare(unit)
-    is_glide = _NON_SYLLABIC in unit and len(bare) == 1
+    is_glide = NON_SYLLABIC in unit and len(bare) == 1
     return unit in listed or (not is_glide and (bare in listed or set(bare) <= set(listed)))
 
 

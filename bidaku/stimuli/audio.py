@@ -9,13 +9,11 @@ from math import gcd
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from bidaku.errors import UserError
-from bidaku.language.phones import phones
-from bidaku.language.segmentation import Segmentation
 from bidaku.stimuli.folder import Folder
 from bidaku.stimuli.items import JOINT, OTHER_SOUND_SUFFIXES, is_picture, is_recording
 from bidaku.stimuli.recordings import CONVERT, read_recording
 from bidaku.stimuli.speech import Voice, check_speakable, speak
-from bidaku.stimuli.speech.prosody import MAX_MINUTES, write_script
+from bidaku.stimuli.speech.prosody import MAX_MINUTES, spoken_form, write_script
 from bidaku.stimuli.speech.sound import wav_file
 
 if TYPE_CHECKING:
@@ -88,8 +86,10 @@ def syllable_onsets(form: str, delivery: Delivery) -> list[int]:
     """When each syllable of a synthesised form starts, in ms; and last, when it ends."""
     script = iter(write_script(form, delivery.voice))
     lengths = []
-    for word in Segmentation.parse(form).words:
-        lengths += [sum(next(script).ms for _ in phones(syllable)) for syllable in word]
+    for word in spoken_form(form).words:
+        lengths += [
+            sum(next(script).ms for _ in delivery.voice.phones(syllable)) for syllable in word
+        ]
         lengths[-1] += delivery.pause_ms
     lengths[-1] -= delivery.pause_ms
     return [0, *accumulate(lengths)]

@@ -17,9 +17,10 @@ _TRIES = 1000
 
 
 def _distinct_phones(inventory: tuple[str, ...]) -> tuple[str, ...]:
-    inventory = tuple(map(normalise, inventory))
+    # A tie bar stays where it alone makes the letters one phone.
+    inventory = tuple(x if len(phones(normalise(x))) > 1 else normalise(x) for x in inventory)
     for index, phone in enumerate(inventory):
-        if phones(phone) != (phone,) or phone in ". ":
+        if phones(phone) != (normalise(phone),):
             raise problem_at((index,), f"“{phone}” is not one phone. Separate phones by commas.")
         if phone in inventory[:index]:
             raise problem_at((index,), f"“{phone}” is listed twice. Remove one.")

@@ -137,8 +137,6 @@ def test_a_published_corpus_is_read_as_it_stands(induce, reference_data):
     [
         ("words.txt", "rat\nǂa", [], "words.txt:2: “ǂ” in “ǂa” is not in the feature table"),
         ("words.txt", "rat\nsa", ["--features=features.csv"], "words.txt:2: “s” in “sa” is not"),
-        ("features.csv", FEATURES + "n,+,+,+,-,-,-,-", ["--features=features.csv"],
-         "features.csv:10: “n” has the same features as “m”"),
         ("features.csv", FEATURES + "#,+,+,+,+,+,+,+", ["--features=features.csv"],
          "features.csv: “#” cannot be a segment"),
         ("features.csv", FEATURES + "ˈa,+,+,+,+,+,+,+", ["--features=features.csv"],

@@ -45,7 +45,6 @@ def test_the_segments_need_not_be_the_first_column():
 @pytest.mark.parametrize(
     ("mistake", "says"),
     [
-        (lambda: own("s,voice\np,-\nt,-\n"), "own.csv:3: “t” has the same features as “p”"),
         (lambda: FEATURES.split("paʁa"), "“ʁ” in “paʁa”"),
         (lambda: FEATURES.bundle("+nasel"), "Did you mean `nasal`"),
         (lambda: FEATURES.bundle("nasal"), "needs a value"),

@@ -98,9 +98,9 @@ def test_a_rule_that_could_be_misread_is_refused(text, says):
 
 @given(st.text("tdʃʒʤʧɡaɔɪʊeʰːˈ\u0303\u0361", max_size=8))
 def test_a_syllables_phones_are_all_of_it_and_each_is_one_phone(syllable):
-    split = phones(syllable)
-    assert "".join(split) == normalise(syllable).replace(STRESS, "")
-    assert all(len(phones(phone)) == 1 for phone in split)
+    whole = normalise(syllable).replace(STRESS, "").replace(".", "")
+    assert normalise("".join(phones(syllable))) == normalise(whole)
+    assert all(len(phones(phone)) == 1 for phone in phones(normalise(syllable)))
     assert normalise(normalise(syllable)) == normalise(syllable)
 
 

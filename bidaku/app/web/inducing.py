@@ -19,6 +19,7 @@ from bidaku.options import Options, look_up
 _SETTINGS = {
     name: each for name, each in MdlSettings.described_fields().items() if name != "workers"
 }
+_COLUMNS = ("word", "count", "segment")
 _MOST_SECONDS = 3600
 _MOST_ASKED = 20
 
@@ -37,10 +38,12 @@ def _receive(sent: Sent, form: Form) -> Upload:
     if "example" in form:
         examples = {name: name for name in example_names()}
         name = look_up("example", form["example"], examples)
-        return inducing.receive(example(name)._replace(name=name.capitalize()), None, None)
+        return inducing.receive(example(name)._replace(name=name.capitalize()), None, None, {})
     if bool(words) == bool(pasted.strip()):
         raise UserError("Paste the words or choose a file of them, but not both.")
-    return inducing.receive(words or Given("Pasted words", pasted.encode()), features, settings)
+    columns = {x: name for x in _COLUMNS if (name := form.get(f"column.{x}", "").strip()[:200])}
+    words = words or Given("Pasted words", pasted.encode())
+    return inducing.receive(words, features, settings, columns)
 
 
 def _arguments(workspace: Record, form: Form) -> Mapping[str, Any]:

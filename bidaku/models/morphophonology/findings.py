@@ -7,7 +7,7 @@ from math import isfinite
 from typing import Any
 
 from bidaku.language.patterns import NO_SEGMENT
-from bidaku.language.word_lists import split_word
+from bidaku.language.transcriptions import split_word
 from bidaku.models.morphophonology.grammar import Form, Grammar
 from bidaku.models.morphophonology.new_words import NewWords
 from bidaku.models.morphophonology.notation import (
@@ -38,7 +38,7 @@ def about_problem(problem: Problem) -> Findings:
         "word_list": bit_counts(plain),
         "settings": problem.settings.model_dump(),
         "words": len(set(words)),
-        "tokens": len(words),
+        "tokens": round(sum(words.values()), 6),
         "features": {
             "file": problem.features_file,
             "segments": list(features.rows),

@@ -2,7 +2,6 @@
 
 import logging
 from collections import Counter
-from collections.abc import Iterable
 from functools import cache, lru_cache
 from itertools import pairwise
 from math import log2
@@ -12,9 +11,9 @@ import numpy as np
 
 from bidaku.language.corpus import Corpus
 from bidaku.language.features import Features, built_in_features
-from bidaku.language.word_lists import MAX_SEGMENTS
+from bidaku.language.transcriptions import MAX_SEGMENTS
 from bidaku.models.morphophonology.grammar import Form, Grammar
-from bidaku.models.morphophonology.inventory import inventory
+from bidaku.models.morphophonology.inventory import inventory, own_inventory
 from bidaku.models.morphophonology.mdl import ParticipantSettings
 from bidaku.models.morphophonology.new_words import NewWords
 from bidaku.models.morphophonology.search import induce
@@ -40,8 +39,10 @@ def read(corpus: Corpus, settings: ParticipantSettings, rng: np.random.Generator
     counts = Counter(word for word in heard if 0 < len(word) <= settings.longest_word)
     if not (counts and len(probes)):
         return reading
-    grammar = _learned(tuple(sorted(counts.items())), settings)
-    features = _table(counts, settings)
+    # A table of the user's keeps the rows that the test needs, since it cannot be widened later.
+    needed = frozenset().union(*(words if settings.own_table else counts))
+    features = _table(needed, settings)
+    grammar = _learned(tuple(sorted(counts.items())), needed, settings)
     new_words = NewWords(grammar, features, settings)
     listed = log2(len(features.rows) + 1) * (fmean(map(len, counts)) + 1) + log2(len(counts) + 1)
     for index in probes:
@@ -64,15 +65,16 @@ def _words(corpus: Corpus, settings: ParticipantSettings) -> list[Form]:
     ]
 
 
-def _table(words: Iterable[Form], settings: ParticipantSettings) -> Features:
-    return settings.own_table or inventory(segment for word in words for segment in word)
+def _table(segments: frozenset[str], settings: ParticipantSettings) -> Features:
+    return own_inventory(table, segments) if (table := settings.own_table) else inventory(segments)
 
 
 @lru_cache(maxsize=256)
-def _learned(counts: tuple[tuple[Form, int], ...], settings: ParticipantSettings) -> Grammar:
+def _learned(
+    counts: tuple[tuple[Form, int], ...], segments: frozenset[str], settings: ParticipantSettings
+) -> Grammar:
     """The grammar depends on what was heard alone, so people who heard the same share one."""
-    tokens = list(Counter(dict(counts)).elements())
-    return induce(tokens, _table(tokens, settings), settings).grammar
+    return induce(dict(counts), _table(segments, settings), settings).grammar
 
 
 @cache

@@ -1,6 +1,7 @@
 """What a user brings to the MDL learner: words, and perhaps features, settings and grammars."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple, Self
@@ -8,11 +9,11 @@ from typing import Any, NamedTuple, Self
 from bidaku.errors import UserError
 from bidaku.language.features import Features, built_in_features
 from bidaku.language.patterns import MORPHEME_EDGE, WORD_EDGE
-from bidaku.language.phones import STRESS
+from bidaku.language.phones import STRESS_MARKS
 from bidaku.language.word_lists import MAX_MEGABYTES, parse_word_list
 from bidaku.models.morphophonology import grammar_files
 from bidaku.models.morphophonology.grammar import Form, Grammar
-from bidaku.models.morphophonology.inventory import inventory
+from bidaku.models.morphophonology.inventory import inventory, own_inventory
 from bidaku.models.morphophonology.search import MOST_WORDS
 from bidaku.models.morphophonology.settings import MdlSettings
 from bidaku.options import SettingError
@@ -36,8 +37,8 @@ class Given(NamedTuple):
 
 @dataclass(frozen=True)
 class Problem:
-    words: tuple[Form, ...]
-    """Tokens: a word is here as often as it was heard."""
+    words: Mapping[Form, float]
+    """How often each was heard."""
     features: Features
     settings: MdlSettings
     grammars: tuple[tuple[str, Grammar], ...] = ()
@@ -65,18 +66,28 @@ def read_problem(
     features: Given | None = None,
     settings: Mapping[str, Any] | None = None,
     grammars: Sequence[Given] = (),
+    columns: Mapping[str, str] | None = None,
 ) -> Problem:
-    """With no `features`, the built-in table's rows for the segments that are used."""
-    checked = MdlSettings.read(_without_results(settings or {}))
+    """With no `features`, the built-in table's rows for the segments that are used.
+
+    `columns` may name the list's `word` and `count`, and the table's `segment`.
+    """
+    checked, columns = MdlSettings.read(_without_results(settings or {})), columns or {}
     table = built_in_features()
     if features:
-        table = Features.from_table(parse_table(features.content, features.name), features.name)
-    tokens = _tokens(words, table)
+        cells = parse_table(features.content, features.name)
+        table = Features.from_table(cells, features.name, columns.get("segment"))
+    tokens = _counted(words, table, columns)
+    used = set[str]().union(*tokens)
     if features:
-        _require_readable(table, tokens, features.name)
+        if not table.is_general:
+            _require_readable(table, tokens, features.name)
+        named = (s for given in grammars for s in _named_in(given, table, used))
+        table = own_inventory(table, {*used, *named}, features.name)
     else:
-        named = (s for given in grammars for s in _segments(_grammar(given, table)))
-        table = inventory({*named}.union(*set(tokens)))
+        table = inventory(
+            {*used, *(s for x in grammars for s in _segments(_grammar(x, table), table))}
+        )
     own = tuple((given.name, _grammar(given, table)) for given in grammars)
     return Problem(tokens, table, checked, own, features and features.name)
 
@@ -108,26 +119,32 @@ def _without_results(settings: Mapping[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in settings.items() if not name.endswith("_bits")}
 
 
-def _tokens(given: Given, features: Features) -> tuple[Form, ...]:
-    listed = parse_word_list(given.content, given.name, features)
+def _counted(given: Given, features: Features, columns: Mapping[str, str]) -> dict[Form, float]:
+    listed = parse_word_list(
+        given.content, given.name, features, column=columns.get("word"), counts=columns.get("count")
+    )
     if not any(listed.counts):
         raise UserError(f"{given.name} has no words: every count is 0.")
     if len(set(listed.words)) > MOST_WORDS or sum(listed.counts) > MAX_TOKENS:
         raise UserError(
             f"{given.name} has over {MOST_WORDS:,} different words or {MAX_TOKENS:,} in all. "
-            "Take a sample of whole paradigms, or leave out the counts."
+            "Take a sample of whole paradigms, or leave out the counts with --column count=none."
         )
-    return tuple(listed.tokens)
+    counts: dict[Form, float] = defaultdict(int)
+    for word, count in zip(listed.words, listed.counts, strict=True):
+        if count:
+            counts[word] += count
+    return dict(counts)
 
 
-def _require_readable(table: Features, tokens: Sequence[Form], file: str) -> None:
+def _require_readable(table: Features, tokens: Iterable[Form], file: str) -> None:
     """Rules and word lists have marks of their own, which a segment would be mistaken for."""
     if taken := sorted(table.rows.keys() & {WORD_EDGE, MORPHEME_EDGE, '"'}):
         raise UserError(
             f"{file}: “{taken[0]}” cannot be a segment, since it marks a boundary or a quotation. "
             "Delete its row, or use another symbol."
         )
-    marked = [segment for segment in table.rows if {*segment} & {".", STRESS}]
+    marked = [segment for segment in table.rows if {*segment} & {".", *STRESS_MARKS}]
     if marked and all(map({*marked}.isdisjoint, set(tokens))):
         raise UserError(
             f"{file}: “{marked[0]}” is found in no word, since dots and stress marks are passed "
@@ -140,11 +157,19 @@ def _grammar(given: Given, features: Features) -> Grammar:
     return grammar_files.parse_grammar(decode_text(given.content, given.name), given.name, features)
 
 
-def _segments(grammar: Grammar) -> Iterator[str]:
+def _named_in(given: Given, table: Features, used: set[str]) -> Iterator[str]:
+    """The segments of a grammar, which may speak of the feature that tells twins apart."""
+    try:
+        return _segments(_grammar(given, table), table)
+    except UserError:
+        return _segments(_grammar(given, narrow := own_inventory(table, used)), narrow)
+
+
+def _segments(grammar: Grammar, features: Features) -> Iterator[str]:
     """Those that a grammar names, some of which may never be heard."""
     for state in grammar.lexicon.states:
         yield from (segment for morpheme in state for segment in morpheme)
     for rule in grammar.rules:
         for position in (rule.source, rule.target, *rule.left.positions, *rule.right.positions):
             if position and not position.named_features and len(position.symbols) == 1:
-                yield from position.symbols & built_in_features().rows.keys()
+                yield from position.symbols & features.rows.keys()

@@ -93,7 +93,7 @@ class Judge:
         return self.summary()
 
 
-def trained(train: Trainer, heard: Mapping[Units, int], settings: TierSettings) -> Judge:
+def trained(train: Trainer, heard: Mapping[Units, float], settings: TierSettings) -> Judge:
     """A tier that is empty, or that holds just what an earlier one does, gets no model."""
     models, seen = {}, []
     for tier in tiers_of(settings):

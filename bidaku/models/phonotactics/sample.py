@@ -27,7 +27,7 @@ class Sample(NamedTuple):
     tier: str
 
     @classmethod
-    def of(cls, heard: Mapping[Units, int], tier: Tier, settings: TierSettings) -> Self:
+    def of(cls, heard: Mapping[Units, float], tier: Tier, settings: TierSettings) -> Self:
         totals: defaultdict[Units, float] = defaultdict(float)
         for word, count in heard.items():
             if count and (projected := tier.project(word)):
@@ -66,5 +66,8 @@ class Sample(NamedTuple):
         return np.bincount([len(word) for word in self.words], self.counts).astype(np.float64)
 
 
-def _weight(count: int, counting: str) -> float:
-    return count if counting == "tokens" else 1 + math.log(count) if counting == "log" else 1
+def _weight(count: float, counting: str) -> float:
+    """Below one token, 1 + ln n would soon be negative. Its tangent there is n itself."""
+    if counting == "types":
+        return 1
+    return 1 + math.log(count) if counting == "log" and count > 1 else count

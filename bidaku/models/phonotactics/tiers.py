@@ -30,7 +30,7 @@ class TierSettings(Options):
     inventory: Literal["heard", "table"] = "heard"
     """The segments that a word could have: those heard so far, or all in the feature table."""
     counting: Literal["tokens", "log", "types"] = "tokens"
-    """What a word heard n times counts for: n, 1 + ln n, or 1."""
+    """What a word heard n times counts for: n, 1 + ln n (n, if that is below 1), or 1."""
     features: str | None = Field(None, max_length=10**6)
     """The text of a feature table, in CSV. By default, the built-in table."""
     unknown: Literal["refuse", "keep"] = "refuse"

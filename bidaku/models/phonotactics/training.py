@@ -4,7 +4,7 @@ judge = train_maxent(["pata", "taka", "kapa"], variance=2)
 judge.score("paka"), judge.verdict("paka").reason, print(judge)
 """
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -21,7 +21,7 @@ from bidaku.models.phonotactics.tiers import TierSettings
 from bidaku.options import SettingError, look_up
 
 Word = str | Sequence[str]
-Words = WordList | Mapping[str, int] | Mapping[Units, int] | Iterable[Word]
+Words = WordList | Mapping[str, float] | Mapping[Units, float] | Iterable[Word]
 """A list that was read from a file, or words with their counts, or just words."""
 
 
@@ -83,17 +83,19 @@ def train_stage(words: Words, features: Features | None = None, **settings: Any)
     return train("stage", words, features, settings)
 
 
-def _counted(words: Words, features: Features) -> Counter[Units]:
-    entries: Iterable[tuple[Word, int]]
+def _counted(words: Words, features: Features) -> dict[Units, float]:
+    entries: Iterable[tuple[Word, float]]
     if isinstance(words, str):
         raise UserError("Give the training words as a list, not as one text.")
     if isinstance(words, WordList):
         entries = zip(words.words, words.counts, strict=True)
     else:
         entries = words.items() if isinstance(words, Mapping) else ((word, 1) for word in words)
-    heard: Counter[Units] = Counter()
+    heard: dict[Units, float] = defaultdict(int)
     for word, count in entries:
-        if not 0 <= count <= MAX_COUNT or count % 1:
-            raise UserError(f"The count of “{word}” should be a whole number, not {count}.")
+        if not 0 <= count <= MAX_COUNT:
+            raise UserError(
+                f"The count of “{word}” should be from 0 to {MAX_COUNT:,}, not {count}."
+            )
         heard[checked_word(word, features)] += count
-    return +heard
+    return {word: count for word, count in heard.items() if count}

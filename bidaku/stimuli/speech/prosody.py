@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from bidaku.errors import UserError
-from bidaku.language.phones import STRESS, is_vowel, normalise, phones
+from bidaku.language.marks import unenclosed
+from bidaku.language.phones import STRESS, is_vowel, normalise, without_stress
 from bidaku.language.segmentation import Segmentation, Units
 from bidaku.stimuli.speech.voice import Voice
 
@@ -34,16 +35,16 @@ def write_script(text: str, voice: Voice) -> Script:
             f"The text has {len(text):,} characters, and at most {MAX_CHARACTERS:,} can be "
             "spoken at once. Split it into shorter parts."
         )
-    utterance = Segmentation.parse(normalise(text))
+    utterance = spoken_form(text)
     if voice.stress == "initial":
         script = [segment for word in utterance.words for segment in _stressed(word, voice)]
-    elif STRESS in text:
+    elif without_stress(text) != text:
         raise UserError(
             f"“{text:.60}” has a stress mark, but the voice has `stress: none`. "
             "Remove the mark, or set `stress: initial`."
         )
     else:
-        spoken = [phone for syllable in utterance.units for phone in phones(syllable)]
+        spoken = [phone for syllable in utterance.units for phone in voice.phones(syllable)]
         segments = {phone: _level(phone, voice) for phone in set(spoken)}
         script = [segments[phone] for phone in spoken]
     if (minutes := length_ms(script) / 60_000) > MAX_MINUTES:
@@ -52,6 +53,10 @@ def write_script(text: str, voice: Voice) -> Script:
             "spoken at once. Split it into shorter parts."
         )
     return script
+
+
+def spoken_form(text: str) -> Segmentation:
+    return Segmentation.parse(normalise(unenclosed(text.strip())))
 
 
 def length_ms(script: Script) -> int:
@@ -74,8 +79,8 @@ def _level(phone: str, voice: Voice) -> Segment:
 
 def _stressed(word: Units, voice: Voice) -> Iterator[Segment]:
     """The stressed vowel is higher, longer and louder; the last falls; consonants glide."""
-    segments = [_level(phone, voice) for syllable in word for phone in phones(syllable)]
-    stressed = _stressed_vowel(word)
+    segments = [_level(phone, voice) for syllable in word for phone in voice.phones(syllable)]
+    stressed = _stressed_vowel(word, voice)
     vowels = [place for place, segment in enumerate(segments) if is_vowel(segment.phone)]
     for place in vowels:
         phone, ms, hz, *_ = segments[place]
@@ -99,8 +104,8 @@ def _stressed(word: Units, voice: Voice) -> Iterator[Segment]:
         yield coda._replace(start_hz=vowel.end_hz, end_hz=vowel.end_hz, gain=vowel.gain)
 
 
-def _stressed_vowel(word: Units) -> int:
-    """Its place among the word's phones."""
+def _stressed_vowel(word: Units, voice: Voice) -> int:
+    """Its place among the word's phones. A secondary stress makes no sound."""
     written = ".".join(word)
     marked = [number for number, syllable in enumerate(word) if syllable.startswith(STRESS)]
     if written.count(STRESS) > min(1, len(marked)):
@@ -109,8 +114,8 @@ def _stressed_vowel(word: Units) -> int:
             "A word takes one, at the start of a syllable: bi.ˈda.ku"
         )
     stressed = marked[0] if marked else 0
-    before = sum(len(phones(syllable)) for syllable in word[:stressed])
-    for place, phone in enumerate(phones(word[stressed]), before):
+    before = sum(len(voice.phones(syllable)) for syllable in word[:stressed])
+    for place, phone in enumerate(voice.phones(word[stressed]), before):
         if is_vowel(phone):
             return place
     raise UserError(f"The stressed syllable of “{written:.60}” has no vowel. Add one.")

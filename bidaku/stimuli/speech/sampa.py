@@ -3,6 +3,8 @@
 from string import ascii_lowercase
 
 from bidaku.errors import UserError
+from bidaku.language.marks import remedy_for
+from bidaku.language.phones import normalise
 from bidaku.stimuli.speech.prosody import quoted
 from bidaku.stimuli.speech.voice import Voice
 
@@ -30,12 +32,13 @@ _DIACRITICS = _table("ː→: \u0303→~")
 
 def symbol(phone: str, voice: Voice) -> str:
     """The study's own symbol, or else the known voice's, or else standard SAMPA."""
-    for table in (voice.mbrola_phones, _BY_VOICE.get(voice.mbrola_voice, {}), _STANDARD):
+    own = {normalise(each): symbol for each, symbol in voice.mbrola_phones.items()}
+    for table in (own, _BY_VOICE.get(voice.mbrola_voice, {}), _STANDARD):
         if phone in table:
             return table[phone]
     if phone[-1] in _DIACRITICS and phone[:-1] in _STANDARD:
         return _STANDARD[phone[:-1]] + _DIACRITICS[phone[-1]]
     raise UserError(
         f"The MBROLA voice {voice.mbrola_voice} has no known symbol for {quoted(phone)}. "
-        f"Give it under `mbrola_phones`, as in {{ɲ: J}}, or use another phone."
+        f"{remedy_for(phone)}Give it under `mbrola_phones`, as in {{ɲ: J}}, or use another phone."
     )

@@ -5,7 +5,7 @@ from typing import Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from bidaku.language.phones import phones
+from bidaku.language.phones import MULTIGRAPHS, normalise, phones
 from bidaku.options import Options, problem_at
 
 _VOICE_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,31}")
@@ -49,7 +49,9 @@ class Voice(Options):
                 raise problem_at((phone,), "should be one IPA phone.")
             if not _SAMPA_SYMBOL.fullmatch(symbol):
                 raise problem_at((phone,), "should be one of the voice's symbols, such as tS.")
-        return {phones(phone)[0]: symbol for phone, symbol in symbols.items()}
+        # A tie bar stays where it alone makes the letters one phone, so that this reads back.
+        plain = {x: phones(x)[0] if len(phones(normalise(x))) == 1 else x for x in symbols}
+        return {plain[phone]: symbol for phone, symbol in symbols.items()}
 
     @model_validator(mode="after")
     def _refuse_unused_mbrola_settings(self) -> Self:
@@ -59,6 +61,10 @@ class Voice(Options):
             if getattr(self, name) != default:
                 raise problem_at((name,), "only MBROLA uses this. Add `engine: mbrola`.")
         return self
+
+    def phones(self, syllable: str) -> tuple[str, ...]:
+        """Letters are one phone if the voice has a symbol for them, as for t͡s."""
+        return phones(syllable, (*MULTIGRAPHS, *map(normalise, self.mbrola_phones)))
 
     def __hash__(self) -> int:
         return hash(tuple(value for name, value in self if name != "mbrola_phones"))

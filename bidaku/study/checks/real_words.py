@@ -1,12 +1,13 @@
 """Items that participants already know as words, by their spelling or by their sound."""
 
-import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 
 from bidaku.errors import UserError
-from bidaku.language.phones import STRESS, normalise
+from bidaku.language.marks import unenclosed
+from bidaku.language.phones import LENGTH, phones, sound
+from bidaku.language.pronouncing import ARPABET, dictionary_entries
 from bidaku.language.real_words import real_word_test
 from bidaku.language.spelling import Spelling
 from bidaku.stimuli.folder import MAX_LIST_MEGABYTES
@@ -19,20 +20,26 @@ from bidaku.study.materials import pool_name
 from bidaku.study.study import Study
 from bidaku.tables import decode_text
 
-# Each ARPAbet symbol, with the phones that an English listener would take for it.
-_HEARD_AS = (
-    "AA a ɑ ɒ, AE æ, AH ʌ ə, AO ɔ, AW aʊ, AY aɪ, EH ɛ, ER ɝ ɚ ɜ, EY e eɪ, IH ɪ, IY i, OW o oʊ, "
-    "OY ɔɪ, UH ʊ, UW u, B b, CH tʃ, D d, DH ð, F f, G g, HH h, JH dʒ, K k, L l, M m, N n, NG ŋ, "
-    "P p, R r ɹ ɾ, S s, SH ʃ, T t, TH θ, V v, W w, Y j, Z z, ZH ʒ"
+# Phones that an English listener would take for another.
+_HEARD_AS = dict(
+    zip("aɒʌɚɜeorɾɫɐ", ("ɑ", "ɑ", "ə", "ɝ", "ɝ", "eɪ", "oʊ", "ɹ", "ɹ", "l", "ə"), strict=True)
 )
-_ARPABET = {phone: row.split()[0] for row in _HEARD_AS.split(",") for phone in row.split()[1:]}
 Dictionary = dict[tuple[str, ...], list[str]]
 
 
 @cache
 def _symbol(phone: str) -> str:
-    bare = normalise(phone).strip(f"012{STRESS}ˌːʰ")
-    return _ARPABET.get(bare, bare)
+    bare = sound(ARPABET.get(phone, phone)).strip(f"{LENGTH}:ʰ")
+    return _HEARD_AS.get(bare, bare)
+
+
+def _sounds(pronunciation: str) -> tuple[str, ...]:
+    """From the ARPAbet, or from IPA with or without spaces."""
+    symbols = pronunciation.upper().split()
+    in_arpabet = pronunciation.isupper() or any(map(str.isdigit, pronunciation))
+    if in_arpabet and all(map(ARPABET.__contains__, symbols)):
+        return tuple(map(_symbol, symbols))
+    return tuple(map(_symbol, phones(unenclosed(pronunciation))))
 
 
 def read_dictionary(study: Study) -> Dictionary:
@@ -42,15 +49,13 @@ def read_dictionary(study: Study) -> Dictionary:
     dictionary: Dictionary = {}
     with blaming(("checks", "pronunciations")):
         text = decode_text(study.folder.read(file, MAX_LIST_MEGABYTES), file)
-        for number, line in enumerate(text.splitlines(), 1):
-            if not (fields := line.partition(" #")[0].split()) or line.startswith(";;;"):
-                continue
-            if len(fields) == 1:
+        for line, spelling, pronunciation in dictionary_entries(text.splitlines()):
+            if not pronunciation:
                 raise UserError(
-                    f"{file}:{number} should be a word, then its phones: TUBA T UW1 B AH0"
+                    f"{file}:{line} should be a word, then its phones: TUBA T UW1 B AH0"
                 )
-            spelling = re.sub(r"\(\d+\)$", "", fields[0]).lower()
-            dictionary.setdefault(tuple(map(_symbol, fields[1:])), []).append(spelling)
+            for variant in pronunciation.split(", "):
+                dictionary.setdefault(_sounds(variant), []).append(spelling.lower())
         if not dictionary:
             raise UserError(f"{file} has no words. Give a dictionary in CMUdict's format.")
     return dictionary

@@ -53,6 +53,6 @@ def test_sentences_are_passed_over_without_a_search(monkeypatch):
 def test_a_missing_symbol_and_a_faulty_table_are_refused_by_name():
     with pytest.raises(UserError, match="“ǂ” in “ǂa” is not in the feature table"):
         familiarity(["ǂa"], ["ta"])
-    with pytest.raises(UserError, match="“d” has the same features as “t”"):
-        familiarity(["ta"], ["ta"], features="segment,syllabic\na,+\nt,-\nd,-")
+    with pytest.raises(UserError, match="“t” is listed twice"):
+        familiarity(["ta"], ["ta"], features="segment,syllabic\na,+\nt,-\nt,+")
     assert familiarity(["ǂa"], ["ǂa"], features="segment,syllabic\na,+\nǂ,-")[0] > 0.9

@@ -3,7 +3,7 @@ import unicodedata
 import pytest
 
 from bidaku.errors import UserError
-from bidaku.language.features import Features, built_in_features, features_from_text
+from bidaku.language.features import built_in_features, features_from_text
 from bidaku.language.word_lists import parse_word_list
 
 BUILT_IN = built_in_features()
@@ -55,7 +55,7 @@ def test_a_table_of_ones_own_gives_the_segments():
     [
         ("pata\n\npʰata", "list.txt:3: “pʰ” in “pʰata” is not in the feature table"),
         ("p a\nts a", "list.txt:2: “ts” in “ts a” is not in the feature table"),
-        ("word,count\npa,1\nta,1.5", "list.txt:3: the count should be a whole number"),
+        ("word,count\npa,1\nta,few", "list.txt:3: the count should be a number"),
         ("word,count\npa,1\n,2", "list.txt:3: a word is missing"),
         ("pa,1\nta", "list.txt:2: the count"),
         ("pa,ta,ka", "list.txt:1: this row has more than a word"),
@@ -67,10 +67,3 @@ def test_a_table_of_ones_own_gives_the_segments():
 def test_a_fault_is_named_with_its_line(text, message):
     with pytest.raises(UserError, match=message):
         parsed(text)
-
-
-def test_two_segments_with_the_same_features_are_refused():
-    with pytest.raises(UserError, match="table:3: “b” has the same features as “p”"):
-        features_from_text("segment,labial\np,+\nb,+", "table")
-    with pytest.raises(UserError, match="“b” has the same features as “p”"):
-        Features({"p": {"labial": "+"}, "b": {"labial": "+"}})

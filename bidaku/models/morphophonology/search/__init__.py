@@ -1,5 +1,6 @@
 """The search for the grammar with the shortest description. Its method is in docs/mdl-search.md."""
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
@@ -43,7 +44,7 @@ def induce(
     `on_best` is called on the caller's thread, first with the word list. It can end the search by
     raising `KeyboardInterrupt`.
     """
-    tokens = list(words)
+    tokens = Counter(words)
     _require_searchable(set(tokens), features)
     if settings.max_rules:
         _require_writable(features)

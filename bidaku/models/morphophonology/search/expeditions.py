@@ -1,7 +1,7 @@
 """Runs the climbs, here or in other processes. What each finds depends only on its plan."""
 
 import signal
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from itertools import chain
 from math import inf
@@ -75,7 +75,7 @@ def finds(task: Task, plan: Plan) -> Iterator[Find]:
 
 
 class Expeditions:
-    def __init__(self, task: Task, tokens: list[Form]) -> None:
+    def __init__(self, task: Task, tokens: Collection[Form]) -> None:
         self._task, self._tokens, self._started = task, tokens, monotonic()
         self._workers = min(task.settings.workers, cpu_count(), AHEAD)
         self._pool: Pool | None = None
@@ -124,7 +124,9 @@ def _deaf_to_interrupts() -> Iterator[None]:
             signal.signal(signal.SIGINT, handler)
 
 
-def _set_up(tokens: list[Form], features: Features, settings: MdlSettings, deadline: float) -> None:
+def _set_up(
+    tokens: Collection[Form], features: Features, settings: MdlSettings, deadline: float
+) -> None:
     global _worker_task
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     _worker_task = Task(tokens, features, settings, deadline)

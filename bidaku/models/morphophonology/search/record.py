@@ -1,6 +1,6 @@
 """The best grammar so far. Only the objective itself is trusted to say which that is."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from time import monotonic
 
@@ -17,7 +17,11 @@ _MOST_TIES = 10
 
 class Record:
     def __init__(
-        self, tokens: list[Form], features: Features, settings: MdlSettings, on_best: OnBest | None
+        self,
+        tokens: Collection[Form],
+        features: Features,
+        settings: MdlSettings,
+        on_best: OnBest | None,
     ) -> None:
         self.began = monotonic()
         self.tokens, self.features, self.settings = tokens, features, settings

@@ -66,10 +66,11 @@ class Task:
     ) -> None:
         self.deadline = deadline
         self.settings, self.inventory = settings, _inventory(features, settings)
-        counts = Counter(bytes(self.inventory.numbers[s] for s in token) for token in tokens)
+        numbers = self.inventory.numbers
+        counts = {bytes(numbers[s] for s in word): n for word, n in Counter(tokens).items()}
         self.words = sorted(counts)
         self.counts = np.array([counts[word] for word in self.words], float)
-        self.tokens = counts.total()
+        self.tokens = sum(counts.values())
         self.index = word_index(packed(self.words))
         self.desk = new_desk(self._edit_prices())
         self.joint = bytes([MORPHEME_END] * settings.morpheme_boundary)

@@ -5,6 +5,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from bidaku.errors import UserError
+from bidaku.language.marks import remedy_for
 from bidaku.stimuli.speech.prosody import Script, quoted
 
 RATE = 16_000
@@ -48,7 +49,7 @@ def spell(script: Script) -> list[str]:
     except KeyError as error:
         raise UserError(
             f"The built-in voice has no phone {quoted(error.args[0])}. "
-            f"Choose from {' '.join(NAMES)}, {_REMEDY}"
+            f"{remedy_for(error.args[0])}Choose from {' '.join(NAMES)}, {_REMEDY}"
         ) from None
     recorded = index()
     for place, (left, right) in enumerate(pairwise(names)):

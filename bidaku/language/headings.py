@@ -1,0 +1,77 @@
+"""What a column's name says that it holds."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+from bidaku.errors import UserError
+from bidaku.notes import note
+from bidaku.tables import column_name
+
+# Each in order of preference.
+SOUND_HEADINGS = ("segments", "phonemes", "phones", "ipa", "transcription", "pronunciation")
+WORD_HEADINGS = (
+    *("form", "onset", "word", "words", "stimulus", "item", "forms", "stimuli", "items", "onsets"),
+    *("nonword", "nonwords", "non-word", "nonce", "nonce_word", "pseudoword", "pseudowords"),
+    *("wordform", "word_form"),
+)
+COUNT_HEADINGS = ("count", "counts", "frequency", "freq", "tokens")
+
+_SOUNDS = re.compile(
+    r"pron(?!oun\b|omin)|phon|transcr|klatt|arpa|sampa|(\b|_)(ipa|disc|cmu|segments)(\b|_)"
+)
+_SPELLING = re.compile(r"spell|orth|graphem|written|^(lemma|headword)$")
+_FREQUENCY = re.compile(
+    r"fre[qk]|fréq|per_?mil|occurrences|^(fpm|ipm|wpm|subtl_?wf|cob(mln)?|cnt|n|n_?tokens)$"
+    r"|^(token|word|corpus|raw|total)_?counts?$|^counts?[_.]"
+)
+_NO_FREQUENCY = re.compile(
+    r"log|lg|ln_|zipf|rank|band|class|bin|neigh|gram|bg_|phon|syl|letter|_n(_|$)|_z$|_cd"
+)
+
+
+def names_sounds(name: str) -> bool:
+    """Such as `ipa`, `pron` or `phono_cmu`."""
+    return _SOUNDS.search(name) is not None
+
+
+def names_spelling(name: str) -> bool:
+    return _SPELLING.search(name) is not None
+
+
+def names_frequency(name: str) -> bool:
+    """Such as `freq_hal`, but not `log_freq_hal`, nor the frequency of a word's neighbours."""
+    return name in COUNT_HEADINGS or bool(
+        _FREQUENCY.search(name) and not _NO_FREQUENCY.search(name)
+    )
+
+
+def find_column(wanted: str, names: Sequence[str]) -> str | None:
+    """By its name, or by its number from 1."""
+    if (name := column_name(wanted)) in names:
+        return name
+    numbered = {str(number): each for number, each in enumerate(names, 1)}
+    return numbered.get(name.removeprefix("column_"))
+
+
+def require_column(wanted: str, names: Sequence[str], file: str) -> str:
+    if (name := find_column(wanted, names)) is None:
+        raise UserError(f"{file} has no column named `{wanted:.60}`. It has {listed(names)}.")
+    return name
+
+
+def note_columns(file: str, used: Mapping[str, str], names: Sequence[str], more: str = "") -> None:
+    """`used` has what was read from each column."""
+    taken = " and ".join(
+        f"the {what} from {_shown(name, 'column ')}" for name, what in used.items()
+    )
+    left = [name for name in names if name not in used]
+    note(f"{file}: read {taken}.{f' Not used: {listed(left)}.' * bool(left)}{more}")
+
+
+def listed(names: Sequence[str], most: int = 30) -> str:
+    rest = f" and {len(names) - most} more" if len(names) > most else ""
+    return ", ".join(map(_shown, names[:most])) + rest
+
+
+def _shown(name: str, before: str = "") -> str:
+    return name.replace("_", " ") if re.fullmatch(r"column_\d+", name) else f"{before}`{name:.60}`"
