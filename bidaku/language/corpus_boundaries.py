@@ -1,6 +1,7 @@
 """Tokens such as `WORD_BOUNDARY`, `|` and `#`, which part a corpus's words and are no phones."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import replace
 
 from bidaku.language.corpus_format import TAGS, CorpusFormat
@@ -21,13 +22,16 @@ _COMMONER_THAN_A_PHONE = 0.08
 def with_usual_boundaries(text: str, name: str, chosen: CorpusFormat) -> tuple[str, CorpusFormat]:
     """The text with spaces or `;eword` for its own marks between words, and how to read that."""
     opening = text[:_OPENING]
-    signs = boundary_signs(opening, chosen)
-    tags = list(dict.fromkeys(BOUNDARY_TAG.findall(opening)))
+    tokens = dict.fromkeys(opening.split())
+    signs, tags = boundary_signs(opening, chosen, tokens), _tags_among(tokens)
+    alone = [x for x in _BETWEEN_SPACED_PHONES if x in tokens and _is_free(x, opening, chosen)]
+    if not (signs or tags or alone):
+        return text, chosen
     bare = BOUNDARY_TAG.sub("\n", opening).translate(dict.fromkeys(map(ord, signs), "\n"))
     pieces = bare.split()
     has_phones = _are_phones(pieces)
     if has_phones and not (signs or tags):
-        tags = [x for x in _BETWEEN_SPACED_PHONES if x in pieces and _is_free(x, opening, chosen)]
+        tags = alone
     if not (marks := [*tags, *signs]):
         return text, chosen
     has_spaces = any(len(each.split()) > 1 for each in bare.split("\n"))
@@ -47,17 +51,28 @@ def with_usual_boundaries(text: str, name: str, chosen: CorpusFormat) -> tuple[s
     return text + TAGS.word, chosen.model_copy(update=settings)
 
 
-def boundary_signs(text: str, chosen: CorpusFormat) -> str:
-    """Those in the text, but for any that the user or an ASCII code has another use for."""
-    return "".join(x for x in BOUNDARY_SIGNS if x in text and _is_free(x, text[:_OPENING], chosen))
+def boundary_signs(text: str, chosen: CorpusFormat, tokens: Iterable[str]) -> str:
+    """Those in the text's tokens, but for any that the user or an ASCII code has a use for."""
+    letters = "".join(tokens)
+    return "".join(
+        x for x in BOUNDARY_SIGNS if x in letters and _is_free(x, text[:_OPENING], chosen)
+    )
 
 
 def without_tags(tokens: Tokens) -> Tokens:
     """A tag that is not the word separator, such as `</s>` beside `;eword`, is no phone either."""
-    if not (tags := dict.fromkeys(BOUNDARY_TAG.findall(" ".join(tokens.types)))):
+    if not (tags := _tags_among(tokens.types)):
         return tokens
     note(f"{tokens.name}: “{' '.join(tags)}” is no phone, and was left out.")
     return replace(tokens, types=tuple(BOUNDARY_TAG.sub("", each) for each in tokens.types))
+
+
+def _tags_among(tokens: Iterable[str]) -> list[str]:
+    text = " ".join(tokens)
+    # Far quicker than the whole pattern, and enough to clear most texts.
+    if not any(part in text for part in ("<", "[", ";", "_", "WB", "OW", "OUND", "ound")):
+        return []
+    return list(dict.fromkeys(BOUNDARY_TAG.findall(text)))
 
 
 def _is_free(sign: str, opening: str, chosen: CorpusFormat) -> bool:

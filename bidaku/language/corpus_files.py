@@ -37,6 +37,7 @@ __all__ = [
 
 MAX_MEGABYTES = 100
 MAX_ALPHABET = 1_000_000
+_OPENING = 20_000
 BUILT_IN = {"nursery": Path(__file__).with_name("corpora") / "nursery.txt"}
 
 Format = CorpusFormat | Mapping[str, Any] | None
@@ -152,7 +153,7 @@ def _utterances(content: bytes, name: str, chosen: CorpusFormat) -> tuple[str, C
     if chosen.column:
         note(f"{name} has no column `{chosen.column}`, so its lines were read whole.")
     is_described = chosen.format or any(each is not None for each in chosen.separators_given[:2])
-    if not (is_described or _is_tagged(text, chosen)):
+    if not (is_described or _is_tagged(text[:_OPENING], chosen)):
         conventions.check_plain(text, name)
     return text, chosen
 
@@ -185,7 +186,7 @@ def _transcript(text: str, name: str, chosen: CorpusFormat) -> Transcript:
     tokens = Tokens.of(text, name, separators.word)
     conventions.check_tags(tokens, separators)
     tokens = without_tags(tokens)
-    signs = boundary_signs(text, chosen).replace(separators.word.strip() or " ", "")
+    signs = boundary_signs(text, chosen, tokens.types).replace(separators.word.strip() or " ", "")
     if form == "words" and chosen.format is None and chosen.phone_separator is None:
         plain = Speller(tokens.types, separators, (chosen.ignore or "") + signs, chosen.multigraphs)
         form = "units" if conventions.are_units(tokens, plain) else form

@@ -10,10 +10,12 @@ from bidaku.notes import note
 from bidaku.tables import column_name, missing_values, parse_table
 
 _OPENING = 20_000
-_MAIN_TIER = re.compile(r"\*[\w-]+:[\t ]")
+_MAIN_TIER = re.compile(r"\*[^\s:]+:")
+_HEADER = re.compile(r"^@.*(\n\t.*)*\n?", re.MULTILINE)
 _CHAT = re.compile(r"^(\*\w+:\t|@Participants:|%x?(pho|mod):\s)", re.MULTILINE)
 _TIERS = ("%pho", "%mod")
 """What was said, and the adult model of it. Older files write `%xpho` and `%xmod`."""
+_SOUND_TIER = re.compile(r"^%x?(?:pho|mod):", re.MULTILINE)
 _UNTRANSCRIBED = frozenset({"*", "xxx", "yyy", "www"})
 _NO_SPEECH = re.compile(
     r"\x15[^\x15]*\x15"  # A time in the recording.
@@ -26,23 +28,27 @@ _HEADING = re.compile(r'"?([A-Za-z][A-Za-z0-9_. ()-]{0,40})?"?')
 
 
 def is_chat(text: str) -> bool:
-    return _CHAT.search(text[:_OPENING]) is not None
+    opening = text[:_OPENING]
+    return ":" in opening and _CHAT.search(opening) is not None
 
 
 def chat_utterances(text: str, name: str, tier: str | None, speakers: str | None) -> str:
     """The words of a phonological tier, with each utterance on its line of the file."""
     from pylangacq import CHAT
 
-    chat = CHAT.from_strs([text], parallel=False, strict=False, mor_tier=None, gra_tier=None)
+    # The library would drop a tier that follows a comment.
+    body = _HEADER.sub("", text)
+    chat = CHAT.from_strs([body], parallel=False, strict=False, mor_tier=None, gra_tier=None)
+    spoken = [
+        (x.participant, x.tiers or {}) for x in chat.utterances() if x.participant is not None
+    ]
     turns = [
-        (each.participant, {label.replace("%x", "%"): x for label, x in (each.tiers or {}).items()})
-        for each in chat.utterances()
-        if each.participant is not None
+        (speaker, {x.replace("%x", "%"): tiers[x] for x in sorted(tiers, reverse=True)})
+        for speaker, tiers in spoken
     ]
     lines = [number for number, line in enumerate(text.split("\n"), 1) if _MAIN_TIER.match(line)]
-    found = Counter(label for _, tiers in turns for label in tiers if label in _TIERS)
-    written = Counter(f"%{each}" for each in re.findall(r"^%x?(pho|mod):", text, re.MULTILINE))
-    if len(lines) != len(turns) or found != written:
+    found = sum(bool(_SOUND_TIER.match(f"{label}:")) for _, tiers in spoken for label in tiers)
+    if len(lines) != len(turns) or found != len(_SOUND_TIER.findall(text)):
         raise UserError(
             f"{name} is a CHAT transcript in which some line belongs to no utterance. Each %pho or "
             "%mod must follow its own speaker's line, with a tab after each colon."

@@ -38,6 +38,7 @@ class Speller:
         self.separators = separators
         self._stress = "".join(each for each in stress if each in letters)
         self._unheard, self._meant = str.maketrans("", "", unheard), str.maketrans(meant)
+        self._divider = re.compile("|".join(filter(None, [r"\s", re.escape(separators.syllable)])))
         before = _any_of(unheard)
         # At the end of a word, no later unit can take a stress mark.
         after = f"(?:{before}$|{_any_of(''.join(x for x in unheard if x not in stress))})"
@@ -46,6 +47,8 @@ class Speller:
         self._character = re.compile(f"{before}[^{re.escape(unheard)}\\s][{TIES}]*{after}")
 
     def units(self, word: str, unit: Unit) -> list[str]:
+        if unit == "phone" and not self.separators.phone and not self._divider.search(word):
+            return self._phone.findall(word)
         if not self.heard("".join(word.split())):
             return []
         syllables = [

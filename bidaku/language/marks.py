@@ -9,7 +9,7 @@ from bidaku.language.phones import LENGTH, SECONDARY_STRESS, STRESS, is_vowel
 
 BOUNDARY_SIGNS = "|‖#▁␣"
 BOUNDARY_TAG = re.compile(
-    r"(?<!\S)(?:[<\[]?(?i:(?:word|utt|utterance)[_-]?(?:boundary|break|end|sep))[>\]]?"
+    r"(?<!\S)(?:[<\[]?(?i:(?:word|utt|utterance)(?:[_-]?boundary|_break|_end|_sep))[>\]]?"
     r"|(?i:</?(?:w|wb|word|[be]ow|s|[be]os|sp|spc|space|sep|sil|boundary)/?>)"
     r"|\[(?:WB|WORD|EOW|SEP|SPACE|SIL)\]|WB|EOW|;eword)(?!\S)"
 )

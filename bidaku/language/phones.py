@@ -21,7 +21,7 @@ LIGATURES = {"ʤ": "dʒ", "ʧ": "tʃ", "ʣ": "dz", "ʦ": "ts", "ʥ": "dʑ", "ʨ"
 # Not every modifier letter: ʾ, ʿ and ʻ are consonants in transliterations.
 _SUPERSCRIPTS = "ʰʱʲʷˠˤˁˀⁿᵐᵑᶮᶬᶯᶰˡᶣᶹʳʴʵʶˢᶻˣᶿᶴᶾᶠᵛᵝᵊᵗᵈ"
 _TONES = "˥˦˧˨˩⁰¹²³⁴⁵"
-_AFTER = f"{_SUPERSCRIPTS}{_TONES}ʼ{LENGTH}ˑ˞˔˕˖˗˭˺"
+_AFTER = f"{_SUPERSCRIPTS}{_TONES}ʼ{LENGTH}ˑ˞˜˔˕˖˗˭˺"
 _PRENASAL = "ᵐ(?=[bpɓ])|ᶬ(?=[vf])|ⁿ(?=[dtzsɗʤʧʣʦ])|ᶯ(?=[ɖʈ])|ᶮ(?=[ɟc])|ᵑ(?=[gɡkǀǁǃǂʘ])|ᶰ(?=[ɢq])"
 _STEPS = "ꜛꜜ"
 _SYLLABIC = "\u0329\u030d"

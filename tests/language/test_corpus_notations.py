@@ -12,6 +12,7 @@ CHAT = """@UTF8
 %pho:\tˈsi ðə (.)
 \tˈmuːn
 *CHI:\tmoon+beam .
+@Comment:\tpointing
 %mod:\tˈmun+bim
 %pho:\t‹mu+bi›
 *CHI:\txxx up .
