@@ -14,6 +14,12 @@ _listener: ContextVar[Callable[[str], None]] = ContextVar(
 )
 
 
+class Caution(str):
+    """A note that the file may have been misread. The design check makes it a warning."""
+
+    __slots__ = ()
+
+
 def note(text: str) -> None:
     """`text` is a sentence that starts with the file's name."""
     _listener.get()(text)

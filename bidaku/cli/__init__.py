@@ -24,6 +24,7 @@ from bidaku.cli import (
     start_up,
     studies,
 )
+from bidaku.cli.encoding import with_encoding_option
 from bidaku.cli.terminal import tell
 from bidaku.errors import UserError
 from bidaku.notes import listening
@@ -52,19 +53,19 @@ class _Commands(click.Group):
     cls=_Commands,
     commands=[
         *studies.ALL,
-        *items.ALL,
+        *map(with_encoding_option, items.ALL),
         *launching.ALL,
         *check.ALL,
         *schema.ALL,
         *simulation.ALL,
-        *analyze.ALL,
-        *fitting.ALL,
-        *glmm.ALL,
+        *map(with_encoding_option, analyze.ALL),
+        *map(with_encoding_option, fitting.ALL),
+        *map(with_encoding_option, glmm.ALL),
         *power.ALL,
-        *segmenting.ALL,
-        *corpora.ALL,
-        *judging.ALL,
-        *induction.ALL,
+        *map(with_encoding_option, segmenting.ALL),
+        *map(with_encoding_option, corpora.ALL),
+        *map(with_encoding_option, judging.ALL),
+        *map(with_encoding_option, induction.ALL),
         *data.ALL,
         *backups.ALL,
         *server.ALL,

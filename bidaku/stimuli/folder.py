@@ -2,14 +2,16 @@
 
 import unicodedata
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import PurePosixPath
 
 from bidaku.errors import UserError
+from bidaku.notes import listening, note
 from bidaku.options import suggest
 from bidaku.stimuli.items import MAX_ITEMS
-from bidaku.tables import Table, parse_table, require_size
+from bidaku.tables import Table, decode_text, parse_table, require_size, using_encoding
 
 MAX_FILE_MEGABYTES = 100
 MAX_LIST_MEGABYTES = 20
@@ -24,9 +26,13 @@ def _comparable(name: str) -> str:
 
 
 class Folder:
-    def __init__(self, contents: Mapping[str, bytes]) -> None:
+    def __init__(self, contents: Mapping[str, bytes], encoding: str = "") -> None:
         """`contents` maps paths inside the folder to their bytes, and may fetch them lazily."""
         self.contents = contents
+        self.encoding = encoding
+        """Of the files that are not Unicode. If it is blank, theirs is detected."""
+        self.notes: dict[str, None] = {}
+        """What the readers have said of its files."""
         self.used: dict[str, None] = {}
         """The files that have been read, which are the ones that a launch must keep."""
         self.checked: set[object] = set()
@@ -67,8 +73,26 @@ class Folder:
     def table(self, name: str, sheet: str | None = None) -> Table:
         if (name, sheet) not in self._tables:
             content = self.read(name, MAX_LIST_MEGABYTES)
-            self._tables[name, sheet] = parse_table(content, name, sheet=sheet, max_rows=_MAX_ROWS)
+            with self.reading():
+                table = parse_table(content, name, sheet=sheet, max_rows=_MAX_ROWS)
+            self._tables[name, sheet] = table
         return self._tables[name, sheet]
+
+    def text(self, name: str, max_megabytes: float) -> str:
+        with self.reading():
+            return decode_text(self.read(name, max_megabytes), name)
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        """Decode as the study says, whatever a command was told, and keep the readers' notes."""
+        said: list[str] = []
+        try:
+            with using_encoding(self.encoding), listening(said.append):
+                yield
+        finally:
+            self.notes.update(dict.fromkeys(said))
+            for each in said:
+                note(each)
 
     @cached_property
     def _by_name(self) -> dict[str, list[str]]:

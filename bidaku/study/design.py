@@ -6,6 +6,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
+from bidaku.errors import UserError
 from bidaku.options import Options, problem_at, suggest
 from bidaku.stimuli.item_tables import Table
 from bidaku.stimuli.items import Columns
@@ -18,6 +19,7 @@ from bidaku.study.tasks import TASKS
 from bidaku.study.tasks.base import RECORDED_MEASURES, Name, Phase
 from bidaku.study.tasks.page import Consent
 from bidaku.study.wording import Wording
+from bidaku.tables import known_encoding
 
 
 def _as_its_task(given: Any) -> Any:
@@ -41,6 +43,13 @@ def _distinct_levels(levels: tuple[str, ...]) -> tuple[str, ...]:
     return levels
 
 
+def _known_encoding(name: str) -> str:
+    try:
+        return known_encoding(name)
+    except UserError as error:
+        raise problem_at((), str(error)) from None
+
+
 Levels = Annotated[tuple[str, ...], Field(min_length=1), AfterValidator(_distinct_levels)]
 
 _UNEARNED = {"targets", "false_alarms", "detection_ms", "timed_out"}
@@ -51,7 +60,13 @@ class Crossing(Options):
     """Between-participant factors and their levels. Each combination is a cell."""
 
 
-class Design(Crossing):
+class Encoded(Options):
+    encoding: Annotated[str, AfterValidator(_known_encoding)] = ""
+    """The encoding of those of the study's files that are not Unicode, such as `windows-1251`.
+    By default it is detected, and the check shows you the words that depend on it."""
+
+
+class Design(Encoded, Crossing):
     title: str = Field(min_length=1, max_length=200)
     """Shown to participants."""
     description: str = ""

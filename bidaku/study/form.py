@@ -16,7 +16,7 @@ from bidaku.study.form_fields import Field, Section
 from bidaku.study.form_lists import Lists, columns_for, own_levels
 from bidaku.study.tasks import TASKS
 from bidaku.study.tasks.item_phase import ItemPhase
-from bidaku.tables import column_name
+from bidaku.tables import CODE_PAGES, column_name
 
 ENTRIES = {"analyses": "analysis", "bonuses": "bonus", "questions": "question"}
 """The lists that have fields for each entry, and what one is called."""
@@ -24,7 +24,7 @@ ANSWERED = {name for name, task in TASKS.items() if issubclass(task, ItemPhase)}
 _SECTIONS = {
     "about": ("About", "title description contact departures seed timeout_minutes"),
     "conditions": ("Conditions", "factors participants_per_cell"),
-    "lists": ("Items", "items tables spelling ipa_columns features"),
+    "lists": ("Items", "items tables spelling ipa_columns features encoding"),
     "language": ("Generated language", "language"),
     "voice": ("Voice", "voice"),
     "phases": ("Phases", "phases"),
@@ -218,6 +218,8 @@ class StudyForm:
     def _offered(self, kind: Kind, at: Field) -> Iterable[str]:
         if kind.origin in (bool, Literal):
             return kind.arguments or ("yes", "no")
+        if at.setting == ("encoding",):
+            return CODE_PAGES
         if at.setting[::2] in (("analyses", "phase"), ("bonuses", "phase")):
             return [each.title for each in self.sections if each.task in ANSWERED]
         return at.columns if at.setting[2:] in _NAMES_A_COLUMN else ()

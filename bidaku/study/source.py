@@ -1,8 +1,10 @@
 """Finding a study's files: on disk, in a zip, built in, or frozen at launch."""
 
 import os
+import re
 from collections import ChainMap
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -12,15 +14,24 @@ from bidaku.errors import UserError
 from bidaku.options import suggest
 from bidaku.stimuli.folder import MAX_FILE_MEGABYTES, Folder
 from bidaku.study.archive import MAX_FILES, SUFFIXES, Archive
-from bidaku.tables import decode_text, read_bytes
+from bidaku.tables import decode_text, known_encoding, read_bytes
 
 BUILT_IN = Path(__file__).parent / "builtin"
 MAX_MEGABYTES = 0.25
+_ENCODING_LINE = re.compile(r"""^encoding: *["']?([\w-]+)""", re.MULTILINE)
 BAD_NAME = "A study's name has up to 80 letters, digits, spaces and . _ - ( )."
 
 
 def built_in_names() -> list[str]:
     return sorted(path.stem for path in BUILT_IN.glob("*.yaml"))
+
+
+def stated_encoding(study_file: str) -> str:
+    """Its `encoding`, which is needed before the file can be parsed. A mistake is reported then."""
+    with suppress(UserError):
+        if line := _ENCODING_LINE.search(study_file):
+            return known_encoding(line[1])
+    return ""
 
 
 @dataclass(frozen=True)
@@ -45,14 +56,21 @@ class Source:
                     + suggest(str(study), built_in_names())
                 )
             path = BUILT_IN / f"{study}.yaml"
-        text = decode_text(read_bytes(path, MAX_MEGABYTES), path)
-        shown = path.name if path.parent == BUILT_IN else str(path)
-        return cls(shown, text, Folder(_Directory(path.parent.resolve())))
+        content, contents = read_bytes(path, MAX_MEGABYTES), _Directory(path.parent.resolve())
+        if path.parent == BUILT_IN:
+            return cls(path.name, content.decode(), Folder(contents))
+        return cls._decoded(str(path), content, contents)
 
     @classmethod
     def inside(cls, contents: Mapping[str, bytes], container: str) -> Self:
-        file, folder = _only_study_file(contents, container), Folder(contents)
-        return cls(file, decode_text(folder.read(file, MAX_MEGABYTES), file), Folder(contents))
+        file = _only_study_file(contents, container)
+        return cls._decoded(file, Folder(contents).read(file, MAX_MEGABYTES), contents)
+
+    @classmethod
+    def _decoded(cls, file: str, content: bytes, contents: Mapping[str, bytes]) -> Self:
+        folder = Folder(contents, stated_encoding(content.decode("ascii", "ignore")))
+        with folder.reading():
+            return cls(file, decode_text(content, file), folder)
 
     @classmethod
     def frozen(

@@ -12,11 +12,11 @@ from typing import Any
 from bidaku.errors import UserError
 from bidaku.options import Path, SettingError
 from bidaku.stimuli.folder import Folder
-from bidaku.study.design import Crossing, Design
+from bidaku.study.design import Crossing, Design, Encoded
 from bidaku.study.document import Document, Lines
 from bidaku.study.source import BAD_NAME, MAX_MEGABYTES, Source
 from bidaku.study.tasks.base import Phase
-from bidaku.tables import column_name, decode_text
+from bidaku.tables import column_name
 
 MAX_CELLS = 128
 MAX_VALUES = 500_000
@@ -136,6 +136,7 @@ def load_study(study: str | FilePath | Source) -> Study:
     document = Document(source.file, source.text)
     files = {f"{name}.yaml": source.text}
     factors = _factors(document)
+    source.folder.encoding = _encoding(document)
     cells: list[Cell] = []
     for combination in product(*factors.values()):
         levels = dict(zip(factors, combination, strict=True))
@@ -161,6 +162,12 @@ def _factors(document: Document) -> Mapping[str, tuple[str, ...]]:
     return factors
 
 
+def _encoding(document: Document) -> str:
+    settings, lines = document.setting("encoding")
+    with located(lines):
+        return Encoded.read(settings).encoding
+
+
 def _with_texts(value: Any, path: Path, source: Source, files: dict[str, str]) -> Any:
     """Replace the name of each Markdown file by its text, which is kept in `files`."""
     if isinstance(value, dict):
@@ -177,7 +184,7 @@ def _with_texts(value: Any, path: Path, source: Source, files: dict[str, str]) -
     try:
         name = source.folder.find(value)
         if name not in files:
-            files[name] = decode_text(source.folder.read(name, MAX_MEGABYTES), name)
+            files[name] = source.folder.text(name, MAX_MEGABYTES)
     except UserError as error:
         raise SettingError(path, str(error)) from None
     return files[name]

@@ -9,11 +9,21 @@ from bidaku.tables.reading import (
     read_table,
     table_of_records,
 )
-from bidaku.tables.text import decode_text, is_workbook, read_bytes, read_text, require_size
+from bidaku.tables.text import (
+    CODE_PAGES,
+    decode_text,
+    is_workbook,
+    known_encoding,
+    read_bytes,
+    read_text,
+    require_size,
+    using_encoding,
+)
 from bidaku.tables.values import missing_values, read_numbers
 from bidaku.tables.writing import cell_text, csv_chunks
 
 __all__ = [
+    "CODE_PAGES",
     "MAX_MEGABYTES",
     "Table",
     "cell_text",
@@ -21,6 +31,7 @@ __all__ = [
     "csv_chunks",
     "decode_text",
     "is_workbook",
+    "known_encoding",
     "missing_values",
     "parse_table",
     "read_bytes",
@@ -30,4 +41,5 @@ __all__ = [
     "require_size",
     "table_of_records",
     "text_records",
+    "using_encoding",
 ]

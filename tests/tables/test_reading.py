@@ -129,7 +129,7 @@ def test_writing_streams():
 
 
 def test_importing_the_writer_loads_no_heavy_library():
-    heavy = "{'pandas', 'numpy', 'clevercsv', 'charset_normalizer'}"
+    heavy = "{'pandas', 'numpy', 'clevercsv', 'chardet'}"
     code = f"import sys, bidaku.tables; assert not {heavy} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)
 

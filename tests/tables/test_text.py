@@ -1,0 +1,82 @@
+import pytest
+
+from bidaku.errors import UserError
+from bidaku.notes import Caution, collecting
+from bidaku.tables import decode_text, using_encoding
+
+LISTS = {
+    "windows-1252": "fenêtre garçon été forêt château élève",
+    "mac-roman": "Mädchen Bäume größer Tür schön Straße",
+    "windows-1250": "żółty łąka książka mąż ręka śnieg",
+    "windows-1254": "ağaç ışık kuş çiçek güneş öğrenci",
+    "windows-1251": "молоко берёза улица яблоко звезда щука",
+    "windows-1253": "θάλασσα ήλιος δέντρο νερό ψωμί σπίτι",
+    "windows-1255": "שולחן חלון ילדה תפוח מים לחם",
+    "windows-1256": "كتاب مدرسة شمس قمر بيت ماء",
+    "cp932": "ねこ さくら 学校 でんしゃ みず たまご",
+    "cp949": "고양이 학교 사과 바다 하늘 나무",
+    "gb18030": "学校 苹果 朋友 老师 太阳 电话",
+}
+
+
+def as_list(words):
+    return "word,group\r\n" + "".join(f"{word},a\r\n" for word in words.split())
+
+
+def read(content):
+    with collecting() as notes:
+        return decode_text(content, "list.csv"), notes
+
+
+@pytest.mark.parametrize("encoding", LISTS)
+def test_a_list_in_a_code_page_reads_as_its_words_and_the_guess_is_shown(encoding):
+    text, [said] = read(as_list(LISTS[encoding]).encode(encoding))
+    assert text == as_list(LISTS[encoding])
+    assert isinstance(said, Caution)
+    assert f"taken to be {encoding}" in said
+    assert all(word in said for word in LISTS[encoding].split())
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32"])
+@pytest.mark.parametrize("chosen", ["", "cp1251"])
+def test_unicode_needs_no_remark_and_no_setting_spoils_it(encoding, chosen):
+    with using_encoding(chosen):
+        assert read(as_list("ʃiː θæŋ b?d").encode(encoding)) == (as_list("ʃiː θæŋ b?d"), [])
+
+
+def test_ipa_after_a_long_stretch_of_ascii_is_still_utf8():
+    assert read(("ba,1\n" * 100_000 + "ʃa,1\n").encode())[0].endswith("ʃa,1\n")
+
+
+def test_a_chosen_encoding_overrides_the_guess():
+    with using_encoding("CP1257"):
+        text, [said] = read(as_list("ąžuolas").encode("cp1257"))
+    assert text == as_list("ąžuolas")
+    assert said == "list.csv was read as windows-1257 (Baltic), as asked: ąžuolas."
+    assert not isinstance(said, Caution)
+
+
+def test_the_words_shown_include_a_rare_letter():
+    words = " ".join([*(f"été{n}" for n in range(30)), "garçon"])
+    assert "garçon" in read(as_list(words).encode("cp1252"))[1][0]
+
+
+def test_a_byte_that_the_chosen_encoding_lacks_is_named_by_line():
+    with using_encoding("utf-8"), pytest.raises(UserError, match=r"list\.csv:3: this is not utf-8"):
+        read(as_list("ba été").encode("cp1252"))
+
+
+@pytest.mark.parametrize("name", ["klingon", "unicode_escape", "rot13", "a\0"])
+def test_only_a_character_set_can_be_chosen(name):
+    with pytest.raises(UserError, match="is not an encoding"), using_encoding(name):
+        pass
+
+
+def test_ipa_that_excel_turned_into_question_marks_is_named():
+    _, [said] = read(as_list("ʃip bəd ba кот").encode("cp1252", "replace"))
+    assert isinstance(said, Caution)
+    assert "“?” in place of letters: ?ip, b?d, ???. Excel" in said
+
+
+def test_questions_and_addresses_are_not_taken_for_lost_letters():
+    assert read(b"Is it a word? Really???\nhttps://example.org/?PID=1\n?\n")[1] == []
