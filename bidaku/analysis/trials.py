@@ -22,7 +22,7 @@ INPUT_TASKS = ("listen", "boundaries")
 UNSCORED_TASKS = ("consent", "page", "sound-check", "headphones", "listen", "form", "unanswered")
 """The tasks whose answers are no measure of learning."""
 TIMED_OUT = " (timed out)"
-"""Trials with no answer are set aside in a phase of their own, whose name ends so."""
+"""Trials whose time ran out are set aside in a phase of their own, whose name ends so."""
 _OPTIONAL = ("attempt", "correct", "phase_trial", "status")
 BOOKKEEPING = (*NEEDED, *_OPTIONAL, "rt_ms", "version", "variant")
 _FLAGS = {"1": 1.0, "1.0": 1.0, "true": 1.0, "0": 0.0, "0.0": 0.0, "false": 0.0}
@@ -198,6 +198,8 @@ class _Checker:
         frame = self.frame
         unanswered = timed_out & (frame["task"] != "listen")
         frame.loc[unanswered, "phase"] += TIMED_OUT
+        # What had been entered by then was never given as an answer.
+        frame.loc[unanswered, "response"] = ""
         # A sentence that nobody segmented was heard all the same.
         is_input = frame["task"].isin(INPUT_TASKS)
         frame.loc[unanswered, "task"] = is_input[unanswered].map(

@@ -6,7 +6,9 @@ from pydantic import Field, model_validator
 from sqlalchemy import Connection, and_, bindparam, insert, select
 
 from bidaku.app import runs as run_standing
+from bidaku.app.answer_speed import is_too_fast
 from bidaku.app.database import Record, now
+from bidaku.app.devices import DeviceReport, PageSign, device_changes
 from bidaku.app.pools import TRIAL_COLUMNS, stored_trial
 from bidaku.app.prepared import Prepared
 from bidaku.app.runs import NoSuchRun
@@ -15,6 +17,8 @@ from bidaku.errors import UserError
 from bidaku.options import Options
 from bidaku.study.plan import next_checkpoint
 from bidaku.study.tasks import TASKS
+from bidaku.study.tasks.base import BadAnswer
+from bidaku.study.trial import Marked, Trial
 
 Tally = Annotated[int, Field(ge=0, le=10**6, strict=True)]
 Milliseconds = Annotated[float, Field(ge=0, le=10**11, strict=True)]
@@ -33,6 +37,13 @@ class Answer(Options):
     pasted: Flag = False
     output_latency_ms: Milliseconds | None = None
     stalls: Tally = 0
+    signs: tuple[PageSign, ...] = ()
+    device: DeviceReport | None = None
+
+    @property
+    def predates_blank_check(self) -> bool:
+        """Return whether an earlier release's page gave it: that sent `stalls`, and no `signs`."""
+        return "stalls" in self.model_fields_set and "signs" not in self.model_fields_set
 
     @model_validator(mode="before")
     @classmethod
@@ -60,9 +71,10 @@ _STANDING = runs.c[
     "open_last",
     "missing",
     "answered",
+    "signs",
 ]
 _RUN_AND_TRIAL = Prepared(
-    select(*_STANDING, *TRIAL_COLUMNS)
+    select(*_STANDING, run_standing.HAS_DEVICE, *TRIAL_COLUMNS)
     .select_from(runs)
     .outerjoin(
         trials, and_(trials.c.plan_id == runs.c.plan_id, trials.c.number == bindparam("trial"))
@@ -70,8 +82,8 @@ _RUN_AND_TRIAL = Prepared(
     .where(runs.c.token == bindparam("token"))
     .with_for_update(of=runs)
 )
-_IS_STORED = Prepared(
-    select(responses.c.trial).where(
+_STORED = Prepared(
+    select(*responses.c["response", "rt_ms"]).where(
         responses.c.run_id == bindparam("run_id"), responses.c.trial == bindparam("trial")
     )
 )
@@ -79,31 +91,56 @@ _STORE = Prepared(insert(responses))
 _PLAN = select(plans).where(plans.c.id == bindparam("plan_id"))
 
 
-def save_answer(connection: Connection, token: str, answer: Answer) -> None:
-    """Call inside `Database.write`. Answers to the open trials may come in any order."""
+def save_answer(connection: Connection, token: str, answer: Answer, user_agent: str = "") -> bool:
+    """Store an answer, inside `Database.write`. Answers to the open trials may come in any order.
+
+    Return whether the trial already had another answer, which then stands.
+    """
     run = _RUN_AND_TRIAL.first(connection, {"token": token, "trial": answer.trial})
     if run is None:
         raise NoSuchRun
     if run.number is None:
         raise ForeignAnswer(f"This run has no trial {answer.trial}.")
-    marked = TASKS[run.task].read_answer(stored_trial(run), answer.response)
+    trial = stored_trial(run)
+    marked = _scored(trial, answer)
     # A retry may arrive after the original was stored, so a duplicate is a success.
-    if _IS_STORED.run(connection, {"run_id": run.id, "trial": answer.trial}):
-        return
+    if stored := _STORED.first(connection, {"run_id": run.id, "trial": answer.trial}):
+        # Only its time tells a person's second answer from a retry of the same one.
+        return answer.rt_ms is not None and tuple(stored) != (marked.response, answer.rt_ms)
     if not run.open_first <= answer.trial <= run.open_last:
         raise ForeignAnswer(f"Trial {answer.trial} is not open in this run.")
     time = now()
-    _STORE.run(connection, vars(answer) | vars(marked) | {"run_id": run.id, "saved_at": time})
+    row = vars(answer) | vars(marked) | {"run_id": run.id, "saved_at": time}
+    del row["signs"], row["device"]
+    _STORE.run(connection, row)
     standing = {
         "status": "active" if run.status == "timed-out" else run.status,
         "missing": run.missing - 1,
         "answered": run.answered + 1,
         "last_seen_at": time,
     }
+    signs: list[str] = list(answer.signs)
+    # After a reload, an answer may be a restored draft that needed only one press.
+    if answer.rt_ms is not None and not answer.reloaded and not marked.scores.get("timed_out"):
+        presses = TASKS[trial.task].fewest_presses(answer.response)
+        signs += ["too_fast"] * is_too_fast(connection, run.id, trial, presses, answer.rt_ms)
+    standing |= device_changes(run, answer.device, user_agent, signs)
     # Another tab's answers are kept, but cannot undo the decision to stop.
     if run.missing == 1 and run.status in run_standing.UNDER_WAY:
         standing |= _close_stretch(connection, run)
     run_standing.change(connection, run, **standing)
+    return False
+
+
+def _scored(trial: Trial, answer: Answer) -> Marked:
+    task = TASKS[trial.task]
+    marked = task.read_answer(trial, answer.response)
+    # An earlier page let a space through, and its answer may still be waiting in a browser.
+    may_be_blank = answer.predates_blank_check or marked.scores.get("timed_out")
+    if not may_be_blank and task.left_blank(trial, answer.response):
+        problem = "text is required, and it is blank."
+        raise BadAnswer(f"The answer to trial {trial.number} is malformed: {problem}")
+    return marked
 
 
 def _close_stretch(connection: Connection, run: Record) -> dict[str, Any]:

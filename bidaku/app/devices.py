@@ -2,9 +2,10 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection
 from typing import Any, Literal
 
+from bidaku.app.database import Record
 from bidaku.options import Options
 
 SIGNS = {
@@ -65,7 +66,20 @@ def describe(report: DeviceReport, user_agent: str) -> dict[str, Any]:
     return {"browser": browser, "browser_version": version, "system": system, "input": report.input}
 
 
-def with_signs(counts: Mapping[str, int] | None, seen: Iterable[str]) -> dict[str, int]:
-    """Return a run's counts of signs, with one more of each that was just seen."""
-    total = Counter(counts) + Counter(set(seen))
-    return {sign: 1 if sign == "webdriver" else total[sign] for sign in SIGNS if total[sign]}
+def device_changes(
+    run: Record, report: DeviceReport | None, user_agent: str, signs: Collection[str] = ()
+) -> dict[str, Any]:
+    """Return the new values of a run's `device` and `signs`, where they change.
+
+    The run needs `has_device` and `signs`. Its first device stands.
+    """
+    changes: dict[str, Any] = {}
+    if report and not run.has_device:
+        changes["device"] = describe(report, user_agent)
+    seen = set(signs)
+    if report and report.webdriver and "webdriver" not in (run.signs or ()):
+        seen.add("webdriver")
+    if seen:
+        counts = Counter(run.signs) + Counter(seen)
+        changes["signs"] = {sign: counts[sign] for sign in SIGNS if sign in counts}
+    return changes

@@ -7,6 +7,7 @@ from typing import Any, Literal
 from sqlalchemy import Connection, bindparam, case, exists, func, select, update
 
 from bidaku.app.database import Record, now
+from bidaku.app.devices import DeviceReport, device_changes
 from bidaku.app.phase_means import store_means
 from bidaku.app.pools import TRIAL_COLUMNS
 from bidaku.app.prepared import Prepared
@@ -28,6 +29,7 @@ from bidaku.study.plan import Checkpoint, next_checkpoint
 Kind = Literal["person", "simulated", "preview"]
 Status = Literal["active", "timed-out", "quit", "screened-out", "complete"]
 UNDER_WAY = ("active", "timed-out")
+HAS_DEVICE = runs.c.device.is_not(None).label("has_device")
 
 RUNS = (
     select(
@@ -55,6 +57,11 @@ _IDENTITY = Prepared(
     )
 )
 _LOCK = select(runs).where(runs.c.id == bindparam("run_id")).with_for_update()
+_LOCK_DEVICE = Prepared(
+    select(runs.c.id, runs.c.signs, HAS_DEVICE)
+    .where(runs.c.token == bindparam("token"))
+    .with_for_update()
+)
 _CHANGE = Prepared(update(runs).where(runs.c.id == bindparam("run_id")))
 _MOVE_PLACE = (
     update(pools)
@@ -162,6 +169,16 @@ def time_out_silent(connection: Connection, launched: Launched) -> None:
 
 def count_page_load(connection: Connection, token: str, load: int | None) -> None:
     _COUNT_LOAD.run(connection, {"run_token": token, "load": load})
+
+
+def record_device(
+    connection: Connection, token: str, report: DeviceReport, user_agent: str
+) -> None:
+    """Record the device of a run that has no answer to send it with."""
+    if (run := _LOCK_DEVICE.first(connection, {"token": token})) is None:
+        raise NoSuchRun
+    if changes := device_changes(run, report, user_agent):
+        _CHANGE.run(connection, {"run_id": run.id, **changes})
 
 
 def quit_run(connection: Connection, run_id: int) -> None:

@@ -27,6 +27,7 @@ class Wording(EndingWording):
     false_alarms: str = "Presses at other times"
     right: str = "That is right."
     wrong: str = "That is not right."
+    time_left: str = "Time left"
     too_slow: str = "The time is up."
     solution: str = "The answer is"
     word_heard: str = "The word you heard"
@@ -37,10 +38,23 @@ class Wording(EndingWording):
     loading: str = "Loading…"
     saving: str = "Saving your answers. Please keep this page open."
     offline: str = "We cannot reach the server, and will keep trying. Please keep this page open."
+    elsewhere: str = "You have carried on in another tab or on another device."
+    already_answered: str = (
+        "You had already answered that in another tab or on another device, "
+        "so your earlier answer was kept."
+    )
+    old_browser: str = (
+        "This browser cannot run the study. Please update it, or open this link in another "
+        "browser, such as a recent Chrome, Firefox, Safari or Edge."
+    )
     failed: str = "Something went wrong. Reload this page to carry on from where you were."
     contact: str = "If you need help, contact"
     default_contact: str = "the researcher who invited you"
 
     def for_scripts(self, is_preview: bool) -> dict[str, str]:
         """Only in a preview is consent one of the trials."""
-        return self.model_dump(exclude=None if is_preview else set(LinkWording.model_fields))
+        phrases = self.model_dump(exclude=None if is_preview else set(LinkWording.model_fields))
+        # A countdown is understood without its label, so no other language gets an English one.
+        if self.language.split("-")[0] != "en" and "time_left" not in self.model_fields_set:
+            phrases["time_left"] = ""
+        return phrases

@@ -7,6 +7,7 @@ from flask.typing import ResponseReturnValue
 
 from bidaku.app import enrolment, runs, schema, studies
 from bidaku.app.answers import Answer, save_answer
+from bidaku.app.devices import DeviceReport
 from bidaku.app.screens import feedback, screen
 from bidaku.app.web import participant_code
 from bidaku.app.web.context import lab, reader
@@ -48,8 +49,19 @@ def next_screen(token: str) -> ResponseReturnValue:
 @pages.post("/run/<token>/answers")
 def answers(token: str) -> ResponseReturnValue:
     answer = Answer.read(json_body())
-    lab().database.write_briefly(partial(save_answer, token=token, answer=answer))
+    user_agent = request.user_agent.string if answer.device else ""
+    save = partial(save_answer, token=token, answer=answer, user_agent=user_agent)
+    if lab().database.write_briefly(save):
+        return json_reply({"stored": answer.trial, "already_answered": True})
     return json_reply({"stored": answer.trial})
+
+
+@pages.post("/run/<token>/device")
+def device(token: str) -> ResponseReturnValue:
+    report, user_agent = DeviceReport.read(json_body()), request.user_agent.string
+    record = partial(runs.record_device, token=token, report=report, user_agent=user_agent)
+    lab().database.write_briefly(record)
+    return {"recorded": True}
 
 
 @pages.get("/run/<token>/feedback/<int(max=1000000):trial>")

@@ -4,7 +4,7 @@ import { element, pause } from "./dom.js";
 import { ask } from "./server.js";
 import { setup, wording } from "./setup.js";
 import { SETTLE_MS, Stage } from "./stage.js";
-import { forget, keep, recall } from "./storage.js";
+import { forget, keep, PERSONAL, recall } from "./storage.js";
 import { TASKS } from "./tasks/index.js";
 import { announced } from "./waiting.js";
 
@@ -25,7 +25,7 @@ const TALLIED = ["targets", "hits", "false_alarms"];
  * @param {Promise<void>} saved Settles when the response is stored.
  */
 export async function giveFeedback(stage, response, saved) {
-  keep(dueKey(), { trial: stage.trial, response });
+  keep(dueKey(), { trial: stage.trial, response }, PERSONAL);
   const mark = saved.then(() => markOf(stage.trial));
   await show(await announced(mark, wording.saving, stage.section), stage.section);
 }
@@ -35,7 +35,7 @@ export async function giveFeedback(stage, response, saved) {
  * @param {import("./speaker.js").Speaker} speaker
  */
 export async function giveOverdueFeedback(speaker) {
-  const due = recall(dueKey());
+  const due = recall(dueKey(), PERSONAL);
   // It is refused if its answer was, and that trial is then asked again.
   const mark = due && (await markOf(due.trial).catch(console.warn));
   if (!mark) return cancelFeedback();
@@ -45,7 +45,7 @@ export async function giveOverdueFeedback(speaker) {
 }
 
 export function cancelFeedback() {
-  forget(dueKey());
+  forget(dueKey(), PERSONAL);
 }
 
 /**

@@ -1,25 +1,38 @@
-/** Answers wait here, across reloads, until the server confirms that they are on its disk. */
+/** Answers, and a decision to stop, wait here across reloads until the server confirms them. */
 
+import { markDeviceRecorded, unrecordedDevice } from "./device-report.js";
 import { ask } from "./server.js";
 import { setup } from "./setup.js";
-import { forget, keep, recallAll } from "./storage.js";
+import { forget, keep, PERSONAL, recall, recallAll } from "./storage.js";
 
 /** @typedef {{trial: number} & Record<string, unknown>} Answer */
+
+/** A key for each answer, so that two tabs never overwrite each other's. */
+const answerKey = (/** @type {Answer} */ { trial }) => `answer:${setup.token}:${trial}`;
+const stopKey = () => `stopped:${setup.token}`;
+const conflictKey = (token = setup.token) => `already-answered:${token}`;
+const tokenIn = (/** @type {string} */ key) => key.split(":")[1];
 
 export class Outbox {
   /** Settles when everything added so far is stored, or one answer has been refused. */
   sent = Promise.resolve();
+  #onConflict;
 
-  /** A key for each answer, so that two tabs never overwrite each other's. */
-  get prefix() {
-    return `answer:${setup.token}:`;
+  /** @param {() => void} onConflict Told when a trial turns out to have had another answer. */
+  constructor(onConflict) {
+    this.#onConflict = onConflict;
   }
 
-  /** What earlier pages could not send. */
+  /** Whether the participant has stopped, and the server may not know. */
+  get hasStop() {
+    return Boolean(recall(stopKey(), PERSONAL));
+  }
+
+  /** The answers that earlier pages of this run could not send. */
   sendLeftovers() {
-    const left = recallAll("answer:").sort(([, a], [, b]) => a.trial - b.trial);
-    for (const [key, answer] of left) if (key.startsWith(this.prefix)) this.#send(answer);
-    sendForOthers(left.filter(([key]) => !key.startsWith(this.prefix)));
+    for (const [key, answer] of leftAnswers()) if (tokenIn(key) === setup.token) this.#send(answer);
+    if (recall(conflictKey(), "sessionStorage")) this.#onConflict();
+    forget(conflictKey(), "sessionStorage");
   }
 
   /**
@@ -27,31 +40,59 @@ export class Outbox {
    * @returns {boolean} Whether it is safe to go on before it is sent.
    */
   add(answer) {
-    const isKept = keep(this.prefix + answer.trial, answer);
+    // One that another tab has yet to send came first, and stands.
+    const earlier = recall(answerKey(answer));
+    if (earlier) this.#send(earlier);
+    const isKept = !earlier && keep(answerKey(answer), answer);
     this.#send(answer);
     return isKept;
+  }
+
+  /**
+   * Stop the run, once its answers are stored.
+   * @returns {Promise<import("./run.js").Screen>}
+   */
+  async sendStop() {
+    keep(stopKey(), true, PERSONAL);
+    // A refused answer is no reason to make somebody go on.
+    await this.sent.catch(console.warn);
+    return ask("quit", "status", {}).finally(() => forget(stopKey(), PERSONAL));
   }
 
   /** @param {Answer} answer */
   #send(answer) {
     this.sent = this.sent.then(async () => {
       try {
-        await ask("answers", "stored", answer);
+        const receipt = await ask("answers", "stored", { ...answer, device: unrecordedDevice() });
+        if (receipt.already_answered) this.#onConflict();
+        else markDeviceRecorded();
       } finally {
         // A refused answer goes too: after a reload its trial is simply asked again.
-        forget(this.prefix + answer.trial);
+        forget(answerKey(answer));
       }
     });
   }
 }
 
+/** @returns {[string, Answer][]} */
+function leftAnswers() {
+  return recallAll("answer:").sort(([, a], [, b]) => a.trial - b.trial);
+}
+
 /**
- * What an earlier person at this computer could not send. Nothing here waits for it.
- * @param {[string, Answer][]} left
+ * Send what other runs left on this device: at a study's link, that is all of them.
+ * Nothing waits for it. What is refused stays, as it may be for another installation at this address.
  */
-async function sendForOthers(left) {
-  for (const [key, answer] of left) {
-    // A refused one stays: it may belong to another installation at this address.
-    await ask("answers", "stored", answer, key.split(":")[1]).then(() => forget(key), console.warn);
+export async function sendForOthers() {
+  const ofOthers = (/** @type {[string, unknown]} */ [key]) => tokenIn(key) !== setup.token;
+  const stops = recallAll("stopped:", PERSONAL).filter(ofOthers);
+  for (const [key, answer] of leftAnswers().filter(ofOthers)) {
+    const receipt = await ask("answers", "stored", answer, tokenIn(key)).catch(console.warn);
+    // They are told if they go on to their run in this tab.
+    if (receipt?.already_answered) keep(conflictKey(tokenIn(key)), true, "sessionStorage");
+    if (receipt) forget(key);
+  }
+  for (const [key] of stops) {
+    await ask("quit", "status", {}, tokenIn(key)).then(() => forget(key, PERSONAL), console.warn);
   }
 }

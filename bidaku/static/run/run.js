@@ -1,11 +1,14 @@
 /** A participant's run, from wherever it had got to. */
 
 import { keepScreenAwake } from "./awake.js";
+import { reportDevice, reportDeviceIfNoAnswerDoes } from "./device-report.js";
 import { byId } from "./dom.js";
+import { forgetDrafts } from "./drafts.js";
+import { listenToTabs, onReturn, tellTabs } from "./elsewhere.js";
 import { showEnding, showFailure } from "./ending.js";
 import { cancelFeedback, giveFeedback, giveOverdueFeedback } from "./feedback.js";
 import { loadAhead, mediaFile } from "./media.js";
-import { Outbox } from "./outbox.js";
+import { Outbox, sendForOthers } from "./outbox.js";
 import { ask, load } from "./server.js";
 import { wording } from "./setup.js";
 import { Speaker } from "./speaker.js";
@@ -25,27 +28,43 @@ import { announced } from "./waiting.js";
 const TRIALS_AHEAD = 40;
 
 const dialog = /** @type {HTMLDialogElement} */ (byId("quit-dialog"));
+const elsewhere = byId("elsewhere");
 const speaker = new Speaker();
-const outbox = new Outbox();
+const outbox = new Outbox(() => {
+  hasConflict = true;
+  cancelFeedback();
+  giveWay();
+});
 const running = new AbortController();
 /** @type {Stage | undefined} */
 let stage;
+/** Whether an answer given here came second, and the participant has yet to acknowledge that. */
+let hasConflict = false;
+let isLeaving = false;
+let isChecking = false;
 
 /** @param {Screen} [first] It comes with a new run, and must otherwise be asked for. */
 export function beginRun(first) {
-  takeStudy(first).catch(fail);
+  reportDeviceIfNoAnswerDoes();
+  listenToTabs(heedOtherTab);
+  outbox.sendLeftovers();
+  if (outbox.hasStop) quit();
+  else takeStudy(first).catch(fail);
 }
 
 /** @param {Screen} [first] */
 async function takeStudy(first) {
   keepScreenAwake(running.signal);
-  outbox.sendLeftovers();
+  onReturn(checkStillUnanswered, running.signal);
+  tellTabs("opened");
   let screen = first ?? (await onceSaved("screen", { load }, wording.loading));
+  if (running.signal.aborted) return;
   showProgress(screen);
   await giveOverdueFeedback(speaker);
   let { reloaded } = screen;
   while (screen.status === "active") {
     for (const [index, trial] of screen.trials.entries()) {
+      if (running.signal.aborted) return;
       loadAhead(screen.trials.slice(index, index + TRIALS_AHEAD));
       showProgress(screen, index);
       await announced(Promise.all(trial.images.map(mediaFile)), wording.loading);
@@ -56,7 +75,7 @@ async function takeStudy(first) {
     }
     screen = await onceSaved("screen");
   }
-  end(screen);
+  if (!running.signal.aborted) end(screen);
 }
 
 /**
@@ -68,6 +87,7 @@ async function takeTrial(trial, reloaded) {
   await TASKS[trial.task](stage, trial.display);
   const answer = await stage.answered;
   const isKept = outbox.add({ ...answer, reloaded });
+  tellTabs("answered");
   outbox.sent.catch(fail);
   if (trial.display.feedback) await giveFeedback(stage, answer.response, saved());
   else if (!isKept) await announced(saved(), wording.saving);
@@ -79,12 +99,21 @@ function showProgress({ trials, length }, index = 0) {
   byId("progress").setAttribute("value", String(share));
 }
 
-/** Wait until the server has every answer. Closing the page meanwhile draws a warning. */
-function saved() {
+/**
+ * Closing the page before the work is done draws a warning.
+ * @template T
+ * @param {Promise<T>} work
+ */
+function guarded(work) {
   /** @param {Event} event */
   const warn = (event) => event.preventDefault();
   window.addEventListener("beforeunload", warn);
-  return outbox.sent.finally(() => window.removeEventListener("beforeunload", warn));
+  return work.finally(() => window.removeEventListener("beforeunload", warn));
+}
+
+/** Wait until the server has every answer. */
+function saved() {
+  return guarded(outbox.sent);
 }
 
 /**
@@ -97,16 +126,76 @@ function onceSaved(action, body, text = wording.saving) {
   return announced(reply, text);
 }
 
+/** @param {import("./elsewhere.js").News} news */
+function heedOtherTab(news) {
+  if (isLeaving) return;
+  if (news === "stopped") quit();
+  else if (news === "answered") giveWay();
+  else if (news === "ended" && !hasConflict) catchUp();
+  // Left to itself, this tab would talk over the new one, or let its trials time out.
+  else if (news === "opened" && (document.hidden || stage?.endsByItself)) giveWay();
+}
+
+/** Ask the server whether another device has answered the trial that is on the screen. */
+async function checkStillUnanswered() {
+  const asked = stage;
+  if (isChecking || !asked || asked.over.aborted) return;
+  isChecking = true;
+  /** @type {Screen | undefined} */
+  const screen = await ask("screen", "status").catch(console.warn);
+  isChecking = false;
+  if (!screen || asked.over.aborted) return;
+  if (!screen.trials.some(({ number }) => number === asked.trial.number)) giveWay();
+}
+
+/** The run has gone on elsewhere. Ask nothing more here until the participant says so. */
+function giveWay() {
+  if (isLeaving) return;
+  stop();
+  elsewhere.children[0].textContent = hasConflict ? wording.already_answered : wording.elsewhere;
+  showElsewhere(true);
+  elsewhere.focus();
+}
+
+/** @param {boolean} isShown */
+function showElsewhere(isShown) {
+  elsewhere.hidden = !isShown;
+  byId("stage").hidden = isShown;
+  byId("stage").replaceChildren();
+}
+
+/** Go to wherever the run has got to. */
+function catchUp() {
+  hasConflict = false;
+  stop();
+  showElsewhere(false);
+  onceSaved("screen", undefined, wording.loading).then((screen) => {
+    if (hasConflict || isLeaving) return;
+    if (screen.status === "active") location.reload();
+    else end(screen);
+  }, fail);
+}
+
 function stop() {
   running.abort();
   stage?.close();
-  speaker.close();
+  speaker.output.close();
   loadAhead([]);
+}
+
+/** Stop for good: nothing that another tab does matters here any more. */
+function leave() {
+  isLeaving = true;
+  stop();
+  cancelFeedback();
+  forgetDrafts();
+  showElsewhere(false);
 }
 
 /** @param {Screen} screen */
 function end({ status, ending }) {
-  stop();
+  leave();
+  tellTabs("ended");
   showEnding(status, ending);
 }
 
@@ -117,19 +206,21 @@ function fail(error) {
   showFailure();
 }
 
-/**
- * @param {"quit" | "skip"} action
- * @param {(screen: Screen) => void} afterwards
- */
-function breakOff(action, afterwards) {
-  stop();
-  cancelFeedback();
-  onceSaved(action, {}).then(afterwards, fail);
+function quit() {
+  leave();
+  reportDevice();
+  announced(guarded(outbox.sendStop()), wording.saving).then(end, fail);
+  tellTabs("stopped");
+}
+
+function skipPhase() {
+  leave();
+  onceSaved("skip", {}).then(() => location.reload(), fail);
 }
 
 ignoreHeldKeys();
+sendForOthers();
 byId("quit").addEventListener("click", () => dialog.showModal());
-dialog.addEventListener("close", () => dialog.returnValue === "quit" && breakOff("quit", end));
-document
-  .getElementById("skip")
-  ?.addEventListener("click", () => breakOff("skip", () => location.reload()));
+dialog.addEventListener("close", () => dialog.returnValue === "quit" && quit());
+elsewhere.querySelector("button")?.addEventListener("click", catchUp);
+document.getElementById("skip")?.addEventListener("click", skipPhase);

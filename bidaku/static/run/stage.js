@@ -1,6 +1,9 @@
 /** One trial on the screen: what it shows, when it may be answered, and what happened meanwhile. */
 
+import { signsIn, watchForScriptedEvents } from "./automation.js";
+import { Countdown } from "./countdown.js";
 import { byId, element, pause } from "./dom.js";
+import { forgetDraft, keepDraft, recallDraft } from "./drafts.js";
 import { wording } from "./setup.js";
 
 /**
@@ -28,14 +31,20 @@ export class Stage {
   record = { replays: 0, focus_lost: 0, pasted: false, stalls: 0 };
   /** @type {(answer: import("./outbox.js").Answer) => void} */
   #resolve = () => {};
+  /** @type {() => unknown} */
+  #readDraft = () => undefined;
 
   /**
    * @param {Trial} trial
    * @param {import("./speaker.js").Speaker} speaker
-   * @param {unknown} [given] The response, if the trial is only to be shown as it was answered.
+   * @param {any} [given] The response, if the trial is only to be shown as it was answered.
    */
   constructor(trial, speaker, given) {
     this.given = given;
+    /** What a task starts with: typed or marked before a reload, or given as the answer. */
+    this.entered =
+      given === undefined ? recallDraft(trial) : given?.timed_out ? given.draft : given;
+    this.countdown = given === undefined ? Countdown.of(trial) : undefined;
     const marks = { "data-task": trial.task, "data-trial": trial.number };
     this.section = element("section", { class: "trial", tabindex: -1, ...marks });
     this.trial = trial;
@@ -46,6 +55,7 @@ export class Stage {
     });
     if (given !== undefined) this.close();
     const signal = this.over;
+    watchForScriptedEvents(this.section, signal);
     window.addEventListener("blur", () => this.record.focus_lost++, { signal });
     byId("quit").addEventListener("click", () => this.record.focus_lost++, { signal });
     document.addEventListener("paste", () => Object.assign(this.record, { pasted: true }), {
@@ -53,12 +63,19 @@ export class Stage {
     });
   }
 
+  get endsByItself() {
+    return Boolean(this.trial.display.time_limit_ms) || this.trial.task === "detect";
+  }
+
   /** @param {Node[]} parts */
   show(...parts) {
+    // The run may have stopped while this trial's pictures loaded.
+    if (this.over.aborted && this.given === undefined) return;
     if (this.trial.retry && this.given === undefined) {
       this.section.append(element("p", { class: "notice", role: "alert" }, wording.try_again));
     }
     this.section.append(...parts);
+    this.countdown?.showIn(this.section);
     byId("stage").replaceChildren(this.section);
     this.section.focus({ preventScroll: true });
     window.scrollTo(0, 0);
@@ -83,7 +100,19 @@ export class Stage {
     this.controls.disabled = false;
     this.#openedAt = performance.now();
     const limit = this.trial.display.time_limit_ms;
-    if (limit) pause(limit).then(() => this.answer({ timed_out: true }));
+    if (!limit) return;
+    this.countdown?.run(this.over);
+    pause(limit).then(() => this.answer({ timed_out: true, draft: this.#readDraft() }));
+  }
+
+  /**
+   * Keep what is being entered across a reload, and send it if the time runs out.
+   * @param {() => unknown} read Gives it as a response, or undefined while there is nothing.
+   */
+  keepDrafts(read) {
+    this.#readDraft = read;
+    const save = () => this.controls.disabled || keepDraft(this.trial, read());
+    for (const change of ["input", "click"]) this.controls.addEventListener(change, save);
   }
 
   /**
@@ -135,14 +164,16 @@ export class Stage {
   answer(response) {
     if (this.controls.disabled) return;
     const rt_ms = Math.round(10 * (performance.now() - this.#openedAt)) / 10;
-    const output_latency_ms = this.trial.audio.length ? this.speaker.latency : null;
+    const output_latency_ms = this.trial.audio.length ? this.speaker.output.latency : null;
     this.close();
+    forgetDraft(this.trial);
     this.#resolve({
       trial: this.trial.number,
       response,
       rt_ms,
       output_latency_ms,
       ...this.record,
+      signs: signsIn(this.section),
     });
   }
 

@@ -28,10 +28,13 @@ async function start(advice) {
     advice.remove();
   } catch (error) {
     console.error(error);
-    advice.hidden = false;
+    // Code that arrived whole and cannot be read is too new for this browser.
+    const shown = error instanceof SyntaxError ? document.getElementById("old-browser") : advice;
+    shown?.removeAttribute("hidden");
   }
 }
 
 // The page asks for this module at two addresses, and the first to arrive does the work.
+// In a browser that is too old, browser-check.js has taken the advice away, and nothing starts.
 const advice = document.querySelector("#overdue.withheld");
 if (advice instanceof HTMLElement) start(advice);

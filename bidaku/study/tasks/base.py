@@ -1,5 +1,6 @@
 """What every task type declares. Its browser half is `static/run/tasks/<name>.js`."""
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
@@ -35,13 +36,30 @@ MAX_TYPED = 2000
 Typed = Annotated[str, Field(max_length=MAX_TYPED), AfterValidator(_storable)]
 
 
+_BLANK = re.compile(r"[\s\u200b-\u200d\u2060\ufeff]*")
+_PRESSES_FOR_ANY_TEXT = 4
+
+
+def is_blank(text: str) -> bool:
+    """Return whether the text has only spaces. The browser's `typing.js` refuses all of these."""
+    return bool(_BLANK.fullmatch(text))
+
+
+def presses_to_type(text: str) -> int:
+    """Return the fewest presses that enter the text. It may be pasted, or a phone's suggestion."""
+    return min(len(text), _PRESSES_FOR_ANY_TEXT)
+
+
 class BadAnswer(UserError):
     """An answer that the trial could not have produced."""
 
 
 RECORDED_MEASURES = ("rt_ms", "replays", "focus_lost", "pasted")
 _SHARES = ("correct", "hit_rate", "similarity", "timed_out", "pasted")
-TIMED_OUT = {"timed_out": "1 if the time limit passed with no answer."}
+TIMED_OUT = {
+    "timed_out": "1 if the time limit passed first. `response` then holds whatever had been typed "
+    "or marked. That is not scored: `correct` is 0 if there is a right answer."
+}
 
 
 class Rule(Options):
@@ -138,12 +156,21 @@ class Phase(Options):
 
     @classmethod
     def read_answer(cls, trial: Trial, answer: Any) -> Marked:
-        is_timed = bool(trial.display.get("time_limit_ms"))
-        if is_timed and answer == {"timed_out": True}:
-            return Marked("", None if trial.key is None else False, {"timed_out": 1})
+        """Score an answer. Where time ran out it is `{"timed_out": true}`, perhaps with a `draft`
+        of what had been entered, which is kept but not scored."""
+        if not trial.display.get("time_limit_ms"):
+            return cls._mark_checked(trial, answer)
+        match answer:
+            case {"timed_out": True, **rest} if rest.keys() <= {"draft"}:
+                draft = cls._mark_checked(trial, rest["draft"]).response if rest else ""
+                return Marked(draft, None if trial.key is None else False, {"timed_out": 1})
+        marked = cls._mark_checked(trial, answer)
+        return replace(marked, scores=marked.scores | {"timed_out": 0})
+
+    @classmethod
+    def _mark_checked(cls, trial: Trial, answer: Any) -> Marked:
         try:
-            marked = cls.mark(trial, _answer_adapter(cls).validate_python(answer, strict=True))
-            return replace(marked, scores=marked.scores | {"timed_out": 0}) if is_timed else marked
+            return cls.mark(trial, _answer_adapter(cls).validate_python(answer, strict=True))
         except ValidationError as error:
             problem = str(first_problem(error))
         except BadAnswer as error:
@@ -153,6 +180,16 @@ class Phase(Options):
     @classmethod
     def mark(cls, trial: Trial, answer: Any) -> Marked:
         return Marked("")
+
+    @classmethod
+    def left_blank(cls, trial: Trial, answer: Any) -> bool:
+        """Return whether a well-formed answer has only spaces where text is required."""
+        return False
+
+    @classmethod
+    def fewest_presses(cls, answer: Any) -> int:
+        """Return the keys, clicks or taps that the answer takes, or 0 if no speed is suspect."""
+        return 0
 
     @classmethod
     def solution(cls, trial: Trial) -> dict[str, Any]:

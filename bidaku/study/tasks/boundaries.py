@@ -62,6 +62,10 @@ class Boundaries(ItemPhase):
         return Marked(str(proposed), proposed == gold, score(proposed, gold))
 
     @classmethod
+    def fewest_presses(cls, answer: list[int]) -> int:
+        return 1 + len(answer)
+
+    @classmethod
     def simulate(cls, trial: Trial, impressions: Sequence[Impression], rng: Random) -> list[int]:
         return list(impressions[0].segmentation.cuts)
 

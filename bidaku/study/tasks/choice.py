@@ -37,6 +37,10 @@ class PicksAnOption(Phase):
         return Marked(chosen, None if trial.key is None else chosen == trial.key)
 
     @classmethod
+    def fewest_presses(cls, answer: int) -> int:
+        return 1
+
+    @classmethod
     def guess(cls, trial: Trial, rng: Random) -> int:
         return rng.randint(1, len(trial.options))
 

@@ -8,7 +8,7 @@ from pydantic import Field, field_validator
 from bidaku.language.encounter import Impression
 from bidaku.options import Options, problem_at, suggest
 from bidaku.stimuli.items import Item
-from bidaku.study.tasks.base import BadAnswer, Name, Phase, Staging, Typed
+from bidaku.study.tasks.base import BadAnswer, Name, Phase, Staging, Typed, is_blank
 from bidaku.study.trial import Content, Marked, Trial
 
 
@@ -82,6 +82,15 @@ class Form(Phase):
             if given and question["options"] and given not in question["options"]:
                 raise BadAnswer(f"`{name}` should be one of its options.")
         return Marked(json.dumps({n: answer.get(n, "") for n in questions}, ensure_ascii=False))
+
+    @classmethod
+    def left_blank(cls, trial: Trial, answer: dict[str, str]) -> bool:
+        typed = (each for each in trial.display["questions"] if not each["options"])
+        return any(each["required"] and is_blank(answer[each["name"]]) for each in typed)
+
+    @classmethod
+    def fewest_presses(cls, answer: dict[str, str]) -> int:
+        return 1 + sum(map(bool, answer.values()))
 
     @classmethod
     def simulate(

@@ -56,7 +56,8 @@ class ItemPhase(Phase):
     ] = 0
     """How often the participant may listen again: a number, `yes` or `no`."""
     time_limit_s: float | None = Field(None, ge=0.1, le=3600)
-    """After this long the trial ends by itself. It counts from when an answer can be given."""
+    """After this long the trial ends by itself. It counts down on the screen, from when an answer
+    can be given. What was typed or marked by then is stored, but not scored."""
     feedback: bool = False
     """Say after each answer whether it was right, and what the right one is."""
     pause_ms: int = Field(0, ge=0, le=5000)

@@ -9,7 +9,7 @@ from bidaku.language.encounter import Impression
 from bidaku.stimuli.audio import Delivery
 from bidaku.stimuli.items import Item
 from bidaku.stimuli.speech import SOUND_CHECK_VOICE, SOUND_CHECK_WORDS, Voice
-from bidaku.study.tasks.base import Phase, Rule, Staging, Typed
+from bidaku.study.tasks.base import Phase, Rule, Staging, Typed, presses_to_type
 from bidaku.study.tasks.item_phase import UNLIMITED
 from bidaku.study.trial import Content, Marked, Trial
 
@@ -57,6 +57,10 @@ class SoundCheck(Phase):
         return Marked(
             answer, bool(typed) and SequenceMatcher(None, typed, word).ratio() >= _LIKENESS
         )
+
+    @classmethod
+    def fewest_presses(cls, answer: str) -> int:
+        return 1 + presses_to_type(answer)
 
     @classmethod
     def simulate(cls, trial: Trial, impressions: Sequence[Impression], rng: Random) -> str:

@@ -10,7 +10,7 @@ from pydantic import Field
 from bidaku.language.encounter import Impression
 from bidaku.language.phones import STRESS, normalise
 from bidaku.stimuli.items import Item
-from bidaku.study.tasks.base import Staging, Typed
+from bidaku.study.tasks.base import Staging, Typed, is_blank, presses_to_type
 from bidaku.study.tasks.item_phase import KeyedPhase
 from bidaku.study.trial import Content, Marked, Trial
 
@@ -45,6 +45,14 @@ class TypedAnswer(KeyedPhase):
             return Marked(answer, None, {"similarity": None})
         likeness = max(_likeness(answer, accepted) for accepted in trial.options)
         return Marked(answer, likeness == 1, {"similarity": likeness})
+
+    @classmethod
+    def left_blank(cls, trial: Trial, answer: str) -> bool:
+        return is_blank(answer)
+
+    @classmethod
+    def fewest_presses(cls, answer: str) -> int:
+        return 1 + presses_to_type(answer)
 
     @classmethod
     def solution(cls, trial: Trial) -> dict[str, Any]:

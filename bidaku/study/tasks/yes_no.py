@@ -43,5 +43,9 @@ class YesNo(KeyedPhase):
         return "yes" if rng.random() < impressions[-1].familiarity else "no"
 
     @classmethod
+    def fewest_presses(cls, answer: str) -> int:
+        return 1
+
+    @classmethod
     def guess(cls, trial: Trial, rng: Random) -> str:
         return rng.choice(_ANSWERS)

@@ -3,6 +3,7 @@
 from playwright.sync_api import expect
 
 from bidaku.app.launch import launch
+from tests.support.device_faults import BLOCK_STORAGE
 from tests.support.server import eventually
 from tests.support.studies import exported, link, open_trials, run_of, tiny
 from tests.support.visitor import Participant, hold_back
@@ -111,20 +112,6 @@ def test_a_reload_resumes_at_the_first_unanswered_trial_and_is_recorded(lab, sta
     assert exported(lab, participant.launched, "participants.csv")[0]["page_loads"] == "2"
 
 
-def test_two_tabs_share_one_run_and_the_first_answer_stands(lab, start, page):
-    first = start(tiny())
-    second = Participant(page.context.new_page(), lab)
-    second.page.goto(page.url)
-    expect(second.page.locator(".gap").first).to_be_enabled()
-
-    first.finish()
-    for _ in range(3):
-        second.page.get_by_role("button", name="Next").click()
-
-    assert second.code == first.code
-    assert [row["correct"] for row in exported(lab, first.launched)] == ["", "1", "1", "1"]
-
-
 def test_consent_is_sent_again_if_its_reply_is_lost_and_takes_no_second_place(lab, server, page):
     launched = launch(lab, tiny())
     page.goto(url := server.url + link(lab, launched))
@@ -140,13 +127,7 @@ def test_consent_is_sent_again_if_its_reply_is_lost_and_takes_no_second_place(la
 
 
 def test_with_cookies_and_storage_blocked_each_save_is_waited_for(start, page):
-    page.add_init_script("""
-        const get = () => { throw new DOMException("Blocked", "SecurityError"); };
-        for (const name of ["localStorage", "sessionStorage", "indexedDB"]) {
-          Object.defineProperty(window, name, { get });
-        }
-        Object.defineProperty(document, "cookie", { get, set: get });
-    """)
+    page.add_init_script(BLOCK_STORAGE)
     held = hold_back(page, "**/answers", times=1)
     participant = start(tiny())
     participant.answer()

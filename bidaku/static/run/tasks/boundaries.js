@@ -6,7 +6,7 @@ import { wording } from "../setup.js";
 export async function boundaries(stage, display) {
   /** @type {string[]} */
   const syllables = display.syllables;
-  const given = Array.isArray(stage.given) ? stage.given : [];
+  const given = stage.entered ?? [];
   const gaps = syllables.slice(1).map((after, index) => {
     const label = `${wording.boundary_between} ${syllables[index]}, ${after}`;
     const pressed = String(given.includes(index + 1));
@@ -24,6 +24,7 @@ export async function boundaries(stage, display) {
     stage.button(wording.next, cuts),
     element("p", { class: "hint" }, wording.boundary_keys),
   );
+  stage.keepDrafts(() => (cuts().length ? cuts() : undefined));
   stage.onKey((event) => {
     const at = gaps.findIndex((gap) => gap.matches(":focus"));
     const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];

@@ -12,6 +12,8 @@ export async function detect(stage, display) {
   const presses = [];
   /** @param {Event} event */
   const press = (event) => {
+    // The press is then meant for the button that turns the sound on.
+    if (stage.speaker.output.isHeldUp) return;
     event.preventDefault();
     if (stage.controls.disabled || presses.length >= MOST_PRESSES) return;
     presses.push(Math.max(Math.round(stage.speaker.positionAt(event)), 0));

@@ -1,7 +1,8 @@
+import { countAsTyped } from "../automation.js";
 import { element } from "../dom.js";
 import { present } from "../presenting.js";
 import { wording } from "../setup.js";
-import { form, textBox } from "../typing.js";
+import { form, isBlank, textBox, typedIn } from "../typing.js";
 
 /**
  * @param {string} label
@@ -9,8 +10,7 @@ import { form, textBox } from "../typing.js";
  */
 function typing(label) {
   return async (stage, display) => {
-    const box = textBox("typed", true);
-    if (typeof stage.given === "string") box.value = stage.given;
+    const box = textBox("typed", true, stage.entered);
     /** @type {string[]} */
     const symbols = display.symbols ?? [];
     const keys = symbols.map((symbol) => {
@@ -18,6 +18,7 @@ function typing(label) {
       key.addEventListener("click", () => {
         if (box.value.length + symbol.length > box.maxLength) return;
         box.setRangeText(symbol, box.selectionStart ?? 0, box.selectionEnd ?? 0, "end");
+        countAsTyped(box, symbol);
         box.focus();
       });
       return key;
@@ -27,7 +28,8 @@ function typing(label) {
       element("label", { class: "field typed" }, label, box),
       ...(keys.length ? [keyboard] : []),
     ];
-    stage.controls.append(form(stage, wording.next, fields, ({ typed }) => typed));
+    stage.controls.append(form(fields, () => stage.answer(typedIn(box))));
+    stage.keepDrafts(() => (isBlank(box.value) ? undefined : typedIn(box)));
     await present(stage, display);
     box.focus();
   };
