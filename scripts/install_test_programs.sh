@@ -29,6 +29,15 @@ if ! has firefox-esr || ! has pulseaudio; then
   fi
 fi
 
+# Safari's engine. It needs a screen, and plays through GStreamer's PulseAudio sink.
+if ! has WebKitWebDriver || ! has Xvfb; then
+  if is_debian; then
+    apt_install webkit2gtk-driver xvfb gstreamer1.0-plugins-good pulseaudio
+  else
+    echo "Put WebKitWebDriver, Xvfb and pulseaudio on the PATH, or the WebKit tests are skipped." >&2
+  fi
+fi
+
 if ! has initdb && ! ls /usr/lib/postgresql/*/bin/initdb >/dev/null 2>&1; then
   if has apt-get; then
     apt_install postgresql

@@ -1,6 +1,9 @@
 """What a page does depends on neither the database nor the server, so these tests take the
 cheapest of each. `test_bad_line.py`, one folder up, runs under gunicorn on both databases."""
 
+import os
+import shutil
+import subprocess
 import threading
 
 import pytest
@@ -10,6 +13,8 @@ from werkzeug.wrappers import Request, Response
 from bidaku.app.lab import Lab
 from bidaku.app.settings import Settings
 from bidaku.app.web import create_app
+from tests.conftest import missing
+from tests.support.server import eventually
 
 
 class _Handler(WSGIRequestHandler):
@@ -43,3 +48,21 @@ def server(lab):
 def new_page(server, new_page):
     """Pages close before their server does."""
     return new_page
+
+
+@pytest.fixture(scope="module")
+def loudspeaker(tmp_path_factory):
+    """The variables that lead to it. Firefox and WebKit play nothing without a sound server."""
+    if not shutil.which("pulseaudio"):
+        missing("PulseAudio")
+    folder = tmp_path_factory.mktemp("sound")
+    socket = folder / "socket"
+    private = os.environ | dict.fromkeys(("HOME", "XDG_RUNTIME_DIR"), str(folder))
+    modules = ["module-null-sink norewinds=1", f"module-native-protocol-unix socket={socket}"]
+    command = ["pulseaudio", "-n", "--exit-idle-time=-1", *(f"--load={each}" for each in modules)]
+    with subprocess.Popen(command, env=private) as process:
+        try:
+            eventually(socket.exists)
+            yield private | {"PULSE_SERVER": f"unix:{socket}"}
+        finally:
+            process.kill()

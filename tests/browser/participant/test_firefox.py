@@ -1,33 +1,12 @@
 """Debian's Firefox, playing to a sound server of its own."""
 
-import os
 import shutil
-import subprocess
 
 import pytest
 from playwright.sync_api import sync_playwright
 
 from tests.conftest import missing
-from tests.support.server import eventually
 from tests.support.studies import exported, run_of, shortened
-
-
-@pytest.fixture(scope="module")
-def loudspeaker(tmp_path_factory):
-    """The variables that lead to it. With nothing to play to, Firefox keeps all sound suspended."""
-    if not shutil.which("pulseaudio"):
-        missing("PulseAudio")
-    folder = tmp_path_factory.mktemp("sound")
-    socket = folder / "socket"
-    private = os.environ | dict.fromkeys(("HOME", "XDG_RUNTIME_DIR"), str(folder))
-    modules = ["module-null-sink norewinds=1", f"module-native-protocol-unix socket={socket}"]
-    command = ["pulseaudio", "-n", "--exit-idle-time=-1", *(f"--load={each}" for each in modules)]
-    with subprocess.Popen(command, env=private) as process:
-        try:
-            eventually(socket.exists)
-            yield private | {"PULSE_SERVER": f"unix:{socket}"}
-        finally:
-            process.kill()
 
 
 @pytest.fixture(scope="module")
