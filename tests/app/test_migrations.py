@@ -15,6 +15,7 @@ from sqlalchemy import MetaData, create_engine, func, insert, select
 
 from bidaku.app import studies
 from bidaku.app.backup import restore
+from bidaku.app.database import MIGRATIONS
 from bidaku.app.lab import Lab
 from bidaku.app.recruiters import RECRUITERS
 from bidaku.app.schema import metadata
