@@ -13,7 +13,7 @@ LISTS = {
     "windows-1253": "θάλασσα ήλιος δέντρο νερό ψωμί σπίτι",
     "windows-1255": "שולחן חלון ילדה תפוח מים לחם",
     "windows-1256": "كتاب مدرسة شمس قمر بيت ماء",
-    "cp932": "ねこ さくら 学校 でんしゃ みず たまご",
+    "cp932": "猫 犬 学校 水 山 先生",
     "cp949": "고양이 학교 사과 바다 하늘 나무",
     "gb18030": "学校 苹果 朋友 老师 太阳 电话",
 }
@@ -54,6 +54,13 @@ def test_a_chosen_encoding_overrides_the_guess():
     assert text == as_list("ąžuolas")
     assert said == "list.csv was read as windows-1257 (Baltic), as asked: ąžuolas."
     assert not isinstance(said, Caution)
+
+
+def test_a_short_list_of_kana_which_detection_misses_is_flagged_and_can_be_chosen():
+    content = (kana := as_list("ねこ さくら みず")).encode("cp932")
+    assert isinstance(read(content)[1][0], Caution)
+    with using_encoding("shift_jis"):
+        assert read(content)[0] == kana
 
 
 def test_the_words_shown_include_a_rare_letter():
