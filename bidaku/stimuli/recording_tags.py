@@ -4,6 +4,7 @@ Encoding it again would change an MP3, Ogg or AAC file's sound, so only its wrap
 """
 
 import io
+import re
 import zlib
 from collections.abc import Iterator
 from contextlib import suppress
@@ -11,6 +12,7 @@ from contextlib import suppress
 _SOUND_CHUNKS = (b"fmt ", b"fact", b"data")
 _NO_COMMENTS = bytes(8) + b"\1"
 """In Vorbis and Opus: a vendor's name of no length, a count of 0, and the closing bit."""
+_APPLE_LENGTH = re.compile(r"\s*(?:\w{8} ){3}([0-9A-Fa-f]{16})")
 _LAST_PAGE = 4
 _MIRRORED = bytes(int(f"{byte:08b}"[::-1], 2) for byte in range(256))
 _MP3_RATES = (44_100, 48_000, 32_000, 0)
@@ -22,10 +24,9 @@ def without_tags(content: bytes) -> bytes:
     """The same samples in a bare file. `content` must be a recording that can be decoded."""
     import soundfile
 
-    try:
-        kind = soundfile.info(io.BytesIO(content)).format
-    except soundfile.SoundFileError:
-        return _sound_track(_without_outer_tags(content))
+    if content[4:8] == b"ftyp":
+        return _sound_track(content)
+    kind = soundfile.info(io.BytesIO(content)).format
     inner = _without_outer_tags(content) if kind in ("MP3", "FLAC") else content
     strip = _mp3 if kind == "MP3" else {b"RIFF": _wav, b"fLaC": _flac, b"OggS": _ogg}.get(inner[:4])
     if (bare := strip(inner) if strip else b"") == content:
@@ -40,19 +41,26 @@ def without_tags(content: bytes) -> bytes:
 
 
 def _sound_track(content: bytes) -> bytes:
-    """The packets of the first sound track in a new container, with no film, cover or chapters."""
+    """The packets of an MP4 file's sound in a new container, with no film, cover or chapters."""
     import av
 
-    with av.open(io.BytesIO(content), "r", metadata_errors="ignore") as source:
-        names = source.format.name.split(",")
-        kind = "mp4" if "mp4" in names else {"aac": "adts"}.get(names[0], names[0])
-        with av.open(file := io.BytesIO(), "w", kind, options={"fflags": "+bitexact"}) as copy:
-            track = copy.add_stream_from_template(source.streams.audio[0])
+    with av.open(io.BytesIO(content), "r", "mp4", metadata_errors="ignore") as source:
+        sound = source.streams.audio[0]
+        # Apple says in a tag how much of the sound is its encoder's padding. Without that the
+        # word would start late, so the copy says it by its packets' times.
+        tagged = _APPLE_LENGTH.match(source.metadata.get("iTunSMPB", ""))
+        start, length = sound.start_time or 0, (tagged and int(tagged[1], 16)) or sound.duration
+        times = ((packet, (packet.pts or 0) - start) for packet in source.demux(sound))
+        packets = [(x, time) for x, time in times if x.size and not (length and time >= length)]
+        if length:
+            packets[-1][0].duration = length - packets[-1][1]
+        options = {"fflags": "+bitexact", "movie_timescale": str(sound.rate)}
+        with av.open(file := io.BytesIO(), "w", "mp4", options=options) as copy:
+            track = copy.add_stream_from_template(sound)
             track.metadata.clear()
-            for packet in source.demux(source.streams.audio[0]):
-                if packet.size:
-                    packet.stream = track
-                    copy.mux(packet)
+            for packet, time in packets:
+                packet.stream, packet.pts, packet.dts = track, time, time
+                copy.mux(packet)
     return file.getvalue()
 
 
