@@ -20,9 +20,9 @@ MAX_ITEMS = 100_000
 JOINT = " + "
 """Between the recordings of a sequence's words."""
 LIST_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx")
-RECORDING_SUFFIXES = (".wav", ".flac", ".mp3", ".ogg")
+RECORDING_SUFFIXES = (".wav", ".flac", ".mp3", ".ogg", ".m4a")
 PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".webp")
-OTHER_SOUND_SUFFIXES = (".m4a", ".aac", ".aif", ".aiff", ".opus", ".wma", ".mp4", ".webm")
+OTHER_SOUND_SUFFIXES = (".aac", ".aif", ".aiff", ".opus", ".wma", ".mp4", ".webm")
 OTHER_PICTURE_SUFFIXES = (".svg", ".bmp", ".tif", ".tiff", ".pdf", ".heic", ".avif")
 _SHAPE = re.compile(r"shape-\d{1,3}")
 _LABEL = re.compile(r"\w[a-zａ-ｚ _-]*\.?|[A-ZＡ-Ｚ _-]+\.?")

@@ -274,7 +274,7 @@ def test_flagging_in_the_headphone_test_keeps_its_mark():
 
 LISTEN = "{name: a, task: listen}"
 CHAIN = ", ".join(f"t{n}: {{from: t{n + 1}}}" for n in range(101))
-M4A = {"ba.m4a": b"\0\0\0\x20ftypM4A " + bytes(99)}
+WMA = {"ba.wma": b"0&\xb2u" + bytes(99)}
 
 
 @pytest.mark.parametrize(
@@ -295,13 +295,13 @@ M4A = {"ba.m4a": b"\0\0\0\x20ftypM4A " + bytes(99)}
             {"items": "{rows: [{form: ba, sound: ba}, {form: di, sound: ''}]}"},
             "“di” has no `sound`",
         ),
-        (LISTEN, {"items": "{rows: [{sound: ba}]}", "assets": M4A}, "“ba.m4a” cannot be .*ffmpeg"),
+        (LISTEN, {"items": "{rows: [{sound: ba}]}", "assets": WMA}, "“ba.wma” cannot be .*ffmpeg"),
         (
             LISTEN,
-            {"items": "{rows: [{sound: ba}]}", "assets": {"ba.wav": M4A["ba.m4a"]}},
-            "really an .m4a file",
+            {"items": "{rows: [{sound: ba}]}", "assets": {"ba.wav": WMA["ba.wma"]}},
+            "ba.wav cannot be decoded.*Renaming it is not enough",
         ),
-        ("{name: a, task: sound-check, words: {ba: ba.m4a}}", {}, "ffmpeg"),
+        ("{name: a, task: sound-check, words: {ba: ba.wma}}", {}, "ffmpeg"),
         (
             "{name: a, task: choice, options: [x, y, z]}",
             {"items": "{rows: [{x: '', y: ba, z: ku}]}"},
