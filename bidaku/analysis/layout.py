@@ -11,7 +11,7 @@ import pandas as pd
 
 from bidaku.analysis.mixed.variables import Column
 from bidaku.analysis.platforms import Results, Selection, read_results
-from bidaku.analysis.platforms.results import TABLE, is_missing, listed
+from bidaku.analysis.platforms.results import FILE, SUBMISSION, TABLE, is_missing, listed
 from bidaku.analysis.trials import INPUT_TASKS, NEEDED, UNSCORED_TASKS, steady_columns
 from bidaku.errors import UserError
 from bidaku.notes import note
@@ -25,6 +25,7 @@ ONLY_IN_EXPORTS = frozenset({"phase_trial", "variant"})
 _READ_AS_OURS = (*NEEDED, "attempt", "correct", "phase_trial", "rt_ms")
 _PRESENTED = ("stimulus", "word", "form")
 """Every trial has its word, so in these columns even `NA` is one."""
+_NOT_CONDITIONS = (FILE, SUBMISSION, "responseid", "participant_private_id")
 _IDENTIFYING = re.compile(
     r"ip_?address|recipient\w+|externalreference|location(latitude|longitude)|md5_hash.*"
     r"|participant_(public|external_session)_id|prolific_?p?id|worker_?id"
@@ -100,7 +101,8 @@ def converted(
     notes += results.notes
     others = [name for name in frame.columns if name not in (*_READ_AS_OURS, *factors)]
     steady = steady_columns(frame, others) if frame["participant"].duplicated().any() else []
-    if pooled := [name for name in steady if frame[name].nunique() > 1]:
+    groupings = [name for name in steady if name not in _NOT_CONDITIONS]
+    if pooled := [name for name in groupings if frame[name].nunique() > 1]:
         notes.append(
             f"The figures pool over {listed(pooled)}, which never changes within a participant. "
             "To see its levels apart, name it as a factor."

@@ -39,7 +39,7 @@ def read_dataset(
     with _remembering(path) as said:
         results, is_export = _read(path, layout, study, factors)
         if is_export:
-            frame, notes = results.frame, []
+            frame, notes = results.frame, list[str]()
             check_tasks(frame, results.place)
             factors, properties = _described(path, frame, named)
         else:

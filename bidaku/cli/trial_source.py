@@ -88,7 +88,8 @@ def pairs(given: str, example: str) -> dict[str, str]:
 
 def is_table(source: str) -> bool:
     """Whether a STUDY|FILE argument is a FILE, or a folder or zip of them."""
-    from bidaku.study.source import SUFFIXES, is_study
+    from bidaku.study.archive import SUFFIXES
+    from bidaku.study.source import is_study
 
     path = Path(source)
     if path.suffix.lower() == ".zip" and is_zipfile(path):

@@ -13,10 +13,12 @@ from bidaku.analysis.trials import INPUT_TASKS, TrialTable, steady_columns
 from bidaku.errors import UserError
 from bidaku.language.phones import STRESS, normalise
 from bidaku.language.spelling import Spelling
+from bidaku.notes import note
 from bidaku.options import look_up, suggest
 from bidaku.stimuli.items import Item, form_of, own_sound
 from bidaku.study import Study
-from bidaku.tables import cell_text, column_name, read_table
+from bidaku.tables import cell_text, column_name, read_numbers, read_table
+from bidaku.tables.values import is_number
 
 MOST_HEARD = 2_000_000
 """Training trials, over all participants."""
@@ -47,7 +49,7 @@ def trained_on_list(table: TrialTable, path: str | Path, letters: Letters = None
     column = next((name for name in _WORD_COLUMNS if name in listed), None)
     if column is None or listed.empty:
         raise UserError(f"{path} needs the heading `word`, and under it the words that were heard.")
-    counts = pd.to_numeric(listed.get("count", pd.Series(1, listed.index)), errors="coerce")
+    counts = _counts(listed, path)
     for name, is_bad, problem in (
         (column, listed[column] == "", "is blank. Fill it in, or remove the row."),
         (
@@ -69,6 +71,9 @@ def trained_on_list(table: TrialTable, path: str | Path, letters: Letters = None
         )
     shared = [ours[name] for name in others]
     keys = ["participant"] * ("participant" in listed) + steady_columns(table.frame, shared)
+    used = [column, *(["count"] if "count" in listed else []), *map(column_name, keys)]
+    left = ", ".join(name for name in text.columns if name not in used)
+    note(f"{path}: the columns used are {', '.join(used)}.{f' Not used: {left}.' if left else ''}")
     people = table.frame.drop_duplicates("participant")
     rows = listed.groupby([column_name(key) for key in keys] or np.zeros(len(listed))).indices
     rows = {key if isinstance(key, tuple) else (key,) * bool(keys): x for key, x in rows.items()}
@@ -83,6 +88,18 @@ def trained_on_list(table: TrialTable, path: str | Path, letters: Letters = None
         rounds = np.concatenate([np.arange(count) for count in repeats])
         heard[who] = np.repeat(words[own], repeats)[np.argsort(rounds, kind="stable")].tolist()
     return _with_training(table, heard)
+
+
+def _counts(listed: pd.DataFrame, path: str | Path) -> pd.Series:
+    """NaN where a count is missing or is no number."""
+    if "count" not in listed:
+        return pd.Series(1.0, listed.index)
+    written = listed["count"]
+    try:
+        numbers = read_numbers([x for x in written.unique() if is_number(x)], counts=True)
+    except UserError as error:
+        raise UserError(f"{path}: in `count`, {error}") from None
+    return written.map(numbers or {}).astype(float)
 
 
 def trained_as_in(

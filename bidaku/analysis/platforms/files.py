@@ -114,7 +114,7 @@ def _export(records: Records, path: str) -> pd.DataFrame:
     if len(parts) > 1:
         note(f"{path} is {len(parts):,} files joined together. Each was read by its own header.")
     frames = [
-        with_column_names(pd.DataFrame(rows, pd.Index(lines, name="line"), header, object), path)
+        with_column_names(pd.DataFrame(rows, pd.Index(lines, name="line"), [*header], object), path)
         for header, lines, rows in parts
     ]
     return concatenated(frames) if len(frames) > 1 else frames[0]

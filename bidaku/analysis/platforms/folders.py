@@ -157,8 +157,8 @@ def _with_trials(
                 f"{path}/{file} is like the other files, and has no column `{absent}`{instead}. "
                 "Give it that column; or if it is no participant's, move it away."
             )
-    for absent, files in lacking.items():
-        _note_left_out(path, files, f"have no column `{absent}`")
+    for absent, names in lacking.items():
+        _note_left_out(path, names, f"have no column `{absent}`")
     return kept
 
 

@@ -22,7 +22,7 @@ _ENDS = r"(BEGIN|END) (TASK|QUESTIONNAIRE)"
 
 
 def _recognises(frame: pd.DataFrame) -> bool:
-    return not frame.columns.intersection(_IDS).empty or {"event_index", "zone_type"} <= {*frame}
+    return any(name in frame for name in _IDS) or {"event_index", "zone_type"} <= {*frame}
 
 
 def _tidied(frame: pd.DataFrame) -> pd.DataFrame:

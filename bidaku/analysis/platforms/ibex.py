@@ -138,7 +138,7 @@ def _tidied(frame: pd.DataFrame) -> pd.DataFrame:
         TRIAL: joined(frame, [PERSON, *_ITEM_NUMBERS]),
         SUBMISSION: cells(frame, SUBMISSION, PERSON),
     }
-    if frame.columns.intersection(_ITEM_NUMBERS).empty:
+    if not any(name in frame for name in _ITEM_NUMBERS):
         del marks[TRIAL]
     fields = cells(frame, "field_name")
     for field in filter(None, fields.unique()[:200]):

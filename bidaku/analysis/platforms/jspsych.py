@@ -23,7 +23,7 @@ from bidaku.tables import column_name
 
 SPACE_BAR = re.compile(r'(?<![^,\n])" "(?![^,\r\n])')
 """A cell of jsPsych's CSV that holds only a space, which trimming would make no response."""
-_RESPONSES = ("response", "key_press", "button_pressed")
+_RESPONSES = ["response", "key_press", "button_pressed"]
 _SURVEY_ANSWER = re.compile(r"responses?\.(.+)")
 _ASK_NOTHING = re.compile(
     r"preload|instructions|fullscreen|call-function|browser-check|external-html|resize|pavlovia"

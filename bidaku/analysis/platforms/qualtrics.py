@@ -16,7 +16,7 @@ _TRIED_OUT = ("survey preview", "survey test", "preview", "test")
 
 def _recognises(frame: pd.DataFrame) -> bool:
     top = frame.head(2).to_numpy().ravel().tolist()
-    return (
+    return bool(
         any(map(_IMPORT_ID.match, top))
         or ("responseid" in frame and not {"startdate", "recordeddate"}.isdisjoint(frame.columns))
         or cells(frame, "responseid", "v1").head(1).isin(["Response ID", "ResponseID"]).any()

@@ -45,10 +45,10 @@ def r_dialect(head: str) -> Dialect | None:
         return Dialect(delimiter, len(body[0]) > len(header))
     if extra == {1} and any(row[-1] for row in body):
         names = [row[0] for row in body]
-        is_numbered = delimiter in " \t" and all(map(_ROW_NUMBER.fullmatch, names))
+        is_numbered = all(map(_ROW_NUMBER.fullmatch, names))
         is_named = (is_quoted and lines[1].startswith('"')) or is_numbered
         return Dialect(delimiter, True) if is_named and len(set(names)) == len(names) else None
-    has_escapes = is_quoted and re.search(r'\\"[^"]', head) and delimiter == "\t"
+    has_escapes = is_quoted and re.search(r'\\"\w', head)
     return Dialect(delimiter, False) if extra == {0} and (delimiter == " " or has_escapes) else None
 
 
@@ -74,11 +74,23 @@ def _checked(
     first, headings = next(records)
     header = ["row_name", *headings] if dialect.has_row_names else headings
     yield first, header
+    names: set[str] = set()
     for line, cells in records:
-        if cells != headings and len(cells) != len(header):
+        if cells == headings:
+            names.clear()
+            yield line, header
+            continue
+        if len(cells) != len(header):
             raise UserError(
                 f"{path}:{line}: this row has {len(cells)} values, where the others have "
                 f"{len(header)}. Put quotes around a value that has the separator in it, and "
                 "write NA for one that is missing; or save the table with write.csv."
             )
-        yield line, header if cells == headings else cells
+        if dialect.has_row_names and cells[0] in names:
+            raise UserError(
+                f"{path}:{line}: the rows have one more value than the header has names, as R's "
+                f"do, but “{cells[0]:.60}” starts two rows, so it is no row name. "
+                "Name every column."
+            )
+        names.add(cells[0])
+        yield line, cells

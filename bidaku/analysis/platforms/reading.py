@@ -56,11 +56,12 @@ def read_results(
     later = {x: y for x, y in selection.only.items() if _is_supplied(x.removesuffix("!"), results)}
     results = filtered(results, {x: y for x, y in selection.only.items() if x not in later})
     results = _responses(results, selection, answers)
-    for name in [*needs, *selection.recode, *(each.removesuffix("!") for each in later)]:
+    named = [*selection.recode, *(name.removesuffix("!") for name in later)]
+    for name in [*needs, *(name for name in named if _is_supplied(name, results))]:
         results = _with_column(results, column_name(name))
     results = filtered(results, later)
     results, answer = _with_answer(results, answers)
-    if not results.frame.columns.intersection(MARKS).empty:
+    if any(mark in results.frame for mark in MARKS):
         rows = results.frame[~is_missing(results.frame[answer])] if answer else results.frame
         if answer:
             _check_one_kind(results, rows, selection, needs)

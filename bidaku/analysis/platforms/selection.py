@@ -110,7 +110,8 @@ def recoded(results: Results, recode: Mapping[str, Mapping[str, str]]) -> Result
     for name, replacements in recode.items():
         theirs = results.column(name)
         ours = [new for new, old in results.sources.items() if old == theirs]
-        for each in ours or [theirs]:
+        ours = [] if theirs in results.sources else ours
+        for each in [*ours, theirs]:
             column = frame[each]
             matches = _matches(column, replacements)
             distinct = column.unique()
@@ -119,7 +120,8 @@ def recoded(results: Results, recode: Mapping[str, Mapping[str, str]]) -> Result
                     f"{results.path}: `{each}` is never {' or '.join(replacements)}. "
                     f"It has: {', '.join(distinct[:8]):.200}."
                 )
-            if left := sorted(set(distinct) - set(matches) - missing_values(distinct)):
+            left = sorted(set(distinct) - set(matches) - missing_values(distinct))
+            if left and each in (ours or [theirs]):
                 notes.append(f"In {each}, these were not recoded: {', '.join(left):.200}.")
             # Beside the new labels, `null` would no longer look like a missing value.
             new = {x: x for x in distinct} | dict.fromkeys(missing_values(distinct), "")

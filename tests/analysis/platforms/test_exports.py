@@ -192,6 +192,12 @@ def test_a_short_row_among_spaces_is_refused(save):
         rows(save("a.txt", '"y" "x"\n"1" 1 2\n"2" 0\n'), "y")
 
 
+def test_trial_numbers_under_a_short_header_are_not_row_names(save):
+    text = "trial,y\n" + "".join(f"{number % 40},1,500\n" for number in range(80))
+    with pytest.raises(UserError, match=r"a.csv:42: .* no row name. Name every column"):
+        rows(save("a.csv", text), "y")
+
+
 def test_a_heading_with_a_space_is_one_column(save):
     assert rows(save("a.txt", "Said Yes\n1\n0\n"), "said_yes") == ["1", "0"]
 
