@@ -1,10 +1,10 @@
 """Users' tables and text files, in and out. Every command and page reads through here."""
 
 from bidaku.tables.delimited import text_records
+from bidaku.tables.headers import column_name
 from bidaku.tables.reading import (
     MAX_MEGABYTES,
     Table,
-    column_name,
     parse_table,
     read_table,
     table_of_records,

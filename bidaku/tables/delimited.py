@@ -3,46 +3,90 @@
 import csv
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
 
 from bidaku.errors import UserError
+from bidaku.tables.values import is_marker, is_number
+
+Record = tuple[int, Sequence[str]]
+"""The line on which a row starts, and its cells."""
+DELIMITERS = {",": "commas", "\t": "tabs", ";": "semicolons"}
 
 _SAMPLE_LINES = 50
 _SAMPLE_CHARACTERS = 100_000
 _LONG_STRETCH = re.compile(r'([^,;\t\r\n"]{100})[^,;\t\r\n"]+')
+_LINE_END = re.compile(r"\r\n?|\n")
 
 
-class Record(NamedTuple):
-    line: int
-    cells: list[str]
+def text_records(
+    text: str, path: str | Path, delimiter: str | None = None, *, trusted: bool = False
+) -> Iterator[Record]:
+    """The rows that are not blank, with their cells trimmed.
 
-
-def text_records(text: str, path: str | Path, delimiter: str | None = None) -> Iterator[Record]:
-    """The rows that are not blank, each with its line and its trimmed cells."""
+    `trusted` says that a program quoted the cells properly, so no quotation mark is a stray one.
+    """
     delimiter = delimiter or find_delimiter(text)
     lines = io.StringIO(text, newline="")
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
     line = 1
+    before: Sequence[str] = ()
     try:
         for cells in reader:
-            if any(trimmed := [cell.strip() for cell in cells]):
-                yield Record(line, trimmed)
-            line = reader.line_num + 1
+            last = reader.line_num
+            if last > line and not trusted:
+                ending = text[max(0, lines.tell() - 2) : lines.tell()]
+                if _has_swallowed_rows(cells, before, delimiter, ending):
+                    raise UserError(
+                        f"{path}:{line}: a quotation mark opens here and closes on line {last}, "
+                        f"which would make {last - line + 1:,} rows into one. If the marks are "
+                        'part of the text, write "ba as """ba", or delete them. If it is one '
+                        "cell of several lines, save the table as .xlsx."
+                    )
+            if any(trimmed := tuple(map(str.strip, cells))):
+                yield line, trimmed
+                before = trimmed
+            line = last + 1
     except csv.Error as error:
         raise UserError(
             f"{path}:{line}: this row cannot be read ({error}). Look for a stray quotation mark."
         ) from None
 
 
+def _has_swallowed_rows(
+    cells: Sequence[str], before: Sequence[str], delimiter: str, ending: str
+) -> bool:
+    """Whether most of a row's lines, taken singly, are rows like the one before it."""
+    broken = [cell for cell in cells if "\n" in cell or "\r" in cell]
+    # Spreadsheets end a row with CRLF, but a line within a cell with LF alone.
+    if ending == "\r\n" and not any(ending in cell for cell in broken):
+        return False
+    # Only a program that escapes quotation marks writes one inside a quoted cell.
+    if all('"' in cell for cell in broken):
+        return False
+    model = before if len(before) > 1 else cells
+    numeric = [i for i, cell in enumerate(before) if is_number(cell) and model is before]
+    numeric = [i for i in numeric if i < len(cells) and cells[i] not in broken]
+    lines = _LINE_END.split(delimiter.join(cells))
+    rows = [each.split(delimiter) for each in lines if each.strip(f" {delimiter}")]
+    whole = [
+        len(row) in (len(model), len(cells))
+        and (not numeric or any(is_number(x := row[i].strip()) or is_marker(x) for i in numeric))
+        for row in rows
+    ]
+    return sum(whole) > max(1, len(whole) / 2)
+
+
 def find_delimiter(text: str) -> str:
+    """With no separator there is one column, and this is NUL, which no text holds."""
+    lines = io.StringIO(text[:_SAMPLE_CHARACTERS], newline="")
+    sample = list(islice(filter(str.strip, lines), _SAMPLE_LINES))
+    found = [mark for mark in DELIMITERS if any(mark in line for line in sample)]
+    if len(found) < 2 and all(mark in line for mark in found for line in sample[:2]):
+        return "".join(found) or "\0"
     from clevercsv import Detector
 
-    sample = "".join(islice(filter(str.strip, io.StringIO(text, newline="")), _SAMPLE_LINES))
     # The library's time grows with the square of a cell's length.
-    sample = _LONG_STRETCH.sub(r"\1", sample[:_SAMPLE_CHARACTERS])
-    dialect = Detector().detect(sample, delimiters=[",", "\t", ";"])
-    # With no separator there is one column; the text is known to hold no NUL.
+    dialect = Detector().detect(_LONG_STRETCH.sub(r"\1", "".join(sample)), delimiters=found)
     return (dialect and dialect.delimiter) or "\0"

@@ -6,7 +6,13 @@ that it is none.
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from math import fsum, isclose
+from pathlib import Path
+
+from bidaku.errors import UserError
+from bidaku.notes import note
+from bidaku.tables.values import is_marker, is_number, is_numeric, read_numbers
 
 Rows = Sequence[Sequence[str]]
 
@@ -16,21 +22,24 @@ _UNIT = re.compile(
 )
 _REMARK = re.compile(r"\(.{1,30}\)")
 _SUMMARY = re.compile(
-    r"((grand |sub-?)?totals?|sum|mean|average|median|count|sd)\b\s*[:=]?\s*", re.IGNORECASE
+    r"((?P<prefix>grand |sub-?)?totals?|sum|mean|average|median|count|sd)\b\s*(?P<colon>[:=])?\s*",
+    re.IGNORECASE,
 )
-_NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d{1,2})?")
-_MISSING = ("", "NA")
 _MOST_SUMMARIES = 5
+_SMALL = 10
 
 
-def span_of_items(rows: Rows) -> range:
+def span_of_items(rows: Rows, lines: Sequence[int], path: str | Path) -> range:
     """The rows that are left without any units at the top, and totals or means at the foot."""
     end = len(rows)
     while end > max(2, len(rows) - _MOST_SUMMARIES) and _reads_as_summary(rows[end - 1]):
         end -= 1
     start = int(_starts_with_units(rows[:end]))
-    while end < len(rows) and not _sums_up(rows[end], rows[start:end]):
+    while end < len(rows) and not _is_summary(rows[end], rows[start:end], f"{path}:{lines[end]}"):
         end += 1
+    for row, line in zip(rows[end + 1 :], lines[end + 1 :], strict=True):
+        if _signs(row, rows[start:end]) < 1:
+            raise _unclear(row, f"{path}:{line}")
     return range(start, end)
 
 
@@ -44,8 +53,8 @@ def _starts_with_units(rows: Rows) -> bool:
             continue
         if not (_REMARK.fullmatch(cell) or _UNIT.fullmatch(cell)):
             return False
-        below = [row[index] for row in rows[1:]]
-        if _numbers(below):
+        below = {row[index] for row in rows[1:]}
+        if is_numeric(below):
             has_unit = True
         elif not _REMARK.fullmatch(cell) or any(map(_REMARK.fullmatch, below)):
             return False
@@ -53,37 +62,75 @@ def _starts_with_units(rows: Rows) -> bool:
 
 
 def _reads_as_summary(row: Sequence[str]) -> bool:
-    first, *others = [cell for cell in row if cell] or [""]
+    first, *others = filter(None, row)
     if not (label := _SUMMARY.match(first)):
         return False
     figures = filter(None, [first[label.end() :], *others])
     # A formula that was never worked out, or that failed, starts with #.
-    return all(_NUMBER.fullmatch(each) or each.startswith("#") for each in figures)
+    return all(is_number(each) or each.startswith("#") for each in figures)
 
 
-def _sums_up(row: Sequence[str], above: Rows) -> bool:
-    """It lacks something that every item has, or its figures are those of their columns."""
-    if not _SUMMARY.fullmatch(next(filter(None, row))):
-        return True
-    agreements = []
-    for cell, column in zip(row, zip(*above, strict=True), strict=True):
-        numbers = _numbers(column)
-        if not cell and all(column) and not numbers:
-            return True
-        if _NUMBER.fullmatch(cell):
-            total = fsum(numbers)
-            # Among equal numbers an item's own would pass for their mean.
-            means = [total / len(numbers)] if len(set(numbers)) > 1 else []
-            figures = [total, *means] if numbers else [len(column)]
-            agreements.append(any(isclose(_value(cell), each, rel_tol=1e-4) for each in figures))
-    return bool(agreements) and all(agreements)
+def _is_summary(row: Sequence[str], above: Rows, place: str) -> bool:
+    signs = _signs(row, above)
+    if 1 <= signs < 2:
+        raise _unclear(row, place)
+    if 0 < signs < 1:
+        label = next(filter(None, row))
+        note(f"{place}: “{label}” was kept as an item. If the row is a total, delete it.")
+    return signs >= 2
 
 
-def _numbers(column: Sequence[str]) -> list[float]:
-    """Nothing, unless it holds only numbers."""
-    filled = [cell for cell in column if cell not in _MISSING]
-    return list(map(_value, filled)) if all(map(_NUMBER.fullmatch, filled)) else []
+def _unclear(row: Sequence[str], place: str) -> UserError:
+    return UserError(
+        f"{place}: “{next(filter(None, row))}” may be an item, or a total of the rows above. If it "
+        "is a total, delete the row. If it is an item, move it up, or add a column such as `note` "
+        "with a word in it for this row."
+    )
 
 
-def _value(cell: str) -> float:
-    return float(cell[:100].replace(",", ".").rstrip("eE+-"))
+def _signs(row: Sequence[str], above: Rows) -> float:
+    """How many things set a row apart from the items above it. With two, it cannot be one.
+
+    Figures that add up count for half where an item's might well do so by chance.
+    """
+    index, label = next((index, cell) for index, cell in enumerate(row) if cell)
+    columns = list(zip(*above, strict=True))
+    words, named = set(columns[index]), _SUMMARY.match(label)
+    assert named
+    if label in words:
+        return 0
+    if is_numeric(words) or named["prefix"] == "Grand " or named["colon"]:
+        return 2
+    is_capitalised = label[0].isupper() and not any(word[:1].isupper() for word in words)
+    has_figure_inside = named.end() < len(label) and not any(" " in word for word in words)
+    has_gap = any(
+        not cell and all(column) and not is_numeric(set(column))
+        for cell, column in zip(row, columns, strict=True)
+    )
+    figures = [
+        _agreement(x, column) for x, column in zip(row, columns, strict=True) if is_number(x)
+    ]
+    adds_up = max(figures) if figures and all(figures) else 0
+    return is_capitalised + has_figure_inside + has_gap + adds_up
+
+
+def _agreement(cell: str, column: Sequence[str]) -> float:
+    """1 for a column's sum, mean or count; a half if that is also an ordinary value; else 0."""
+    if not is_numeric(set(column)):
+        return float(cell == str(len(column)))
+    numbers = None
+    with suppress(UserError):
+        numbers = read_numbers({cell, *column}, counts=True)
+    values = [numbers[each] for each in column if not is_marker(each)] if numbers else []
+    if not (numbers and values) or max(map(abs, values)) > 1e100:
+        return 0
+    figure, total = numbers[cell], fsum(values)
+    decimals = re.search(r"[.,](\d{1,2})$", cell)
+    rounding = 0.51 / 10 ** len(decimals[1]) if decimals else 0
+    # Among equal numbers an item's own would pass for their mean.
+    summaries = [total, total / len(values)] if len(set(values)) > 1 else [total]
+    if not any(isclose(figure, each, rel_tol=1e-4, abs_tol=rounding) for each in summaries):
+        return 0
+    is_in_range = min(values) <= figure <= max(_SMALL, *values)
+    is_alike = figure.is_integer() or not all(map(float.is_integer, values))
+    return 0.5 if len(values) < 3 or (is_in_range and is_alike) else 1

@@ -1,43 +1,43 @@
 """The one reader of users' tables."""
 
+import codecs
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import islice
+from operator import itemgetter
 from pathlib import Path
-from statistics import median_high
 
 from bidaku.errors import UserError
-from bidaku.tables.delimited import Record, find_delimiter, text_records
+from bidaku.notes import Caution, note
+from bidaku.tables.delimited import DELIMITERS, Record, find_delimiter, text_records
+from bidaku.tables.headers import Part, column_name, header_index, joined_parts, looks_like_an_item
 from bidaku.tables.margins import span_of_items
 from bidaku.tables.text import decode_text, is_workbook, read_bytes
+from bidaku.tables.values import is_marker
 from bidaku.tables.workbooks import MAX_CELLS, require_few_rows, sheet_rows
 from bidaku.tables.writing import unescaped
 
 MAX_MEGABYTES = 200
-_SAMPLE_LINES = 50
 # A whole paragraph, or several values between bars.
 _NO_HEADING = re.compile(r".{300}|\|.*\|")
-_DECIMAL_COMMA = re.compile(r"(-?\d+(,\d+)?([eE][-+]?\d+)?|NA)?")
+_DECIMAL_COMMA = re.compile(r"[-+−]?(\d+|[1-9]\d{0,2}(\.\d{3})+)(,\d+)?([eE][-+]?\d+)?")
 _FENCE = re.compile(r"\A(\s*)```[\w-]*[ \t]*(?=[\r\n])(.*[\r\n])```\s*\Z", re.DOTALL)
+_LINES_NAMED = 5
+Row = tuple[str, ...]
 
 
 @dataclass(frozen=True)
 class Table:
     columns: tuple[str, ...]
     """As `column_name` spells them. A column with values but no name is `column_3`."""
-    rows: tuple[tuple[str, ...], ...]
+    rows: tuple[Row, ...]
     """One cell for each column: trimmed, in NFC, and always text."""
     lines: tuple[int, ...]
     """The line of the file on which each row starts."""
     set_aside: tuple[tuple[int, str], ...] = ()
     """The lines that hold no item, each with what it was taken for."""
-
-
-def column_name(heading: str) -> str:
-    """One spelling for a heading: ` RT  ms` is `rt_ms`."""
-    return "_".join(unicodedata.normalize("NFC", heading).lower().split())
 
 
 def read_table(
@@ -56,34 +56,38 @@ def parse_table(
     sheet: str | None = None,
     max_rows: int | None = None,
 ) -> Table:
-    """Read a workbook, or comma-, semicolon- or tab-separated text, less titles, units and totals.
+    """Read a workbook, or comma-, semicolon- or tab-separated text.
 
-    `needs` names the columns that must be there. `exported` says that `csv_chunks` wrote the
-    file, and undoes its escaping; in anyone else's file an apostrophe may be a stress mark.
+    Titles, units, totals and repeated headers are set aside, with a `note`. `needs` names the
+    columns that must be there. `exported` says that `csv_chunks` wrote the file, and undoes its
+    escaping; in anyone else's file an apostrophe may be a stress mark.
     """
+    records: list[Record]
     if is_workbook(content):
         delimiter, rows_read = "", enumerate(sheet_rows(content, path, sheet, max_rows), 1)
-        records = [Record(line, cells) for line, cells in rows_read if any(cells)]
+        records = [(line, tuple(cells)) for line, cells in rows_read if any(cells)]
     else:
         text = _FENCE.sub(r"\1\2", decode_text(content, path))
         delimiter = find_delimiter(text)
-        records = list(islice(text_records(text, path, delimiter), max_rows and max_rows + 1))
+        trusted = exported and content.startswith(codecs.BOM_UTF8)
+        every = text_records(text, path, delimiter, trusted=trusted)
+        records = list(islice(every, max_rows and max_rows + 1))
     require_few_rows(len(records), path, max_rows)
     _require_rows(records, path)
-    if exported:
-        records = [Record(line, [unescaped(cell) for cell in cells]) for line, cells in records]
-    return _table(records, _header_index(records, needs), path, needs, delimiter)
+    if exported and (not delimiter or b"'" in content):
+        records = [(line, tuple(map(unescaped, cells))) for line, cells in records]
+    return _table(records, header_index(records, needs, path), path, needs, delimiter)
 
 
 def table_of_records(
-    records: Iterable[tuple[int, Sequence[str]]], path: str | Path, needs: Sequence[str] = ()
+    records: Iterable[Record], path: str | Path, needs: Sequence[str] = ()
 ) -> Table:
     """A table from pairs of a line number and its cells, of which the first is the header."""
     cleaned = (
-        Record(line, [unicodedata.normalize("NFC", cell).strip() for cell in cells])
+        (line, tuple([unicodedata.normalize("NFC", cell).strip() for cell in cells]))
         for line, cells in records
     )
-    filled = [record for record in cleaned if any(record.cells)]
+    filled = [(line, cells) for line, cells in cleaned if any(cells)]
     _require_rows(filled, path)
     return _table(filled, 0, path, needs, "")
 
@@ -96,65 +100,125 @@ def _require_rows(records: Sequence[Record], path: str | Path) -> None:
 def _table(
     records: Sequence[Record], start: int, path: str | Path, needs: Sequence[str], delimiter: str
 ) -> Table:
-    header, body = records[start], records[start + 1 :]
-    if odd := next((cell for cell in header.cells if _NO_HEADING.search(cell)), None):
+    header_line, header = records[start]
+    if odd := next((cell for cell in header if _NO_HEADING.search(cell)), None):
         raise UserError(
-            f"{path}:{header.line}: this is not a table: “{odd:.50}” is no column's name. "
+            f"{path}:{header_line}: this is not a table: “{odd:.50}” is no column's name. "
             "Give it a row of column names, then one row for each item."
         )
-    width = _squared(header, body, path)
-    items = span_of_items([cells for _, cells in body])
-    around = {
-        "a title": records[:start],
-        "units": body[: items.start],
-        "a total": body[items.stop :],
-    }
-    set_aside = tuple((line, what) for what, each in around.items() for line, _ in each)
-    body = body[items.start : items.stop]
-    kept = [i for i in range(width) if header.cells[i] or any(cells[i] for _, cells in body)]
-    columns = tuple(column_name(header.cells[i]) or f"column_{i + 1}" for i in kept)
-    _check_columns(f"{path}:{header.line}", columns, needs)
+    named = max(index for index, cell in enumerate(header, 1) if cell)
+    lengths = list(map(len, map(itemgetter(1), records[start + 1 :])))
+    header = header[: max([named, *set(lengths)])]
+    if len(header) * len(lengths) - sum(lengths) > MAX_CELLS:
+        raise UserError(
+            f"{path} has {len(header):,} columns, mostly empty. Keep only those in use."
+        )
+    _check_columns(f"{path}:{header_line}", list(map(column_name, filter(None, header))), ())
+    rows: list[Row] = []
+    lines: list[int] = []
+    set_aside: list[tuple[int, str]] = []
+    for part in joined_parts(records, start, path):
+        its_rows, its_lines = _squared(part, header, path), list(map(itemgetter(0), part.body))
+        items = span_of_items(its_rows, its_lines, path)
+        around = {
+            "a title": [line for line, _ in part.titles],
+            "a repeated header": [part.header[0]] * (part.header is not records[start]),
+            "units": its_lines[: items.start],
+            "a total": its_lines[items.stop :],
+        }
+        set_aside += [(line, what) for what, each in around.items() for line in each]
+        rows += its_rows[items.start : items.stop]
+        lines += its_lines[items.start : items.stop]
+    kept = [i for i, heading in enumerate(header) if heading or any(map(itemgetter(i), rows))]
+    columns = tuple(column_name(header[i]) or f"column_{i + 1}" for i in kept)
+    _check_columns(f"{path}:{header_line}", columns, needs)
+    if len(kept) < len(header):
+        rows = [tuple([row[i] for i in kept]) for row in rows]
     if delimiter == ";":
-        _use_decimal_points([cells for _, cells in body], kept)
-    rows = tuple(tuple([cells[i] for i in kept]) for _, cells in body)
-    return Table(columns, rows, tuple(line for line, _ in body), set_aside)
-
-
-def _squared(header: Record, body: Sequence[Record], path: str | Path) -> int:
-    """Give every row the same number of cells, and return that."""
-    named = max(index for index, cell in enumerate(header.cells, 1) if cell)
-    width = min(len(header.cells), max([named, *(len(cells) for _, cells in body)]))
-    if sum(width - len(cells) for _, cells in body) > MAX_CELLS:
-        raise UserError(f"{path} has {width:,} columns, mostly empty. Keep only those in use.")
-    for line, cells in body:
-        if any(cells[width:]):
-            raise UserError(
-                f"{path}:{line}: this row has {len(cells)} cells, but the header on line "
-                f"{header.line} has {width}. Name every column, and put quotes around any cell "
-                "that contains the separator."
+        rows = _with_decimal_points(rows, columns, path)
+    _note_set_aside(set_aside, records, path)
+    if not needs and len(header) > 1 and looks_like_an_item(header, rows):
+        note(
+            Caution(
+                f"{path}:{header_line} was taken for the column names, but looks like an item: "
+                f"{', '.join(header):.80}. If it is one, add a row of names above it."
             )
-        cells[width:] = []
-        cells += [""] * (width - len(cells))
-    return width
+        )
+    return Table(columns, tuple(rows), tuple(lines), tuple(set_aside))
 
 
-def _use_decimal_points(rows: Sequence[list[str]], columns: Iterable[int]) -> None:
-    """Spreadsheets separate by semicolons exactly where they write 0.5 as 0,5."""
-    for column in columns:
-        if all(_DECIMAL_COMMA.fullmatch(row[column]) for row in rows):
-            for row in rows:
-                row[column] = row[column].replace(",", ".")
+def _squared(part: Part, header: Sequence[str], path: str | Path) -> list[Row]:
+    """The rows with one cell for each of the first header's, and in its order."""
+    width, theirs = len(header), list(map(column_name, part.header[1]))
+    rows = [
+        tuple(cells) if len(cells) == width else _fitted(line, cells, part, width, path)
+        for line, cells in part.body
+    ]
+    ours, theirs = list(map(column_name, header)), (theirs + [""] * width)[:width]
+    if theirs == ours:
+        return rows
+    if sorted(theirs) != sorted(ours) or ours.count("") > 1:
+        raise UserError(
+            f"{path}:{part.header[0]}: the header comes again here, with its columns in other "
+            "places. Name every column, and give the joined files the same ones."
+        )
+    return list(map(itemgetter(*map(theirs.index, ours)), rows))
 
 
-def _header_index(records: Sequence[Record], needs: Sequence[str]) -> int:
-    """The row that names most of the needed columns, or else the first that is not a title."""
-    top = [cells for _, cells in records[:_SAMPLE_LINES]]
-    named = [len(set(needs).intersection(map(column_name, cells))) for cells in top]
-    if any(named):
-        return named.index(max(named))
-    filled = [sum(map(bool, cells)) for cells in top]
-    usual = median_high(filled)
-    return next(index for index, count in enumerate(filled) if 2 * count > usual)
+def _fitted(line: int, cells: Sequence[str], part: Part, width: int, path: str | Path) -> Row:
+    """A row that has too few or too many cells. Only blanks are added or taken away."""
+    if any(cells[width:]):
+        raise UserError(
+            f"{path}:{line}: this row has {len(cells)} cells, but the header on line "
+            f"{part.header[0]} has {width}. Name every column, and put quotes around any cell "
+            "that contains the separator."
+        )
+    if len(cells) < width and width > 2:
+        for mark, marks in DELIMITERS.items():
+            if len(cells) + "".join(cells).count(mark) == width and f"{mark} " not in "".join(
+                cells
+            ):
+                raise UserError(
+                    f"{path}:{line}: this row has {len(cells)} of {width} cells, and the {marks} "
+                    "inside one would make up the rest. Look for stray quotation marks, or for "
+                    "files with different separators. Or else end the row with its empty cells."
+                )
+    return (*cells[:width], *[""] * (width - len(cells)))
+
+
+def _with_decimal_points(rows: list[Row], columns: Sequence[str], path: str | Path) -> list[Row]:
+    """Spreadsheets separate by semicolons exactly where they write 1,234.5 as 1.234,5."""
+    numbers: dict[int, set[str]] = {}
+    for index in range(len(columns)):
+        values = set(map(itemgetter(index), rows))
+        if all(_DECIMAL_COMMA.fullmatch(each) or is_marker(each) for each in values):
+            numbers[index] = {x for x in values if ("," in x or "." in x) and not is_marker(x)}
+    # Without a decimal comma anywhere, 1.500 is one and a half.
+    if not any("," in each for values in numbers.values() for each in values):
+        return rows
+    cells = list(zip(*rows, strict=True))
+    for index, values in numbers.items():
+        plain = {each: each.replace(".", "").replace(",", ".") for each in values}
+        if grouped := min((each for each in values if "." in each), default=None):
+            meant = f"{grouped} in `{columns[index]}` is {plain[grouped]}"
+            note(f"{path} has decimal commas, so {meant}.")
+        if plain:
+            cells[index] = tuple(map(plain.get, cells[index], cells[index]))
+    return list(zip(*cells, strict=True))
+
+
+def _note_set_aside(
+    set_aside: Sequence[tuple[int, str]], records: Sequence[Record], path: str | Path
+) -> None:
+    for what in dict.fromkeys(what for _, what in set_aside):
+        first, *others = [line for line, each in set_aside if each == what]
+        cells = next(cells for line, cells in records if line == first)
+        text = f"{path}:{first} was set aside as {what}: “{', '.join(filter(None, cells)):.60}”."
+        if others:
+            listed = ", ".join(map(str, others[:_LINES_NAMED]))
+            more = f" and {len(others) - _LINES_NAMED:,} more" * (len(others) > _LINES_NAMED)
+            text += f" So {'were lines' if others[1:] else 'was line'} {listed}{more}."
+        note(text)
 
 
 def _check_columns(place: str, columns: Sequence[str], needs: Sequence[str]) -> None:

@@ -51,7 +51,7 @@ def missing_values(values: Collection[str]) -> set[str]:
     """
     distinct = set(values)
     missing = distinct & _NEVER_WORDS
-    markers = {each for each in distinct if each.lower() in _MARKERS or each == "None"} - missing
+    markers = set(filter(is_marker, distinct)) - missing
     if not markers:
         return missing
     others = distinct - markers - missing
@@ -74,6 +74,16 @@ def _stands_out(marker: str, words: Collection[str]) -> bool:
 def is_number(text: str) -> bool:
     """Whether the text is a number in any of the notations that `read_numbers` knows."""
     return any(notation.fullmatch(text) for notation in _NOTATIONS.values())
+
+
+def is_marker(text: str) -> bool:
+    """Whether the text means “missing” in a column of numbers."""
+    return text in _NEVER_WORDS or text == "None" or text.lower() in _MARKERS
+
+
+def is_numeric(values: Collection[str]) -> bool:
+    """Whether a column has numbers, and besides them only missing values."""
+    return all(is_number(x) or is_marker(x) for x in values) and any(map(is_number, values))
 
 
 def read_numbers(values: Collection[str], *, counts: bool = False) -> dict[str, float] | None:
