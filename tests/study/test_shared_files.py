@@ -11,6 +11,8 @@ from hypothesis import strategies as st
 from bidaku.analysis.check import check_analyses
 from bidaku.app.launch import launch
 from bidaku.notes import collecting
+from bidaku.stimuli.folder import Folder
+from bidaku.stimuli.recordings import read_recording
 from bidaku.study import check_study, draw_materials, draw_plan, load_study
 from bidaku.study.check import given_materials
 from bidaku.study.editing import inline
@@ -21,6 +23,7 @@ from bidaku.study.shared_texts import shared_texts
 from bidaku.study.sharing import frozen_stimuli, restore_media, shared_files, unused_columns
 from bidaku.study.source import Source, built_in_names
 from bidaku.study.used_columns import UsedColumns
+from tests.support.m4a import from_an_iphone
 from tests.support.media import picture, recording
 from tests.support.studies import TINY, join, open_trials, rows_of, study_of, tiny
 
@@ -283,3 +286,11 @@ def test_a_zip_from_the_first_release_launches_and_is_shared_without_its_unused_
     files = dict(shared_files(study, list(frozen.assets), frozen.materials, media, lambda x: x))
     assert not leaks(files, b"speaker", b"bob", b"a comment", b"a note")
     assert frozen_stimuli(reopened(files))
+
+
+def test_a_phones_recording_keeps_its_timing_without_its_tags():
+    assets = {"l.csv": b"sound\nba.m4a", "ba.m4a": from_an_iphone()}
+    files = assert_shared_safely(tiny("{name: a, task: yes-no, items: l.csv}", assets=assets))
+    before, after = (read_recording("ba.m4a", Folder(each))[0] for each in (assets, files))
+    assert b"com.apple" not in files["ba.m4a"]
+    assert before.tobytes() == after.tobytes()
