@@ -15,7 +15,7 @@ from bidaku.study.column_names import property_name
 from bidaku.study.drawing import draw_items
 from bidaku.study.materials import Materials, seeded
 from bidaku.study.study import Cell, located
-from bidaku.study.tasks.base import Rule, Staging
+from bidaku.study.tasks.base import Rule, Staging, is_share
 from bidaku.study.trial import Content, Marked, Trial
 
 Outcome = Literal["pass", "repeat", "flag", "screen-out"]
@@ -43,7 +43,8 @@ class Checkpoint(NamedTuple):
     def decide(self, measured: Mapping[int, Mapping[str, Any]]) -> Outcome:
         """From each trial's measures. One that no trial has, such as a model's time, passes."""
         for name, (lowest, highest) in self.bounds.items():
-            values = [v for trial in self.counted if (v := measured[trial].get(name)) is not None]
+            taken = (_measure(measured[trial], name) for trial in self.counted)
+            values = [value for value in taken if value is not None]
             if values and lowest is not None and fmean(values) < lowest - _ROUNDING:
                 return self.on_failure
             if values and highest is not None and fmean(values) > highest + _ROUNDING:
@@ -52,6 +53,12 @@ class Checkpoint(NamedTuple):
 
     def next_trial(self, outcome: Outcome) -> int:
         return self.last + 1 if outcome == "repeat" else self.onward
+
+
+def _measure(measured: Mapping[str, Any], name: str) -> Any:
+    """A right answer that was not given in time scores 0, as it does towards a bonus."""
+    is_missed = measured.get("timed_out") and measured.get("correct") is not None
+    return measured.get(name, 0 if is_missed and is_share(name) else None)
 
 
 @dataclass(frozen=True)

@@ -93,7 +93,8 @@ def test_blank_text_is_refused_unless_an_earlier_page_sent_it(lab, client):
 
 
 def test_a_late_draft_is_exported_but_earns_nothing_and_passes_no_rule(lab, client):
-    phase = "{name: a, task: boundaries, time_limit_s: 5, rule: {otherwise: flag}}"
+    rule = "{at_least: {token_f: 0.1}, otherwise: flag}"
+    phase = f"{{name: a, task: boundaries, time_limit_s: 5, rule: {rule}}}"
     launched = launch(lab, tiny(phase, items=ITEMS))
     token = join(lab, launched)
     assert post(client, token, 2, {"timed_out": True, "draft": [9]}).status_code == 400

@@ -49,7 +49,8 @@ export function beginRun(first) {
   listenToTabs(heedOtherTab);
   outbox.sendLeftovers();
   if (outbox.hasStop) quit();
-  else takeStudy(first).catch(fail);
+  // Work that was cut short by stopping may well fail.
+  else takeStudy(first).catch((error) => running.signal.aborted || fail(error));
 }
 
 /** @param {Screen} [first] */
@@ -219,7 +220,8 @@ function skipPhase() {
 }
 
 ignoreHeldKeys();
-sendForOthers();
+// Once the page has said whose run it is, if it is anybody's yet.
+setTimeout(sendForOthers);
 byId("quit").addEventListener("click", () => dialog.showModal());
 dialog.addEventListener("close", () => dialog.returnValue === "quit" && quit());
 elsewhere.querySelector("button")?.addEventListener("click", catchUp);

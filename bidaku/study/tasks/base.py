@@ -62,6 +62,11 @@ TIMED_OUT = {
 }
 
 
+def is_share(measure: str) -> bool:
+    """Return whether the measure runs from 0 to 1."""
+    return measure in _SHARES or measure.startswith(("token_", "boundary_"))
+
+
 class Rule(Options):
     """Each measure is a mean over the phase's trials: `correct`, one of the task's scores,
     `rt_ms`, `replays`, `focus_lost`, `pasted` or `timed_out`."""
@@ -81,8 +86,7 @@ class Rule(Options):
     def _shares_are_shares(self) -> Self:
         for kind, marks in (("at_least", self.at_least), ("at_most", self.at_most)):
             for name, mark in marks.items():
-                is_share = name in _SHARES or name.startswith(("token_", "boundary_"))
-                if is_share and not 0 <= mark <= 1:
+                if is_share(name) and not 0 <= mark <= 1:
                     raise problem_at((kind, name), "this is a share from 0 to 1, such as 0.8.")
         return self
 
