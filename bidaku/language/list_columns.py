@@ -29,6 +29,9 @@ _COUNT_REMEDY = "Choose with --column count=NAME, or count each row once with --
 def word_column(columns: Columns, features: Features, file: str, option: str, counted: bool) -> str:
     """`option` is what the user would write to choose, such as `--column word=`."""
     if len(columns.cells) == 1 and not names_spelling(only := next(iter(columns.cells))):
+        sample = sample_of(columns.cells[only])
+        if all(map(is_number, sample)) and not _reads(sample, features):
+            raise UserError(f"{file} has numbers but no words. Put a word on each line.")
         return only
     samples = {name: _present(sample_of(cells)) for name, cells in columns.cells.items()}
     texts = {name: sample for name, sample in samples.items() if not _are_numbers(sample)}

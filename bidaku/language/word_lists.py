@@ -1,6 +1,7 @@
 """The one reader of users' word lists: one word a line, a table, or a pronouncing dictionary."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
@@ -19,6 +20,7 @@ from bidaku.tables.values import is_number
 MAX_MEGABYTES = 20
 MAX_COUNT = 10**9
 NO_COUNTS = "none"
+_THREE_DECIMALS = re.compile(r"[1-9][0-9]{0,2}\.[0-9]{3}")
 
 
 @dataclass(frozen=True)
@@ -87,7 +89,6 @@ def parse_word_list(
 
 
 def has_column(path: str | Path, features: Features, column: str) -> bool:
-    """Whether a list has that column. One of bare words has no column to choose."""
     found = parse_columns(read_bytes(path, MAX_MEGABYTES), str(path), features, [column])
     return find_column(column, list(found.cells)) is not None
 
@@ -117,6 +118,13 @@ def _words(
     return tuple(words)
 
 
+def _thousands_or_fraction(numbers: Mapping[str, float]) -> str | None:
+    """Beside 31, and with no count such as 0.5 or 2000, a count of 1.500 is probably German."""
+    dotted = [x for x in numbers if _THREE_DECIMALS.fullmatch(x) and numbers[x] < 1000]
+    small = [x for x in numbers if x.isdigit() and numbers[x] < 1000]
+    return dotted[0] if dotted and small and len(dotted) + len(small) == len(numbers) else None
+
+
 def _counts(cells: Sequence[str], lines: Sequence[int], file: str) -> tuple[float, ...]:
     def error(cell: str, problem: str) -> UserError:
         return UserError(
@@ -137,6 +145,9 @@ def _counts(cells: Sequence[str], lines: Sequence[int], file: str) -> tuple[floa
         raise error(absent[0], f"is missing{more}. Fill it in, with 0 to leave the word out.")
     if odd := next((x for x, number in numbers.items() if not 0 <= number <= MAX_COUNT), ""):
         raise error(odd, f"should be from 0 to {MAX_COUNT:,}, not “{odd:.30}”.")
+    if dotted := _thousands_or_fraction(numbers):
+        remedy = "Remove the point, or if it is a fraction, end it with a 0."
+        raise error(dotted, f"“{dotted}” may be in thousands. {remedy}")
     numbers = {cell: number if number % 1 else int(number) for cell, number in numbers.items()}
     counts = tuple([numbers[cell] for cell in cells])
     if fraction := next((cell for cell, number in numbers.items() if number % 1), None):

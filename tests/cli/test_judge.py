@@ -105,3 +105,14 @@ def test_a_lone_segment_is_not_the_best_word_for_having_no_pair(bidaku):
     Path("asked.txt").write_text("pl\nŋ", "utf-8")
     heard, lone = rows(bidaku("judge", "mgl", "heard.txt", "asked.txt"))
     assert float(heard["score"]) > float(lone["score"])
+
+
+def test_columns_are_named_on_standard_error_and_can_be_chosen(bidaku):
+    Path("heard.csv").write_text("Word,Said,Freq_A,Freq_B\nknit,nɪt,9,1\nlamb,læm,1,9", "utf-8")
+    Path("asked.csv").write_text("Word,Said,Other\nknip,nɪp,læp", "utf-8")
+    given = "judge", "ngram", "heard.csv", "asked.csv", "--column", "word=Said", "--column"
+    one, other = (bidaku(*given, f"count={name}") for name in ("Freq_A", "Freq_B"))
+    assert "counts from column `freq_a`. Not used: `word`, `freq_b`." in one.stderr
+    assert rows(one)[0]["word"] == "nɪp"
+    assert float(rows(one)[0]["score"]) > float(rows(other)[0]["score"])
+    assert rows(bidaku(*given, "count=none", "--column", "Other"))[0]["word"] == "læp"

@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import pytest
 
 from bidaku.errors import UserError
@@ -11,6 +13,7 @@ from bidaku.stimuli.lexicon import Language
 from bidaku.stimuli.speech import Voice, check_speakable
 from bidaku.stimuli.speech.mbrola import pho
 from bidaku.stimuli.speech.prosody import write_script
+from bidaku.study.checks.real_words import KnownWords, read_dictionary
 
 STRESSING = Voice(stress="initial")
 
@@ -84,3 +87,13 @@ def test_a_voice_and_an_inventory_may_have_any_tied_phone():
 def test_secondary_stress_is_neither_spelt_nor_a_segment():
     assert Spelling({"ʃ": "sh"})("ˌʃaˈmi") == "shami"
     assert built_in_features().split("ˌʃaˈmi") == ["ʃ", "a", "m", "i"]
+
+
+@pytest.mark.parametrize(
+    "entry", ["SHEEP(2)  SH IY1 P", "sheep sh iy1 p # a remark", "sheep\t/ˈʃiːp/"]
+)
+def test_the_checks_dictionary_may_be_in_arpabet_or_ipa(entry):
+    folder = SimpleNamespace(read=lambda *_: f";;; A comment\n{entry}".encode())
+    shared = SimpleNamespace(checks=SimpleNamespace(pronunciations="words.dict"))
+    dictionary = read_dictionary(SimpleNamespace(folder=folder, shared=shared))
+    assert KnownWords("none", bool, dictionary).sounding_like("ˌʃip") == "sheep"

@@ -85,6 +85,7 @@ def test_the_columns_that_were_used_and_left_are_named():
         ("7,θʌm\n3,naɪt", "may or may not be counts", {"counts": "1"}),
         ("ipa,freq\nθʌm,3\nnaɪt,NULL", "list:3: the count is missing", {"counts": "none"}),
         ("ipa,freq\nθʌm,high\nnaɪt,low", "list:2: .* not “high”", {"counts": "none"}),
+        ("ipa;freq\nθʌm;31\nnaɪt;1.500", "list:3: .* may be in thousands", {"counts": "none"}),
         ("ipa,freq\nθʌm,-2\nnaɪt,1", "list:2: .* from 0", {"counts": "none"}),
     ],
 )

@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from bidaku.errors import UserError
+from bidaku.language.headings import note_columns
 from bidaku.language.phones import normalise
 from bidaku.language.scores import Score
 from bidaku.language.segmentation import Units
@@ -30,6 +31,7 @@ def parse_roots(content: bytes, name: str | Path) -> tuple[str, ...]:
         if not any(map(_HEADING.search, lines[:_TITLE_LINES])):
             return tuple(filter(None, (line.strip('"\t,; ') for line in lines)))
     table = parse_table(content, name, needs=["root"])
+    note_columns(str(name), {"root": "roots"}, table.columns)
     column = table.columns.index("root")
     return tuple(row[column] for row in table.rows if row[column])
 

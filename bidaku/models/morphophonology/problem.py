@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, Self
 
 from bidaku.errors import UserError
 from bidaku.language.features import Features, built_in_features
+from bidaku.language.headings import note_columns
 from bidaku.language.patterns import MORPHEME_EDGE, WORD_EDGE
 from bidaku.language.phones import STRESS_MARKS
 from bidaku.language.word_lists import MAX_MEGABYTES, parse_word_list
@@ -101,6 +102,8 @@ def read_settings(given: Given) -> dict[str, str]:
     heading = next((each for each in _NAME_HEADINGS if each in columns), columns[0])
     if "value" not in columns or heading == "value":
         raise UserError(f"{given.name} needs two columns: `key`, a setting's name, and `value`.")
+    if len(columns) > 2:
+        note_columns(given.name, {heading: "settings", "value": "values"}, columns)
     settings: dict[str, str] = {}
     for line, row in rows:
         name, value = column_name(row[columns.index(heading)]), row[columns.index("value")]

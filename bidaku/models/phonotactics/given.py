@@ -7,12 +7,14 @@ from typing import NamedTuple, Self
 
 from bidaku.errors import UserError
 from bidaku.language.features import Features
+from bidaku.language.headings import note_columns
 from bidaku.models.phonotactics.notation import Constraint
 from bidaku.tables import decode_text, is_workbook, parse_table, read_bytes
 
 MAX_GIVEN = 2000
 MAX_WEIGHT = 100
 _LONGEST = 500
+_COLUMNS = {"constraint", "tier", "weight"}
 
 _ENTRY = re.compile(r"(?:(all|consonants|vowels) *:)?(.*?)(?::\s*([-+]?[\d.]+(?:[eE][-+]?\d+)?))?")
 
@@ -55,6 +57,8 @@ def _rows(content: bytes, path: str | Path) -> Iterable[tuple[int, tuple[str, st
     if lines and not any("constraint" in line.lower() for line in lines):
         return [(number, ("", line, "")) for number, line in enumerate(lines, 1) if line.strip()]
     table = parse_table(content, path, needs=["constraint"])
+    used = {name: f"{name}s" for name in table.columns if name in _COLUMNS}
+    note_columns(str(path), used, table.columns)
     rows = (dict(zip(table.columns, row, strict=True)) for row in table.rows)
     parts = ((row.get("tier", ""), row["constraint"], row.get("weight", "")) for row in rows)
     return zip(table.lines, parts, strict=True)
