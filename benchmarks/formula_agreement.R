@@ -27,10 +27,21 @@ answer <- function(case) {
     })
   )
   if (!case$fit) return(result)
+  back <- diag(ncol(made$X))
+  if (isTRUE(case$rescale)) {
+    # The same model on orthogonal columns of one size, which glmer's finite differences need,
+    # and without the rough first stage that can make its likelihood jump.
+    control$nAGQ0initStep <- FALSE
+    back <- solve(qr.R(qr(made$X))) * sqrt(nrow(frame))
+    place <- match(rownames(data), rownames(frame))
+    data$X <- (made$X %*% back)[place, , drop = FALSE]
+    data$Offset <- result$offset[place]
+    bars <- sprintf("(%s)", vapply(findbars(formula), deparse1, ""))
+    formula <- reformulate(c("0", "X", "offset(Offset)", bars), formula[[2]])
+  }
   model <- glmer(formula, data, binomial, control = control)
-  table <- coef(summary(model))
-  c(result, list(log_likelihood = c(logLik(model)), estimates = I(unname(table[, 1])),
-                 ses = I(unname(table[, 2]))))
+  c(result, list(log_likelihood = c(logLik(model)), estimates = I(c(back %*% fixef(model))),
+                 ses = I(unname(sqrt(diag(back %*% as.matrix(vcov(model)) %*% t(back)))))))
 }
 
 results <- lapply(jsonlite::read_json(commandArgs(trailingOnly = TRUE)[1]), function(case) {

@@ -24,7 +24,11 @@ from bidaku.errors import UserError
 
 Case = dict[str, Any]
 AGREE, BOTH_REFUSE = "agree", "both refuse"
-CONSTANT = "bidaku refuses a comparison that never varies, where R makes a constant column"
+ON_CONSTANTS = (
+    "bidaku refuses a comparison that never varies, where R makes a constant column",
+    "R refuses a factor with one level, although `-` took it out",
+)
+RESCALED = "agree once glmer is given orthogonal columns of one size, and no first stage"
 TOLERANCES = {"coefficient": 2e-3, "se": 5e-3, "log-likelihood": 1e-4}
 """A coefficient's is in standard errors, since the formulas give them every scale."""
 
@@ -119,9 +123,10 @@ def verdict(case: Case, theirs: Case) -> tuple[str, str]:
         if "error" in theirs:
             return BOTH_REFUSE, str(error)
         is_constant = re.search("is “(TRUE|FALSE)” in every row", str(error))
-        return CONSTANT if is_constant else "only bidaku refuses", str(error)
+        return ON_CONSTANTS[0] if is_constant else "only bidaku refuses", str(error)
     if "error" in theirs:
-        return "only R refuses", theirs["error"]
+        is_constant = "2 or more levels" in theirs["error"] and " - (" in case["formula"]
+        return ON_CONSTANTS[1] if is_constant else "only R refuses", theirs["error"]
     if found := list(differences(design, theirs)):
         return "the matrices differ", ", ".join(found)
     errors = fit_errors(case, theirs) if case["fit"] else {}
@@ -139,8 +144,11 @@ def compare(count: int, seed: int, fit: bool) -> Counter[str]:
         cases = draw_cases(Path(scratch), count, seed, fit)
         for case, theirs in zip(cases, in_r(cases, Path(scratch)), strict=True):
             outcome, details = verdict(case, theirs)
+            if fit and outcome != AGREE:
+                outcome, details = verdict(case, *in_r([case | {"rescale": True}], Path(scratch)))
+                outcome = outcome.replace(AGREE, RESCALED)
             outcomes[outcome] += 1
-            if outcome not in (AGREE, BOTH_REFUSE, CONSTANT):
+            if outcome not in (AGREE, BOTH_REFUSE, RESCALED, *ON_CONSTANTS):
                 print(f"{outcome}: {case['formula']}\n    {details:.500}")
     return outcomes
 

@@ -129,14 +129,15 @@ class Formulas(Random):
         forms = ["{} + {}"] * 4 + ["({}) * ({})", "({}):({})", "({}) / ({})", "({} + {})^2"]
         return self.choice([*forms, "({}) %in% ({})", "{} - ({})"]).format(left, right)
 
-    def formula(self, size: int, depth: int, slopes: bool) -> str:
+    def formula(self, size: int, depth: int, slopes: bool, random: bool = True) -> str:
+        """Without `slopes`, the only random slope is that of scale(trial)."""
         fixed = self.choice(["", "", "", "", "0 + ", "-1 + "]) + self.terms(size, depth)
         offsets = [f"offset({x})" for x in self.sample(OFFSETS, self.choice([0, 0, 1, 1, 2]))]
         slope = self.terms(self.randint(1, 2), 1) if slopes else "scale(trial)"
-        random = self.choice(
+        groups = self.choice(
             [
                 *("(1 | s)", "(1 | s) + (1 | i)", "(1 | g/s)" if slopes else "(1 | i)"),
                 *(f"({slope} | s)", f"(1 + {slope} || s)", f"(0 + {slope} | i) + (1 | s)"),
             ]
         )
-        return f"{self.choice(OUTCOMES)} ~ {' + '.join([fixed, *offsets, random])}"
+        return f"{self.choice(OUTCOMES)} ~ {' + '.join([fixed, *offsets, *[groups] * random])}"

@@ -9,9 +9,16 @@ import pandas as pd
 
 from bidaku.analysis.mixed.evaluation import Evaluator
 from bidaku.analysis.mixed.formula import Formula, Variable, parse_formula
-from bidaku.analysis.mixed.functions import kind_of
+from bidaku.analysis.mixed.functions import OVER_ALL_ROWS, functions_in, kind_of
 from bidaku.analysis.mixed.variables import Column, Factor
-from bidaku.analysis.trials import INPUT_TASKS, TrialTable, categories, is_speech, parse_sentence
+from bidaku.analysis.trials import (
+    INPUT_TASKS,
+    TIMED_OUT,
+    TrialTable,
+    categories,
+    is_speech,
+    parse_sentence,
+)
 from bidaku.errors import UserError
 from bidaku.options import Path, SettingError, suggest
 from bidaku.study.analyses import Analysis, Filter
@@ -19,6 +26,7 @@ from bidaku.study.tasks import TASKS
 from bidaku.tables import cell_text
 
 TOKEN_COLUMNS = ("word", "length", "position", "occurrences", "correct")
+_FILL_GAPS = {"%in%", "is.na"}
 _NUMBERS = {
     *("trial", "phase_trial", "rt_ms", "replays", "focus_lost", "correct"),
     *(name for task in TASKS.values() for name in task.score_columns),
@@ -31,8 +39,7 @@ def model_rows(table: TrialTable, analysis: Analysis) -> pd.DataFrame:
     An outcome column is 1, 0 or NaN, numbers are floats, and every other column is categorical,
     with NaN for a blank. A `SettingError` has a path within the analysis.
     """
-    frame = table.frame
-    frame = frame[(frame["phase"] == analysis.phase) & (frame["attempt"] == 1)]
+    frame = phase_rows(table, analysis)
     if analysis.rows == "tokens":
         frame = _tokens(table.frame, frame)
     numbers = _numeric_columns(table, analysis)
@@ -53,10 +60,28 @@ def model_rows(table: TrialTable, analysis: Analysis) -> pd.DataFrame:
     formula = parse_formula(analysis.formula)
     for name in formula.response:
         require_column(rows, name, ("formula",))
+    if (timed_out := rows["phase"] != analysis.phase).any():
+        rows = rows.assign(**{name: rows[name].mask(timed_out) for name in formula.response})
     outcome, *failures = formula.outcome
     if failures or not outcome.is_column:
         return rows
     return rows.assign(**{outcome.column: _outcome(rows[outcome.column])})
+
+
+def phase_rows(table: TrialTable, analysis: Analysis) -> pd.DataFrame:
+    frame = table.frame
+    return frame[frame["phase"].isin(phases_read(analysis)) & (frame["attempt"] == 1)]
+
+
+def phases_read(analysis: Analysis) -> list[str]:
+    """Trials with no answer are never fitted, but as in R they count towards `scale(trial)`."""
+    formula = parse_formula(analysis.formula)
+    used = {name for each in formula.variables for name in functions_in(each.expression)}
+    # With these in the outcome, a missing answer could pass for one that was given.
+    recoded = any(functions_in(each.expression) & _FILL_GAPS for each in formula.outcome)
+    if analysis.rows == "tokens" or recoded or used.isdisjoint(OVER_ALL_ROWS):
+        return [analysis.phase]
+    return [analysis.phase, analysis.phase + TIMED_OUT]
 
 
 def factor_predictors(rows: pd.DataFrame, formula: Formula) -> list[Variable]:

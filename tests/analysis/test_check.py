@@ -43,6 +43,11 @@ def test_the_built_in_analyses_can_be_run(name):
         ("response ~", "", "14: .*needs an outcome"),
         ("kind * group", "exec(kind)", "14: .*no function `exec`"),
         ("kind * group", "log(kind)", "14: .*not a number"),
+        ("kind * group", "I(kind == 'smae')", "14: .*Did you mean `same`"),
+        ("kind * group", "poly(group, 3)", "14: .*needs over 3 different values"),
+        ("kind * group", "ns(group, 2)", r"14: .*`ns\(\)` is unsupported"),
+        ("response ~", "I(response == 'Yes') ~", "14: .*Did you mean `yes`"),
+        ("response ~", "cbind(trial, 1 - trial) ~", "14: .*takes counts"),
         ("kind * group", "kind + shape", "14: .*rank deficient"),
         ("(kind | participant)", "(group | participant) + (1 | version)", "14: .*only one level"),
         ("(kind | participant)", "(1 | participant:trial)", "14: .*only one answer"),
@@ -77,6 +82,11 @@ def test_a_model_that_could_not_work_is_refused_at_its_line(old, new, says):
 def test_a_setting_that_could_not_work_is_refused_at_its_line(setting, says):
     with pytest.raises(UserError, match=f"tiny.yaml:15: .*{says}"):
         check_analyses(study_of(f"{STUDY}    {setting}\n"))
+
+
+def test_a_formula_may_compare_times_that_only_people_will_give():
+    model = "I(response == 'no') ~ I(rt_ms > 9000) + poly(group, 2) + offset(log(trial)) + kind"
+    check_analyses(study_of(STUDY.replace("response ~ kind * group", model)))
 
 
 def test_two_analyses_cannot_share_a_name():

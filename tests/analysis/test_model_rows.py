@@ -1,6 +1,9 @@
 import pytest
 
+from bidaku.analysis.mixed import parse_formula
+from bidaku.analysis.mixed.model_frame import model_frame
 from bidaku.analysis.model_rows import TOKEN_COLUMNS, groups, model_rows
+from bidaku.analysis.trials import NEEDED, TrialTable
 from bidaku.options import SettingError
 from bidaku.study.analyses import Analysis
 from tests.analysis.trial_rows import heard, judged, run, table_of
@@ -47,3 +50,24 @@ def test_levels_that_look_like_numbers_are_numbers_only_on_request():
     assert rows_for(table, numeric="language")[0]["language"].tolist() == [7]
     with pytest.raises(SettingError, match="`pair` is “x” in row 1, which is not a number"):
         rows_for(table, numeric="pair")
+
+
+def test_trials_that_timed_out_count_towards_scale_and_are_not_fitted():
+    columns = (*NEEDED, "timed_out", "correct")
+    answers = [("yes", 0, 1), ("no", 0, 0), ("yes", 0, 1), ("", 1, 0), ("", 1, 0)]
+    cells = [(1, 0, "judge", n, "yes-no", "ba", *each) for n, each in enumerate(answers, 1)]
+    table = TrialTable.from_rows(columns, cells)
+    rows, analysis = rows_for(table, formula="correct ~ center(trial)")
+    (values,) = model_frame(parse_formula(analysis.formula), rows).predictors.values()
+    assert values.tolist() == [-2, -1, 0]
+    assert len(rows_for(table, formula="response %in% 'yes' ~ center(trial)")[0]) == 3
+
+
+def test_an_outcome_with_a_third_value_is_refused_and_a_null_is_missing():
+    def outcomes(*said):
+        table = table_of(run(1, [judged("yes", pair=each) for each in said]))
+        return rows_for(table, formula="pair ~ 1")[0]["pair"].fillna(-1).tolist()
+
+    assert outcomes("true", "false", "null") == [1, 0, -1]
+    with pytest.raises(SettingError, match="holds “correct”"):
+        outcomes("1", "0", "correct")

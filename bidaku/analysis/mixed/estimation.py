@@ -70,7 +70,7 @@ class Problem:
         ordered = Responses(y.successes[layout.order], y.trials[layout.order])
         offset = self.offset[layout.order]
         beta, is_extreme = _logistic_regression(self.whitened.q, ordered, offset)
-        if is_extreme:
+        if is_extreme and len(beta):
             diagnosis.check_separation(self.x, y)
         found: list[_Optimum] = []
         for sd in _STARTING_SDS:

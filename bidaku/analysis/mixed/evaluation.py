@@ -32,7 +32,7 @@ from bidaku.analysis.mixed.functions import (
     operands,
     unwrapped,
 )
-from bidaku.analysis.mixed.variables import Column, Factor, Floats, alphabetical
+from bidaku.analysis.mixed.variables import Column, Factor, Flags, Floats, alphabetical
 from bidaku.analysis.mixed.whitening import Whitened
 from bidaku.errors import UserError
 from bidaku.options import suggest
@@ -58,7 +58,7 @@ _ROW_BY_ROW: dict[str, Callable[..., Any]] = {
     "-": lambda x, y=None: -x if y is None else x - y,
     "*": np.multiply,
     "/": np.divide,
-    "^": np.power,
+    "^": lambda x, y: (x + 0.0) ** y,  # In R, zero has no sign here.
     "%%": np.mod,
     "%/%": np.floor_divide,
     "abs": np.abs,
@@ -109,8 +109,7 @@ class Evaluator:
         self.columns = columns
         self.any_column = next(iter(columns.values()))
         self.size = len(self.any_column.rows)
-        self.undefined = np.zeros(self.size, bool)
-        """The rows in which arithmetic has failed, as in the logarithm of a negative number."""
+        self._undefined = np.zeros(self.size, bool)
         self.notes: list[str] = []
 
     def kind(self, expression: Expression) -> Kind:
@@ -142,12 +141,19 @@ class Evaluator:
         factor = self.labels(expression)
         return _numbers_of(Column(deparse(expression), *factor, True, self.any_column.rows))
 
+    def numbers_and_failures(self, expression: Expression) -> tuple[Floats, Flags]:
+        """Also the rows where arithmetic gives no value, as in the log of a negative number."""
+        earlier, self._undefined = self._undefined, np.zeros(self.size, bool)
+        values = self.numbers(expression)
+        own, self._undefined = self._undefined, self._undefined | earlier
+        return values, own & np.isnan(values)
+
     def _calculated(self, call: Call) -> Any:
         function, given = call.function, operands(call)
         if function in _ROW_BY_ROW:
             values = list(map(self.numbers, given))
             result = _ROW_BY_ROW[function](*values)
-            self.undefined |= np.isnan(result) & ~np.isnan(values).any(axis=0)
+            self._undefined |= np.isnan(result) & ~np.isnan(values).any(axis=0)
             return result
         if function in COMPARISONS:
             return self._compared(function, *given)
@@ -268,11 +274,10 @@ class Evaluator:
                 return self._releveled(expression)
             case Call("factor" | "as.factor"):
                 return self._factor(expression)
-        values = self.numbers(expression)
-        failed = np.isnan(values) & self.undefined
-        if failed.any() and kind == "number" and isinstance(expression, Call):
+        values, undefined = self.numbers_and_failures(expression)
+        if kind == "number" and undefined.any():
             raise UserError(
-                f"{self.where_it_is(expression, int(failed.argmax()))}, where "
+                f"{self.where_it_is(expression, int(undefined.argmax()))}, where "
                 f"`{deparse(expression)}` is not defined, and so is no level. Change it."
             )
         codes, distinct = pd.factorize(values, sort=True)

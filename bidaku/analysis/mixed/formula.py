@@ -39,6 +39,14 @@ class Variable:
         return isinstance(self.expression, Name)
 
     @property
+    def is_plain_factor(self) -> bool:
+        """Whether this is `factor(column)` and no more."""
+        match self.expression:
+            case Call("factor" | "as.factor", (Name(),)):
+                return True
+        return False
+
+    @property
     def column(self) -> str:
         """The name by which settings know it: its column's, or its own if it has several."""
         return self.columns[0] if len(self.columns) == 1 else self.code

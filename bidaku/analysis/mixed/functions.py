@@ -18,6 +18,8 @@ Kind = Literal["number", "logical", "labels"]
 Label = float | str | bool
 
 SUMMARIES = ("mean", "median", "sd", "min", "max")
+OVER_ALL_ROWS = (*SUMMARIES, "scale", "center", "poly")
+"""The functions whose value in one row depends on the other rows."""
 FACTORS = ("factor", "as.factor", "relevel")
 _SIGNATURES = {
     **dict.fromkeys(["I", "abs", "sqrt", "exp", "log2", "log10", "log1p"], "x"),
@@ -103,6 +105,12 @@ def respelt(expression: Expression, spelling: Callable[[str], str]) -> Expressio
         for each in expression.arguments
     ]
     return Call(expression.function, tuple(arguments), expression.names)
+
+
+def functions_in(expression: Expression) -> set[str]:
+    if not isinstance(expression, Call):
+        return set()
+    return {expression.function}.union(*map(functions_in, expression.arguments))
 
 
 def columns_in(expression: Expression) -> list[str]:

@@ -10,7 +10,7 @@ import pandas as pd
 from bidaku.analysis.mixed.evaluation import Evaluator
 from bidaku.analysis.mixed.expressions import Call, Name
 from bidaku.analysis.mixed.formula import Formula, Variable
-from bidaku.analysis.mixed.functions import labels_sought, unwrapped
+from bidaku.analysis.mixed.functions import labels_sought, operands, unwrapped
 from bidaku.analysis.mixed.variables import Column, Factor, Flags, Floats
 from bidaku.errors import UserError
 from bidaku.options import suggest
@@ -174,9 +174,9 @@ def _value(
 
 def _grouping(variable: Variable, evaluator: Evaluator) -> Factor:
     """An identifier is a label, so that participants `07` and `7` stay apart."""
-    match variable.expression:
-        case Name(name) | Call("factor" | "as.factor", (Name(name),)):
-            return Factor(evaluator.columns[name].codes, evaluator.columns[name].values)
+    if variable.is_column or variable.is_plain_factor:
+        column = evaluator.columns[variable.column]
+        return Factor(column.codes, column.values)
     return evaluator.labels(variable.expression)
 
 
@@ -217,12 +217,21 @@ def _row_notes(
     for variable, lacking in missing.items():
         if lacking.any():
             cause = f"{variable} in {lacking.sum()}"
-            if failed := int((lacking & evaluator.undefined).sum()) * (not variable.is_column):
+            if failed := _count_undefined(variable, evaluator):
                 cause += f", of which it is not defined in {failed}"
             if evaluator.any_column.rows.name:
                 cause += f" (first in {evaluator.any_column.place(int(lacking.argmax()))})"
             causes.append(cause)
     yield f"What they lack: {'; '.join(causes)}."
+
+
+def _count_undefined(variable: Variable, evaluator: Evaluator) -> int:
+    if variable.is_column or evaluator.kind(variable.expression) == "labels":
+        return 0
+    expression = variable.expression
+    if isinstance(expression, Call) and expression.function == "poly":
+        expression = operands(expression)[0]
+    return int(evaluator.numbers_and_failures(expression)[1].sum())
 
 
 def _shown(labels: tuple[str, ...]) -> str:

@@ -115,11 +115,13 @@ def _chosen_analysis(study: Study, settings: PowerSettings) -> Analysis:
     if settings.phase:
         base["phase"] = look_up("phase", settings.phase, answered).name
     if settings.formula:
-        named = parse_formula(settings.formula).columns
+        formula = parse_formula(settings.formula)
+        # A declared baseline is about a column's own levels, and not those of I(kind == "old").
+        named = {x.column for x in formula.predictors if x.is_column or x.is_plain_factor}
         for key in ("coding", "reference"):
             base[key] = {name: each for name, each in base.get(key, {}).items() if name in named}
         base["comparisons"] = [c for c in base.get("comparisons", ()) if c["factor"] in named]
-        base["each"] = None if base.get("each") in named else base.get("each")
+        base["each"] = None if base.get("each") in formula.columns else base.get("each")
         base["formula"] = settings.formula
     if isinstance(phase := answered.get(base["phase"]), Rating):
         base["columns"] = _rating_columns(phase, base["formula"]) | base.get("columns", {})

@@ -51,6 +51,7 @@ class RFormula:
             made = f"category({_column(variable.column)}, {self._levels(variable.column)})"
         else:
             made = f"with(data, factor({self._expression(variable.expression)}))"
+            settings += f", {literal(variable.code)}"
         self.variables[symbol := self._factor_symbol(variable)] = f"to_code({made}, {settings})"
         return symbol
 
@@ -80,10 +81,10 @@ class RFormula:
         return f"offset({code})"
 
     def _group(self, variable: Variable) -> str:
-        match variable.expression:
-            case Name(name) | Call("factor" | "as.factor", (Name(name),)):
-                cells = _column(name) if self._has_labels(name) else f"number({_column(name)})"
-                return self._made(name, "factor", f"category({cells})")
+        if variable.is_column or variable.is_plain_factor:
+            name = variable.column
+            cells = _column(name) if self._has_labels(name) else f"number({_column(name)})"
+            return self._made(name, "factor", f"category({cells})")
         made = f"with(data, factor({self._expression(variable.expression)}))"
         self.variables.setdefault(symbol := self._factor_symbol(variable), made)
         return symbol

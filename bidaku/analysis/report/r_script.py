@@ -6,16 +6,14 @@ Users' text reaches it only through `literal`.
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-import pandas as pd
-
 from bidaku.analysis.declared import Results
 from bidaku.analysis.exclusions import Dataset
 from bidaku.analysis.mixed.formula import by_name, parse_formula
-from bidaku.analysis.model_rows import named_columns
+from bidaku.analysis.model_rows import named_columns, phase_rows, phases_read
 from bidaku.analysis.report.r_formula import RFormula, respelt_code
 from bidaku.analysis.report.r_literals import Code, literal
 from bidaku.analysis.report.rendering import render
-from bidaku.analysis.trials import INPUT_TASKS
+from bidaku.analysis.trials import INPUT_TASKS, TIMED_OUT, TrialTable
 from bidaku.errors import UserError
 from bidaku.tables import cell_text, column_name
 
@@ -31,13 +29,14 @@ def r_script(data: Dataset, results: Sequence[Results]) -> str:
         rules=data.rules if data.is_export else [],
         reads_participants=data.is_export and "failed" in data.runs,
         expected=sum(data.table.sample),
+        timed_out=TIMED_OUT,
         input_tasks=INPUT_TASKS,
         has_tokens=any(each.analysis.rows == "tokens" for each in results),
-        models=[_model(each, data.table.frame) for each in results],
+        models=[_model(each, data.table) for each in results],
     )
 
 
-def _model(results: Results, trials: pd.DataFrame) -> dict[str, Any] | None:
+def _model(results: Results, table: TrialTable) -> dict[str, Any] | None:
     """None for an analysis that this table lacks the columns of."""
     analysis, rows = results.analysis, results.rows
     try:
@@ -56,9 +55,11 @@ def _model(results: Results, trials: pd.DataFrame) -> dict[str, Any] | None:
             for name, each in values.items()
         }
 
-    trials = trials[(trials["phase"] == analysis.phase) & (trials["attempt"] == 1)]
+    trials = phase_rows(table, analysis)
     return {
         "analysis": analysis,
+        "phases": phases_read(analysis),
+        "response": list(map(column_name, formula.response)),
         "respelt": {
             column_name(name): code
             for name in sorted(numbers.intersection(named_columns(analysis), trials))

@@ -151,3 +151,24 @@ def test_each_experiment_has_as_many_participants_as_were_asked_for(study):
     planned = Planned.of(study, settings)
     batches = _batches(planned, truth_for(planned, settings, None), settings, [3, 5])
     assert [each.rows["participant"].nunique() for each in batches] == [3, 3, 3, 5, 5, 5]
+
+
+def test_an_effect_of_poly_is_the_same_in_any_sample_and_an_offset_is_simulated(study):
+    def found(term, effect, rest=""):
+        given = {"formula": f"response ~ {term}{rest}", "effects": f"{term}=0.2, {effect}"}
+        points = power(study, **given, participants="10, 40", experiments=60).points
+        return [point.power for point in points]
+
+    scaled = found("scale(phase_trial, center = TRUE)", "intercept=0")
+    assert scaled[1] > scaled[0] + 0.3
+    assert found("poly(phase_trial, 1)", "intercept=0") == pytest.approx(scaled, abs=0.05)
+    assert found("poly(phase_trial, 1)", "intercept=-4", " + offset(4)") == pytest.approx(
+        scaled, abs=0.05
+    )
+
+
+def test_a_learner_gives_the_effects_of_factors_that_the_formula_makes(study):
+    made = truth(study, formula="I(response == 'no') ~ I(attested == 'yes')")
+    plain = truth(study, formula="response ~ attested")
+    assert made.names == ("(Intercept)", 'I(attested == "yes")TRUE')
+    assert made.beta[1] == pytest.approx(-2 * plain.beta[1], abs=1e-5)

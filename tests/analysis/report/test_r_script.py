@@ -1,33 +1,31 @@
-import shutil
+import json
 import subprocess
 
+import pandas as pd
 import pytest
 
+from benchmarks import script_agreement
 from bidaku.analysis.exclusions import Inclusion
 from bidaku.analysis.layout import Layout
 from bidaku.analysis.report import report
+from bidaku.analysis.stated import stated_analysis
 from bidaku.analysis.trial_files import read_dataset
+from bidaku.app.export import dataset
 from bidaku.study.analyses import Analysis
 from tests.analysis.click_study import simulated_table
-from tests.analysis.report.awkward_study import COUNTED
+from tests.analysis.report.awkward_study import CODE, COUNTED
 from tests.support.studies import rows_of
 
-
-@pytest.fixture(autouse=True, scope="module")
-def lme4():
-    if not shutil.which("Rscript"):
-        pytest.skip("Rscript is not installed")
-    if subprocess.run(["Rscript", "-e", "find.package('lme4')"], capture_output=True).returncode:
-        pytest.skip("R has no lme4")
+pytestmark = pytest.mark.usefixtures("lme4")
 
 
 def assert_r_agrees(made, data_folder, folder):
     (folder / "analysis.R").write_text(made.r_script)
-    command = ["Rscript", "analysis.R", data_folder, folder]
+    command = ["Rscript", "analysis.R", data_folder, "new/folder"]
     ran = subprocess.run(command, cwd=folder, capture_output=True, text=True)
     assert ran.returncode == 0, ran.stderr
     assert "other data" not in ran.stderr
-    theirs = rows_of((folder / "r-results.csv").read_bytes())
+    theirs = rows_of((folder / "new/folder/r-results.csv").read_bytes())
     for results in (section.results for section in made.sections):
         assert not results.problems
         for fit in results.fits:
@@ -64,3 +62,37 @@ def test_r_makes_the_same_tokens_from_a_converted_table(tmp_path):
     made = report(read_dataset(tmp_path / "theirs.csv", layout, inclusion), [analysis])
     (tmp_path / "converted-trials.csv").write_bytes(made.files()["converted-trials.csv"])
     assert "SIMULATED" in assert_r_agrees(made, tmp_path, tmp_path)
+
+
+def test_text_in_a_formula_stays_text(awkward, awkward_export, tmp_path):
+    label = json.dumps(CODE, ensure_ascii=False)
+    formula = (
+        f"response == 'yes' ~ I(`item-kind` == {label} | word == 'NA')"
+        " + scale(phase_trial, scale = F) + offset(qlogis(1 / 3)) + (1 | participant)"
+    )
+    analyses = [
+        Analysis(name="text", phase="test", formula=formula, tests="drop"),
+        Analysis(name="alone", phase="test", formula="response ~ 1"),
+    ]
+    made = report(dataset(*awkward, Inclusion()), analyses)
+    assert_r_agrees(made, awkward_export, tmp_path)
+    assert not (tmp_path / "injected").exists()
+
+
+def test_r_reads_thousands_separators_as_the_report_does(tmp_path):
+    counts = ["31", "1,500", "250", "12,000", "null"]
+    rows = [(n % 7, n * n % 11 % 2, counts[n % 5]) for n in range(70)]
+    table = pd.DataFrame(rows, columns=["participant", "correct", "freq"])
+    table.to_csv(tmp_path / "theirs.csv", index=False)
+    data = read_dataset(tmp_path / "theirs.csv", Layout(task="choice"))
+    analyses = [
+        stated_analysis(data.table, "correct ~ log(freq)", {}),
+        Analysis(name="labels", phase="choice", formula="correct ~ log(freq)"),
+    ]
+    made = report(data, analyses)
+    (tmp_path / "converted-trials.csv").write_bytes(made.files()["converted-trials.csv"])
+    assert_r_agrees(made, tmp_path, tmp_path)
+
+
+def test_r_repeats_random_formulas_on_subsets_of_a_table_with_holes():
+    assert script_agreement.compare(9, seed=0) == {"agree": 9}

@@ -77,13 +77,20 @@ analyse <- function(name, formula, rows, variables, each = "", tests = NULL, com
       data <- variables(rows[each == level, , drop = FALSE])
       used <- complete.cases(model.frame(subbars(formula), data, na.action = na.pass))
       if (!all(used)) cat("Rows left out for a missing value:", sum(!used), "\n")
+      written <- unlist(lapply(data, attr, "written"))
       data[] <- lapply(data, coded, used)
-      cbind(analysis = name, level = level, fit_and_test(formula, data, used, tests, comparisons))
+      found <- fit_and_test(formula, data, used, tests, comparisons)
+      for (x in names(written)) found$term <- gsub(x, written[x], found$term, fixed = TRUE)
+      print(found, digits = 4, row.names = FALSE)
+      cbind(analysis = name, level = level, found)
     }, error = function(error) cat("Not fitted:", conditionMessage(error), "\n"))
   }))
 }
 
-to_code <- function(x, coding, reference) structure(x, coding = coding, reference = reference)
+# `written` is how the report's formula spells a factor that the script makes beforehand.
+to_code <- function(x, coding, reference, written = NULL) {
+  structure(x, coding = coding, reference = reference, written = written)
+}
 
 # R's baseline is the first level under treatment coding, and the last under sum coding.
 coded <- function(x, used) {
@@ -105,6 +112,13 @@ fit <- function(formula, data, needs_errors = TRUE) {
                           optCtrl = list(maxfun = 2e5))
   from <- function(start) suppressMessages(glmer(formula, data, binomial, control, start))
   model <- from(NULL)
+  if (any(model@optinfo$conv$lme4$code < 0)) {
+    # On columns of very different sizes, as poly() makes, glmer's rough first stage can mislead it.
+    control$nAGQ0initStep <- FALSE
+    again <- tryCatch(from(NULL), error = function(error) model)
+    if (logLik(again) > logLik(model) - 1e-6) model <- again
+    cat("glmer did not converge, and was run again without its first stage.\n")
+  }
   theta <- unname(getME(model, "theta"))
   diagonal <- getME(model, "lower") == 0
   column <- cumsum(diagonal)
@@ -124,13 +138,13 @@ fit_and_test <- function(formula, data, used, tests, comparisons) {
   # For the smaller models: the rows that were left out stay out, and the offset stays in.
   place <- match(seq_along(used), which(used))
   data$Offset <- (numeric(nrow(x)) + if (is.null(model.offset(frame))) 0 else c(model.offset(frame)))[place]
-  beta <- coef(summary(model))[, "Estimate"]
+  beta <- if (inherits(model, "glm")) coef(model) else fixef(model)
   wald <- function(kind, term, weights) {
     estimate <- sum(weights * beta)
     se <- sqrt(drop(weights %*% as.matrix(vcov(model)) %*% weights))
     result(kind, term, estimate, se, p = 2 * pnorm(-abs(estimate / se)))
   }
-  found <- rbind(
+  rbind(
     result("log-likelihood", "", as.numeric(logLik(model))),
     do.call(rbind, lapply(names(beta), function(n) wald("coefficient", n, 1 * (names(beta) == n)))),
     do.call(rbind, lapply(comparisons, function(each) {
@@ -139,8 +153,6 @@ fit_and_test <- function(formula, data, used, tests, comparisons) {
     })),
     likelihood_ratio_tests(model, formula, data, x, place, labels(fixed), tests)
   )
-  print(found, digits = 4, row.names = FALSE)
-  found
 }
 
 result <- function(kind, term, estimate = NA, se = NA, chisq = NA, df = NA, p = NA) {
