@@ -50,7 +50,7 @@ def read_dataset(
     spelt = {name: name for name in frame.columns} | {column_name(name): name for name in names}
     table = TrialTable.from_rows(
         [spelt[name] for name in frame.columns],
-        frame.to_numpy().tolist(),
+        zip(*(column.tolist() for _, column in frame.items()), strict=True),
         [spelt.get(name, name) for name in factors],
         [spelt[name] for name in properties],
         levels,
