@@ -1,6 +1,7 @@
 """Starting a run: who is let in, and which cell they get."""
 
 import hmac
+import re
 import secrets
 import time
 from collections.abc import Mapping, Sequence
@@ -13,17 +14,27 @@ from bidaku.app.database import Record, now
 from bidaku.app.lab import Lab
 from bidaku.app.pools import claim_plan
 from bidaku.app.prepared import Prepared
-from bidaku.app.recruiters import Identity
+from bidaku.app.readiness import can_admit
+from bidaku.app.recruiters import RECRUITERS, Identity
 from bidaku.app.runs import UNDER_WAY, Kind, silent_runs, stretch_from, time_out_silent
 from bidaku.app.schema import identities, pools, runs, studies, versions
-from bidaku.app.studies import Launched
+from bidaku.app.studies import Launched, State
 from bidaku.study import Study
 from bidaku.study.materials import seeded
 
 Reason = Literal[
-    "draft", "paused", "closed", "full", "busy", "barred", "already_started", "changed"
+    "draft",
+    "paused",
+    "closed",
+    "full",
+    "busy",
+    "unavailable",
+    "barred",
+    "already_started",
+    "number_used",
+    "changed",
 ]
-_CODE_LETTERS = "ABCDEFGHJKMNPQRSTUVWXYZ23456789"
+CODE_LETTERS = "ABCDEFGHJKMNPQRSTUVWXYZ23456789"
 
 _THIS_STUDY = studies.c.id == bindparam("study_id")
 # Updating the study's row also locks it, which makes simultaneous arrivals take turns.
@@ -39,15 +50,18 @@ _COUNT_ARRIVAL = Prepared(
 )
 _REVISION = Prepared(select(versions.c.revision).where(versions.c.id == bindparam("version_id")))
 _TOKEN_EXISTS = Prepared(select(runs.c.id).where(runs.c.token == bindparam("token")))
-_EARLIER_RUNS = Prepared(
-    select(runs.c.token, identities.c.assignment, studies.c.name)
+_RECRUITED = (
+    select(
+        *runs.c["token", "status", "started_at"],
+        *identities.c["recruiter_id", "assignment"],
+        studies.c.name,
+    )
     .join_from(identities, runs)
     .join(studies, studies.c.id == identities.c.study_id)
-    .where(
-        identities.c.recruiter_id == bindparam("recruiter_id"),
-        identities.c.recruiter == bindparam("recruiter"),
-    )
+    .where(identities.c.recruiter == bindparam("recruiter"))
 )
+_EARLIER_RUNS = Prepared(_RECRUITED.where(identities.c.recruiter_id == bindparam("recruiter_id")))
+_IN_STUDY = Prepared(_RECRUITED.where(_THIS_STUDY).order_by(runs.c.id))
 _CANDIDATES = and_(
     pools.c.version_id == bindparam("version_id"),
     pools.c.kind == bindparam("kind"),
@@ -98,23 +112,25 @@ def enrol(
     `consented_to` is the version and revision of the page that a person read, and `load` that
     page's number, if the run is to begin in it. A preview may name its cell and variant.
     """
-    token = _signed(lab, "run", launched.id, kind, ticket, identity)
+    token = signed(lab, "run", launched.id, kind, ticket, identity)
+    # A recruiter's preview comes by the link too, so anybody can ask for one.
+    is_by_link = kind == "person" or identity is not None
+    is_ready = not is_by_link or can_admit(lab, launched)
 
     def start_run(connection: Connection) -> str:
-        counted = {"study_id": launched.id, "people": int(kind == "person")}
+        counted = {"study_id": launched.id, "people": int(is_by_link)}
         [door] = _COUNT_ARRIVAL.run(connection, counted | {"minute": time.time() // 60})
         if _TOKEN_EXISTS.run(connection, {"token": token}):
             return token
-        if identity and (earlier := _admit(connection, launched, identity)):
-            return earlier
+        if identity and (earlier := own_run(connection, launched, identity)):
+            return str(earlier.token)
         # Read under the lock, which a launch takes too.
         [worded] = _REVISION.run(connection, {"version_id": launched.version_id})
         current, known = (door.version, worded.revision), (launched.version, launched.revision)
         if worded.revision != launched.revision:
             raise TurnedAway("changed")
-        if kind == "person":
-            if door.state != "open":
-                raise TurnedAway(door.state)
+        if is_by_link:
+            _require_open(door.state, kind, is_ready)
             if {current, consented_to or current} != {known}:
                 raise TurnedAway("changed")
             if door.arrivals > lab.settings.arrivals_per_minute:
@@ -127,45 +143,54 @@ def enrol(
         if identity:
             named = {"run_id": run_id, "study_id": launched.id, **vars(identity)}
             _ADD_IDENTITY.run(connection, named)
-        if kind == "person" and launched.study.shared.consent:
+        if is_by_link and launched.study.shared.consent:
             save_answer(connection, token, Answer(trial=1, response=None))
         return token
 
     return lab.database.write_briefly(start_run)
 
 
-def require_room(connection: Connection, launched: Launched) -> None:
-    """Spare a visitor the consent page when nobody could join. It changes nothing."""
-    if launched.state != "open":
-        raise TurnedAway(launched.state)
-    cells = _CELLS.run(connection, {"version_id": launched.version_id, "kind": "person"})
-    if not _unfilled(launched.study, cells) and not silent_runs(connection, launched):
-        raise TurnedAway("full")
+def require_room(lab: Lab, connection: Connection, launched: Launched, kind: Kind) -> None:
+    """Spare a visitor the consent page when they could not join. It changes nothing."""
+    _require_open(launched.state, kind, can_admit(lab, launched))
+    if kind == "person":
+        cells = _CELLS.run(connection, {"version_id": launched.version_id, "kind": kind})
+        if not _unfilled(launched.study, cells) and not silent_runs(connection, launched):
+            raise TurnedAway("full")
+
+
+def _require_open(state: State, kind: Kind, is_ready: bool) -> None:
+    """A study can be previewed until it is closed."""
+    if state == "closed" or (state != "open" and kind == "person"):
+        raise TurnedAway(state)
+    if not is_ready:
+        raise TurnedAway("unavailable")
 
 
 def memory_key(lab: Lab, study_id: int, identity: Identity | None) -> str:
     """The name under which a browser keeps this person's token. It does not reveal their ID."""
-    return _signed(
-        lab, "memory", study_id, identity and (identity.recruiter, identity.recruiter_id)
-    )
+    return signed(lab, "memory", study_id, identity and (identity.recruiter, identity.recruiter_id))
 
 
-def _signed(lab: Lab, *message: object) -> str:
+def signed(lab: Lab, *message: object) -> str:
+    """32 hexadecimal digits that only this installation can derive from the message."""
     return hmac.digest(lab.secret.encode(), repr(message).encode(), "sha256").hex()[:32]
 
 
-def resumable(connection: Connection, launched: Launched, identity: Identity) -> str | None:
-    """The token of this person's run, if they have shown the recruiter's secret for it."""
-    return next(
-        (
-            run.token
-            for run in _earlier_runs(connection, identity)
-            if run.name == launched.name
-            and run.assignment
-            and hmac.compare_digest(run.assignment, identity.assignment or "")
-        ),
-        None,
-    )
+def own_run(connection: Connection, launched: Launched, identity: Identity) -> Record | None:
+    """This person's run, if they show the recruiter's secret for it; None if they may start one.
+
+    Raises `TurnedAway` if they have a run and no secret, or are barred.
+    """
+    taken = {run.name: run for run in earlier_runs(connection, launched, identity)}
+    if run := taken.get(launched.name):
+        if run.assignment and hmac.compare_digest(run.assignment, identity.assignment or ""):
+            return run
+        is_supervised = RECRUITERS[identity.recruiter].supervised
+        raise TurnedAway("number_used" if is_supervised else "already_started")
+    if taken.keys() & launched.study.shared.recruitment.bar:
+        raise TurnedAway("barred")
+    return None
 
 
 def resume(lab: Lab, token: str, identity: Identity | None) -> None:
@@ -180,20 +205,24 @@ def resume(lab: Lab, token: str, identity: Identity | None) -> None:
             connection.execute(theirs.values(vars(identity)))
 
 
-def _earlier_runs(connection: Connection, identity: Identity) -> Sequence[Record]:
-    who = {"recruiter": identity.recruiter, "recruiter_id": identity.recruiter_id}
-    return _EARLIER_RUNS.run(connection, who)
+def earlier_runs(connection: Connection, launched: Launched, who: Identity) -> Sequence[Record]:
+    """In any study, except that a participant number means nothing outside its own."""
+    if RECRUITERS[who.recruiter].supervised:
+        number = _plain_number(who.recruiter_id)
+        sittings = recruited_by(connection, launched, who.recruiter)
+        return [run for run in sittings if _plain_number(run.recruiter_id) == number]
+    return _EARLIER_RUNS.run(
+        connection, {"recruiter": who.recruiter, "recruiter_id": who.recruiter_id}
+    )
 
 
-def _admit(connection: Connection, launched: Launched, identity: Identity) -> str | None:
-    taken = {run.name for run in _earlier_runs(connection, identity)}
-    if launched.name in taken:
-        if token := resumable(connection, launched, identity):
-            return token
-        raise TurnedAway("already_started")
-    if taken.intersection(launched.study.shared.recruitment.bar):
-        raise TurnedAway("barred")
-    return None
+def recruited_by(connection: Connection, launched: Launched, recruiter: str) -> Sequence[Record]:
+    return _IN_STUDY.run(connection, {"study_id": launched.id, "recruiter": recruiter})
+
+
+def _plain_number(typed: str) -> str:
+    """P07 and p7 are one number."""
+    return re.sub(r"(?<!\d)0+(?=\d)", "", typed).casefold()
 
 
 def _unfilled(study: Study, cells: Sequence[Record]) -> list[Record]:
@@ -224,7 +253,7 @@ def _add_run(
         "pool_id": pool_id,
         "plan_id": plan.id,
         "status": "active",
-        "code": "".join(secrets.choice(_CODE_LETTERS) for _ in range(8)),
+        "code": "".join(secrets.choice(CODE_LETTERS) for _ in range(8)),
         "started_at": now(),
         "last_seen_at": now(),
     }

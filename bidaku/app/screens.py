@@ -1,9 +1,8 @@
 """What a run's page is told: the trials to show next, or how the run has ended."""
 
-from dataclasses import asdict
 from typing import Any
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, exists, select
 
 from bidaku.app import runs, studies
 from bidaku.app.answers import ForeignAnswer
@@ -11,7 +10,7 @@ from bidaku.app.database import Record
 from bidaku.app.export import ANSWERED
 from bidaku.app.pools import stored_trial
 from bidaku.app.recruiters import RECRUITERS
-from bidaku.app.schema import responses
+from bidaku.app.schema import responses, trials
 from bidaku.study.markdown import to_html
 from bidaku.study.tasks import TASKS
 
@@ -63,9 +62,19 @@ def _ending(connection: Connection, run: Record) -> dict[str, Any]:
     ending: dict[str, Any] = {}
     if run.status == "complete":
         ending = {"code": run.code, "debrief": to_html(design.debrief)}
-    if who := runs.identity_of(connection, run.id):
+    who = runs.identity_of(connection, run.id)
+    # Anybody can open a recruiter's preview, and must not skip ahead to its completion code.
+    if who and not (
+        run.kind == "preview" and run.status == "complete" and _skipped(connection, run)
+    ):
         settings = studies.recruitment_of(connection, run.version_id)
-        recruiter = RECRUITERS[who.recruiter]
-        way_back = recruiter.way_back(run.status, who, run.code, settings)
-        ending |= {"returnable": recruiter.returnable, "way_back": way_back and asdict(way_back)}
+        ending |= RECRUITERS[who.recruiter].directions(run.status, who, run.code, settings)
     return ending
+
+
+def _skipped(connection: Connection, run: Record) -> bool:
+    is_answered = exists().where(responses.c.run_id == run.id, responses.c.trial == trials.c.number)
+    unanswered = (
+        select(trials.c.number).filter_by(plan_id=run.plan_id, attempt=1).where(~is_answered)
+    )
+    return connection.execute(unanswered.limit(1)).first() is not None

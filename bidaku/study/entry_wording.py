@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import Field
+from pydantic import Field, field_serializer
 
 from bidaku.options import Options
 
@@ -16,16 +16,13 @@ class LinkWording(Options):
     decline: str = "I do not want to take part"
     declined: str = "You have not joined the study, and nothing was saved. You can close this page."
     begin: str = "Begin"
-    unfinished: str = "This study has already been started on this device."
-    resume: str = "That was me: carry on"
-    already_finished: str = "This study has already been finished on this device."
-    show_code: str = "That was me: show my code"
     needs_script: str = "This study needs JavaScript. Turn it on, then reload this page."
     draft: str = "This study has not opened yet. Please try again later."
     paused: str = "This study is paused. Please try again later."
     closed: str = "This study has closed. Thank you for your interest."
     full: str = "This study has all the participants that it needs. Thank you for your interest."
     busy: str = "Many people are joining at once. Please wait a minute, then try again."
+    unavailable: str = "This study cannot start just now. Please try again later."
     barred: str = "You have taken a related study, so we cannot offer you this one. Thank you."
     already_started: str = (
         "This ID has already started the study. Go back to the tab or device that you used, "
@@ -34,11 +31,29 @@ class LinkWording(Options):
     changed: str = "This page has just been updated. Please read it again."
     bad_link: str = "This link is incomplete. Open the study again from the site that invited you."
     accept_first: str = "This is a preview. Accept the task to begin."
+    participant_number: str = "Participant number"
+    bad_number: str = (
+        "A participant number can have letters, digits, points and hyphens, but no spaces."
+    )
+    number_used: str = "This participant number has been used in this study. Enter another."
+    recovery: str = "To carry on where you stopped, enter your link or code. The researcher has it."
+    bad_recovery: str = (
+        "That link or code does not fit. Check it, or ask the researcher for a new one."
+    )
 
 
 class EndingWording(LinkWording):
-    """What the last screen says."""
+    """What the page's scripts say to somebody who comes back, and on the last screen."""
 
+    unfinished: str = "This study has already been started on this device."
+    already_finished: str = "This study has already been finished on this device."
+    link_used: str = "This link belongs to somebody who has already started the study."
+    not_your_link: str = "Please open the study from your own invitation."
+    not_me: str = "That was somebody else"
+    resume: str = "That was me: carry on"
+    show_code: str = "That was me: show my code"
+    interrupted: str = "In case you are interrupted"
+    own_link: str = "This link brings you back to where you were. Keep it to yourself."
     stopped: str = "You have left the study. Thank you for your time."
     submit: str = "Submit"
     return_study: str = "Please return the study on the site that invited you."
@@ -46,7 +61,15 @@ class EndingWording(LinkWording):
     saved: str = "Your answers are saved."
     finished: str = "Thank you"
     code: str = "Your completion code is"
+    remember: str = "Nobody else uses this device: remember my code"
     remembered: str = "The study's link will show this code again on this device."
     forget: str = "This device is shared: forget my code"
     forgotten: str = "The link will show no codes on this device. Please note yours down."
+    next_participant: str = "Next participant"
     screened_out: str = "Thank you for trying. We cannot go on with the study this time."
+
+    @field_serializer("interrupted")
+    def _unless_untranslated(self, phrase: str) -> str:
+        """It stands under every trial, where a study in another language must not show English."""
+        is_english = self.language.split("-")[0].lower() == "en"
+        return phrase if is_english or "interrupted" in self.model_fields_set else ""

@@ -10,7 +10,7 @@ from bidaku.app import erasure, pools, runs, schema, studies
 from bidaku.app.chores import do_chores
 from bidaku.app.counts import count_runs
 from bidaku.app.database import now
-from bidaku.app.enrolment import TurnedAway, enrol, new_ticket, resumable, resume
+from bidaku.app.enrolment import TurnedAway, enrol, new_ticket, own_run, resume
 from bidaku.app.lab import Lab
 from bidaku.app.launch import launch
 from bidaku.app.recruiters import Identity
@@ -59,7 +59,7 @@ def test_only_the_page_that_starts_a_run_is_sent_its_first_trials(lab, launched,
     )
     assert first == retry
     assert first["screen"] == client.get(f"/run/{first['token']}/screen").json
-    assert later == {"token": first["token"], "screen": None}
+    assert later == first | {"screen": None}
     assert (run_of(lab, first["token"]).page_loads, first["screen"]["reloaded"]) == (1, False)
 
 
@@ -234,8 +234,8 @@ def test_a_run_is_reached_only_by_its_own_studys_secret(lab, launched):
 
     assert refusal(lab, launched, identity=without_secret) == "already_started"
     with lab.database.read() as connection:
-        assert resumable(connection, launched, with_secret) == tokens[1]
-        assert resumable(connection, other, with_secret) is None
+        assert own_run(connection, launched, with_secret).token == tokens[1]
+        assert own_run(connection, other, with_secret) is None
 
 
 def test_a_new_assignment_passes_only_to_ones_own_unfinished_run(lab, launched):

@@ -1,6 +1,8 @@
 """Local stand-ins for a recruiting service and for a reverse proxy."""
 
+import re
 import threading
+from collections import Counter
 from contextlib import contextmanager
 from html import escape
 from http.client import HTTPConnection
@@ -31,6 +33,8 @@ class Recruiter(_Handler):
 
     def reply(self, body):
         address = urlsplit(self.path)
+        if address.path == "/bonuses":
+            return self.pay(body.decode().splitlines())
         values = dict(parse_qsl(body.decode() or address.query))
         if address.path == "/task":
             source = escape(values["src"])
@@ -40,7 +44,16 @@ class Recruiter(_Handler):
             if address.path != "/favicon.ico":
                 self.server.received.append((self.command, address.path, values))
                 self.server.referrers.append(self.headers["Referer"])
-        self.send(200, [("Content-Type", "text/html")], page.encode())
+        return self.send(200, [("Content-Type", "text/html")], page.encode())
+
+    def pay(self, lines):
+        """Prolific's bulk bonus: up to 200 lines of an ID and an amount, with no header."""
+        entries = [re.fullmatch(r"([0-9a-f]{24}),(\d+)\.(\d\d)", line) for line in lines]
+        if len(entries) > 200 or not all(entries):
+            return self.send(400, [], b"")
+        for entry in entries:
+            self.server.paid[entry[1]] += int(entry[2] + entry[3])
+        return self.send(200, [], b"")
 
 
 class Proxy(_Handler):
@@ -66,7 +79,7 @@ class Proxy(_Handler):
 @contextmanager
 def standing_in(handler):
     with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
-        server.received, server.referrers = [], []
+        server.received, server.referrers, server.paid = [], [], Counter()
         # Another host name than bidaku's, so that the browser takes it for another site.
         server.url = f"http://localhost:{server.server_port}"
         # A browser may drop a connection whenever it likes.

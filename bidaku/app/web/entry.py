@@ -1,22 +1,29 @@
-"""The ways into a run: a study's link, and the run's own. No GET changes anything."""
+"""The ways into a run: a study's link, and the run's own. No GET changes anything.
 
-from functools import partial
+A run that begins at a link stays there, so that its token is in no address bar or history.
+"""
+
+import re
+from datetime import UTC
 from typing import Any
 
 from flask import Blueprint, abort, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 from pydantic import Field
 
-from bidaku.app import enrolment, runs, studies
+from bidaku.app import enrolment, recovery, runs
+from bidaku.app.arrivals import Arrival, arrival_by, worded_as
+from bidaku.app.database import Record
 from bidaku.app.enrolment import TurnedAway
-from bidaku.app.recruiters import RECRUITERS, BadLink, Identity, NotAccepted, Recruiter
+from bidaku.app.recruiters import RECRUITERS, Identity, Recruiter
 from bidaku.app.screens import screen_of
-from bidaku.app.studies import Launched
 from bidaku.app.web.context import close_reader, lab, reader
 from bidaku.app.web.exchanges import PageLoad, Ticket, json_body, json_reply
 from bidaku.app.web.participant_html import page, render
 
 pages = Blueprint("entry", __name__)
+_EDITION = re.compile(r"([0-9]{1,9})\.([0-9]{1,9})")
+_STATUSES = {"bad_link": 400, "busy": 429}
 
 
 class _Consent(PageLoad):
@@ -29,90 +36,138 @@ class _Resumption(PageLoad):
     resume: Ticket
 
 
+class _Recovery(PageLoad):
+    recovery: str = Field(max_length=2000)
+
+
 @pages.route("/s/<link>", methods=["GET", "POST"])
 def door(link: str) -> ResponseReturnValue:
-    launched, recruiter = _behind(link)
-    welcome = partial(_welcome, launched, link)
+    arrival = arrival_by(reader(), link, request.args) or abort(404)
     try:
-        who = recruiter.identify(request.args, launched.study.shared.recruitment)
         if request.method == "POST":
-            return _enter(launched, who)
-        if who and (token := enrolment.resumable(reader(), launched, who)):
-            return redirect(url_for(".run", token=token), 303)
-        enrolment.require_room(reader(), launched)
-    except NotAccepted:
-        return welcome(None, "accept_first")
-    except BadLink:
-        return welcome(None, "bad_link"), 400
+            return _enter(arrival)
+        return _run_page(arrival) or _greet(arrival)
     except TurnedAway as refusal:
-        return welcome(who, refusal.reason), 429 if refusal.reason == "busy" else 200
-    return welcome(who, None)
+        return _welcome(arrival, refusal.reason)
 
 
 @pages.get("/s/<link>/declined")
 def declined(link: str) -> ResponseReturnValue:
-    launched, recruiter = _behind(link)
-    way_back = recruiter.way_back("no-consent", None, "", launched.study.shared.recruitment)
-    shown = {"way_back": way_back, "returnable": recruiter.returnable}
-    return render("declined", design=launched.study.shared, **shown)
-
-
-def _behind(link: str) -> tuple[Launched, Recruiter]:
-    launched, name = studies.by_link(reader(), link) or abort(404)
-    if not RECRUITERS[name].is_set_up(launched.study.shared.recruitment):
-        abort(404)
-    return launched, RECRUITERS[name]
-
-
-def _enter(launched: Launched, who: Identity | None) -> ResponseReturnValue:
-    """The page's script sends JSON. If that is refused it sends the form, to be shown why."""
-    # Arrivals that each kept a connection while they wait for the disk would empty the pool.
-    close_reader(None)
-    given = json_body() if request.is_json else request.form.to_dict()
-    if "resume" in given:
-        token, load = _Resumption.read(given).resume, None
-        enrolment.resume(lab(), token, who)
-    else:
-        consent = _Consent.read(given)
-        load = consent.load
-        token = enrolment.enrol(
-            lab(),
-            launched,
-            consent.ticket,
-            identity=who,
-            consented_to=(consent.version, consent.revision),
-            load=load,
-        )
-    if not request.is_json:
-        return redirect(url_for(".run", token=token), 303)
-    row = runs.by_token(reader(), token)
-    # Any other run may be of an older version, or have answers waiting in the browser.
-    is_new = load is not None and row.last_load == load
-    return json_reply({"token": token, "screen": screen_of(reader(), row) if is_new else None})
-
-
-def _welcome(launched: Launched, link: str, who: Identity | None, notice: str | None) -> bytes:
-    if notice and request.is_json:
-        abort(409, getattr(launched.study.shared.wording, notice))
-    visit = {"ticket": enrolment.new_ticket(), **_memory(launched.id, who)}
-    shown = {
-        "link": link,
-        "version": launched.version,
-        "revision": launched.revision,
-        "notice": notice,
-    }
-    can_join = notice in (None, "changed", "busy")
-    return page("welcome", launched.version_id, launched.stamp, visit, can_join=can_join, **shown)
-
-
-def _memory(study_id: int, who: Identity | None) -> dict[str, Any]:
-    return {"memory": enrolment.memory_key(lab(), study_id, who), "recruited": who is not None}
+    arrival = arrival_by(reader(), link, request.args) or abort(404)
+    design = arrival.launched.study.shared
+    return render("declined", design=design, **arrival.directions("no-consent"))
 
 
 @pages.get("/run/<token>")
 def run(token: str) -> ResponseReturnValue:
     row = runs.by_token(reader(), token)
-    visit = {"token": token}
-    if row.kind == "person":
-        visit |= _memory(row.study_id, runs.identity_of(reader(), row.id))
-    return page("run", row.version_id, row.stamp, visit, is_preview=row.kind != "person")
+    if row.kind != "person":
+        return page("run", row.version_id, row.stamp, {"token": token}, is_preview=True)
+    who = runs.identity_of(reader(), row.id)
+    visit = _visit(row.study_id, RECRUITERS[who.recruiter if who else "plain"], who)
+    return page("welcome", row.version_id, row.stamp, visit | {"offer": _offer(row)}, link=True)
+
+
+def _run_page(arrival: Arrival) -> bytes | None:
+    """What a reload of a run gets: a page in its version's wording. The tab has the token."""
+    edition = _EDITION.fullmatch(request.args.get("study-edition", ""))
+    found = edition and worded_as(reader(), arrival.launched.id, *map(int, edition.groups()))
+    if not found:
+        return None
+    visit = _visit(arrival.launched.id, arrival.recruiter, arrival.who)
+    return page("run", found.version_id, found.stamp, visit, is_preview=arrival.kind != "person")
+
+
+def _greet(arrival: Arrival) -> ResponseReturnValue:
+    """Whatever would keep somebody out is said now, in place of the consent text."""
+    launched, who = arrival.launched, arrival.who
+    if who and (own := enrolment.own_run(reader(), launched, who)):
+        return _welcome(arrival, None, own)
+    if not arrival.is_recruiting:
+        raise TurnedAway("closed")
+    # A supervisor goes on to enter a number, which may be that of a sitting to recover.
+    if arrival.problem and arrival.recruiter.supervised:
+        return _welcome(arrival, "bad_number" if request.args.get("participant") else None)
+    if not arrival.problem:
+        enrolment.require_room(lab(), reader(), launched, arrival.kind)
+    return _welcome(arrival, arrival.problem)
+
+
+def _enter(arrival: Arrival) -> ResponseReturnValue:
+    if arrival.problem:
+        return _welcome(arrival, arrival.problem)
+    # Arrivals that each kept a connection while they wait for the disk would empty the pool.
+    close_reader(None)
+    given = json_body() if request.is_json else request.form.to_dict()
+    load = None
+    if "resume" in given or "recovery" in given:
+        token = _Resumption.read(given).resume if "resume" in given else _recover(arrival, given)
+        enrolment.resume(lab(), token, arrival.who)
+    elif arrival.is_recruiting:
+        consent = _Consent.read(given)
+        load = consent.load
+        token = enrolment.enrol(
+            lab(),
+            arrival.launched,
+            consent.ticket,
+            arrival.kind,
+            identity=arrival.who,
+            consented_to=(consent.version, consent.revision),
+            load=load,
+        )
+    else:
+        raise TurnedAway("closed")
+    if not request.is_json:
+        return redirect(url_for(".run", token=token), 303)
+    row = runs.by_token(reader(), token)
+    # Any other run may be of an older version, or have answers waiting in the browser.
+    is_new = load is not None and row.last_load == load
+    screen = screen_of(reader(), row) if is_new else None
+    return json_reply(_offer(row) | {"edition": f"{row.version}.{row.revision}", "screen": screen})
+
+
+def _recover(arrival: Arrival, given: dict[str, Any]) -> str:
+    launched, typed = arrival.launched, _Recovery.read(given).recovery
+    token = arrival.who and recovery.recovered(lab(), reader(), launched, arrival.who, typed)
+    return token or abort(409, launched.study.shared.wording.bad_recovery)
+
+
+def _welcome(
+    arrival: Arrival, notice: str | None, own: Record | None = None
+) -> ResponseReturnValue:
+    launched, recruiter = arrival.launched, arrival.recruiter
+    if notice and request.is_json:
+        abort(409, getattr(launched.study.shared.wording, notice))
+    can_join = not own and not arrival.problem and notice in (None, "changed", "busy")
+    visit = _visit(launched.id, recruiter, arrival.who) | {
+        "ticket": enrolment.new_ticket(),
+        "edition": f"{launched.version}.{launched.revision}",
+    }
+    if own:
+        visit["offer"] = _offer(own)
+    elif not can_join and notice != "accept_first":
+        visit["directions"] = arrival.directions("turned-away")
+    shown = {
+        "link": arrival.link,
+        "version": launched.version,
+        "revision": launched.revision,
+        "notice": notice,
+        "can_join": can_join,
+        "supervised": recruiter.supervised,
+        "is_preview": arrival.kind != "person",
+    }
+    html = page("welcome", launched.version_id, launched.stamp, visit, **shown)
+    return html, _STATUSES.get(notice or "", 200)
+
+
+def _visit(study_id: int, recruiter: Recruiter, who: Identity | None) -> dict[str, Any]:
+    """What the page's scripts may remember of this person, and under which name."""
+    if recruiter.supervised:
+        return {"supervised": True}
+    if who is None and recruiter.name != "plain":
+        return {}
+    return {"memory": enrolment.memory_key(lab(), study_id, who), "recruited": who is not None}
+
+
+def _offer(run: Record) -> dict[str, Any]:
+    return {"token": run.token, "started": run.started_at.replace(tzinfo=UTC).isoformat()}

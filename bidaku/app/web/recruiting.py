@@ -3,11 +3,11 @@
 from flask import Blueprint, render_template, url_for
 from flask.typing import ResponseReturnValue
 
-from bidaku.app import studies
+from bidaku.app import recovery, studies
 from bidaku.app.recruiters import RECRUITERS, external_question
 from bidaku.app.studies import Launched
 from bidaku.app.web.access import for_role
-from bidaku.app.web.context import reader
+from bidaku.app.web.context import lab, reader
 
 pages = Blueprint("recruiting", __name__, url_prefix="/studies/<name>")
 
@@ -22,4 +22,5 @@ def links(launched: Launched) -> ResponseReturnValue:
         if RECRUITERS[name].is_set_up(settings)
     }
     question = external_question(urls["mturk"], settings)
-    return render_template("recruiting/links.html", urls=urls, question=question)
+    sittings = recovery.unfinished_sittings(lab(), reader(), launched)
+    return render_template("recruiting/links.html", urls=urls, question=question, sittings=sittings)

@@ -1,48 +1,101 @@
-/** What this device remembers of a study, so that its link can lead back to a run. */
+/**
+ * What this device remembers of a study, so that its link can lead back to a run.
+ * A recruiter's link is one person's. A plain link is anybody's, so it leads to a run only while
+ * nobody else has started one here. A supervised sitting has no `memory`, and leaves nothing.
+ */
 
 import { setup } from "./setup.js";
 import { forget, keep, recall, recallAll } from "./storage.js";
 
 const TICKET = `ticket:${setup.memory}`;
 const STARTED = `run:${setup.memory}`;
+const STARTED_AT = `started-at:${setup.memory}`;
 const FINISHED = `finished:${setup.memory}`;
+const SHARED_IN_STUDY = `shared:${setup.memory}`;
 const SHARED = "shared";
+
+/** @typedef {import("./tab.js").Run} Run */
 
 /** If the reply to an earlier "I agree" was lost, the same ticket leads to the same run. */
 export function keptTicket() {
+  if (!setup.memory) return setup.ticket;
   const ticket = recall(TICKET) ?? setup.ticket;
   keep(TICKET, ticket);
   return ticket;
 }
 
-/** @returns {{started: string | null, finished: string | null}} Their tokens. */
-export function earlierRuns() {
-  return { started: recall(STARTED), finished: recall(FINISHED) };
+/** @returns {Run | null} */
+export function startedRun() {
+  const token = recall(STARTED);
+  return token && { token, started: recall(STARTED_AT) };
+}
+
+/** @returns {Run | null} */
+export function finishedRun() {
+  const token = recall(FINISHED);
+  return token && { token };
 }
 
 export function forgetRuns() {
-  forget(STARTED);
-  forget(FINISHED);
+  for (const key of [STARTED, STARTED_AT, FINISHED]) forget(key);
 }
 
-export function rememberStart() {
+export function isStorageBlocked() {
+  const isKept = keep("probe", true);
+  forget("probe");
+  return !isKept;
+}
+
+function isShared() {
+  return !setup.recruited && Boolean(recall(SHARED) || recall(SHARED_IN_STUDY));
+}
+
+/** @param {Run} run */
+export function rememberStart({ token, started }) {
   if (!setup.memory) return;
-  const finished = recall(FINISHED);
-  // A second run shows that people take turns here, and none may see another's code.
-  if (finished && finished !== setup.token) markShared();
-  keep(STARTED, setup.token);
   forget(TICKET);
+  const earlier = [recall(STARTED), recall(FINISHED)];
+  if (earlier.some((other) => other && other !== token)) {
+    // With two people's runs here, "That was me" could be true and still open the wrong one.
+    forgetRuns();
+    keep(SHARED_IN_STUDY, true);
+  }
+  if (isShared()) return;
+  keep(STARTED, token);
+  keep(STARTED_AT, started);
+}
+
+export function rememberEnd() {
+  if (setup.recruited || recall(STARTED) !== setup.token) return;
+  forget(STARTED);
+  forget(STARTED_AT);
 }
 
 /**
- * A recruiter's link is one person's, and goes on leading to their run. A plain link is anybody's.
- * @param {boolean} hasCode
- * @returns {boolean} Whether a plain link will offer to show that code again.
+ * A run's own link stays in the browser's history, from where anybody could open it again.
+ * @param {string} token
+ * @returns {boolean} Whether, as far as this device knows, it has not been opened here before.
  */
-export function rememberEnd(hasCode) {
-  if (!setup.memory || setup.recruited) return false;
-  forgetRuns();
-  return hasCode && !recall(SHARED) && keep(FINISHED, setup.token);
+export function noteOpening(token) {
+  const key = `opened:${token.slice(0, 8)}`;
+  // The first release kept no starting time, and left the link in the history of every run.
+  const isInHistory = recall(FINISHED) || (recall(STARTED) && !recall(STARTED_AT));
+  const isFirst = !recall(key) && !isInHistory && !isShared();
+  if (!setup.memory) return false;
+  keep(key, true);
+  return isFirst;
+}
+
+export function canRememberCode() {
+  return Boolean(setup.memory) && !setup.recruited && !isShared() && !isStorageBlocked();
+}
+
+export function isCodeRemembered() {
+  return recall(FINISHED) === setup.token;
+}
+
+export function rememberCode() {
+  keep(FINISHED, setup.token);
 }
 
 export function markShared() {

@@ -1,12 +1,20 @@
 /** The last screen. The server sends a code or a way back only once every answer is stored. */
 
-import { markShared, rememberEnd } from "./device.js";
+import {
+  canRememberCode,
+  isCodeRemembered,
+  markShared,
+  rememberCode,
+  rememberEnd,
+} from "./device.js";
 import { byId, element, prose } from "./dom.js";
-import { wording } from "./setup.js";
+import { setup, wording } from "./setup.js";
+import { noteEnd } from "./tab.js";
 
 /**
  * @typedef {{url: string, fields: Record<string, string>}} WayBack
- * @typedef {{code?: string, debrief?: string, returnable?: boolean, way_back?: WayBack}} Ending
+ * @typedef {{returnable?: boolean, way_back?: WayBack}} Directions
+ * @typedef {Directions & {code?: string, debrief?: string}} Ending
  */
 
 /**
@@ -14,27 +22,53 @@ import { wording } from "./setup.js";
  * @param {Ending} ending
  */
 export function showEnding(status, { code, debrief, returnable, way_back }) {
-  const isRemembered = rememberEnd(Boolean(code));
+  rememberEnd();
+  noteEnd();
   const messages = { complete: wording.saved, quit: wording.stopped };
   const message = /** @type {Record<string, string>} */ (messages)[status] ?? wording.screened_out;
   // With a way back, a second code would only get pasted in place of the recruiter's own.
-  const onward =
-    (way_back && wayBack(way_back)) ||
-    (code && completionCode(code)) ||
-    (returnable && element("p", {}, wording.return_study));
+  const onward = code && !way_back ? [completionCode(code)] : directions({ returnable, way_back });
   const heading = element("h1", {}, wording.finished);
-  const more = [isRemembered && offerToForget(), debrief && prose(debrief)];
-  showLast(status, heading, element("p", {}, message), onward, ...more);
+  const more = [
+    code && canRememberCode() && offerToRemember(),
+    debrief && prose(debrief),
+    setup.supervised && !setup.offer && nextParticipant(),
+  ];
+  showLast(status, heading, element("p", {}, message), ...onward, ...more);
 }
 
-function offerToForget() {
-  const button = element("button", { type: "button", class: "quiet" }, wording.forget);
-  const offer = element("p", { class: "hint", role: "status" }, wording.remembered, button);
+/** @param {Directions} given */
+export function directions({ returnable, way_back }) {
+  const parts = [
+    returnable && element("p", {}, wording.return_study),
+    way_back && wayBack(way_back),
+  ];
+  return parts.flatMap((part) => part || []);
+}
+
+/** The next person could ask for a remembered code, so only its owner can have it remembered. */
+function offerToRemember() {
+  const offer = element("p", { class: "hint", role: "status" });
+  const button = element("button", { type: "button", class: "quiet" });
+  const show = () => {
+    const isRemembered = isCodeRemembered();
+    offer.replaceChildren(isRemembered ? wording.remembered : wording.forgotten);
+    button.textContent = isRemembered ? wording.forget : wording.remember;
+    button.hidden = !canRememberCode();
+  };
   button.addEventListener("click", () => {
-    markShared();
-    offer.replaceChildren(wording.forgotten);
+    if (isCodeRemembered()) markShared();
+    else rememberCode();
+    show();
   });
-  return offer;
+  show();
+  return element("div", {}, offer, button);
+}
+
+function nextParticipant() {
+  const button = element("button", { type: "button", class: "quiet" }, wording.next_participant);
+  button.addEventListener("click", () => location.replace(location.pathname));
+  return button;
 }
 
 export function showFailure() {

@@ -3,10 +3,18 @@
 import { byId } from "./dom.js";
 
 /**
- * At a study's link there is a ticket, and no token until the run begins.
- * A preview has no `memory`, the name under which a device remembers a person's run.
- * @type {{token: string, ticket?: string, memory?: string, recruited?: boolean}}
+ * @typedef {object} Setup
+ * @property {string} token The run's, once it has begun in this page.
+ * @property {string} [ticket] What an agreement is sent with.
+ * @property {string} [edition] The version and revision that a link's page is worded as.
+ * @property {string} [memory] The name under which a device may remember the run.
+ * @property {boolean} [recruited] Whether the address has a recruiter's ID in it.
+ * @property {boolean} [supervised]
+ * @property {import("./tab.js").Run} [offer] The run that the address itself leads to.
+ * @property {import("./ending.js").Directions} [directions] For somebody who cannot take part.
  */
+
+/** @type {Setup} */
 export const setup = JSON.parse(byId("setup").textContent ?? "");
 /** @type {Record<string, string>} */
 export const wording = JSON.parse(byId("wording").textContent ?? "");

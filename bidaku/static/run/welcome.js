@@ -1,27 +1,96 @@
-/** What a study's link shows, until somebody agrees or goes back to their run. */
+/** What a link shows, until somebody agrees or goes back to their run. */
 
-import { earlierRuns, forgetRuns, keptTicket } from "./device.js";
-import { byId } from "./dom.js";
-import { exchange, load, runAddress } from "./server.js";
-import { setup } from "./setup.js";
+import { finishedRun, forgetRuns, isStorageBlocked, keptTicket, startedRun } from "./device.js";
+import { byId, element } from "./dom.js";
+import { directions } from "./ending.js";
+import { exchange, load } from "./server.js";
+import { setup, wording } from "./setup.js";
+import { amend, holdRun, showLink, state } from "./tab.js";
 
 /**
- * @param {(screen: import("./run.js").Screen) => void} begin Given a new run's first trials.
+ * @typedef {import("./tab.js").Run} Run
+ * @typedef {(run: Run, first?: import("./run.js").Screen) => void} Begin
  */
+
+/** @param {Begin} begin */
 export function welcome(begin) {
-  const { started, finished } = earlierRuns();
-  if (started || finished) {
-    const offer = /** @type {HTMLFormElement} */ (byId(started ? "resume" : "revisit"));
-    offer.resume.value = started || finished;
-    offer.hidden = false;
-  }
-  for (const form of byId("welcome").querySelectorAll("form")) {
-    form.addEventListener("submit", (event) => {
-      event.preventDefault();
-      send(form, begin);
-    });
-  }
+  const { notice } = state();
+  const offer = runToOffer();
+  amend({ notice: undefined, wasOnScreen: undefined, seen: undefined });
+  if (notice && document.getElementById("join")) say(notice);
+  // Giving the study back is the last resort.
+  const last = document.getElementById("recover") ?? byId("notice");
+  if (setup.directions) last.after(...directions(setup.directions));
+  if (offer)
+    ask(offer, () => (setup.ticket ? resume(offer.run, begin) : openOwn(offer.run, begin)));
+
+  whenSent("join", (form) => {
+    form.ticket.value = keptTicket();
+    send(Object.fromEntries(new FormData(form)), begin, (why) => showLink({ notice: why }));
+  });
+  whenSent("recover", (form) => send({ recovery: form.recovery.value }, begin, say));
+  const decline = document.getElementById("decline");
+  if (decline instanceof HTMLAnchorElement) decline.search = location.search;
+  document.getElementById("skip")?.setAttribute("hidden", "");
   allowPresses(true);
+}
+
+/** @returns {{run: Run, fact: string, claim: string} | null} */
+function runToOffer() {
+  const claim = wording.resume;
+  if (setup.offer) return { run: setup.offer, fact: wording.link_used, claim };
+  if (!setup.memory) return null;
+  // After Back or a reopened tab, only the device can know whether somebody else came between.
+  const { run: ofTab, wasOnScreen } = state();
+  const started = ((wasOnScreen || isStorageBlocked()) && ofTab) || startedRun();
+  if (started) return { run: started, fact: wording.unfinished, claim };
+  const finished = finishedRun();
+  return finished && { run: finished, fact: wording.already_finished, claim: wording.show_code };
+}
+
+/**
+ * The denial comes first, so that Tab and Enter never open a run.
+ * @param {{run: Run, fact: string, claim: string}} offer
+ * @param {() => void} carryOn
+ */
+function ask({ run, fact, claim }, carryOn) {
+  const no = element("button", { type: "button" }, wording.not_me);
+  const yes = element("button", { type: "button" }, claim);
+  const question = element(
+    "div",
+    { id: "offer", class: "notice" },
+    element("p", {}, fact),
+    run.started && startingTime(run.started),
+    element("div", {}, no, yes),
+  );
+  byId("notice").before(question);
+  // A recruited person is told that their ID is in use only if this run is not theirs.
+  const rest = setup.recruited && !document.getElementById("join") ? following(question) : [];
+  const shown = rest.filter((part) => !part.hasAttribute("hidden"));
+  for (const part of shown) part.toggleAttribute("hidden", true);
+  yes.addEventListener("click", carryOn);
+  no.addEventListener("click", () => {
+    question.remove();
+    for (const part of shown) part.toggleAttribute("hidden", false);
+    if (setup.offer) say(wording.not_your_link);
+  });
+}
+
+/** @param {Element} first */
+function following(first) {
+  return [...byId("welcome").querySelectorAll(`#${first.id} ~ *`)];
+}
+
+/** @param {string} moment */
+function startingTime(moment) {
+  const text = new Date(moment).toLocaleString([], { dateStyle: "full", timeStyle: "short" });
+  return element("time", { datetime: moment, dir: "auto" }, text);
+}
+
+/** @param {string} notice */
+function say(notice) {
+  byId("notice").textContent = notice;
+  byId("notice").hidden = false;
 }
 
 /** @param {boolean} isAllowed */
@@ -30,25 +99,52 @@ function allowPresses(isAllowed) {
 }
 
 /**
- * Sent by the browser, a form that is lost would leave only an error page.
- * @param {HTMLFormElement} form
- * @param {(screen: import("./run.js").Screen) => void} begin
+ * Sent by the browser, a form would stay in the history, and be sent again by whoever went Back.
+ * @param {string} id
+ * @param {(form: HTMLFormElement) => void} handle
  */
-async function send(form, begin) {
+function whenSent(id, handle) {
+  const form = document.getElementById(id);
+  form?.addEventListener("submit", (event) => {
+    event.preventDefault();
+    handle(/** @type {HTMLFormElement} */ (form));
+  });
+}
+
+/**
+ * @param {Run} run
+ * @param {Begin} begin
+ */
+function openOwn(run, begin) {
+  holdRun(run);
+  begin(run);
+}
+
+/**
+ * @param {Run} run
+ * @param {Begin} begin
+ */
+function resume(run, begin) {
+  send({ resume: run.token }, begin, () => {
+    forgetRuns();
+    showLink({ run: undefined });
+  });
+}
+
+/**
+ * @param {object} fields
+ * @param {Begin} begin
+ * @param {(why: string) => void} onRefusal
+ */
+async function send(fields, begin, onRefusal) {
   allowPresses(false);
-  const isJoining = form.id === "join";
-  if (isJoining) form.ticket.value = keptTicket();
-  const fields = { ...Object.fromEntries(new FormData(form)), load };
-  const reply = await exchange(form.action, "token", fields).catch(() => null);
-  if (!reply) {
-    if (!isJoining) forgetRuns();
-    // With no run to go to, the server has a page that says why.
-    return form.submit();
-  }
-  if (!reply.screen) return location.assign(runAddress(reply.token));
-  setup.token = reply.token;
-  history.pushState(null, "", runAddress(reply.token));
-  byId("welcome").remove();
-  byId("running").hidden = false;
-  begin(reply.screen);
+  const reply = await exchange(location.href, "token", { ...fields, load }).catch((refusal) => {
+    allowPresses(true);
+    onRefusal(refusal.message);
+  });
+  if (!reply) return;
+  holdRun(reply, reply.edition);
+  if (reply.edition === setup.edition) begin(reply, reply.screen ?? undefined);
+  // The run keeps the wording that it began with, which takes another page.
+  else location.reload();
 }

@@ -1,0 +1,81 @@
+/**
+ * What a tab knows of its run. It is kept in the history entry's state, which outlasts a reload
+ * even where storage is blocked, and which no history list or address bar shows.
+ */
+
+const EDITION = "study-edition";
+const AWAY_MS = 10 * 60 * 1000;
+const NOTE_EVERY_MS = 5000;
+
+/**
+ * @typedef {{token: string, started?: string}} Run
+ * @typedef {object} State
+ * @property {Run} [run]
+ * @property {number} [seen] When the participant last pressed something.
+ * @property {boolean} [hasEnded]
+ * @property {boolean} [wasOnScreen] Whether the run was showing just before this page.
+ * @property {string} [notice] Why the page before this one was refused.
+ */
+
+/** @returns {State} */
+export function state() {
+  return history.state ?? {};
+}
+
+/** @returns {string} How this page was reached: `navigate`, `reload` or `back_forward`. */
+export function reachedBy() {
+  // A browser that put a tab to sleep loads it again by itself.
+  if ("wasDiscarded" in document && document.wasDiscarded) return "reload";
+  const [entry] = performance.getEntriesByType("navigation");
+  return /** @type {PerformanceNavigationTiming | undefined} */ (entry)?.type ?? "reload";
+}
+
+/** Only a reload by somebody who was just here goes on unasked: the screen showed their run. */
+export function reloadedRun() {
+  const { run, seen = 0 } = state();
+  return reachedBy() === "reload" && Date.now() - seen < AWAY_MS ? run : undefined;
+}
+
+/** @param {string} [edition] With one, the address gives a page for a run, and else the link's. */
+function address(edition) {
+  const url = new URL(location.href);
+  if (edition) url.searchParams.set(EDITION, edition);
+  else url.searchParams.delete(EDITION);
+  return url;
+}
+
+/**
+ * @param {Run} run
+ * @param {string} [edition] The run's own, unless this is the run's own link.
+ */
+export function holdRun({ token, started }, edition) {
+  const held = { run: { token, started }, seen: Date.now() };
+  // The link's entry stays behind for the next person, with nothing of anybody's run in it.
+  history.replaceState(edition ? null : held, "");
+  if (edition) history.pushState(held, "", `../run/${token}`);
+}
+
+export function watchPresence() {
+  const note = () => {
+    const { seen = 0 } = state();
+    if (seen && Date.now() - seen > NOTE_EVERY_MS) amend({ seen: Date.now() });
+  };
+  // On release, so that this never delays a timed press.
+  for (const type of ["pointerup", "keyup"]) window.addEventListener(type, note, true);
+}
+
+export function noteEnd() {
+  if (state().run) amend({ hasEnded: true, seen: Date.now() });
+}
+
+/** @param {State} changes */
+export function amend(changes) {
+  history.replaceState({ ...state(), ...changes }, "");
+}
+
+/** @param {State} [told] What the link's page is to know. */
+export function showLink(told) {
+  const { run, hasEnded } = state();
+  history.replaceState({ run: hasEnded ? undefined : run, ...told }, "", address());
+  location.reload();
+}
