@@ -39,9 +39,9 @@ def with_usual_boundaries(text: str, name: str, chosen: CorpusFormat) -> tuple[s
         return text, chosen  # The spaces part the words, and the signs their morphemes or phrases.
     shown = " and ".join(f"“{each}”" for each in marks)
     if chosen.format == "units" or (chosen.format == "words" and has_spaces):
-        note(f"{name}: {shown} is no phone, and was left out.")
+        note(f"{name}: left out, as no phone: {shown}.")
         return _replaced(text, marks, " "), chosen
-    note(f"{name}: {shown} was taken for a word boundary.")
+    note(f"{name}: taken for a word boundary: {shown}.")
     if not has_spaces:
         return _replaced(text, marks, " "), chosen.model_copy(update={"format": "words"})
     settings = {"format": "tagged"}
@@ -63,14 +63,14 @@ def without_tags(tokens: Tokens) -> Tokens:
     """A tag that is not the word separator, such as `</s>` beside `;eword`, is no phone either."""
     if not (tags := _tags_among(tokens.types)):
         return tokens
-    note(f"{tokens.name}: “{' '.join(tags)}” is no phone, and was left out.")
+    note(f"{tokens.name}: left out, as no phone: “{' '.join(tags)}”.")
     return replace(tokens, types=tuple(BOUNDARY_TAG.sub("", each) for each in tokens.types))
 
 
 def _tags_among(tokens: Iterable[str]) -> list[str]:
     text = " ".join(tokens)
     # Far quicker than the whole pattern, and enough to clear most texts.
-    if not any(part in text for part in ("<", "[", ";", "_", "WB", "OW", "OUND", "ound")):
+    if not any(part in text for part in ("<", "[", ";", "_", "WB", "OW", "WORD", "OUND", "ound")):
         return []
     return list(dict.fromkeys(BOUNDARY_TAG.findall(text)))
 
@@ -83,7 +83,9 @@ def _is_free(sign: str, opening: str, chosen: CorpusFormat) -> bool:
         return True
     # In Brent's code and in CELEX's, # is a vowel.
     letters = len("".join(opening.split()))
-    return not sign.isascii() or opening.count(sign) >= max(3, _COMMONER_THAN_A_PHONE * letters)
+    count = opening.count(sign)
+    fewest = 2 if count == opening.split().count(sign) else 3
+    return not sign.isascii() or count >= max(fewest, _COMMONER_THAN_A_PHONE * letters)
 
 
 def _are_phones(pieces: list[str]) -> bool:

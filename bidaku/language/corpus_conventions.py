@@ -44,7 +44,8 @@ def ascii_marks(tokens: Tokens, unit: Unit) -> dict[str, str]:
 def unheard_between_units(tokens: Tokens) -> str:
     """What is no sound where the file itself divides its IPA into units."""
     text = " ".join(tokens.types)
-    marks = "/[]" + INTONATION + "." * ("." in text.split())
+    alone = set(text.split())
+    marks = "/[]" + INTONATION + "".join(mark for mark in f".${JOINTS}" if mark in alone)
     return "".join(mark for mark in marks if mark in text) if is_ipa(text) else ""
 
 

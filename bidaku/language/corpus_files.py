@@ -71,7 +71,7 @@ class Transcript:
         long = [unit for unit in corpus.alphabet if len(unit) > 1]
         if long and (self.form, self.unit) == ("words", "phone"):
             summary += f" One phone each: {' '.join(long[:20])}{' …' * (len(long) > 20)}."
-        signs = [x for x in corpus.alphabet if len(x) == 1 and unicodedata.category(x)[0] == "P"]
+        signs = [x for x in corpus.alphabet if _is_sign(x)][:40]
         if signs:
             summary += f" Heard as sounds: “{' '.join(signs)}”."
         return summary + (f" Not heard: {' '.join(self.unheard)}" if self.unheard else "")
@@ -128,6 +128,13 @@ def parse_training(
             f", never occur in {name}. Give that text's format, or the unit of both."
         )
     return training
+
+
+def _is_sign(unit: str) -> bool:
+    """Whether it looks like punctuation, or like a tag such as `<unk>` or `PAUSE`."""
+    if len(unit) == 1:
+        return unicodedata.category(unit)[0] in "PS"
+    return unit[0] + unit[-1] in ("<>", "[]") or (len(unit) > 4 and unit.isupper())
 
 
 def _so_many(count: int, noun: str) -> str:

@@ -73,7 +73,7 @@ def _by_content(
         return names[0]
     transcribed = [name for name in names if _is_transcription(texts[name], features)]
     # A test list may have notes, but a lone row is more likely a list written sideways.
-    if len(columns.lines) > 1 and len(transcribed) == 1:
+    if len(transcribed) == 1 and (len(columns.lines) > 1 or " " in texts[transcribed[0]][0]):
         return transcribed[0]
     if len(columns.lines) > 1 and not counted and transcribed[:1] in ([], names[:1]):
         return names[0]

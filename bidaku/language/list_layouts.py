@@ -32,6 +32,7 @@ from bidaku.tables.workbooks import sheet_rows
 _TITLE_ROWS = 5
 _SAMPLE = 200
 _COUNT_AFTER_SPACE = re.compile(r"([^\t,;]*[^\s,;]) +([0-9][0-9.,]*(?:[eE][-+]?[0-9]+)?)")
+_R_VECTOR_HEADINGS = ('"x"', '"","x"')
 _FENCE = re.compile(r"```[\w-]*")
 
 _Rows = Sequence[tuple[int, Sequence[str]]]
@@ -69,6 +70,8 @@ def parse_columns(
         return Columns(
             dict(zip(("spelling", "pronunciation"), columns, strict=True)), numbers, True
         )
+    if filled and filled[0][1] in _R_VECTOR_HEADINGS:
+        wanted = [*wanted, "x"]
     if rows := _counts_after_spaces(filled, features):
         is_headed = not is_number(rows[0][1][1])
         return _of_table(table_of_records(rows, name), True) if is_headed else _unheaded(rows, name)
@@ -106,7 +109,8 @@ def _is_dictionary(sample: Sequence[str], features: Features) -> bool:
     spelt = [
         each.pronunciation
         for each in entries
-        if len(each.spelling) > 2 and each.spelling not in ARPABET
+        if len(each.spelling) > 2 or not {*"012"}.isdisjoint(each.pronunciation)
+        if each.spelling not in ARPABET
         if each.spelling not in features.rows and not is_ipa(each.spelling)
     ]
     pieces = [each.split() for each in spelt]
@@ -176,7 +180,9 @@ def _other_heading(cells: Sequence[str], below: Sequence[Sequence[str]]) -> str 
     over_numbers = (
         column_name(cell)
         for cell, column in zip(cells, columns, strict=False)
-        if len(cell) > 4 and cell.isidentifier() and all(map(is_number, column))
+        if cell.isidentifier()
+        and (len(cell) > 4 or names_frequency(cell))
+        and all(map(is_number, column))
     )
     return next((x for x in known if len(x) > 1), None) or next(over_numbers, None)
 

@@ -11,7 +11,7 @@ BOUNDARY_SIGNS = "|‖#▁␣"
 BOUNDARY_TAG = re.compile(
     r"(?<!\S)(?:[<\[]?(?i:(?:word|utt|utterance)(?:[_-]?boundary|_break|_end|_sep))[>\]]?"
     r"|(?i:</?(?:w|wb|word|[be]ow|s|[be]os|sp|spc|space|sep|sil|boundary)/?>)"
-    r"|\[(?:WB|WORD|EOW|SEP|SPACE|SIL)\]|WB|EOW|;eword)(?!\S)"
+    r"|\[(?:WB|WORD|EOW|SEP|SPACE|SIL)\]|WORD(?:END|BREAK|SEP)|WB|EOW|;eword)(?!\S)"
 )
 JOINTS = "-‐‑+=‿"
 """Between the morphemes or clitics of a word."""

@@ -83,6 +83,9 @@ def parse_word_list(
         once = " Each row counts once." * (counted and not numbers and len(names) > 1)
         note_columns(file, {own: "words"} | ({numbers: "counts"} if numbers else {}), names, once)
     written, lines = tuple(columns.cells[own]), tuple(columns.lines)
+    if columns.is_headed and len(names) == 1 and own in written:
+        line = lines[written.index(own)]
+        note(f"{file}:{line}: “{own}” was kept as a word. If it is a heading again, delete it.")
     words = _words(written, lines, features, file)
     times = _counts(columns.cells[numbers], lines, file) if numbers else (1,) * len(words)
     return WordList(written, words, times, lines)
@@ -141,7 +144,7 @@ def _counts(cells: Sequence[str], lines: Sequence[int], file: str) -> tuple[floa
         odd = next(cell for cell in cells if cell not in missing and not is_number(cell))
         raise error(odd, f"should be a number, not “{odd:.30}”.")
     if absent := [cell for cell in cells if cell in missing]:
-        more = f", here and in {len(absent) - 1:,} more rows" * (len(absent) > 1)
+        more = f", as it is in {len(absent):,} rows in all" * (len(absent) > 1)
         raise error(absent[0], f"is missing{more}. Fill it in, with 0 to leave the word out.")
     if odd := next((x for x, number in numbers.items() if not 0 <= number <= MAX_COUNT), ""):
         raise error(odd, f"should be from 0 to {MAX_COUNT:,}, not “{odd:.30}”.")

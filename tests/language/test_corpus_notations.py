@@ -45,6 +45,8 @@ def test_a_token_between_spaced_phones_is_the_word_boundary(mark, line):
     ("text", "settings", "expected"),
     [
         ("SH IY1 # S L EH1 P T # N AW1 # OW1", {}, "SH.IY1 S.L.EH1.P.T N.AW1 OW1"),
+        ("S i: # s E d # n @U", {}, "S.i: s.E.d n.@U"),
+        ("ʃ i + z | n oʊ", {}, "ʃ.i.z n.oʊ"),
         ("ʃ i |s ɛ d ‖ n oʊ |", {}, "ʃ.i s.ɛ.d n.oʊ"),
         ("ʃi|sɛd|noʊ", {}, "ʃ.i s.ɛ.d n.oʊ"),
         ("#ʃi#sɛd#", {}, "ʃ.i s.ɛ.d"),
@@ -69,6 +71,10 @@ def test_a_token_between_spaced_phones_is_the_word_boundary(mark, line):
 )
 def test_marks_are_told_from_phones(text, settings, expected):
     assert heard(text, **settings) == expected
+
+
+def test_a_tag_that_is_heard_is_named():
+    assert "Heard as sounds: “<unk> +”" in transcript("s i <unk> + n o", format="units").summary
 
 
 def test_a_boundary_is_left_out_of_a_text_of_units():

@@ -42,6 +42,8 @@ def notes_on(text, **options):
         ("ortho;PhonCV;Phonology;freqfilms\nthumb;CVC;θʌm;0,25\nnight;CVC;naɪt;12,5", [0.25, 12.5]),
         ("Wort\tLautschrift\tFrequenz\nthumb\t/θʌm/\t1,500,000\nnight\t[naɪt]\t7", [1_500_000, 7]),
         ("spelling,IPA (US),syllable_count\nthumb,θʌm,1\nnight,naɪt,1", [1, 1]),
+        ('"","x"\n"1","θʌm"\n"2","naɪt"', [1, 1]),
+        ("target,n\nθʌm,2\nnaɪt,6", [2, 6]),
         ("Pron\nθʌm\nnaɪt", [1, 1]),
         ("thumb\tθ ʌ m\nnight\tn aɪ t", [1, 1]),
         ("word\tθʌm\t2\nnight\tnaɪt\t3", [2, 3]),
