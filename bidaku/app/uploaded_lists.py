@@ -7,13 +7,17 @@ from xml.etree import ElementTree
 from zipfile import ZipFile
 
 from bidaku.app.media import Media, StoredFolder
+from bidaku.app.uploads import Sent
 from bidaku.errors import UserError
+from bidaku.notes import collecting
 from bidaku.stimuli.file_columns import completions
 from bidaku.stimuli.folder import MAX_LIST_MEGABYTES, Folder
 from bidaku.stimuli.items import MAX_ITEMS, PICTURE_SUFFIXES, RECORDING_SUFFIXES
-from bidaku.study.archive import DAMAGE
+from bidaku.study.archive import DAMAGE, SUFFIXES, Archive
 from bidaku.study.form_lists import Columns, Lists, columns_of
+from bidaku.study.source import MAX_MEGABYTES, stated_encoding
 from bidaku.tables import Table
+from bidaku.tables.text import chosen_encoding
 from bidaku.tables.workbooks import named_sheet
 
 _INDEX_BYTES = 1_000_000
@@ -27,18 +31,38 @@ def lists_in(held: StoredFolder) -> Lists:
             name = folder.find(file)
         except UserError:
             return {}
-        return _columns(held.media, name, held.names[name], sheet)
+        return _columns(held.media, name, held.names[name], sheet, chosen_encoding())
 
     return read
 
 
 @lru_cache(maxsize=64)
-def _columns(media: Media, name: str, stored: str, sheet: str | None) -> Columns:
+def _columns(media: Media, name: str, stored: str, sheet: str | None, encoding: str) -> Columns:
     """A file is stored under the hash of its bytes, so this never goes out of date."""
     try:
-        return columns_of(Folder(StoredFolder(media, {name: stored})).table(name, sheet))
+        with collecting():
+            folder = Folder(StoredFolder(media, {name: stored}), encoding)
+            return columns_of(folder.table(name, sheet))
     except UserError:
         return {}
+
+
+def encoding_stated_in(sent: Sequence[Sent]) -> str:
+    """The `encoding` of a study file that is among the uploads, or inside one of them."""
+    limit = int(MAX_MEGABYTES * 10**6)
+    contents = []
+    for name, stream in sent:
+        if name.lower().endswith(SUFFIXES):
+            contents.append(stream.read(limit))
+        elif name.lower().endswith(".zip"):
+            # A damaged zip is reported when it is unpacked.
+            with suppress(UserError, *DAMAGE):
+                parts = Archive(stream, name).parts(())
+                if part := next((x for x in parts if x.name.lower().endswith(SUFFIXES)), None):
+                    with part.open() as inner:
+                        contents.append(inner.read(limit))
+        stream.seek(0)
+    return stated_encoding(b"\n".join(contents).decode("ascii", "ignore"))
 
 
 def sheet_names(held: StoredFolder, name: str) -> list[str]:

@@ -1,6 +1,7 @@
 """The command that checks a study's design."""
 
 import textwrap
+from collections.abc import Collection
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -9,6 +10,7 @@ import click
 from bidaku.cli.finding import any_study
 from bidaku.cli.terminal import progress_bar
 from bidaku.errors import UserError
+from bidaku.notes import collecting, note
 
 if TYPE_CHECKING:
     from bidaku.study import Review, Study
@@ -28,13 +30,9 @@ _COLOURS = {"blocking": "red", "warning": "yellow", "accepted": "green", "note":
 def check(study: str, out: Path | None) -> None:
     """Check a study's file and its design, and estimate its length."""
     from bidaku.analysis.check import check_analyses
-    from bidaku.analysis.simulation import check_learner_settings
-    from bidaku.study import review
     from bidaku.study.checks.length import METHOD
 
-    loaded = any_study(study)
-    check_learner_settings(loaded)
-    reviewed = review(loaded)
+    loaded, reviewed = _reviewed(study)
     for finding in reviewed.findings:
         _print(finding)
     click.secho("Length", bold=True)
@@ -53,6 +51,26 @@ def check(study: str, out: Path | None) -> None:
     count = len(reviewed.warnings)
     caveat = f", with {count} warning{'s' * (count > 1)} to consider" * bool(count)
     click.echo(f"\n{loaded.name} is ready to launch{caveat}.")
+
+
+def _reviewed(name: str) -> tuple["Study", "Review"]:
+    """What the readers say of its files is among the findings, or else told before the error."""
+    from bidaku.analysis.simulation import check_learner_settings
+    from bidaku.study import review
+    from bidaku.study.file_findings import with_file_findings
+
+    shown: Collection[str] = ()
+    try:
+        with collecting() as notes:
+            study = any_study(name)
+            check_learner_settings(study)
+            reviewed = with_file_findings(review(study), study)
+        shown = study.folder.notes
+    finally:
+        for each in notes:
+            if each not in shown:
+                note(each)
+    return study, reviewed
 
 
 def _indented(text: str) -> None:

@@ -1,7 +1,7 @@
 /** Sending files: refused here if they are too large, and otherwise in batches, with progress. */
 
 /** @typedef {{ file: number, request: number, count: number }} Limits In MB, and files. */
-/** @typedef {{ next: string, refusals?: string[], replaced?: string[] }} Reply */
+/** @typedef {{ next: string, refusals?: string[], replaced?: string[], notes?: string[] }} Reply */
 
 const MEGABYTE = 10 ** 6;
 const BATCH_BYTES = 10 * MEGABYTE;
@@ -78,10 +78,11 @@ async function upload(form, bar, say) {
   try {
     for (const batch of inBatches(files, limits.count)) {
       const reply = await send(form, batch, (bytes) => (bar.value = sent + bytes));
-      const { refusals = [], replaced = [] } = reply;
+      const { refusals = [], replaced = [], notes = [] } = reply;
       const more = replaced.length > 5 ? ` and ${replaced.length - 5} more` : "";
       if (replaced.length) say(`Replaced: ${replaced.slice(0, 5).join(", ")}${more}.`, "next");
       for (const refusal of refusals.slice(0, 10)) say(refusal);
+      for (const note of notes.slice(0, 10)) say(note, "caution");
       isWhole &&= !refusals.length;
       sent += sizeOf(batch);
     }

@@ -1,7 +1,7 @@
-"""Columns that name recordings and pictures, often without a suffix, as a file browser does."""
+"""The columns of a list that hold its IPA, and that name its recordings and pictures."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from bidaku.errors import UserError
 from bidaku.options import Path, SettingError
@@ -15,8 +15,11 @@ from bidaku.stimuli.items import (
     is_recording,
 )
 from bidaku.tables import Table
+from bidaku.tables.reading import IPA_HEADINGS
+from bidaku.tables.text import LOST_LETTER, LOST_LETTERS
 
-_IPA_HEADINGS = ("form", "ipa", "transcription", "pronunciation")
+ROLES = ("form", "sound", "picture")
+_COLUMNS_NAMED = 20
 _SAMPLED_ROWS = 5
 _FILE_HEADING = re.compile("file|audio|sound|record|wav|image|pic")
 _FILE_COLUMNS = {"sound": RECORDING_SUFFIXES, "picture": PICTURE_SUFFIXES}
@@ -43,7 +46,9 @@ def complete_file_names(items: Sequence[Item], folder: Folder) -> None:
 
 def likely_roles(table: Table, folder: Folder) -> dict[str, str]:
     """The columns that seem to hold the `form`, `sound` and `picture`, for a person to confirm."""
-    roles = {"form": next((name for name in _IPA_HEADINGS if name in table.columns), "")}
+    items = [dict(zip(table.columns, row, strict=True)) for row in table.rows[:1000]]
+    headed = next((name for name in IPA_HEADINGS if name in table.columns), "")
+    roles = {"form": _rival_of_form(items) or headed}
     for role, suffixes in _FILE_COLUMNS.items():
         named = [
             column
@@ -54,6 +59,61 @@ def likely_roles(table: Table, folder: Folder) -> dict[str, str]:
         labelled = [column for column in named if _FILE_HEADING.search(column)]
         roles[role] = role if role in table.columns else [*labelled, *named, ""][0]
     return roles
+
+
+def describe_roles(
+    file: str, table: Table, roles: Mapping[str, Sequence[str]], left: Sequence[str], folder: Folder
+) -> str:
+    """Which of a list's columns make each of the `ROLES`, and which are `left` unused."""
+    taken = {column for columns in roles.values() for column in columns}
+    likely = likely_roles(table, folder)
+    made = [f"the {role} from {_listed(columns)}" for role, columns in roles.items() if columns]
+    count = f"{len(table.rows):,} item{'s' * (len(table.rows) != 1)}"
+    said = [f"{file} has {count}, with {', '.join(made) or 'no form, sound or picture'}."]
+    if others := [column for column in table.columns if column not in (*taken, *left)]:
+        said.append(f"Settings also use {_listed(others)}.")
+    if left := [column for column in left if column not in taken]:
+        said.append(f"Left as properties of the items: {_listed(left)}.")
+    if passed := [f'{role}: "{{{x}}}"' for role, x in likely.items() if x in left]:
+        setting = f"columns: {{{', '.join(passed)}}}"
+        said.append(f"To play or show them, give the items `{setting}`.")
+    return " ".join(said)
+
+
+def _listed(columns: Sequence[str]) -> str:
+    more = f" and {len(columns) - _COLUMNS_NAMED} more" * (len(columns) > _COLUMNS_NAMED)
+    return ", ".join(f"`{column}`" for column in columns[:_COLUMNS_NAMED]) + more
+
+
+def _rival_of_form(items: Sequence[Item]) -> str:
+    """A column that is headed as IPA, if `form` beside it looks like a spelling or a category."""
+    forms = {item.get("form", "") for item in items}
+    if any(forms) and all(map(str.isascii, forms)):
+        for column in IPA_HEADINGS[1:]:
+            values = {item.get(column, "") for item in items}
+            if not all(map(str.isascii, values)) or len(values) >= 2 * len(forms):
+                return column
+    return ""
+
+
+def require_clear_form(items: Sequence[Item], path: Path) -> None:
+    """For a phase with no `play`, in which the voice speaks each `form` that has no recording."""
+    spoken = [item for item in items if not item.get("sound")]
+    if column := _rival_of_form(spoken):
+        raise SettingError(
+            path,
+            f"the voice would speak `form` (“{spoken[0].get('form', ''):.40}”) as IPA, but the "
+            f"items also have `{column}` (“{spoken[0].get(column, ''):.40}”). Say which is meant: "
+            f'give the items `columns: {{form: "{{{column}}}"}}`, or this phase `play: form`.',
+        )
+
+
+def require_whole_forms(items: Sequence[Item], file: str, folder: Folder) -> None:
+    """In a file that was saved as Unicode, a question mark is what its author typed."""
+    if any(said.startswith(f"{file} ") and LOST_LETTERS in said for said in folder.notes):
+        forms = (item.get(column, "") for item in items for column in ("form", "foil"))
+        if lost := next(filter(LOST_LETTER.search, forms), None):
+            raise UserError(f"{file} has “{lost:.40}”, with “?” for a letter. {LOST_LETTERS}")
 
 
 def require_spoken(

@@ -12,6 +12,7 @@ from bidaku.notes import listening, note
 from bidaku.options import suggest
 from bidaku.stimuli.items import MAX_ITEMS
 from bidaku.tables import Table, decode_text, parse_table, require_size, using_encoding
+from bidaku.tables.doubts import keeping_doubtful_rows
 
 MAX_FILE_MEGABYTES = 100
 MAX_LIST_MEGABYTES = 20
@@ -31,6 +32,8 @@ class Folder:
         self.contents = contents
         self.encoding = encoding
         """Of the files that are not Unicode. If it is blank, theirs is detected."""
+        self.is_launched = False
+        """Whether its items are stored, so that a doubtful row in a list is no reason to stop."""
         self.notes: dict[str, None] = {}
         """What the readers have said of its files."""
         self.used: dict[str, None] = {}
@@ -87,7 +90,11 @@ class Folder:
         """Decode as the study says, whatever a command was told, and keep the readers' notes."""
         said: list[str] = []
         try:
-            with using_encoding(self.encoding), listening(said.append):
+            with (
+                using_encoding(self.encoding),
+                keeping_doubtful_rows(self.is_launched),
+                listening(said.append),
+            ):
                 yield
         finally:
             self.notes.update(dict.fromkeys(said))

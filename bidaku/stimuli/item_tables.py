@@ -14,7 +14,7 @@ from bidaku.language.phones import normalise
 from bidaku.language.rules import Rule, derive
 from bidaku.language.segmentation import Segmentation
 from bidaku.options import Options, Path, SettingError, problem_at, shorthand
-from bidaku.stimuli.file_columns import complete_file_names
+from bidaku.stimuli.file_columns import complete_file_names, require_whole_forms
 from bidaku.stimuli.forms import Constraint, generate_forms
 from bidaku.stimuli.items import (
     MAX_ITEMS,
@@ -122,6 +122,8 @@ class ItemTable(Options):
             _deal_pictures(items, self.pictures, rng, (*path, "pictures"))
         with blaming(path):
             complete_file_names(items, workshop.folder)
+            if self.file:
+                require_whole_forms(items, self.file, workshop.folder)
             for item in items:
                 for column in ("form", "foil"):
                     if (text := item.get(column)) and not (is_recording(text) or is_picture(text)):

@@ -13,10 +13,11 @@ from bidaku.study.design import Design
 from bidaku.study.document import Document
 from bidaku.study.editing import inline, plain
 from bidaku.study.form_fields import Field, Section
-from bidaku.study.form_lists import Lists, columns_for, own_levels
+from bidaku.study.form_lists import Columns, Lists, columns_for, own_levels
+from bidaku.study.source import stated_encoding
 from bidaku.study.tasks import TASKS
 from bidaku.study.tasks.item_phase import ItemPhase
-from bidaku.tables import CODE_PAGES, column_name
+from bidaku.tables import CODE_PAGES, column_name, using_encoding
 
 ENTRIES = {"analyses": "analysis", "bonuses": "bonus", "questions": "question"}
 """The lists that have fields for each entry, and what one is called."""
@@ -42,7 +43,8 @@ _NAMES_A_COLUMN = (("key",), ("items", "vary"), ("items", "foils", "of"))
 class StudyForm:
     def __init__(self, file: str, files: Mapping[str, str], lists: Lists = lambda *_: {}) -> None:
         """Raises a `UserError` only if the study file is not YAML."""
-        self.file, self.files, self.lists = file, files, lists
+        self.file, self.files, self._lists = file, files, lists
+        self.encoding = stated_encoding(files[file])
         root = Document(file, files[file]).root
         given, self.settings = _children(root), plain(root)
         self.factors = _as_group(self.settings.get("factors"))
@@ -61,6 +63,10 @@ class StudyForm:
             ]
             self.sections.append(Section(anchor, title, fields))
         self.fields = {each.name: each for section in self.sections for each in section.fields}
+
+    def lists(self, file: str, sheet: str | None) -> Columns:
+        with using_encoding(self.encoding):
+            return self._lists(file, sheet)
 
     def field_at(self, problem: str) -> Field | None:
         """The field that an error about the study file is about, if there is one."""

@@ -56,6 +56,10 @@ def with_factor(text: str, name: str, levels: str) -> str:
     return with_settings(text, {("factors", name): _listed(levels)})
 
 
+def with_encoding(text: str, encoding: str) -> str:
+    return with_settings(text, {("encoding",): encoding or None})
+
+
 def with_list(
     form: StudyForm, file: str, sheet: str | None, roles: Mapping[str, str], name: str = ""
 ) -> str:

@@ -8,6 +8,7 @@ from itertools import islice
 from pathlib import Path
 
 from bidaku.errors import UserError
+from bidaku.tables.doubts import doubt
 from bidaku.tables.values import is_marker, is_number
 
 Record = tuple[int, Sequence[str]]
@@ -38,7 +39,7 @@ def text_records(
             if last > line and not trusted:
                 ending = text[max(0, lines.tell() - 2) : lines.tell()]
                 if _has_swallowed_rows(cells, before, delimiter, ending):
-                    raise UserError(
+                    doubt(
                         f"{path}:{line}: a quotation mark opens here and closes on line {last}, "
                         f"which would make {last - line + 1:,} rows into one. If the marks are "
                         'part of the text, write "ba as """ba", or delete them. If it is one '

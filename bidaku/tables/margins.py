@@ -12,6 +12,7 @@ from pathlib import Path
 
 from bidaku.errors import UserError
 from bidaku.notes import note
+from bidaku.tables.doubts import doubt
 from bidaku.tables.values import is_marker, is_number, is_numeric, read_numbers
 
 Rows = Sequence[Sequence[str]]
@@ -39,7 +40,8 @@ def span_of_items(rows: Rows, lines: Sequence[int], path: str | Path) -> range:
         end += 1
     for row, line in zip(rows[end + 1 :], lines[end + 1 :], strict=True):
         if _signs(row, rows[start:end]) < 1:
-            raise _unclear(row, f"{path}:{line}")
+            _doubt_total(row, f"{path}:{line}")
+            return range(start, len(rows))
     return range(start, end)
 
 
@@ -73,15 +75,15 @@ def _reads_as_summary(row: Sequence[str]) -> bool:
 def _is_summary(row: Sequence[str], above: Rows, place: str) -> bool:
     signs = _signs(row, above)
     if 1 <= signs < 2:
-        raise _unclear(row, place)
+        _doubt_total(row, place)
     if 0 < signs < 1:
         label = next(filter(None, row))
         note(f"{place}: “{label}” was kept as an item. If the row is a total, delete it.")
     return signs >= 2
 
 
-def _unclear(row: Sequence[str], place: str) -> UserError:
-    return UserError(
+def _doubt_total(row: Sequence[str], place: str) -> None:
+    doubt(
         f"{place}: “{next(filter(None, row))}” may be an item, or a total of the rows above. If it "
         "is a total, delete the row. If it is an item, move it up, or add a column such as `note` "
         "with a word in it for this row."

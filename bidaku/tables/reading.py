@@ -12,14 +12,16 @@ from pathlib import Path
 from bidaku.errors import UserError
 from bidaku.notes import Caution, note
 from bidaku.tables.delimited import DELIMITERS, Record, find_delimiter, text_records
+from bidaku.tables.doubts import doubt
 from bidaku.tables.headers import Part, column_name, header_index, joined_parts, looks_like_an_item
 from bidaku.tables.margins import span_of_items
-from bidaku.tables.text import decode_text, is_workbook, read_bytes
+from bidaku.tables.text import LOST_LETTER, decode_text, is_workbook, note_lost_letters, read_bytes
 from bidaku.tables.values import is_marker
 from bidaku.tables.workbooks import MAX_CELLS, require_few_rows, sheet_rows
 from bidaku.tables.writing import unescaped
 
 MAX_MEGABYTES = 200
+IPA_HEADINGS = ("form", "ipa", "transcription", "pronunciation", "pron", "phonemes", "phones")
 # A whole paragraph, or several values between bars.
 _NO_HEADING = re.compile(r".{300}|\|.*\|")
 _DECIMAL_COMMA = re.compile(r"[-+−]?(\d+|[1-9]\d{0,2}(\.\d{3})+)(,\d+)?([eE][-+]?\d+)?")
@@ -137,6 +139,7 @@ def _table(
     if delimiter == ";":
         rows = _with_decimal_points(rows, columns, path)
     _note_set_aside(set_aside, records, path)
+    _note_lost_finals(rows, columns, path)
     if not needs and len(header) > 1 and looks_like_an_item(header, rows):
         note(
             Caution(
@@ -178,7 +181,7 @@ def _fitted(line: int, cells: Sequence[str], part: Part, width: int, path: str |
             if len(cells) + "".join(cells).count(mark) == width and f"{mark} " not in "".join(
                 cells
             ):
-                raise UserError(
+                doubt(
                     f"{path}:{line}: this row has {len(cells)} of {width} cells, and the {marks} "
                     "inside one would make up the rest. Look for stray quotation marks, or for "
                     "files with different separators. Or else end the row with its empty cells."
@@ -205,6 +208,15 @@ def _with_decimal_points(rows: list[Row], columns: Sequence[str], path: str | Pa
         if plain:
             cells[index] = tuple(map(plain.get, cells[index], cells[index]))
     return list(zip(*cells, strict=True))
+
+
+def _note_lost_finals(rows: Sequence[Row], columns: Sequence[str], path: str | Path) -> None:
+    """`fi?` is a question in most places, so only a column of IPA shows that it was `fiʃ`."""
+    for index in (index for index, name in enumerate(columns) if name in IPA_HEADINGS):
+        if "?" in (text := "\n".join(map(itemgetter(index), rows))) and max(text) <= "ÿ":
+            words = [row[index] for row in rows if "?" in row[index] and " " not in row[index]]
+            if words and not LOST_LETTER.search(text):
+                note_lost_letters(f"{', '.join(words[:_LINES_NAMED]):.100}", path)
 
 
 def _note_set_aside(

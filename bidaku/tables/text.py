@@ -90,19 +90,23 @@ def using_encoding(name: str) -> Iterator[None]:
         _chosen.reset(token)
 
 
+def chosen_encoding() -> str:
+    return _chosen.get()
+
+
+def as_unicode(content: bytes, path: str | Path) -> bytes:
+    """An upload to keep: text in a code page is made UTF-8, so that it is never guessed again."""
+    if is_workbook(content) or _detected(content) in (*_UNICODE, ""):
+        return content
+    return decode_text(content, path).encode("utf-8-sig")
+
+
 def decode_text(content: bytes, path: str | Path) -> str:
     """A user's text file, in NFC and with its line endings as they are."""
     if is_workbook(content):
         raise UserError(f"{path} is a workbook or an archive, not plain text. {_SAVE_AS}.")
-    import chardet
-
-    found = chardet.detect(
-        content,
-        max_bytes=len(content) + 1,
-        include_encodings=[*_UNICODE, *_DETECTED],
-        compat_names=False,
-    )["encoding"]
-    encoding = known_encoding(found if found in _UNICODE else _chosen.get() or found or "")
+    found = _detected(content)
+    encoding = known_encoding(found if found in _UNICODE else _chosen.get() or found)
     try:
         text = content.decode(encoding) if encoding else "\0"
     except UnicodeDecodeError as error:
@@ -114,8 +118,20 @@ def decode_text(content: bytes, path: str | Path) -> str:
     text = unicodedata.normalize("NFC", text.replace("\ufeff", ""))
     if not encoding.startswith("utf"):
         _note_encoding(text, path, encoding)
-        _note_lost_letters(text, path)
+        if words := _words_at(LOST_LETTER.finditer(text)):
+            note_lost_letters(words, path)
     return text
+
+
+def _detected(content: bytes) -> str:
+    """The name of the encoding, or a blank if the content is not text."""
+    import chardet
+
+    candidates, whole = [*_UNICODE, *_DETECTED], len(content) + 1
+    found = chardet.detect(
+        content, max_bytes=whole, include_encodings=candidates, compat_names=False
+    )
+    return found["encoding"] or ""
 
 
 def _note_encoding(text: str, path: str | Path, encoding: str) -> None:
@@ -133,9 +149,8 @@ def _note_encoding(text: str, path: str | Path, encoding: str) -> None:
         note(Caution(f"{guess} Is that wrong? {_SAVE_AS}, {_CHOOSE}."))
 
 
-def _note_lost_letters(text: str, path: str | Path) -> None:
-    if words := _words_at(LOST_LETTER.finditer(text)):
-        note(Caution(f"{path} has “?” in place of letters: {words}. {LOST_LETTERS}"))
+def note_lost_letters(words: str, path: str | Path) -> None:
+    note(Caution(f"{path} has “?” in place of letters: {words}. {LOST_LETTERS}"))
 
 
 def _words_at(matches: Iterable[re.Match[str]]) -> str:

@@ -73,6 +73,8 @@ def _as_asked(typed: Mapping[str, str], copy: WorkingCopy) -> dict[str, str]:
     if path := asked.get("list-path"):
         roles = {role: asked.get(f"list-{role}", "") for role in ("form", "sound", "picture")}
         sheet, table = asked.get("list-sheet") or None, asked.get("list-table", "")
+        if "list-encoding" in asked:
+            text = form_changes.with_encoding(text, asked["list-encoding"])
         text = form_changes.with_list(form(), path, sheet, roles, table)
     for button, change in _BY_FIELD.items():
         text = change(form(), asked[button]) if asked.get(button) else text

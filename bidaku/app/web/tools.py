@@ -7,7 +7,7 @@ those in `tools/`, and its job is the one of kind NAME in `app/work.py`.
 import io
 import unicodedata
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from flask import (
@@ -31,7 +31,9 @@ from bidaku.app.web.access import for_users, user
 from bidaku.app.web.context import lab, reader
 from bidaku.app.workspaces import Upload
 from bidaku.errors import UserError
-from bidaku.tables import require_size
+from bidaku.notes import collecting
+from bidaku.tables import require_size, using_encoding
+from bidaku.tables.text import as_unicode
 
 Form = MultiDict[str, str]
 Sent = Mapping[str, Sequence[tuple[str, bytes]]]
@@ -39,6 +41,7 @@ Sent = Mapping[str, Sequence[tuple[str, bytes]]]
 
 _ID = "int(max=2147483647)"
 _OTHER_FIELDS = 30
+_MOST_NOTES = 100
 
 
 @dataclass(frozen=True)
@@ -103,7 +106,11 @@ def index(problem: UserError | None = None) -> ResponseReturnValue:
 @for_users
 def upload() -> ResponseReturnValue:
     try:
-        received = g.tool.receive(_sent(g.tool), request.form)
+        with using_encoding(request.form.get("encoding", "")), collecting() as notes:
+            received = g.tool.receive(_sent(g.tool), request.form)
+        received = replace(
+            received, details={**received.details, "file_notes": notes[:_MOST_NOTES]}
+        )
         workspace_id = workspaces.create(lab(), g.tool.name, user().id, received)
     except UserError as problem:
         refusal: ResponseReturnValue = index(problem)
@@ -119,7 +126,7 @@ def _sent(tool: Tool) -> Sent:
     for field, file in chosen:
         name = "".join(filter(str.isprintable, unicodedata.normalize("NFC", file.filename or "")))
         require_size(len(content := file.read()), name, tool.file_megabytes)
-        sent.setdefault(field, []).append((name, content))
+        sent.setdefault(field, []).append((name, as_unicode(content, name)))
     return sent
 
 

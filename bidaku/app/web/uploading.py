@@ -1,5 +1,6 @@
 """A working copy's lists, recordings and pictures, and the limits on sending them."""
 
+from contextlib import ExitStack
 from mimetypes import guess_type
 from pathlib import PurePosixPath
 from tempfile import TemporaryFile
@@ -11,10 +12,12 @@ from flask import (
     Request,
     abort,
     flash,
+    g,
     redirect,
     render_template,
     request,
     send_file,
+    session,
     url_for,
 )
 from flask.typing import ResponseReturnValue
@@ -22,21 +25,26 @@ from flask.typing import ResponseReturnValue
 from bidaku.app import drafts, roles, schema, studies, uploads
 from bidaku.app.media import StoredFolder
 from bidaku.app.studies import Launched
-from bidaku.app.uploaded_lists import missing_files, sheet_names, usual_sheet
+from bidaku.app.uploaded_lists import encoding_stated_in, missing_files, sheet_names, usual_sheet
 from bidaku.app.uploads import FILES_PER_REQUEST, LIMITS, Received, Sent
 from bidaku.app.web.access import for_role, user
 from bidaku.app.web.context import lab, reader
 from bidaku.errors import UserError
+from bidaku.notes import Caution, collecting, listening
 from bidaku.stimuli.file_columns import likely_roles
 from bidaku.stimuli.folder import Folder
 from bidaku.stimuli.items import LIST_SUFFIXES, is_picture, is_recording
+from bidaku.study.source import stated_encoding
 from bidaku.study.tasks.item_phase import OTHER_FILES
+from bidaku.tables import CODE_PAGES, known_encoding, using_encoding
 
 pages = Blueprint("uploading", __name__, url_prefix="/studies/<name>")
 _LISTED_FILES = 200
 _SHOWN_ROWS = 20
 _SHOWN_REFUSALS = 5
 _OTHER_FIELDS = 10
+# They travel in the cookie, which is small.
+_KEPT_NOTES, _NOTE_LENGTH = 4, 400
 
 
 class _SpoolingRequest(Request):
@@ -49,11 +57,20 @@ def install(app: Flask) -> None:
     """Before the CSRF check is installed, since that reads the form."""
     app.request_class = _SpoolingRequest
     app.before_request(_allow_uploads)
+    app.before_request(_recall_notes)
+    app.teardown_request(lambda _: g.pop("reading", ExitStack()).close())
 
 
 @pages.app_template_global()
 def upload_limits() -> dict[str, int]:
     return LIMITS | {"count": FILES_PER_REQUEST}
+
+
+@pages.app_template_global()
+def encodings(chosen: str = "") -> dict[str, str]:
+    """The choices of a menu, which include one that was typed in a study file."""
+    named = {name: f"{script} ({name})" for name, script in CODE_PAGES.items()}
+    return {chosen: chosen} | {"": "detect it"} | named
 
 
 def _allow_uploads() -> None:
@@ -71,13 +88,37 @@ def _allow_uploads() -> None:
     request.max_content_length = LIMITS["request"] * 10**6
 
 
-def sent_files() -> list[Sent]:
+def sent_files(encoding: str = "") -> list[Sent]:
+    """From here on, the request decodes them in the study's encoding and keeps the notes."""
     sent = [
         (file.filename, file.stream) for file in request.files.getlist("files") if file.filename
     ]
     if not sent:
         raise UserError("Choose at least one file.")
+    g.reading = ExitStack()
+    g.reading.enter_context(using_encoding(encoding or encoding_stated_in(sent)))
+    g.notes = []
+    g.reading.enter_context(listening(_keep_note))
     return sent
+
+
+def _keep_note(text: str) -> None:
+    """Markdown is decoded only once, so the steps to the launch repeat what was said of it."""
+    name = (request.view_args or {}).get("name", "")
+    kept = [*session.get("file_notes", ()), (name, text[:_NOTE_LENGTH])]
+    session["file_notes"] = kept[-_KEPT_NOTES:]
+    g.notes.append(text)
+
+
+def _recall_notes() -> None:
+    if request.endpoint == "editing.steps" and "file_notes" in session:
+        own = ("", (request.view_args or {})["name"])
+        kept = session.pop("file_notes")
+        for name, text in kept:
+            if name in own:
+                flash(text, "caution")
+        if others := [(name, text) for name, text in kept if name not in own]:
+            session["file_notes"] = others
 
 
 def report_refusals(received: Received) -> None:
@@ -117,12 +158,14 @@ def files(launched: Launched) -> ResponseReturnValue:
 @for_role("editor")
 def upload(launched: Launched) -> ResponseReturnValue:
     before = drafts.working_copy(reader(), launched)
-    received = uploads.add_files(lab(), before, sent_files())
+    received = uploads.add_files(
+        lab(), before, sent_files(stated_encoding(before.files[before.file]))
+    )
     page = url_for(".files", name=launched.name)
     if request.accept_mimetypes.best == "application/json":
         held, sent = before.files | before.assets, received.texts | received.assets
         replaced = [name for name, content in sent.items() if held.get(name, content) != content]
-        return {"next": page, "refusals": received.refusals, "replaced": replaced}
+        return {"next": page, "refusals": received.refusals, "replaced": replaced, "notes": g.notes}
     report_refusals(received)
     return redirect(page)
 
@@ -153,13 +196,15 @@ def content(launched: Launched) -> ResponseReturnValue:
 @for_role("editor")
 def as_read(launched: Launched) -> ResponseReturnValue:
     copy, path = drafts.working_copy(reader(), launched), request.args["path"]
-    folder = Folder(held := StoredFolder(lab().media, copy.assets))
+    encoding = known_encoding(request.args.get("encoding", stated_encoding(copy.files[copy.file])))
+    folder = Folder(held := StoredFolder(lab().media, copy.assets), encoding)
     sheets, sheet = sheet_names(held, path), request.args.get("sheet") or None
     # The choice is written down, so that a sheet which is filled later cannot upset it.
     sheet = sheet or (usual_sheet(folder, path, sheets) if len(sheets) > 1 else None)
     table, problem = None, None
     try:
-        table = folder.table(path, sheet)
+        with collecting():
+            table = folder.table(path, sheet)
     except UserError as error:
         problem = str(error)
     likely = likely_roles(table, folder) if table else {}
@@ -174,5 +219,7 @@ def as_read(launched: Launched) -> ResponseReturnValue:
         roles=likely,
         missing=[name for each in named if table for name in missing_files(table, each, folder)],
         problem=problem,
+        notes={text: isinstance(text, Caution) for text in folder.notes},
+        encoding=encoding,
         shown=_SHOWN_ROWS,
     )

@@ -284,7 +284,7 @@ def test_a_list_is_used_with_its_own_column_names_and_idle_recordings_are_named(
     words = b"My words,,\nWord,IPA,Audio file\nba,ba.ku,ba"
     admin.upload({"words.csv": words, "Ba.wav": recording()})
     page = admin.get("/studies/tiny/files/list?path=words.csv").text
-    assert "line 1 (a title)" in page
+    assert ":1 was set aside as a title" in page
     assert re.findall(r"selected>(\w+)", page) == ["ipa", "audio_file"]
     for sound, is_idle in [("", True), ("audio_file", False)]:
         chosen = {"list-path": "words.csv", "list-form": "ipa", "list-sound": sound}
