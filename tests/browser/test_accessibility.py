@@ -41,7 +41,7 @@ def test_participant_pages(lab, server, phone):
         "{name: pick, task: choice, items: {words: 1, foils: non-words}, replay: yes}",
         "{name: judge, task: yes-no, items: {words: 1}}",
         "{name: rate, task: rating, items: {words: 1}}",
-        "{name: spell, task: typed, items: {words: 1}, symbols: [ʃ, ə]}",
+        "{name: spell, task: typed, items: {words: 1}, symbols: [ʃ, ə], time_limit_s: 600}",
         "{name: background, task: form, questions: language-background}",
     )
     phone.goto(server.url + link(lab, launch(lab, study)))

@@ -1,6 +1,7 @@
 /** Noticing that a run has gone on in another tab, or on another device. */
 
-import { setup } from "./setup.js";
+import { byId, element } from "./dom.js";
+import { setup, wording } from "./setup.js";
 
 /** @typedef {"opened" | "answered" | "stopped" | "ended"} News */
 
@@ -40,4 +41,27 @@ export function onReturn(listener, signal) {
   }
   for (const type of ["focus", "online"]) addEventListener(type, listener, { signal });
   document.addEventListener("visibilitychange", () => document.hidden || listener(), { signal });
+}
+
+/**
+ * Say so in place of the trial. The stage is hidden, since work under way may still write to it.
+ * @param {string} text
+ * @param {() => void} carryOn
+ */
+export function showNotice(text, carryOn) {
+  removeNotice();
+  const button = element("button", { type: "button", class: "primary" }, wording.carry_on);
+  button.addEventListener("click", carryOn);
+  const marks = { id: "elsewhere", class: "trial", tabindex: -1 };
+  const notice = element("section", marks, element("p", { role: "alert" }, text), button);
+  byId("stage").hidden = true;
+  byId("stage").after(notice);
+  notice.focus();
+}
+
+/** It leaves the stage empty. */
+export function removeNotice() {
+  document.getElementById("elsewhere")?.remove();
+  byId("stage").replaceChildren();
+  byId("stage").hidden = false;
 }

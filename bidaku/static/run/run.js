@@ -4,7 +4,7 @@ import { keepScreenAwake } from "./awake.js";
 import { reportDevice, reportDeviceIfNoAnswerDoes } from "./device-report.js";
 import { byId } from "./dom.js";
 import { forgetDrafts } from "./drafts.js";
-import { listenToTabs, onReturn, tellTabs } from "./elsewhere.js";
+import { listenToTabs, onReturn, removeNotice, showNotice, tellTabs } from "./elsewhere.js";
 import { showEnding, showFailure } from "./ending.js";
 import { cancelFeedback, giveFeedback, giveOverdueFeedback } from "./feedback.js";
 import { loadAhead, mediaFile } from "./media.js";
@@ -28,7 +28,6 @@ import { announced } from "./waiting.js";
 const TRIALS_AHEAD = 40;
 
 const dialog = /** @type {HTMLDialogElement} */ (byId("quit-dialog"));
-const elsewhere = byId("elsewhere");
 const speaker = new Speaker();
 const outbox = new Outbox(() => {
   hasConflict = true;
@@ -153,23 +152,14 @@ async function checkStillUnanswered() {
 function giveWay() {
   if (isLeaving) return;
   stop();
-  elsewhere.children[0].textContent = hasConflict ? wording.already_answered : wording.elsewhere;
-  showElsewhere(true);
-  elsewhere.focus();
-}
-
-/** @param {boolean} isShown */
-function showElsewhere(isShown) {
-  elsewhere.hidden = !isShown;
-  byId("stage").hidden = isShown;
-  byId("stage").replaceChildren();
+  showNotice(hasConflict ? wording.already_answered : wording.elsewhere, catchUp);
 }
 
 /** Go to wherever the run has got to. */
 function catchUp() {
   hasConflict = false;
   stop();
-  showElsewhere(false);
+  removeNotice();
   onceSaved("screen", undefined, wording.loading).then((screen) => {
     if (hasConflict || isLeaving) return;
     if (screen.status === "active") location.reload();
@@ -190,7 +180,7 @@ function leave() {
   stop();
   cancelFeedback();
   forgetDrafts();
-  showElsewhere(false);
+  removeNotice();
 }
 
 /** @param {Screen} screen */
@@ -224,5 +214,4 @@ ignoreHeldKeys();
 setTimeout(sendForOthers);
 byId("quit").addEventListener("click", () => dialog.showModal());
 dialog.addEventListener("close", () => dialog.returnValue === "quit" && quit());
-elsewhere.querySelector("button")?.addEventListener("click", catchUp);
 document.getElementById("skip")?.addEventListener("click", skipPhase);

@@ -6,8 +6,10 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from bidaku.app.launch import launch
 from tests.support.server import eventually
-from tests.support.studies import exported, join, run_of, tiny
+from tests.support.studies import exported, join, link, run_of, tiny
+from tests.support.visitor import Participant
 
 FORM = "{name: about, task: form, questions: language-background}"
 TYPED = "{name: a, task: typed, key: form, play: none, show: form, symbols: [ʃ]%s}"
@@ -168,3 +170,24 @@ def test_a_countdown_is_in_the_language_of_the_study(start, page):
 def test_items_that_pass_briskly_show_no_countdown(start, page):
     start(tiny("{name: a, task: listen, items: {words: 3}, time_limit_s: 2}")).trial()
     assert page.locator(".countdown").count() == 0
+
+
+def test_a_supervised_sitting_keeps_a_draft_and_a_stop_only_in_its_tab(lab, server, page):
+    url = server.url + link(lab, launch(lab, tiny(FORM)), "supervised")
+    participant = Participant(page, lab).agree(f"{url}?participant=7")
+    page.get_by_role("textbox").first.fill("Welsh")
+    page.reload()
+    expect(page.get_by_role("textbox").first).to_have_value("Welsh")
+    assert page.evaluate("localStorage.length") == 0
+
+    page.route("**/quit", lambda route: route.abort())
+    participant.press("Stop taking part")
+    page.get_by_role("dialog").get_by_role("button", name="Stop").click()
+    expect(page.get_by_text("Saving your answers")).to_be_visible()
+    assert page.evaluate("localStorage.length") == 0
+    page.on("dialog", lambda warning: warning.accept())
+    page.reload()
+    page.unroute_all()
+
+    assert participant.ending == run_of(lab, participant.token).status == "quit"
+    assert page.evaluate("sessionStorage.length") == 0
