@@ -28,7 +28,7 @@ _PRESENTED = ("stimulus", "word", "form")
 _NOT_CONDITIONS = (FILE, SUBMISSION, "responseid", "participant_private_id")
 _IDENTIFYING = re.compile(
     r"ip_?address|recipient\w+|externalreference|location(latitude|longitude)|md5_hash.*"
-    r"|participant_(public|external_session)_id|prolific_?p?id|worker_?id"
+    r"|participant_(public|external_session)_id|(\w+\.)?(prolific_?p?id|worker_?id)"
 )
 
 

@@ -72,10 +72,10 @@ def read_dataset(
 def export_in(folder: Path) -> Path | None:
     """The trials of a folder that `bidaku export` wrote."""
     trials = folder / "trials.csv"
-    return trials if trials.is_file() and _starts_as_export(trials) else None
+    return trials if trials.is_file() and starts_as_export(trials) else None
 
 
-def _starts_as_export(path: Path) -> bool:
+def starts_as_export(path: Path) -> bool:
     if not path.is_file():
         return False
     with path.open("rb") as file:
@@ -101,7 +101,7 @@ def _read(
     path: Path, layout: Layout, study: Study | None, factors: list[str]
 ) -> tuple[Results, bool]:
     """The rows, and whether they are an export's."""
-    if layout.converts or not _starts_as_export(path):
+    if layout.converts or not starts_as_export(path):
         results = foreign_results(path, layout, study, factors)
         columns = {*results.columns, *results.sources.values()}
         if layout.converts or not path.is_file() or path.suffix.lower() == ".zip":

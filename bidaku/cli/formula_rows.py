@@ -18,9 +18,15 @@ def formula_rows(
     source: str, formula: Formula, include_simulated: bool, reading: Reading
 ) -> tuple[pd.DataFrame, list[str]]:
     """Also gives the notes that belong with the model's own."""
-    is_export = (Path(source) / "trials.csv").is_file() and _is_export(Path(source))
-    if is_export or include_simulated or reading.chooses_runs or not is_table(source):
+    path, chooses_runs = Path(source), include_simulated or reading.chooses_runs
+    trials = path if chooses_runs and path.is_file() else path / "trials.csv"
+    if not is_table(source) or _is_export(trials):
         return _counted_rows(source, include_simulated, reading)
+    if chooses_runs:
+        raise UserError(
+            f"{source} is no export, so it has no runs to include or versions to choose from. "
+            "Choose its rows with --only."
+        )
     results = read_results(
         source,
         reading.selection(),
@@ -32,10 +38,12 @@ def formula_rows(
     return results.frame, [*results.notes, *_about_an_export(results), *_attempts(results.frame)]
 
 
-def _is_export(folder: Path) -> bool:
-    from bidaku.analysis.trial_files import export_in
+def _is_export(trials: Path) -> bool:
+    if not trials.is_file():
+        return False
+    from bidaku.analysis.trial_files import starts_as_export
 
-    return export_in(folder) is not None
+    return starts_as_export(trials)
 
 
 def _counted_rows(

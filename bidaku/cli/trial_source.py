@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from bidaku.study import Study
     from bidaku.study.versions import AskedVersions
 
-_TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".json")
+_TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".json", ".jsonl", ".dat")
 
 
 @dataclass(frozen=True)
@@ -88,17 +88,19 @@ def pairs(given: str, example: str) -> dict[str, str]:
 
 def is_table(source: str) -> bool:
     """Whether a STUDY|FILE argument is a FILE, or a folder or zip of them."""
+    path = Path(source)
+    if source.lower().endswith(_TABLE_SUFFIXES) and not path.is_dir():
+        return True
     from bidaku.study.archive import SUFFIXES
     from bidaku.study.source import is_study
 
-    path = Path(source)
     if path.suffix.lower() == ".zip" and is_zipfile(path):
         with suppress(BadZipFile), ZipFile(path) as archive:
             return not any(name.lower().endswith(SUFFIXES) for name in archive.namelist())
     if path.is_dir():
         return not (is_study(source) or _is_launched(source))
-    is_file = path.is_file() or source.lower().endswith(_TABLE_SUFFIXES)
-    return is_file and not is_study(source)
+    is_path = path.exists() or (path.name != source and not source.lower().endswith(SUFFIXES))
+    return is_path and not is_study(source)
 
 
 def _is_launched(name: str) -> bool:

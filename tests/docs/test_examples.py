@@ -17,7 +17,8 @@ NEEDS_MORE = re.compile(
     r"^\s*(make|pip|dask|docker|sudo|git|python) |ADDRESS|br-phono|identity\.csv", re.MULTILINE
 )
 """Blocks that install, measure, or need a cluster or other people's data. They are only parsed."""
-NOT_RUN = {"deploying.md"}
+NOT_RUN = {"deploying.md", "other-platforms.md"}
+"""The second needs files of its own, and so has its own test."""
 
 STEMS = {"rad": "rat", "kot": "kot", "dom": "dom", "lug": "luk", "zub": "zup", "sok": "sok"}
 WORDS = [word for stem, bare in STEMS.items() for word in (bare, stem + "a", stem + "u")]

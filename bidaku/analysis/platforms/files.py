@@ -25,7 +25,7 @@ from bidaku.analysis.platforms.results import (
 )
 from bidaku.analysis.platforms.unsupported import refuse_unsupported
 from bidaku.errors import UserError
-from bidaku.notes import note
+from bidaku.notes import collecting, note
 from bidaku.tables import Table, column_name, decode_text, is_workbook, parse_table, text_records
 from bidaku.tables.workbooks import sheet_rows
 
@@ -54,7 +54,7 @@ def read_file(
         # jsPsych keeps a whole recording in one cell.
         usual_limit = csv.field_size_limit(max(len(text), csv.field_size_limit()))
         try:
-            frame = _export(text_records(text, path, delimiter), path)
+            frame = _export(text_records(text, path, delimiter, trusted=text[0] == '"'), path)
         finally:
             csv.field_size_limit(usual_limit)
     else:
@@ -140,18 +140,23 @@ def _plain_table(
     content: bytes, path: str, expected: Sequence[str], sheet: str | None
 ) -> pd.DataFrame:
     """A long title can pass for the header, so the names that are expected have the last word."""
-    try:
-        table = parse_table(content, path, sheet=sheet)
-    except UserError as error:
-        if not expected:
-            raise
+    readings: list[tuple[Table, list[str]]] = []
+    errors: list[UserError] = []
+    for needs in [(), expected] if expected else [()]:
         try:
-            return _frame(parse_table(content, path, needs=expected, sheet=sheet))
-        except UserError:
-            raise error from None
-    if not all(find_column(name, table.columns) for name in expected):
-        with suppress(UserError):
-            table = parse_table(content, path, needs=expected, sheet=sheet)
+            with collecting() as said:
+                table = parse_table(content, path, needs=needs, sheet=sheet)
+        except UserError as error:
+            errors.append(error)
+            continue
+        readings.append((table, said))
+        if all(find_column(name, table.columns) for name in expected):
+            break
+    if not readings:
+        raise errors[0]
+    table, said = readings[-1]
+    for text in said:
+        note(text)
     return _frame(table)
 
 

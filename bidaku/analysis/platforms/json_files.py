@@ -14,12 +14,14 @@ from bidaku.errors import UserError
 Trial = dict[str, Any]
 
 _START = re.compile(r'\s*(\[\s*)*(\{\s*["}]|(?<=\[)\]\s*(\[|\Z)|"\[?\{\\")')
+_LATER_LIST = re.compile(r'(?m)^\[\s*\{\s*"\w')
 _BETWEEN = re.compile(r"[\s,\ufeff]*")
 _LISTS_OF_TRIALS = ("data", "trials", "trialdata", "trial_data", "results")
 
 
 def is_json(head: str) -> bool:
-    return _START.match(head) is not None
+    """Also with stray lines above it, so that those get the blame."""
+    return bool(_START.match(head) or _LATER_LIST.search(head, 0, 1000))
 
 
 def read_json(text: str, path: str) -> pd.DataFrame:
@@ -77,7 +79,7 @@ def _documents(text: str, path: str) -> Iterator[Any]:
             cause = "is cut short" if is_cut else f"is broken at character {error.colno:,}"
             raise UserError(
                 f"{path}:{error.lineno}: this JSON {cause}. Download the results again, or "
-                "remove the submission that is incomplete."
+                "remove what is incomplete or is not JSON."
             ) from None
         except ValueError as error:
             raise UserError(f"{path} is JSON that cannot be read: {error}.") from None

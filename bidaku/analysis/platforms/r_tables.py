@@ -32,6 +32,8 @@ def r_dialect(head: str) -> Dialect | None:
     if delimiter is None:
         return None
     is_quoted = not between.strip(delimiter)
+    if delimiter == " " and not is_quoted and re.search(r"[\t;]|\D,", _QUOTED.sub("", lines[1])):
+        return None  # A title, above a table with another separator.
     rows: list[list[str]] = []
     with suppress(csv.Error):
         trimmed = (line.strip(" \n") + "\n" for line in lines)

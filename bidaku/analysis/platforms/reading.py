@@ -50,6 +50,8 @@ def read_results(
     if results.platform is not TABLE:
         note(f"{path} was read as {results.platform.name}'s results.")
     results = _without(results, cells(results.frame, ASIDE) == HEADINGS)
+    if results.platform is not TABLE and results.frame.empty:
+        raise UserError(f"{path} has its headings, but no rows of results.")
     if selection.stack:
         results = stacked(results, selection.stack)
     results = renamed(results, selection.columns)

@@ -198,6 +198,13 @@ def test_trial_numbers_under_a_short_header_are_not_row_names(save):
         rows(save("a.csv", text), "y")
 
 
+def test_a_title_of_two_words_is_not_r_s_header(save):
+    assert rows(save("a.csv", "Pilot results\ny, word\n1, ba\n0, ku\n"), "y word") == [
+        "1|ba",
+        "0|ku",
+    ]
+
+
 def test_a_heading_with_a_space_is_one_column(save):
     assert rows(save("a.txt", "Said Yes\n1\n0\n"), "said_yes") == ["1", "0"]
 

@@ -131,11 +131,12 @@ def test_json_may_be_by_column(save, table):
     [
         (LAYOUTS["a list to a line"][:-40], "a.json:2: this JSON is cut short"),
         (f"{json.dumps(ONE)}\nError 502\n", "a.json:2: this JSON is broken"),
+        (f"consent given\n{json.dumps(ONE)}", "a.json:1: this JSON is broken"),
         ('{"title": "My study"}', "holds no list of trials"),
         ("[]", "holds no list of trials"),
         ('{"a":' * 100_000, "nested too deeply"),
     ],
-    ids=["cut", "broken", "settings", "empty", "deep"],
+    ids=["cut", "broken", "stray line", "settings", "empty", "deep"],
 )
 def test_bad_json_is_refused_as_json(save, text, says):
     with pytest.raises(UserError, match=says):
