@@ -124,7 +124,7 @@ def table_utterances(content: bytes, name: str, column: str | None) -> str:
         if len(candidates := list(with_text)) != 1:
             raise UserError(
                 f"{name} is a table, and it is not clear which column holds the utterances: "
-                f"{listed(candidates or table.columns)}. Name one, as in --column utterance=NAME."
+                f"{listed(candidates or table.columns)}. Name one as the column (--column NAME)."
             )
         [chosen] = candidates
     place = table.columns.index(chosen)

@@ -62,7 +62,7 @@ def feature_rows(table: Table, file: str, column: str | None = None) -> FeatureR
     if len(faults) > _MOST_FAULTY * len(table.rows):
         raise UserError(next(iter(faults.values())))
     note(
-        f"{file}: read the segments from column `{own}`, and features from {len(written)} more."
+        f"{file}: read the segments from {listed([own])}, and features from {len(written)} columns."
         + f" Not used: {listed(left)}." * bool(left)
         + f" Set aside for a faulty row: {' '.join(faults):.100}" * bool(faults)
     )

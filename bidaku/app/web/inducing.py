@@ -1,5 +1,6 @@
 """The lab tool that learns a lexicon and rules from uploaded words."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -20,6 +21,7 @@ _SETTINGS = {
     name: each for name, each in MdlSettings.described_fields().items() if name != "workers"
 }
 _COLUMNS = ("word", "count", "segment")
+_OPTION = re.compile(r"--column (\w+)=(\w+)")
 _MOST_SECONDS = 3600
 _MOST_ASKED = 20
 
@@ -43,7 +45,16 @@ def _receive(sent: Sent, form: Form) -> Upload:
         raise UserError("Paste the words or choose a file of them, but not both.")
     columns = {x: name for x in _COLUMNS if (name := form.get(f"column.{x}", "").strip()[:200])}
     words = words or Given("Pasted words", pasted.encode())
-    return inducing.receive(words, features, settings, columns)
+    try:
+        return inducing.receive(words, features, settings, columns)
+    except UserError as error:
+        raise UserError(_OPTION.sub(_as_field, str(error))) from None
+
+
+def _as_field(option: re.Match[str]) -> str:
+    """A command's `--column count=none`, in this page's words."""
+    value = "" if option[2].isupper() else f"{option[2]} in "
+    return f"{value}the field “{option[1]}” under “Which column is which”"
 
 
 def _arguments(workspace: Record, form: Form) -> Mapping[str, Any]:

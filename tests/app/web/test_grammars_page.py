@@ -110,6 +110,6 @@ def test_a_mistake_is_named_at_once_and_what_was_typed_is_kept(lab, owner):
 
 def test_the_columns_that_she_chooses_are_those_that_the_job_reads(lab, owner):
     pasted = "ipa_a,ipa_b\nrat,kot\nrata,kota"
-    assert "not clear which column" in shown(owner.post("/grammars", {"pasted": pasted}))
+    assert "choose it with the field “word”" in shown(owner.post("/grammars", {"pasted": pasted}))
     page = owner.post("/grammars", {"pasted": pasted, "column.word": "ipa_b"}).location
     assert "/kot+a/" in run(lab, owner, page, action="score", own="stem: kot\nsuffix: 0, a")
