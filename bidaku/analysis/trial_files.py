@@ -103,7 +103,7 @@ def _read(
     """The rows, and whether they are an export's."""
     if layout.converts or not starts_as_export(path):
         results = foreign_results(path, layout, study, factors)
-        columns = {*results.columns, *results.sources.values()}
+        columns = set(results.given)
         if layout.converts or not path.is_file() or path.suffix.lower() == ".zip":
             if columns >= ONLY_IN_EXPORTS.union(NEEDED):
                 # Read as anybody's table, it would lose its exclusions and pool its versions.

@@ -47,6 +47,7 @@ def read_results(
     """
     selection = selection or Selection()
     results = _read(Path(path), selection, needs, answers)
+    results = replace(results, given=results.columns)
     if results.platform is not TABLE:
         note(f"{path} was read as {results.platform.name}'s results.")
     results = _without(results, cells(results.frame, ASIDE) == HEADINGS)

@@ -66,6 +66,8 @@ class Results:
     platform: Platform = TABLE
     sources: Mapping[str, str] = field(default_factory=dict)
     """For a column that was renamed or supplied, where it is from."""
+    given: Collection[str] = ()
+    """The columns that were read, before any was renamed or supplied."""
     notes: Sequence[str] = ()
     """What to say beside a result, such as the values that were not recoded."""
 
