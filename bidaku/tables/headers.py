@@ -1,7 +1,7 @@
 """A table's header: which row it is, and where it comes again in files that were joined."""
 
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from pathlib import Path
 from statistics import median_high
@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from bidaku.tables.delimited import Record
 from bidaku.tables.doubts import doubt
-from bidaku.tables.values import is_number, is_numeric
+from bidaku.tables.values import is_marker, is_number, is_numeric
 
 _SAMPLE_ROWS = 50
 
@@ -38,8 +38,11 @@ def header_index(records: Sequence[Record], needs: Sequence[str], path: str | Pa
         return best
     usual = median_high(filled)
     index = next(index for index, count in enumerate(filled) if 2 * count > usual)
-    if index and looks_like_an_item(top[index], top[index + 1 :]):
-        line, cells = records[index - 1]
+    if not index:
+        return 0
+    (line, cells), header, below = records[index - 1], top[index], top[index + 1 :]
+    is_heading = all(each.isalpha() and each.islower() for each in filter(None, cells))
+    if looks_like_an_item(header, below) or (is_heading and not _names_numbers(header, below)):
         # pandas and R leave the column of row names without a heading.
         if not cells[0] and len(cells) == len(top[index]):
             return index - 1
@@ -59,13 +62,27 @@ def _is_title(cells: Sequence[str], header_width: int) -> bool:
 
 def looks_like_an_item(row: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
     """Whether a supposed header has a number over numbers, or a value that its column repeats."""
-    names = set(row)
-    others = [cells for cells in below[:_SAMPLE_ROWS] if set(cells) != names]
+    return not _names_numbers(row, below) and any(
+        column.count(cell) > 1 or (is_number(cell) and is_numeric(column))
+        for cell, column in _over_columns(row, below)
+    )
+
+
+def _names_numbers(row: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
+    """Whether it has a word over a column of numbers, as only a header does."""
+    return any(
+        is_numeric(column) and not (is_number(cell) or is_marker(cell))
+        for cell, column in _over_columns(row, below)
+    )
+
+
+def _over_columns(
+    row: Sequence[str], below: Sequence[Sequence[str]]
+) -> Iterator[tuple[str, list[str]]]:
+    others = [cells for cells in below[:_SAMPLE_ROWS] if set(cells) != set(row)]
     for index, cell in enumerate(row):
-        column = [cells[index] for cells in others if index < len(cells)]
-        if cell and (column.count(cell) > 1 or (is_number(cell) and is_numeric(column))):
-            return True
-    return False
+        if cell:
+            yield cell, [cells[index] for cells in others if index < len(cells)]
 
 
 def joined_parts(records: Sequence[Record], start: int, path: str | Path) -> list[Part]:

@@ -42,7 +42,29 @@ def span_of_items(rows: Rows, lines: Sequence[int], path: str | Path) -> range:
         if _signs(row, rows[start:end]) < 1:
             _doubt_total(row, f"{path}:{line}")
             return range(start, len(rows))
+    if end == len(rows) > 3:
+        _doubt_bare_figures(rows[-1], rows[start:-1], f"{path}:{lines[-1]}")
+    _note_lone_cells(rows[start:end], lines[start:end], path)
     return range(start, end)
+
+
+def _doubt_bare_figures(row: Sequence[str], above: Rows, place: str) -> None:
+    """A spreadsheet's AutoSum leaves a total with no label."""
+    if not all(row) and all(map(is_number, filter(None, row))):
+        columns = zip(row, zip(*above, strict=True), strict=True)
+        if all(_agreement(cell, column) == 1 for cell, column in columns if cell):
+            _doubt_total(row, place)
+
+
+def _note_lone_cells(rows: Rows, lines: Sequence[int], path: str | Path) -> None:
+    """A footnote or a subheading has one cell, but so may an unfinished item."""
+    if len(rows) > 2 and (blanks := len(rows[0]) - 1) > 1:
+        lone = [index for index, row in enumerate(rows) if "" in row and row.count("") == blanks]
+        for index in lone if len(lone) <= min(_MOST_SUMMARIES, len(rows) / 3) else ():
+            note(
+                f"{path}:{lines[index]} has nothing but “{''.join(rows[index]):.60}”, and was kept "
+                "as an item. If it is a remark, delete the row."
+            )
 
 
 def _starts_with_units(rows: Rows) -> bool:

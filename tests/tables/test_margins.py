@@ -44,6 +44,7 @@ def test_units_and_totals_go_and_items_that_look_like_them_stay(items, unit, sum
     [
         TIMES + "total,750\n",
         TIMES + "Mean,17\n",
+        TIMES + ",750\n",
         "word\nba\nku\ndo\nTotal\n",
         "word,gloss\nba,cat\nku,dog\ndo,hen\nsum,\n",
     ],
@@ -68,7 +69,14 @@ def test_whatever_is_set_aside_is_said():
     assert notes_on(TIMES) == []
 
 
+def test_a_footnote_is_kept_and_pointed_out():
+    text = "word,group,n\nba,a,1\nku,b,2\ndo,a,3\nFrom a dictionary,,\n"
+    assert len(read(text).rows) == 4
+    assert "list.csv:5 has nothing but “From a dictionary”" in notes_on(text)[0]
+
+
 def test_a_missing_header_is_pointed_out():
+    assert notes_on("subject,correct\n1,correct\n2,correct\n3,wrong\n") == []
     assert "list.csv:1 was taken for the column names" in notes_on("ba,1\nku,2\ndo,3\n")[0]
 
 
@@ -76,6 +84,8 @@ def test_a_header_is_not_taken_for_a_title():
     assert read(",word\n0,ba\n1,ku\n2,do\n").rows == (("0", "ba"), ("1", "ku"), ("2", "do"))
     with pytest.raises(UserError, match=r"list\.csv:1: .* names only 1 of 2 columns"):
         read("word\nba,1\nku,2\ndo,3\n")
+    with pytest.raises(UserError, match="either a title"):
+        read("sentence\nHello, there\nYes, sir\nNo, madam\n")
 
 
 def test_items_above_one_that_is_spelt_like_a_needed_column_are_no_titles():
