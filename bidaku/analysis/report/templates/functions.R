@@ -107,18 +107,15 @@ coded <- function(x, used) {
 
 fit <- function(formula, data, needs_errors = TRUE) {
   if (is.null(findbars(formula))) return(glm(formula, binomial, data))
-  # glmer's default tolerances can stop short in the third decimal.
-  control <- glmerControl(optimizer = "bobyqa", tolPwrss = 1e-11, calc.derivs = needs_errors,
-                          optCtrl = list(maxfun = 2e5))
-  from <- function(start) suppressMessages(glmer(formula, data, binomial, control, start))
-  model <- from(NULL)
-  if (any(model@optinfo$conv$lme4$code < 0)) {
-    # On columns of very different sizes, as poly() makes, glmer's rough first stage can mislead it.
-    control$nAGQ0initStep <- FALSE
-    again <- tryCatch(from(NULL), error = function(error) model)
-    if (logLik(again) > logLik(model) - 1e-6) model <- again
-    cat("glmer did not converge, and was run again without its first stage.\n")
+  # glmer's default tolerances can stop short in the third decimal. Its rough first stage can
+  # disturb the standard errors, so that is used only if the fit fails without it.
+  glmer_from <- function(start, first_stage) {
+    control <- glmerControl(optimizer = "bobyqa", tolPwrss = 1e-11, calc.derivs = needs_errors,
+                            nAGQ0initStep = first_stage, optCtrl = list(maxfun = 2e5))
+    suppressMessages(glmer(formula, data, binomial, control, start))
   }
+  from <- function(start) tryCatch(glmer_from(start, FALSE), error = function(e) glmer_from(start, TRUE))
+  model <- from(NULL)
   theta <- unname(getME(model, "theta"))
   diagonal <- getME(model, "lower") == 0
   column <- cumsum(diagonal)
