@@ -76,7 +76,7 @@ class Problem:
         for sd in _STARTING_SDS:
             spherical = sd * np.eye(len(layout.z))[layout.free]
             for start in [spherical] if theta is None else [spherical, theta]:
-                with suppress(Diverged):
+                with suppress(Diverged, np.linalg.LinAlgError):
                     laplace = Laplace(layout, self.whitened.q, ordered, offset)
                     found.append(_descend(laplace, np.concatenate([start, beta]), sd))
             best = min(found, key=lambda optimum: optimum.value, default=None)

@@ -19,6 +19,7 @@ from bidaku.tables.values import is_number
 Values = Mapping[Variable, Floats | Factor]
 """Numbers have a row for each row of the table; those of `poly` have several columns."""
 _LARGEST = 1e100
+_LARGEST_OFFSET = 100
 _MOST_SHOWN = 6
 
 
@@ -90,6 +91,11 @@ def model_frame(formula: Formula, table: pd.DataFrame, factors: Collection[str] 
     predictors = {variable: kept(variable) for variable in formula.predictors}
     groups = {each: _grouping(each, evaluator).where(keep) for each in formula.groups}
     offset = sum((np.asarray(kept(each)) for each in formula.offsets), np.zeros(len(rows)))
+    if abs(largest := offset[np.abs(offset).argmax()]) > _LARGEST_OFFSET:
+        raise UserError(
+            f"The offset reaches {largest:.4g}, but it is in log-odds, where 5 is already 99%. "
+            "Rescale it; for a probability, write offset(qlogis(p))."
+        )
     outcome = tuple(
         columns[each.column].where(keep)
         if each.is_column and len(formula.outcome) == 1

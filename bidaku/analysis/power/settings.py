@@ -10,7 +10,9 @@ from bidaku.models.learner import Chosen
 from bidaku.options import Options
 
 # A term such as poly(x, 2) or scale(x, scale = FALSE) has commas and an = of its own.
-_PART = re.compile(r"(?:\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)|[^,;\n])+")
+_BRACKETED = r"\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)"
+_PART = re.compile(rf"(?:{_BRACKETED}|[^,;\n])+")
+_NAME = re.compile(rf"(?:{_BRACKETED}|[^=])+")
 
 
 def _parts(given: Any) -> Any:
@@ -22,10 +24,14 @@ def _parts(given: Any) -> Any:
 def _assignments(given: Any) -> Any:
     if not isinstance(given, str):
         return given
-    pairs = [part.rpartition("=") for part in _parts(given)]
-    if odd := next((whole for _, sign, whole in pairs if not sign), None):
-        raise ValueError(f"“{odd:.60}” should be written name=value, with a point for decimals.")
-    return {name.strip(): value.strip() for name, _, value in pairs}
+    assigned = {}
+    for part in _parts(given):
+        if not (name := _NAME.match(part)) or name.end() == len(part):
+            raise ValueError(
+                f"“{part:.60}” should be written name=value, with a point for decimals."
+            )
+        assigned[name[0].strip()] = part[name.end() + 1 :].strip()
+    return assigned
 
 
 _ASSIGNED = BeforeValidator(_assignments)

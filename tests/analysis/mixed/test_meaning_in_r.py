@@ -194,6 +194,7 @@ def test_settings_reach_a_factor_that_the_formula_makes(table):
         ("I(cond + 1)", "“new” in line 2, which is not a number"),
         ("relevel(cond, 'Old')", "no level `Old`"),
         ("factor(n, labels = c('a', 'b'))", "2 labels for 4 levels"),
+        ("offset(rt)", "it is in log-odds"),
         ("I(n == T)", "write TRUE or FALSE in full"),
     ],
 )
