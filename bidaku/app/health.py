@@ -137,7 +137,7 @@ def _media_troubles(lab: Lab) -> list[Trouble]:
                 "media",
                 f"Version {number} of {name} has sounds or pictures that are missing or damaged, "
                 "so nobody new is admitted to it.",
-                f"Repair them, or copy a backup's media folder over `{lab.media.folder}`.",
+                f"Repair makes them again in `{lab.media.folder}`, exactly as they were.",
                 version_id=version_id,
             )
             for name, number, version_id in rows

@@ -29,7 +29,7 @@ STOPPABLE = ("fit", "power", "simulate", "corpora", "grammars")
 DIED = "The job stopped before it finished, perhaps because the server was restarted."
 LANES = {
     ("corpora", "grammars"): 2,
-    ("power",): 1,
+    ("power",): 2,
     ("fit",): 2,
     ("simulate",): 2,
     ("report",): 2,

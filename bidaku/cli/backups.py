@@ -37,7 +37,7 @@ def restore(file: Path) -> None:
     if lacking:
         raise UserError(
             f"The backup lacked {len(lacking):,} media files, so some studies cannot be taken. "
-            f"Copy the old server's media folder over {lab.media.folder}."
+            f"Launch them again, or copy the old server's media folder over {lab.media.folder}."
         )
 
 

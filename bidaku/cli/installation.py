@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from bidaku.cli.outputs import tidying_when_stopped
+from bidaku.cli.terminal import tell
 from bidaku.errors import UserError
 
 if TYPE_CHECKING:
@@ -28,6 +29,8 @@ def open_lab(*, create: bool = False, reading: bool = False) -> Iterator["Lab"]:
             f"There is no bidaku data in {settings.home}. Run `bidaku launch` first, "
             "or set BIDAKU_HOME to the folder that has it."
         )
+    if not settings.has_database and any(settings.home.glob("media/used-by-sqlite-*")):
+        tell(f"{settings.home} has media, but its database is gone. A new one is being made.")
     try:
         with (
             tidying_when_stopped(),
