@@ -59,13 +59,18 @@ def is_private(listener: socket.socket, url: str | None) -> bool:
 
 
 def serve(
-    app: Flask, database: Database, listener: socket.socket, workers: int, ready: Callable[[], None]
+    app: Flask,
+    listener: socket.socket,
+    workers: int,
+    threads: int,
+    ready: Callable[[], None],
+    stopped: Callable[[], None] = lambda: None,
 ) -> None:
     settings = {
         "bind": f"fd://{listener.detach()}",
         "workers": workers,
         "worker_class": "gthread",
-        "threads": database.requests_at_once,
+        "threads": threads,
         "worker_connections": 4096,
         # Longer than a trial, and than a proxy keeps an idle connection.
         "keepalive": 130,
@@ -74,7 +79,7 @@ def serve(
         "loglevel": "error",
         "control_socket_disable": True,
         "when_ready": lambda _: ready(),
-        "on_exit": lambda _: _empty_the_log(database),
+        "on_exit": lambda _: stopped(),
     }
     for logger in (app.logger, logging.getLogger("gunicorn.error")):
         logger.addFilter(hide_private_links)
@@ -87,7 +92,7 @@ def serve(
     _Supervisor(_Application(app, settings)).run()
 
 
-def _empty_the_log(database: Database) -> None:
+def empty_the_log(database: Database) -> None:
     """People copy bidaku.sqlite alone once the server has stopped, so it must hold everything."""
     if not database.file:
         return

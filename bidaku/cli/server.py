@@ -2,6 +2,7 @@
 
 import os
 from contextlib import suppress
+from functools import partial
 from typing import TYPE_CHECKING
 
 import click
@@ -57,7 +58,8 @@ def serve(host: str, port: int, workers: int | None, demo: bool) -> None:
                 click.echo("\n".join(links))
 
             workers = workers or min(os.cpu_count() or 1, 4)
-            server.serve(app, lab.database, listener, workers, ready)
+            stopped = partial(server.empty_the_log, lab.database)
+            server.serve(app, listener, workers, lab.database.requests_at_once, ready, stopped)
 
 
 def _prepare(listener: "socket", demo: bool) -> None:
