@@ -67,7 +67,9 @@ def unmigrated(new_settings):
 
 @pytest.mark.parametrize("upgrade", [through_a_backup, in_place])
 @pytest.mark.parametrize("revision", REVISIONS)
-def test_a_stored_database_of_each_schema_migrates_whole(unmigrated, tmp_path, revision, upgrade):
+def test_a_stored_database_of_each_schema_migrates_whole(
+    unmigrated, tmp_path, monkeypatch, revision, upgrade
+):
     lab = unmigrated
     with closing(sqlite3.connect(old := tmp_path / "bidaku.sqlite")) as connection:
         connection.executescript((STORED / f"{revision}.sql").read_text("utf-8"))
@@ -91,6 +93,8 @@ def test_a_stored_database_of_each_schema_migrates_whole(unmigrated, tmp_path, r
         now = exported(lab, launched, file)
         assert [{column: row[column] for column in then[0]} for row in now] == then
     [under_way] = [run.token for run in rows["runs"] if run.status == "active"]
+    # The samples have no media, without which nobody is admitted.
+    monkeypatch.setattr("bidaku.app.enrolment.can_admit", lambda *_: True)
     newcomer = join(lab, launched)
     assert {run_of(lab, finish(lab, token)).status for token in (under_way, newcomer)} == {
         "complete"
