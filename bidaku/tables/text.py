@@ -37,7 +37,7 @@ _UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "
 _CHARACTER_SET = re.compile(r"cp\d|iso8859|mac-|koi8|utf-[138]|gb|big5|euc_|shift_jis|tis-|ascii")
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _SAVE_AS = "Save it as UTF-8 text (in Excel, “CSV UTF-8”)"
-_CHOOSE = "or give its `encoding` (on the command line, `--encoding`)"
+_CHOOSE = "or name its encoding (`encoding` in a study, `--encoding` for a data file)"
 _BEYOND_ASCII = re.compile(r"[^\x00-\x7f]+")
 LOST_LETTER = re.compile(r"\?(?:[^\W\d_](?![\w.-]{0,40}=)|(?<![\w?]\?)\?\?)")
 """A question mark before a letter, but not in a web address; or a word of nothing else."""
@@ -160,7 +160,7 @@ def _words_at(matches: Iterable[re.Match[str]]) -> str:
         text, start = match.string, match.start()
         before = _WORD_BREAK.split(text[max(0, start - _WORD_REACH) : start])[-1]
         word = before + _WORD_BREAK.split(text[start : start + _WORD_REACH])[0]
-        word = "".join(each if each.isprintable() else "\ufffd" for each in word)
+        word = "".join(each if each.isprintable() else "\ufffd" for each in word.rstrip("."))
         words[word] = {each for each in word if not each.isascii()}
     shown: dict[str, None] = {}
     while words and len(shown) < _SHOWN_WORDS:
