@@ -123,3 +123,18 @@ def test_a_study_in_another_language_shows_no_new_english_under_its_trials():
         for wording in ("{language: nl}", "{language: nl, interrupted: Onderbroken}")
     ]
     assert phrases == ["", "Onderbroken"]
+
+
+def test_a_recruiter_removed_from_a_version_still_leads_its_people_back(lab, client):
+    launched = launch(
+        lab, tiny(recruitment="{other: {id_parameter: rid, completed: 'https://a.example/{id}'}}")
+    )
+    token = finish(lab, join(lab, launched, identity=Identity("other", "early")))
+    assert launch(lab, tiny()).version == 1
+    address = link(lab, launched, "other") + "?rid="
+
+    assert "has closed" in client.get(address + "late").text
+    assert agree(client, address + "late").status_code == 409
+    assert client.post(address + "early", json={"resume": token}).json["token"] == token
+    ending = client.get(f"/run/{token}/screen").json["ending"]
+    assert ending["way_back"]["url"] == "https://a.example/early"
