@@ -1,6 +1,7 @@
 """A person at a browser."""
 
 from contextlib import suppress
+from urllib.parse import urljoin
 
 from playwright.sync_api import Error, Locator, expect
 from sqlalchemy import select
@@ -62,9 +63,12 @@ class Participant:
         if url:
             self.page.goto(url)
         self.press("I agree")
-        self.view.wait_for_url("**/run/*")
-        self.token = self.view.url.rsplit("/", 1)[1]
+        self.token = self.view.wait_for_function("() => history.state?.run?.token").json_value()
         return self
+
+    @property
+    def own_link(self):
+        return urljoin(self.view.url, f"../run/{self.token}")
 
     def press(self, name):
         self.hit(self.view.get_by_role("button", name=name).first)

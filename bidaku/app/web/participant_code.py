@@ -8,7 +8,14 @@ from pathlib import Path
 from flask import Response, abort, request, url_for
 
 STATIC = Path(__file__).parents[2] / "static"
-STYLES = ("base.css", "run/page.css", "run/trial.css", "run/answers.css", "run/sentence.css")
+STYLES = (
+    "base.css",
+    "run/page.css",
+    "run/trial.css",
+    "run/answers.css",
+    "run/sentence.css",
+    "run/entry.css",
+)
 FOR_EVER = "public, max-age=31536000, immutable"
 _TYPES = {"css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
 

@@ -52,7 +52,7 @@ export function holdRun({ token, started }, edition) {
   const held = { run: { token, started }, seen: Date.now() };
   // The link's entry stays behind for the next person, with nothing of anybody's run in it.
   history.replaceState(edition ? null : held, "");
-  if (edition) history.pushState(held, "", `../run/${token}`);
+  if (edition) history.pushState(held, "", address(edition));
 }
 
 export function watchPresence() {

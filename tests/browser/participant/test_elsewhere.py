@@ -22,7 +22,7 @@ def also_on(page, first):
     first.trial()
     second = Participant(page, first.lab)
     second.token = first.token
-    page.goto(first.page.url)
+    page.goto(first.own_link)
     expect(page.locator(".controls:enabled")).to_be_visible()
     return second
 
@@ -110,7 +110,7 @@ def test_an_unsent_answer_that_was_overtaken_is_reported_on_return(start, page, 
     second.answer(no)
     wait_until(first, page, answered=2)
     later = page.context.new_page()
-    later.goto(page.url)
+    later.goto(first.own_link)
 
     expect(later.get_by_role("alert")).to_contain_text(ALREADY_ANSWERED)
     assert responses(first) == ["no"]
@@ -124,7 +124,7 @@ def test_stopping_offline_is_sent_when_a_page_next_opens(lab, server, start, pag
     participant.answer()
     stop(participant)
     expect(page.get_by_text("Saving your answers")).to_be_visible()
-    url = page.url if address == "run" else server.url + link(lab, participant.launched)
+    url = participant.own_link if address == "run" else server.url + link(lab, participant.launched)
     page.close()
     page.context.set_offline(False)
     later = page.context.new_page()

@@ -62,8 +62,8 @@ def agree(lab, server, webkit, monkeypatch):
         launched = launch(lab, study)
         webkit.get(server.url + link(lab, launched))
         find(webkit, "#join .primary:enabled").click()
-        eventually(lambda: "/run/" in webkit.current_url)
-        return launched, webkit.current_url.rsplit("/", 1)[1]
+        token = "return history.state?.run?.token"
+        return launched, eventually(lambda: webkit.execute_script(token))
 
     return launch_and_agree
 
