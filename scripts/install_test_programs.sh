@@ -1,5 +1,5 @@
 #!/bin/sh
-# Installs the browsers and PostgreSQL's server where they are missing. $1 is the environment's bin.
+# Installs the browsers, R and PostgreSQL's server where they are missing. $1 is the environment's bin.
 set -eu
 
 has() { command -v "$1" >/dev/null 2>&1; }
@@ -35,6 +35,15 @@ if ! has WebKitWebDriver || ! has Xvfb; then
     apt_install webkit2gtk-driver xvfb gstreamer1.0-plugins-good pulseaudio
   else
     echo "Put WebKitWebDriver, Xvfb and pulseaudio on the PATH, or the WebKit tests are skipped." >&2
+  fi
+fi
+
+# The formulas and the report's script are compared with lme4's.
+if ! Rscript -e 'library(lme4); library(jsonlite)' >/dev/null 2>&1; then
+  if has apt-get; then
+    apt_install r-base-core r-cran-lme4 r-cran-jsonlite
+  else
+    echo "Install R with lme4 and jsonlite, or the comparisons with it are skipped." >&2
   fi
 fi
 

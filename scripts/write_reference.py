@@ -20,7 +20,14 @@ from bidaku.stimuli.ordering import Order
 from bidaku.stimuli.sequences import Stream
 from bidaku.stimuli.sets import ItemSet
 from bidaku.study.design import Design
-from bidaku.study.recruitment import Bonus, MechanicalTurk, Prolific, Recruitment, Sona
+from bidaku.study.recruitment import (
+    Bonus,
+    MechanicalTurk,
+    OtherRecruiter,
+    Prolific,
+    Recruitment,
+    Sona,
+)
 from bidaku.study.tasks import TASKS
 from bidaku.study.tasks.base import Phase, Rule
 from bidaku.study.tasks.form import Question
@@ -64,6 +71,7 @@ SECTIONS: dict[str, type[Options]] = {
     "`recruitment`": Recruitment,
     "`recruitment.prolific`": Prolific,
     "`recruitment.sona`": Sona,
+    "`recruitment.other`": OtherRecruiter,
     "`recruitment.mturk`": MechanicalTurk,
     "One of `bonuses`": Bonus,
 }

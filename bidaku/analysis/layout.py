@@ -22,7 +22,7 @@ from bidaku.study.tasks import TASKS
 from bidaku.tables import column_name, missing_values
 
 ONLY_IN_EXPORTS = frozenset({"phase_trial", "variant"})
-_READ_AS_OURS = (*NEEDED, "attempt", "correct", "phase_trial", "rt_ms")
+_READ_AS_OURS = (*NEEDED, "attempt", "correct", "phase_trial", "rt_ms", "timed_out")
 _PRESENTED = ("stimulus", "word", "form")
 """Every trial has its word, so in these columns even `NA` is one."""
 _NOT_CONDITIONS = (FILE, SUBMISSION, "responseid", "participant_private_id")
@@ -97,6 +97,8 @@ def converted(
     taken = [name for name in taken if name != "task" or not layout.task]
     results.note_columns(taken, "The others can be named in a formula")
     frame, notes = _completed(results, layout.task, study)
+    if "timed_out" in frame and "timed_out" not in results.frame:
+        frame = frame[(frame["timed_out"] == "0") | (frame[list(factors)] != "").all(axis=1)]
     _check_size(path, frame, factors)
     notes += results.notes
     others = [name for name in frame.columns if name not in (*_READ_AS_OURS, *factors)]
@@ -125,7 +127,7 @@ def _check_size(path: str, frame: pd.DataFrame, factors: Sequence[str]) -> None:
 def check_tasks(frame: pd.DataFrame, place: Callable[[Hashable], str]) -> None:
     """A mistyped task would take its row out of every analysis."""
     for line, task in frame["task"].drop_duplicates().items():
-        if task and task.lower() not in TASKS:
+        if task and task.lower() not in (*TASKS, "unanswered"):
             raise UserError(
                 f"{place(line)}: `task` should be one of {', '.join(TASKS)}, not “{task:.60}”. "
                 "Correct it; or for another lab's table, add --task or --recode."
@@ -190,6 +192,14 @@ def _answered(results: Results) -> tuple[pd.DataFrame, list[str]]:
         for name in answer:
             blank[own] |= is_missing(frame[name][own]).to_numpy()
     notes = [f"Rows with no answer were left out: {blank.sum():,}."] if blank.any() else []
+    if blank.any() and results.platform is TABLE and "timed_out" not in frame:
+        # Unanswered trials are set aside and not deleted, since scale(trial) counts them, as in R.
+        stays = frame["participant"].isin(frame["participant"][~blank])
+        stays &= ~frame["task"].isin(INPUT_TASKS)
+        if "trial" in frame:
+            stays &= frame["trial"].str.fullmatch(r"[0-9]+(\.0)?")
+            stays &= ~frame.duplicated(["participant", "phase", "trial"], keep=False)
+        return frame.assign(timed_out=np.where(blank, "1", "0"))[~blank | stays].copy(), notes
     return frame[~blank].copy(), notes
 
 

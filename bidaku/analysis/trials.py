@@ -196,7 +196,7 @@ class _Checker:
 
     def set_aside(self, timed_out: pd.Series) -> None:
         frame = self.frame
-        unanswered = timed_out & (frame["task"] != "listen")
+        unanswered = timed_out & ~frame["task"].isin(["listen", "unanswered"])
         frame.loc[unanswered, "phase"] += TIMED_OUT
         # What had been entered by then was never given as an answer.
         frame.loc[unanswered, "response"] = ""

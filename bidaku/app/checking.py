@@ -11,6 +11,7 @@ from bidaku.app.lab import Lab
 from bidaku.app.schema import variants
 from bidaku.app.studies import Launched
 from bidaku.study import Materials, review
+from bidaku.study.file_findings import with_file_findings
 
 
 def check(lab: Lab, launched: Launched, job: Record) -> Outcome:
@@ -22,6 +23,7 @@ def check(lab: Lab, launched: Launched, job: Record) -> Outcome:
     if "cell" in (asked := job.arguments):
         return _pictures(lab, launched, by_cell[asked["cell"]][asked["variant"] - 1])
     reviewed = review(launched.study, [[Materials(**r.materials) for r in c] for c in by_cell])
+    reviewed = with_file_findings(reviewed, launched.study)
     findings, lengths = map(asdict, reviewed.findings), map(asdict, reviewed.lengths)
     return Outcome({"findings": list(findings), "lengths": list(lengths)})
 

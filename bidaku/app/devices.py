@@ -37,14 +37,6 @@ _SYSTEMS = {
 }
 _LONGEST_USER_AGENT = 500
 
-DEVICE_COLUMNS = {
-    "browser": f"The browser that the run began in: {', '.join(_BROWSERS)} or other.",
-    "browser_version": "That browser's major version.",
-    "system": f"Its operating system: {', '.join(_SYSTEMS)} or other.",
-    "input": "What the participant pointed with at the start: mouse (or trackpad), touch, pen, "
-    "or keyboard if the device has no pointer.",
-}
-
 
 class DeviceReport(Options):
     """What only the page can tell. The rest is read from the request's user agent."""
@@ -55,7 +47,7 @@ class DeviceReport(Options):
 
 
 def describe(report: DeviceReport, user_agent: str) -> dict[str, Any]:
-    """Return the values of `DEVICE_COLUMNS`. They are too coarse to identify anybody."""
+    """Return the export's columns about the device, each a value from a short list."""
     agent = user_agent[:_LONGEST_USER_AGENT]
     matches = ((name, re.search(pattern, agent)) for name, pattern in _BROWSERS.items())
     browser, version = next(((name, int(hit[1])) for name, hit in matches if hit), ("other", None))

@@ -152,9 +152,3 @@ def participant_records(
 
 def _stamp(time: Any) -> str:
     return f"{time.isoformat(timespec='milliseconds')}Z"
-
-
-def dataset(lab: Any, current: Any, inclusion: Any) -> Any:
-    from bidaku.app import datasets
-
-    return datasets.dataset(lab, current, inclusion)

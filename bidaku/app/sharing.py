@@ -19,6 +19,7 @@ from bidaku.stimuli.audio import from_pieces
 from bidaku.study import Materials
 from bidaku.study.columns import Columns, item_properties
 from bidaku.study.rendering import ByPhase
+from bidaku.study.shared_lists import left_out_columns
 from bidaku.study.sharing import shared_files
 from bidaku.study.used_columns import unused_columns
 
@@ -53,7 +54,9 @@ def versions_to_share(lab: Lab, everything: Selection, *, with_data: bool) -> Se
 def optional_columns(lab: Lab, selection: Selection) -> list[str]:
     """Those that a shared zip leaves out unless they are asked for."""
     questions = Columns.of(each.study for each in selection.versions).questions
-    return [*questions, *sorted(_unused_columns(lab, selection))]
+    whole = (studies.with_assets(lab, each).study for each in selection.versions)
+    unused = _unused_columns(lab, selection).union(*map(left_out_columns, whole))
+    return [*questions, *sorted(unused)]
 
 
 def _unused_columns(lab: Lab, selection: Selection) -> set[str]:
@@ -122,4 +125,4 @@ def _design(
         return (".wav", from_pieces(pieces)) if names[0].endswith(".wav") else (".webp", pieces[0])
 
     assets = list(studies.assets_of(connection, launched.version_id))
-    return shared_files(study, assets, materials, media, fetch)
+    return shared_files(study, assets, materials, media, fetch, keep_columns=kept_columns)

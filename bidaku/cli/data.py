@@ -8,7 +8,7 @@ import click
 
 from bidaku.cli.finding import launched_versions
 from bidaku.cli.installation import open_lab
-from bidaku.cli.outputs import require_replaceable, tidying_when_stopped, write_privately
+from bidaku.cli.outputs import require_replaceable, write_privately
 from bidaku.cli.terminal import folder_option, simulated_option, tell, version_option
 
 if TYPE_CHECKING:
@@ -35,7 +35,7 @@ def export(study: str, out: Path, include_simulated: bool, study_version: "Asked
     from bidaku.app.export import FILES, export_file
 
     require_replaceable(out, _EXPORTED)
-    with tidying_when_stopped(), open_lab(reading=True) as lab:
+    with open_lab(reading=True) as lab:
         selection = launched_versions(lab, study, study_version or "all")
         out.mkdir(parents=True, exist_ok=True)
         with lab.database.snapshot() as connection:
@@ -47,9 +47,9 @@ def export(study: str, out: Path, include_simulated: bool, study_version: "Asked
                 version_ids=selection.ids,
             )
             write_privately({out / name: table(name) for name in FILES})
-            pilots = (count_runs(connection, x, "simulated").total for x in selection.versions)
-            if not include_simulated and any(pilots):
-                tell("Simulated participants were left out. To have them, add --include-simulated.")
+            pilots = [count_runs(connection, x, "simulated").total for x in selection.versions]
+    if not include_simulated and any(pilots):
+        tell("Simulated participants were left out. To have them, add --include-simulated.")
 
 
 @click.command()
@@ -59,8 +59,13 @@ def export(study: str, out: Path, include_simulated: bool, study_version: "Asked
 )
 @click.option("--with-data", is_flag=True, help="Add anonymous data and its codebook.")
 @click.option("--with-typed-answers", is_flag=True, help="Leave typed phases' answers in the data.")
-@click.option("--keep-column", "kept_columns", multiple=True, metavar="NAME",
-              help="Publish a question's answers, or a column that the study does not use.")  # fmt: skip
+@click.option(
+    "--keep-column",
+    "kept_columns",
+    multiple=True,
+    metavar="NAME",
+    help="Publish a question's answers, or a column that the study does not use.",
+)
 @version_option
 def share(
     study: str,
@@ -76,7 +81,7 @@ def share(
     """
     from bidaku.app.sharing import shared_zip, versions_to_share
 
-    with tidying_when_stopped(), open_lab(reading=True) as lab:
+    with open_lab(reading=True) as lab:
         selection = launched_versions(lab, study, study_version or "all")
         if not study_version:
             selection = versions_to_share(lab, selection, with_data=with_data)

@@ -49,12 +49,19 @@ def _is_export(trials: Path) -> bool:
 def _counted_rows(
     source: str, include_simulated: bool, reading: Reading
 ) -> tuple[pd.DataFrame, list[str]]:
+    from bidaku.analysis.trials import TIMED_OUT
+
     selection = reading.selection()
     of_runs = replace(reading, column=(), recode=(), only=())
     table = load_trials(source, include_simulated, of_runs)[0]
     if table.frame.empty:
         raise UserError(f"{source} has no trials that count yet.")
     text = {column_name(str(x)): list(map(cell_text, y.tolist())) for x, y in table.frame.items()}
+    # As in a report, a trial that timed out stays in its phase, with no answer.
+    for row, phase in enumerate(text["phase"]):
+        if phase.endswith(TIMED_OUT):
+            text["phase"][row] = phase.removesuffix(TIMED_OUT)
+            text["response"][row] = text["correct"][row] = ""
     places = zip(text["trial"], text["participant"], strict=True)
     index = pd.Index([f"{trial} of participant {who}" for trial, who in places], name="trial")
     results = renamed(Results(source, pd.DataFrame(text, index, dtype=object)), selection.columns)

@@ -75,8 +75,9 @@ def _confirm(plan: "Relaunch", *, is_wanted: bool) -> None:
 
 def _tell_warnings(study: "Study") -> None:
     from bidaku.study import review
+    from bidaku.study.file_findings import with_file_findings
 
-    if warnings := review(study).warnings:
+    if warnings := with_file_findings(review(study), study).warnings:
         tell(f"The design check has {len(warnings)} warning{'s' * (len(warnings) > 1)}:")
         for warning in warnings:
             tell(f"  {warning}")

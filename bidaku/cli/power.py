@@ -17,9 +17,9 @@ if TYPE_CHECKING:
 
 
 def _assignments(flag: str, name: str, metavar: str, meaning: str) -> Any:
-    return click.option(
-        flag, name, multiple=True, callback=name_value_pairs, metavar=metavar, help=meaning
-    )
+    # A term may hold an = of its own, as in scale(x, scale = FALSE), which the settings allow for.
+    read = name_value_pairs if name not in ("effects", "sds") else lambda _, __, x: "\n".join(x)
+    return click.option(flag, name, multiple=True, callback=read, metavar=metavar, help=meaning)
 
 
 @click.command()

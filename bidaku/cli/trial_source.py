@@ -181,7 +181,7 @@ def load_dataset(source: str, include_simulated: bool, reading: Reading | None =
     elif layout != Layout(factors=[]):
         raise UserError(f"{source} is not a table, so it has no columns to describe. Name a FILE.")
     else:
-        from bidaku.app.export import dataset
+        from bidaku.app.datasets import dataset
 
         with open_lab(reading=True) as lab:
             data = dataset(lab, launched_study(lab, source), inclusion)

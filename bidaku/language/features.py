@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Self
 
 from bidaku.errors import UserError
-from bidaku.language.feature_tables import NOTE_HEADINGS as NOTE_HEADINGS
 from bidaku.language.feature_tables import SIGNS, feature_rows
 from bidaku.language.marks import is_ipa, remedy_for
 from bidaku.language.phones import (

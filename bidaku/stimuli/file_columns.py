@@ -27,7 +27,9 @@ _UNUSABLE = {"sound": OTHER_SOUND_SUFFIXES, "picture": OTHER_PICTURE_SUFFIXES}
 
 
 def completions(name: str, suffixes: Sequence[str], folder: Folder) -> list[str]:
-    return [name + suffix for suffix in suffixes if folder.has_named(name + suffix)]
+    found = [name + suffix for suffix in suffixes if folder.has_named(name + suffix)]
+    # A phone's original often lies beside the file that was made from it.
+    return [each for each in found if not each.endswith(".m4a")] or found
 
 
 def complete_file_names(items: Sequence[Item], folder: Folder) -> None:

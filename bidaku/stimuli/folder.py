@@ -104,6 +104,13 @@ class Folder:
     @cached_property
     def _by_name(self) -> dict[str, list[str]]:
         names = defaultdict(list)
-        for path in sorted(self.contents):
+        paths = sorted(self.contents)
+        # A shared zip keeps each earlier version, a whole study, in a folder of its own.
+        others = tuple(
+            path.removesuffix("stimuli/manifest.json")
+            for path in paths
+            if path.endswith("/stimuli/manifest.json")
+        )
+        for path in (path for path in paths if not path.startswith(others)):
             names[_comparable(PurePosixPath(path).name)].append(path)
         return names

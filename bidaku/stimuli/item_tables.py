@@ -10,6 +10,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
+from bidaku.language.marks import unenclosed
 from bidaku.language.phones import normalise
 from bidaku.language.rules import Rule, derive
 from bidaku.language.segmentation import Segmentation
@@ -127,7 +128,7 @@ class ItemTable(Options):
             for item in items:
                 for column in ("form", "foil"):
                     if (text := item.get(column)) and not (is_recording(text) or is_picture(text)):
-                        item[column] = str(Segmentation.parse(normalise(text)))
+                        item[column] = str(Segmentation.parse(normalise(unenclosed(text))))
         return items
 
     def _source(self, workshop: Workshop, other: OtherTable, rng: Random, path: Path) -> list[Item]:

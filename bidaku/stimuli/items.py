@@ -9,7 +9,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
-from bidaku.language.phones import STRESS, normalise
+from bidaku.language.phones import normalise, without_stress
 from bidaku.options import Path, SettingError, shorthand, suggest
 from bidaku.tables import column_name
 
@@ -77,7 +77,7 @@ def identity(value: str) -> str:
     """Equal for two spellings of one thing: `ˈbi.da` and `bida`, `Ba.wav` and `audio/ba.wav`."""
     if is_recording(value) or is_picture(value):
         return value.replace("\\", "/").rpartition("/")[2].casefold()
-    return normalise(value).replace(".", "").replace(STRESS, "")
+    return without_stress(normalise(value)).replace(".", "")
 
 
 def label_of(value: str) -> str:

@@ -10,6 +10,7 @@ from bidaku.study.checks.features import feature_cues
 from bidaku.study.checks.findings import Finding, Remark, merge
 from bidaku.study.checks.real_words import known_words, real_words
 from bidaku.study.checks.sittings import Group, seat
+from bidaku.study.checks.trained_items import trained_items
 from bidaku.study.checks.transitions import transitions
 from bidaku.study.columns import require_distinct_columns
 from bidaku.study.materials import Materials
@@ -107,6 +108,7 @@ def _judgements(
         remarks = [remark for check in _OF_EACH_CELL for remark in check(group)]
         remarks += [*acoustic_cues(group, recordings), *length.time_out(group, its_length)]
         yield from ((group, remark) for remark in remarks)
+    yield from trained_items(groups)
     yield from real_words(groups, known_words(study))
     yield from feature_cues(groups)
     for remark in (*length.unequal_lengths(lengths), *procedure.idle_factors(study)):

@@ -34,8 +34,8 @@ CIRCUMSTANCES = {
     "reloaded": "1 if the page was reloaded at this trial, which may then have been heard twice.",
     "focus_lost": "How often the page lost focus during the trial, or Stop was pressed.",
     "pasted": "1 if text was pasted during the trial.",
-    "output_latency_ms": "The browser's audio delay, not taken off rt_ms; none in Linux Firefox.",
-    "stalls": "How often a long sound had to wait for the network, leaving a gap in it.",
+    "output_latency_ms": "The browser's audio delay, not taken off rt_ms; empty if it gives none.",
+    "stalls": "How often a sound had to wait for the network or the device, leaving a gap in it.",
     "saved_at": "When the server stored the answer (UTC).",
 }
 PARTICIPANT = {

@@ -9,7 +9,7 @@ from bidaku.language.features import Features, built_in_features
 from bidaku.language.spelling import Spelling
 from bidaku.options import Path, SettingError, suggest
 from bidaku.stimuli.audio import Delivery, check_playable
-from bidaku.stimuli.file_columns import require_spoken
+from bidaku.stimuli.file_columns import require_clear_form, require_spoken
 from bidaku.stimuli.item_tables import ItemTable
 from bidaku.stimuli.items import LIST_SUFFIXES, Item, passes, require_columns
 from bidaku.stimuli.lexicon import Language, draw_words
@@ -114,6 +114,8 @@ class _Maker:
                 items = [item for pool in pools for item in pool]
                 phase.require_usable(items, ("phases", index))
                 require_spoken(items, phase.play or (), self.cell.folder, ("phases", index, "play"))
+                if phase.play is None:
+                    require_clear_form(items, ("phases", index))
                 for part, pool in zip(phase.items.parts, pools, strict=True):
                     forms = [item["form"] for item in pool if " " in item.get("form", "")]
                     self.sequences += forms

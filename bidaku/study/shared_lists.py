@@ -11,7 +11,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from bidaku.errors import UserError
-from bidaku.language.features import NOTE_HEADINGS
+from bidaku.language.feature_tables import NOTE_HEADINGS
 from bidaku.notes import collecting, note
 from bidaku.stimuli.items import Item
 from bidaku.study.column_names import property_name

@@ -20,6 +20,7 @@ from bidaku.stimuli.folder import Folder
 from bidaku.stimuli.items import is_picture, is_recording
 from bidaku.stimuli.pictures import render_picture, without_notes
 from bidaku.stimuli.recording_tags import without_tags
+from bidaku.study.changes import same_design
 from bidaku.study.materials import Materials, possible_pictures, possible_sounds
 from bidaku.study.plan import draw_plan
 from bidaku.study.rendering import ByPhase, Progress
@@ -104,7 +105,7 @@ def frozen_stimuli(study: Study) -> Frozen | None:
         return None
     try:
         frozen = TypeAdapter(Frozen).validate_json(contents[MANIFEST])
-        if not load_study(Source.frozen(frozen.name, frozen.files)).runs_like(study) or any(
+        if not same_design(load_study(Source.frozen(frozen.name, frozen.files)), study) or any(
             name not in contents or sha256(contents[name]).hexdigest() != digest
             for name, digest in frozen.assets.items()
         ):

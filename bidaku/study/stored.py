@@ -14,6 +14,7 @@ class _LaunchedCell(Cell):
 
 def with_stored(study: Study, materials: Sequence[Sequence[Materials]]) -> Study:
     """`materials` is by cell, and then by variant."""
+    study.folder.is_launched = True
     cells = (
         _LaunchedCell(cell.levels, cell.design, cell.lines, cell.folder, stored)
         for cell, stored in zip(study.cells, materials, strict=True)

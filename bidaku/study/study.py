@@ -101,14 +101,6 @@ class Study:
         files[f"{name}.yaml"] = files.pop(f"{self.name}.yaml")
         return load_study(Source.frozen(name, files, self.folder.contents))
 
-    def runs_like(self, other: "Study") -> bool:
-        """Whether a participant would get the same from both."""
-        own, others = (
-            [(list(cell.levels.items()), cell.experience) for cell in study.cells]
-            for study in (self, other)
-        )
-        return own == others
-
     def cell_at(self, levels: Mapping[str, str]) -> Cell | None:
         """Factors may be named as a table's reader spells them."""
 

@@ -30,8 +30,10 @@ CODE_PAGES = {
     "big5hkscs": "Traditional Chinese",
 }
 """Those that forms offer."""
-# As candidates, these two win over Windows-1252 in many files that have only a few accents.
-_DETECTED = [name for name in CODE_PAGES if name not in ("windows-1257", "big5hkscs")]
+# As candidates, these win over Windows-1252 in many Western files: in nonce words above all.
+_ONLY_IF_ASKED = ("windows-1250", "windows-1257", "big5hkscs")
+_DETECTED = [name for name in CODE_PAGES if name not in _ONLY_IF_ASKED]
+_LATIN = ("windows-1252", "windows-1254", "mac-roman")
 _UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
 # Python also has codecs, such as `unicode_escape`, in which no file is saved.
 _CHARACTER_SET = re.compile(r"cp\d|iso8859|mac-|koi8|utf-[138]|gb|big5|euc_|shift_jis|tis-|ascii")
@@ -143,9 +145,11 @@ def _note_encoding(text: str, path: str | Path, encoding: str) -> None:
         note(f"{path} was read as {name}, as asked: {words}.")
     else:
         guess = f"{path} is not Unicode, and was taken to be {name}: {words}."
-        western = words.encode(encoding, "replace").decode("cp1252", "replace")
-        if encoding in ("windows-1250", "windows-1254") and western != words:
-            guess += f" In windows-1252 (Western European) they would be: {western}."
+        if encoding in _LATIN:
+            saved = words.encode(encoding, "replace")
+            rival = "windows-1250" if encoding == "windows-1252" else "windows-1252"
+            if (otherwise := saved.decode(rival, "replace")) != words:
+                guess += f" In {rival} ({CODE_PAGES[rival]}) they would be: {otherwise}."
         note(Caution(f"{guess} Is that wrong? {_SAVE_AS}, {_CHOOSE}."))
 
 

@@ -16,7 +16,9 @@ MAX_CELLS = 10_000_000
 MAX_UNPACKED_MEGABYTES = 300
 _NOTES = re.compile(r"read ?me|notes?|info|about|instructions|legend|key|codebook", re.IGNORECASE)
 _ABOUT_TIME = re.compile(
-    r"(?<![a-z])(date|day|time|timestamp|recorded|created|updated|exported)(?![a-z])", re.IGNORECASE
+    r"(?<![a-z])(date|day|time|timestamp|recorded|created|updated|exported)(?![a-z])"
+    r"|(?-i:[a-z]Date\b)",
+    re.IGNORECASE,
 )
 _FILLED_ROW_ENDS = (b"</v></c></row>", b"</is></c></row>")
 # The library reads both of these as blank cells.

@@ -84,7 +84,7 @@ def test_trials_that_timed_out_are_set_aside_and_counted():
         *("Learning curves", "Yes answers", "Mean rating"),
     ]
     assert list(report_of(study, table).notes) == [
-        "Trials that reached their time limit with no answer (12) are not analysed."
+        "Trials that reached their time limit (12) are not analysed."
     ]
     assert list(fit(table, [learner_named("tp")], resamples=0).curves["trial"].unique()) == [
         1,

@@ -39,7 +39,8 @@ def test_a_foreign_table_is_read_through_its_layout(theirs):
         ["s1", "007", 1, 1, "'ba", "yes", "yes"],
         ["s1", "007", 2, 1, "NA", "yes", "yes"],
         ["s1", "007", 3, 2, "'-ku", "no", "no"],
-        ["s2", "10", 1, 1, "ba", "yes", "no"],
+        ["s2", "10", 1, 1, "nan", "no", ""],
+        ["s2", "10", 2, 2, "ba", "yes", "no"],
     ]
     assert data.notes == ("Rows with no answer were left out: 1.",)
     assert (data.table.sample, data.is_export) == ((2, 0), False)
@@ -73,7 +74,7 @@ def test_labels_that_differ_only_in_case_are_pointed_out(theirs):
 
 def test_rows_can_be_chosen_and_an_unnamed_factor_is_pointed_out(theirs):
     data = read_dataset(theirs, replace(LAYOUT, factors=(), only={"block": ["test"]}))
-    assert data.table.phases == ["test"]
+    assert data.table.phases == ["test", "test (timed out)"]
     assert "pool over group" in data.notes[-1]
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from bidaku.app.devices import DEVICE_COLUMNS, DeviceReport, describe
+from bidaku.app.devices import DeviceReport, describe
 from bidaku.app.launch import launch
 from bidaku.app.phase_means import stored_means
 from tests.support.studies import exported, join, run_of, tiny
@@ -37,7 +37,10 @@ def post(client, token, trial, response, **more):
 def test_a_device_is_described_from_closed_lists(user_agent, has_touchscreen, expected):
     report = DeviceReport.read(REPORT | {"has_touchscreen": has_touchscreen})
     described = describe(report, user_agent)
-    assert (list(described), list(described.values())) == ([*DEVICE_COLUMNS], [*expected, "mouse"])
+    assert (list(described), list(described.values())) == (
+        ["browser", "browser_version", "system", "input"],
+        [*expected, "mouse"],
+    )
 
 
 def test_the_first_device_stands_and_a_retry_counts_no_sign_twice(lab, launched, client):

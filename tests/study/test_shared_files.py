@@ -294,3 +294,10 @@ def test_a_phones_recording_keeps_its_timing_without_its_tags():
     before, after = (read_recording("ba.m4a", Folder(each))[0] for each in (assets, files))
     assert b"com.apple" not in files["ba.m4a"]
     assert before.tobytes() == after.tobytes()
+
+
+def test_a_file_of_another_version_in_the_zip_is_no_namesake():
+    assets = {"lists/l.csv": delimited([HEADER, *ROWS])}
+    files = shared(tiny(JUDGE, items="l.csv", assets=assets))
+    copy = reopened(files | {f"versions/1/{name}": content for name, content in files.items()})
+    assert len(draw_materials(copy.cells[0], 1).pools["a"]) == len(ROWS)

@@ -11,7 +11,7 @@ import pandas as pd
 from bidaku.analysis.fitting.stand_in import StandIn
 from bidaku.analysis.trials import INPUT_TASKS, TrialTable, steady_columns
 from bidaku.errors import UserError
-from bidaku.language.phones import STRESS, normalise
+from bidaku.language.phones import STRESS_MARKS, normalise
 from bidaku.language.spelling import Spelling
 from bidaku.notes import note
 from bidaku.options import look_up, suggest
@@ -23,7 +23,7 @@ from bidaku.tables.values import is_number
 MOST_HEARD = 2_000_000
 """Training trials, over all participants."""
 _WORD_COLUMNS = ("stimulus", "word", "form")
-_SEPARATORS = re.compile(rf"[-.\s{STRESS}]")
+_SEPARATORS = re.compile(rf"[-.\s{STRESS_MARKS}]")
 
 Letters = Mapping[str, str] | None
 """The IPA for each letter, or run of letters, that a table writes otherwise."""

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from statistics import fmean
 
+from bidaku.language.phones import without_stress
 from bidaku.study.checks.findings import Remark, span
 from bidaku.study.checks.sittings import BETWEEN, Group, Stage
 
@@ -26,7 +27,7 @@ def _are_unequal(one: float, other: float) -> bool:
 
 def _bracketed(text: str) -> str:
     """So that a run of syllables is found across word boundaries, but never inside a syllable."""
-    return "<" + text.replace("ˈ", "").replace(" ", "><").replace(".", "><") + ">"
+    return "<" + without_stress(text).replace(" ", "><").replace(".", "><") + ">"
 
 
 def foil_frequency(group: Group) -> Iterator[Remark]:

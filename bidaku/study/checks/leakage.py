@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import pairwise
 
-from bidaku.language.phones import is_vowel, phones
+from bidaku.language.phones import is_vowel, phones, without_stress
 from bidaku.options import Path, SettingError, suggest
 from bidaku.stimuli.items import JOINT, is_recording
 from bidaku.study.checks.findings import Remark, span
@@ -23,7 +23,7 @@ _SAYS_OLD = re.compile(r"train|heard|seen|attested|familiar|expos|studied|(?:^|_
 
 @lru_cache(maxsize=1024)
 def _syllables(form: str) -> list[str]:
-    return form.replace("ˈ", "").replace(".", " ").split()
+    return without_stress(form).replace(".", " ").split()
 
 
 @lru_cache(maxsize=1024)

@@ -18,7 +18,6 @@ from bidaku.study.checks.leakage import sounds_of
 from bidaku.study.checks.sittings import Group, Stock
 from bidaku.study.materials import pool_name
 from bidaku.study.study import Study
-from bidaku.tables import decode_text
 
 # Phones that an English listener would take for another.
 _HEARD_AS = dict(
@@ -48,7 +47,7 @@ def read_dictionary(study: Study) -> Dictionary:
         return {}
     dictionary: Dictionary = {}
     with blaming(("checks", "pronunciations")):
-        text = decode_text(study.folder.read(file, MAX_LIST_MEGABYTES), file)
+        text = study.folder.text(file, MAX_LIST_MEGABYTES)
         for line, spelling, pronunciation in dictionary_entries(text.splitlines()):
             if not pronunciation:
                 raise UserError(

@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import pairwise
 from typing import Self
 
+from bidaku.language.phones import without_stress
 from bidaku.study.checks.findings import Remark, span
 from bidaku.study.checks.sittings import Group
 
@@ -23,7 +24,7 @@ class Transitions:
     @classmethod
     def of(cls, utterances: Mapping[str, int]) -> Self:
         """From how often each utterance is heard."""
-        tokens = " \n ".join(Counter(utterances).elements()).replace("ˈ", "").split(" ")
+        tokens = without_stress(" \n ".join(Counter(utterances).elements())).split(" ")
         within, between = Counter[Pair](), Counter[Pair]()
         for word, count in Counter(tokens).items():
             for pair in pairwise(word.split(".")):

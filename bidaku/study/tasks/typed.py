@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 from pydantic import Field
 
 from bidaku.language.encounter import Impression
-from bidaku.language.phones import STRESS, normalise
+from bidaku.language.phones import STRESS_MARKS, normalise
 from bidaku.stimuli.items import Item
 from bidaku.study.tasks.base import Staging, Typed, is_blank, presses_to_type
 from bidaku.study.tasks.item_phase import KeyedPhase
@@ -66,6 +66,6 @@ class TypedAnswer(KeyedPhase):
 
 
 def _likeness(answer: str, key: str) -> float:
-    given, wanted = (re.sub(rf"[\s.{STRESS}]", "", normalise(each)) for each in (answer, key))
+    given, wanted = (re.sub(rf"[\s.{STRESS_MARKS}]", "", normalise(each)) for each in (answer, key))
     given = given.lower() if wanted.islower() else given
     return SequenceMatcher(None, given, wanted, autojunk=False).ratio()

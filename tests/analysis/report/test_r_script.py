@@ -10,7 +10,7 @@ from bidaku.analysis.layout import Layout
 from bidaku.analysis.report import report
 from bidaku.analysis.stated import stated_analysis
 from bidaku.analysis.trial_files import read_dataset
-from bidaku.app.export import dataset
+from bidaku.app.datasets import dataset
 from bidaku.study.analyses import Analysis
 from tests.analysis.click_study import simulated_table
 from tests.analysis.report.awkward_study import CODE, COUNTED

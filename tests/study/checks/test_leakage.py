@@ -57,7 +57,7 @@ def test_an_undeclared_claim_is_doubted_only_when_no_reading_bears_it_out():
     finding = found(claiming(leaky))["doubtful-claim"]
     assert finding.message.endswith("unheard, but training has: ku.mo.")
     assert finding.figures == ["1 of 2 such items"]
-    assert "doubtful-claim" not in concerns(claiming(leaky, "grammatical"))
+    assert concerns(claiming(leaky, "grammatical")) == {"trained-items"}
     assert not concerns(claiming([("pa.ti", 1), ("le.su", 0)]))
     assert not concerns(claiming([("pu.to", 1), ("le.su", 0)], "attested"))
     assert concerns(claiming([("pa.ti", "new"), ("ku.mo", "old")], "kind")) == {"doubtful-claim"}
