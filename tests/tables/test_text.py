@@ -7,7 +7,6 @@ from bidaku.tables import decode_text, using_encoding
 LISTS = {
     "windows-1252": "fenêtre garçon été forêt château élève",
     "mac-roman": "Mädchen Bäume größer Tür schön Straße",
-    "windows-1250": "żółty łąka książka mąż ręka śnieg",
     "windows-1254": "ağaç ışık kuş çiçek güneş öğrenci",
     "windows-1251": "молоко берёза улица яблоко звезда щука",
     "windows-1253": "θάλασσα ήλιος δέντρο νερό ψωμί σπίτι",
@@ -61,6 +60,20 @@ def test_a_short_list_of_kana_which_detection_misses_is_flagged_and_can_be_chose
     assert isinstance(read(content)[1][0], Caution)
     with using_encoding("shift_jis"):
         assert read(content)[0] == kana
+
+
+def test_western_nonce_words_stay_western():
+    words = as_list("pèdà ñùkè bàñì tèmù lìñà gùtè")
+    assert read(words.encode("cp1252"))[0] == words
+
+
+def test_a_central_european_list_is_flagged_with_its_own_reading_and_can_be_chosen():
+    content = (czech := as_list("čaj řeka město kůň pět")).encode("cp1250")
+    [said] = read(content)[1]
+    assert isinstance(said, Caution)
+    assert "In windows-1250 (Central European) they would be: čaj, řeka" in said
+    with using_encoding("windows-1250"):
+        assert read(content)[0] == czech
 
 
 def test_the_words_shown_include_a_rare_letter():

@@ -146,8 +146,8 @@ def _rendered(
 
 def _timed_out(data: Dataset) -> Iterator[str]:
     if count := data.table.frame["phase"].str.endswith(TIMED_OUT).sum():
-        why = "reached their time limit with" if data.is_export else "have"
-        yield f"Trials that {why} no answer ({count:,}) are not analysed."
+        why = "reached their time limit" if data.is_export else "have no answer"
+        yield f"Trials that {why} ({count:,}) are not analysed."
 
 
 def _origin(data: Dataset) -> str:
