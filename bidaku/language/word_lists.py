@@ -1,7 +1,6 @@
 """The one reader of users' word lists: one word a line, a table, or a pronouncing dictionary."""
 
-import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
@@ -15,12 +14,11 @@ from bidaku.language.segmentation import Units
 from bidaku.language.transcriptions import Transcriptions, split_word
 from bidaku.notes import note
 from bidaku.tables import missing_values, read_bytes, read_numbers, require_size
-from bidaku.tables.values import is_number
+from bidaku.tables.values import UnclearNumberError, is_number
 
 MAX_MEGABYTES = 20
 MAX_COUNT = 10**9
 NO_COUNTS = "none"
-_THREE_DECIMALS = re.compile(r"[1-9][0-9]{0,2}\.[0-9]{3}")
 
 
 @dataclass(frozen=True)
@@ -87,7 +85,10 @@ def parse_word_list(
         line = lines[written.index(own)]
         note(f"{file}:{line}: “{own}” was kept as a word. If it is a heading again, delete it.")
     words = _words(written, lines, features, file)
-    times = _counts(columns.cells[numbers], lines, file) if numbers else (1,) * len(words)
+    times: tuple[float, ...] = (1,) * len(words)
+    if numbers:
+        times = read_counts(columns.cells[numbers], lines, file, "--column")
+        _note_counts(times, columns.cells[numbers], file)
     return WordList(written, words, times, lines)
 
 
@@ -121,25 +122,22 @@ def _words(
     return tuple(words)
 
 
-def _thousands_or_fraction(numbers: Mapping[str, float]) -> str | None:
-    """Beside 31, and with no count such as 0.5 or 2000, a count of 1.500 is probably German."""
-    dotted = [x for x in numbers if _THREE_DECIMALS.fullmatch(x) and numbers[x] < 1000]
-    small = [x for x in numbers if x.isdigit() and numbers[x] < 1000]
-    return dotted[0] if dotted and small and len(dotted) + len(small) == len(numbers) else None
+def read_counts(
+    cells: Sequence[str], lines: Sequence[int], file: str, option: str
+) -> tuple[float, ...]:
+    """How often each word occurs. `option` is the one by which the user chooses columns."""
 
-
-def _counts(cells: Sequence[str], lines: Sequence[int], file: str) -> tuple[float, ...]:
     def error(cell: str, problem: str) -> UserError:
         return UserError(
             f"{file}:{lines[cells.index(cell)]}: the count {problem} To count each row once, use "
-            "--column count=none."
+            f"{option} count=none."
         )
 
     missing = missing_values(cells)
     try:
         numbers = read_numbers(cells, counts=True)
-    except UserError as doubt:
-        raise UserError(f"{file}: the count {doubt}") from None
+    except UnclearNumberError as doubt:
+        raise error(doubt.value, str(doubt)) from None
     if numbers is None:
         odd = next(cell for cell in cells if cell not in missing and not is_number(cell))
         raise error(odd, f"should be a number, not “{odd:.30}”.")
@@ -148,16 +146,16 @@ def _counts(cells: Sequence[str], lines: Sequence[int], file: str) -> tuple[floa
         raise error(absent[0], f"is missing{more}. Fill it in, with 0 to leave the word out.")
     if odd := next((x for x, number in numbers.items() if not 0 <= number <= MAX_COUNT), ""):
         raise error(odd, f"should be from 0 to {MAX_COUNT:,}, not “{odd:.30}”.")
-    if dotted := _thousands_or_fraction(numbers):
-        remedy = "Remove the point, or if it is a fraction, end it with a 0."
-        raise error(dotted, f"“{dotted}” may be in thousands. {remedy}")
     numbers = {cell: number if number % 1 else int(number) for cell, number in numbers.items()}
-    counts = tuple([numbers[cell] for cell in cells])
-    if fraction := next((cell for cell, number in numbers.items() if number % 1), None):
+    return tuple([numbers[cell] for cell in cells])
+
+
+def _note_counts(counts: Sequence[float], cells: Sequence[str], file: str) -> None:
+    if fraction := next((count for count in counts if count % 1), None):
+        cell = cells[counts.index(fraction)]
         note(
-            f"{file}: the counts have fractions (“{fraction}” is {numbers[fraction]:g}). A learner "
+            f"{file}: the counts have fractions (“{cell}” is {fraction:g}). A learner "
             f"takes them for times heard: {sum(counts):,.6g} in all."
         )
     if (never := counts.count(0)) and any(counts):
         note(f"{file}: words that are not learned, since their count is 0: {never:,}.")
-    return counts

@@ -36,6 +36,14 @@ _TO_PLAIN = {
     mark: str.maketrans({**dict.fromkeys(other + _SPACES), mark: ".", "−": "-", "–": "-"})
     for mark, other in [(".", ","), (",", ".")]
 }
+_FROM_FULL_WIDTH = str.maketrans("０１２３４５６７８９．，＋－", "0123456789.,+-")
+_THREE_DECIMALS = re.compile(r"[1-9][0-9]{0,2}\.[0-9]{3}")
+
+
+class UnclearNumberError(UserError):
+    """A `value` may mean two numbers, and its column does not tell which."""
+
+    value: str
 
 
 def missing_values(values: Collection[str]) -> set[str]:
@@ -73,7 +81,13 @@ def _stands_out(marker: str, words: Collection[str]) -> bool:
 
 def is_number(text: str) -> bool:
     """Whether the text is a number in any of the notations that `read_numbers` knows."""
+    text = in_ascii_digits(text)
     return any(notation.fullmatch(text) for notation in _NOTATIONS.values())
+
+
+def in_ascii_digits(text: str) -> str:
+    """Japanese and Chinese keyboards type 12 as `１２`."""
+    return text if text.isascii() else text.translate(_FROM_FULL_WIDTH)
 
 
 def is_marker(text: str) -> bool:
@@ -89,9 +103,9 @@ def is_numeric(values: Collection[str]) -> bool:
 def read_numbers(values: Collection[str], *, counts: bool = False) -> dict[str, float] | None:
     """The number for each of a column's values that is not missing, or None if one is no number.
 
-    The column's other values tell whether `1,500` is 1500 or 1.5. If they do not, this raises a
-    `UserError`, before which the caller puts the file and column; but `counts` says that
-    the column counts something, so that 1500 is meant.
+    The column's other values tell whether `1,500` is 1500 or 1.5. If they do not, this raises an
+    `UnclearNumberError`, before which the caller puts the place. `counts` says that the column
+    counts something: then `1,500` is 1500, and `1.500` among small whole numbers is unclear.
 
     >>> read_numbers(["1,500", "31", "NA"]) == {"1,500": 1500, "31": 31}
     True
@@ -100,14 +114,17 @@ def read_numbers(values: Collection[str], *, counts: bool = False) -> dict[str, 
     """
     missing = missing_values(values)
     present = [each for each in dict.fromkeys(values) if each not in missing]
+    if counts:
+        _refuse_dotted_thousands(present)
     if all(map(_PLAIN.fullmatch, present)):
         return {each: float(each) for each in present}
     readings: dict[str, dict[str, float]] = {}
     for each in present:
-        marks = [mark for mark, notation in _NOTATIONS.items() if notation.fullmatch(each)]
+        text = in_ascii_digits(each)
+        marks = [mark for mark, notation in _NOTATIONS.items() if notation.fullmatch(text)]
         if not marks:
             return None
-        readings[each] = {mark: float(each.translate(_TO_PLAIN[mark])) for mark in marks}
+        readings[each] = {mark: float(text.translate(_TO_PLAIN[mark])) for mark in marks}
     doubtful = [each for each, read in readings.items() if len(set(read.values())) > 1]
     mark = _decimal_mark(readings, doubtful, counts) if doubtful else "."
     return {each: read.get(mark, min(read.values())) for each, read in readings.items()}
@@ -117,7 +134,7 @@ def _decimal_mark(readings: dict[str, dict[str, float]], doubtful: list[str], co
     """The mark by which to read values such as `1,500` and `1.500`."""
     telling = {each: mark for each, read in readings.items() if len(read) == 1 for mark in read}
     shown = set(telling.values())
-    separators = {each[-4] for each in doubtful if each[-4] in ".,"} or {"."}
+    separators = {in_ascii_digits(each[-4]) for each in doubtful} & {".", ","} or {"."}
     if shown == {"."}:
         return "."
     # Beside 0,75 alone, 1.500 may as well come from a computer with other settings.
@@ -127,11 +144,24 @@ def _decimal_mark(readings: dict[str, dict[str, float]], doubtful: list[str], co
         return "."
     if separators == {","} and not shown:
         # A format with three decimals would have written 31 as 31,000.
-        whole = [read["."] for each, read in readings.items() if "," not in each]
+        whole = [read["."] for each, read in readings.items() if len(set(read.values())) == 1]
         if counts or (whole and max(map(abs, whole)) < 1000):
             return "."
     small, large = sorted(readings[doubtful[0]].values(), key=abs)
-    raise UserError(
-        f"“{doubtful[0]}” may mean {large:g} or {small:g}. Write the column's numbers with a "
-        "decimal point and no thousands separator."
-    )
+    remedy = "Write the column's numbers with a decimal point and no thousands separator."
+    raise _unclear(doubtful[0], f"may mean {large:g} or {small:g}. {remedy}")
+
+
+def _refuse_dotted_thousands(counts: Collection[str]) -> None:
+    """Beside 31, and with no count such as 0.5 or 2000, a count of 1.500 is probably German."""
+    others = [x for x in counts if not (x.isdigit() and len(x) < 4)]
+    is_dotted = all(_THREE_DECIMALS.fullmatch(in_ascii_digits(each)) for each in others)
+    if is_dotted and 0 < len(others) < len(counts):
+        remedy = "Remove the point, or if it is a fraction, end it with a 0."
+        raise _unclear(others[0], f"may be in thousands. {remedy}")
+
+
+def _unclear(value: str, problem: str) -> UnclearNumberError:
+    error = UnclearNumberError(f"“{value}” {problem}")
+    error.value = value
+    return error

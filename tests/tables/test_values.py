@@ -83,3 +83,15 @@ def test_formatted_numbers_are_read_back(hundredths, marks):
 def test_records_from_elsewhere_make_a_table():
     table = table_of_records([(3, ["Word", " RT "]), (4, ["", ""]), (7, ("be\u0301",))], "a.json")
     assert (table.columns, table.rows, table.lines) == (("word", "rt"), (("bé", ""),), (7,))
+
+
+def test_a_count_that_may_be_in_german_thousands_is_named():
+    with pytest.raises(UserError, match=r"“1\.500” may be in thousands"):
+        read_numbers(["31", "1.500"], counts=True)
+    assert read_numbers(["31", "1.500", "0.25"], counts=True)["1.500"] == 1.5
+    assert read_numbers(["31", "1.500"])["1.500"] == 1.5
+
+
+def test_full_width_digits_are_read():
+    numbers = {"１２": 12, "－０．５": -0.5, "１，５００": 1500, "7": 7}
+    assert read_numbers([*numbers, "NA"]) == numbers

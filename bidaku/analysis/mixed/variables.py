@@ -15,7 +15,7 @@ from bidaku.analysis.mixed.expressions import number_text
 from bidaku.errors import UserError
 from bidaku.options import suggest
 from bidaku.tables import cell_text, missing_values, read_numbers
-from bidaku.tables.values import is_number
+from bidaku.tables.values import UnclearNumberError, in_ascii_digits, is_number
 
 Floats = NDArray[np.float64]
 Integers = NDArray[np.intp]
@@ -95,8 +95,10 @@ class Column:
         return f"{self.rows.name or 'row'} {self.rows[row]}"
 
     def refuse(self, value: str, problem: str) -> NoReturn:
-        place = self.place(int(np.argmax(self.codes == self.values.index(value))))
-        raise UserError(f"`{self.name}` is “{value:.60}” in {place}, {problem}")
+        raise UserError(f"`{self.name}` is “{value:.60}” in {self._place_of(value)}, {problem}")
+
+    def _place_of(self, value: str) -> str:
+        return self.place(int(np.argmax(self.codes == self.values.index(value))))
 
     @cached_property
     def is_numeric(self) -> bool:
@@ -114,8 +116,8 @@ class Column:
     def _numbers(self) -> dict[str, float] | None:
         try:
             return read_numbers(self.values, counts=self.holds_counts)
-        except UserError as error:
-            raise UserError(f"In `{self.name}`, {error}") from None
+        except UnclearNumberError as error:
+            raise UserError(f"In `{self.name}`, {self._place_of(error.value)}, {error}") from None
 
     def numbers(self) -> Floats:
         """NaN where a value is missing."""
@@ -204,7 +206,7 @@ def _plain_numbers(labels: list[str]) -> dict[str, float]:
 
 
 def _answer(value: str) -> str:
-    return re.sub(r"(?<=[01])[.,]0*$", "", value.lower())
+    return re.sub(r"(?<=[01])[.,]0*$", "", in_ascii_digits(value).lower())
 
 
 def _text(value: Any) -> str:

@@ -190,7 +190,8 @@ def respelt_code(column: str, cells: list[str]) -> str | None:
 def _is_read_by_r(cell: str, number: float) -> bool:
     """Whether the script's `number` gives this number for the cell."""
     with suppress(ValueError):
-        return float(cell.replace(",", ".").replace("−", "-")) == number
+        plain = cell.replace(",", ".").replace("−", "-")
+        return plain.isascii() and float(plain) == number
     return False
 
 
