@@ -26,12 +26,15 @@ from bidaku.tables import (
     parse_table,
     table_of_records,
 )
+from bidaku.tables.r_tables import r_dialect, r_records
 from bidaku.tables.values import is_number
 from bidaku.tables.workbooks import sheet_rows
 
 _TITLE_ROWS = 5
 _SAMPLE = 200
-_COUNT_AFTER_SPACE = re.compile(r"([^\t,;]*[^\s,;]) +([0-9][0-9.,]*(?:[eE][-+]?[0-9]+)?)")
+_COUNT_AFTER_SPACE = re.compile(
+    r"([^\t,;]*[^\s,;]) +([0-9０-９][0-9０-９.,．，]*(?:[eE][-+]?[0-9]+)?)"
+)
 _R_VECTOR_HEADINGS = ('"x"', '"","x"')
 _FENCE = re.compile(r"```[\w-]*")
 
@@ -62,6 +65,8 @@ def parse_columns(
             return _of_table(parse_table(content, name, needs=[heading]), True)
         return _unheaded(rows, name)
     text = decode_text(content, name).replace("\r\n", "\n").replace("\r", "\n")
+    if table := _r_table(text, name, wanted):
+        return _of_table(table, True)
     lines = _without_remarks([line.strip(" ") for line in text.split("\n")], name, features)
     filled = [(number, line) for number, line in enumerate(lines, 1) if line.strip()]
     sample = sample_of([line for _, line in filled])
@@ -83,6 +88,14 @@ def parse_columns(
         words = [line.strip() for _, line in filled]
         return Columns({"column_1": words}, [number for number, _ in filled], False)
     return _unheaded([(n, _cells(line, delimiter, name, n)) for n, line in filled], name)
+
+
+def _r_table(text: str, name: str, wanted: Sequence[str]) -> Table | None:
+    if not ((dialect := r_dialect(text)) and dialect.is_certain):
+        return None
+    records = list(r_records(text, name, dialect))
+    is_headed = dialect.has_row_names or _heading(records[:_TITLE_ROWS], wanted)
+    return table_of_records(records, name) if is_headed else None
 
 
 def _without_remarks(lines: list[str], name: str, features: Features) -> list[str]:

@@ -1,4 +1,4 @@
-"""Rows that people keep around their data: units under the header, and totals at the foot.
+"""Rows that people keep around their data: units under the header, subtotals and totals.
 
 `s`, `[ba]`, `sum` and `mean` can all be items, so a row is set aside only when its columns show
 that it is none.
@@ -7,7 +7,9 @@ that it is none.
 import re
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import pairwise
 from math import fsum, isclose
+from operator import itemgetter
 from pathlib import Path
 
 from bidaku.errors import UserError
@@ -26,7 +28,10 @@ _SUMMARY = re.compile(
     r"((?P<prefix>grand |sub-?)?totals?|sum|mean|average|median|count|sd)\b\s*(?P<colon>[:=])?\s*",
     re.IGNORECASE,
 )
+_SUMMARY_WORDS = ("total", "sum", "mean", "average", "median", "count", "sd")
+_IN_LABEL = re.compile(r"\b((sub-?)?totals?|sum|mean|average)\b", re.IGNORECASE)
 _MOST_SUMMARIES = 5
+_SAMPLE_ROWS = 50
 _SMALL = 10
 
 
@@ -46,6 +51,67 @@ def span_of_items(rows: Rows, lines: Sequence[int], path: str | Path) -> range:
         _doubt_bare_figures(rows[-1], rows[start:-1], f"{path}:{lines[-1]}")
     _note_lone_cells(rows[start:end], lines[start:end], path)
     return range(start, end)
+
+
+def subtotals(rows: Rows, lines: Sequence[int], path: str | Path) -> set[int]:
+    """The places of the rows that sum up a group of those above them.
+
+    One that may be an item is kept and pointed out, since moving an item up is how it is kept.
+    """
+    labelled = _labelled_figures(rows)
+    if not labelled:
+        return set()
+    top = range(min(len(rows), _SAMPLE_ROWS))
+    others = [rows[index] for index in sorted(set(top).difference(labelled))]
+    found: set[int] = set()
+    doubtful: list[int] = []
+    group: Rows = ()
+    for number, (before, index) in enumerate(pairwise([-1, *labelled])):
+        row, is_at_foot = rows[index], len(labelled) - number == len(rows) - index
+        is_plain, own = _reads_as_summary(row), rows[before + 1 : index]
+        # A mean may follow a sum, but at the foot so may the whole table's total.
+        group = own if own or is_at_foot else group
+        if len(group) < 2 or (is_at_foot and is_plain and not found):
+            continue
+        signs = _signs(row, group, others) if is_plain else _signs_of_named_group(row, group)
+        if signs >= 2:
+            found.add(index)
+        elif signs >= 1 and not (is_at_foot and is_plain):
+            doubtful.append(index)
+    for index in doubtful[:_MOST_SUMMARIES]:
+        _note_kept(rows[index], f"{path}:{lines[index]}")
+    return found
+
+
+def _labelled_figures(rows: Rows) -> list[int]:
+    """The places of the rows that have only figures, after a label with a word such as `total`."""
+    firsts = set(map(itemgetter(0), rows))
+    if "" in firsts:
+        firsts |= {next(filter(None, row)) for row in rows if not row[0]}
+    text = "\n".join(firsts).lower()
+    if not any(word in text for word in _SUMMARY_WORDS):
+        return []
+    labels = {each for each in firsts if _SUMMARY.match(each) or _IN_LABEL.search(each)}
+    cells = (
+        (index, list(filter(None, row)))
+        for index, row in enumerate(rows if labels else ())
+        if (row[0] or next(filter(None, row))) in labels
+    )
+    return [index for index, (_, *rest) in cells if rest and all(map(_is_figure, rest))]
+
+
+def _signs_of_named_group(row: Sequence[str], group: Rows) -> float:
+    """For a label such as `s01 Total`. A phrase may have such a word too, so it must add up."""
+    columns = list(zip(*group, strict=True))
+    index, label = next((index, cell) for index, cell in enumerate(row) if cell)
+    names_group = all(f" {name} " in f" {label.rstrip(':')} " for name in columns[index])
+    adds_up = _adds_up(row, columns)
+    return adds_up and adds_up + _has_gap(row, columns) + 1.5 * names_group
+
+
+def _note_kept(row: Sequence[str], place: str) -> None:
+    label = next(filter(None, row))
+    note(f"{place}: “{label:.60}” was kept as an item. If the row is a total, delete it.")
 
 
 def _doubt_bare_figures(row: Sequence[str], above: Rows, place: str) -> None:
@@ -89,9 +155,12 @@ def _reads_as_summary(row: Sequence[str]) -> bool:
     first, *others = filter(None, row)
     if not (label := _SUMMARY.match(first)):
         return False
-    figures = filter(None, [first[label.end() :], *others])
-    # A formula that was never worked out, or that failed, starts with #.
-    return all(is_number(each) or each.startswith("#") for each in figures)
+    return all(map(_is_figure, filter(None, [first[label.end() :], *others])))
+
+
+def _is_figure(cell: str) -> bool:
+    """A formula that was never worked out, or that failed, starts with #."""
+    return is_number(cell) or cell.startswith("#")
 
 
 def _is_summary(row: Sequence[str], above: Rows, place: str) -> bool:
@@ -99,8 +168,7 @@ def _is_summary(row: Sequence[str], above: Rows, place: str) -> bool:
     if 1 <= signs < 2:
         _doubt_total(row, place)
     if 0 < signs < 1:
-        label = next(filter(None, row))
-        note(f"{place}: “{label}” was kept as an item. If the row is a total, delete it.")
+        _note_kept(row, place)
     return signs >= 2
 
 
@@ -112,13 +180,14 @@ def _doubt_total(row: Sequence[str], place: str) -> None:
     )
 
 
-def _signs(row: Sequence[str], above: Rows) -> float:
+def _signs(row: Sequence[str], above: Rows, others: Rows = ()) -> float:
     """How many things set a row apart from the items above it. With two, it cannot be one.
 
-    Figures that add up count for half where an item's might well do so by chance.
+    Figures that add up count for half where an item's might well do so by chance. `others`
+    are further items, which show what is usual but are no part of the sum.
     """
     index, label = next((index, cell) for index, cell in enumerate(row) if cell)
-    columns = list(zip(*above, strict=True))
+    columns = list(zip(*above, *others, strict=True))
     words, named = set(columns[index]), _SUMMARY.match(label)
     assert named
     if label in words:
@@ -127,15 +196,22 @@ def _signs(row: Sequence[str], above: Rows) -> float:
         return 2
     is_capitalised = label[0].isupper() and not any(word[:1].isupper() for word in words)
     has_figure_inside = named.end() < len(label) and not any(" " in word for word in words)
-    has_gap = any(
+    adds_up = _adds_up(row, [column[: len(above)] for column in columns])
+    return is_capitalised + has_figure_inside + _has_gap(row, columns) + adds_up
+
+
+def _has_gap(row: Sequence[str], columns: Rows) -> bool:
+    return any(
         not cell and all(column) and not is_numeric(set(column))
         for cell, column in zip(row, columns, strict=True)
     )
+
+
+def _adds_up(row: Sequence[str], columns: Rows) -> float:
     figures = [
         _agreement(x, column) for x, column in zip(row, columns, strict=True) if is_number(x)
     ]
-    adds_up = max(figures) if figures and all(figures) else 0
-    return is_capitalised + has_figure_inside + has_gap + adds_up
+    return max(figures) if figures and all(figures) else 0
 
 
 def _agreement(cell: str, column: Sequence[str]) -> float:
@@ -143,13 +219,14 @@ def _agreement(cell: str, column: Sequence[str]) -> float:
     if not is_numeric(set(column)):
         return float(cell == str(len(column)))
     numbers = None
-    with suppress(UserError):
-        numbers = read_numbers({cell, *column}, counts=True)
+    for counts in (False, True):
+        with suppress(UserError):
+            numbers = numbers or read_numbers({cell, *column}, counts=counts)
     values = [numbers[each] for each in column if not is_marker(each)] if numbers else []
     if not (numbers and values) or max(map(abs, values)) > 1e100:
         return 0
     figure, total = numbers[cell], fsum(values)
-    decimals = re.search(r"[.,](\d{1,2})$", cell)
+    decimals = re.search(r"[.,](\d{1,9})$", cell)
     rounding = 0.51 / 10 ** len(decimals[1]) if decimals else 0
     # Among equal numbers an item's own would pass for their mean.
     summaries = [total, total / len(values)] if len(set(values)) > 1 else [total]

@@ -14,7 +14,8 @@ from bidaku.notes import Caution, note
 from bidaku.tables.delimited import DELIMITERS, Record, find_delimiter, text_records
 from bidaku.tables.doubts import doubt
 from bidaku.tables.headers import Part, column_name, header_index, joined_parts, looks_like_an_item
-from bidaku.tables.margins import span_of_items
+from bidaku.tables.margins import span_of_items, subtotals
+from bidaku.tables.r_tables import r_dialect, r_records
 from bidaku.tables.text import LOST_LETTER, decode_text, is_workbook, note_lost_letters, read_bytes
 from bidaku.tables.values import is_marker
 from bidaku.tables.workbooks import MAX_CELLS, require_few_rows, sheet_rows
@@ -58,7 +59,7 @@ def parse_table(
     sheet: str | None = None,
     max_rows: int | None = None,
 ) -> Table:
-    """Read a workbook, or comma-, semicolon- or tab-separated text.
+    """Read a workbook, comma-, semicolon- or tab-separated text, or R's `write.table`.
 
     Titles, units, totals and repeated headers are set aside, with a `note`. `needs` names the
     columns that must be there. `exported` says that `csv_chunks` wrote the file, and undoes its
@@ -70,9 +71,12 @@ def parse_table(
         records = [(line, tuple(cells)) for line, cells in rows_read if any(cells)]
     else:
         text = _FENCE.sub(r"\1\2", decode_text(content, path))
-        delimiter = find_delimiter(text)
         trusted = exported and content.startswith(codecs.BOM_UTF8)
-        every = text_records(text, path, delimiter, trusted=trusted)
+        if not trusted and (dialect := r_dialect(text)) and dialect.is_certain:
+            delimiter, every = dialect.delimiter, r_records(text, str(path), dialect)
+        else:
+            delimiter = find_delimiter(text)
+            every = text_records(text, path, delimiter, trusted=trusted)
         records = list(islice(every, max_rows and max_rows + 1))
     require_few_rows(len(records), path, max_rows)
     _require_rows(records, path)
@@ -121,6 +125,10 @@ def _table(
     set_aside: list[tuple[int, str]] = []
     for part in joined_parts(records, start, path):
         its_rows, its_lines = _squared(part, header, path), list(map(itemgetter(0), part.body))
+        if sums := subtotals(its_rows, its_lines, path):
+            set_aside += [(its_lines[index], "a subtotal") for index in sorted(sums)]
+            its_rows = [row for index, row in enumerate(its_rows) if index not in sums]
+            its_lines = [line for index, line in enumerate(its_lines) if index not in sums]
         items = span_of_items(its_rows, its_lines, path)
         around = {
             "a title": [line for line, _ in part.titles],

@@ -179,3 +179,28 @@ def test_a_semicolon_files_numbers_are_read_as_its_spreadsheet_wrote_them():
     table = read("word;rt;count\nba;1.234,5;1.500\nku;null;31\ndo;0,25;NA\n")
     assert table.rows == (("ba", "1234.5", "1500"), ("ku", "null", "31"), ("do", "0.25", "NA"))
     assert read("word;rt\nba;1.500\nku;2\n").rows == (("ba", "1.500"), ("ku", "2"))
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "last"),
+    [
+        ("Subtotal,,510", "Subtotal,,540", "Total,,1050"),
+        ("Total,,510", "Total,,540", ""),
+        ("a Total,,510", "b Total,,540", "Grand Total,,1050"),
+        ("Mean of a,,255", "Mean of b,,270", ""),
+        (",Mean,255", ",Mean,270", ""),
+    ],
+)
+def test_subtotals_are_set_aside_and_named(first, second, last):
+    text = f"list,word,ms\na,ba,200\na,ku,310\n{first}\nb,do,240\nb,ti,300\n{second}\n{last}"
+    with collecting() as said:
+        assert read(text).lines == (2, 3, 5, 6)
+    assert "list.csv:4 was set aside as a subtotal" in said[0]
+    assert said[0].endswith("So was line 7.")
+
+
+def test_a_row_in_the_middle_that_may_be_an_item_is_kept_and_pointed_out():
+    with collecting() as said:
+        table = read(TIMES + "total,750\nthe mean dog,100\nti,300\nsum,20\nbi,90\n")
+    assert len(table.rows) == 8
+    assert said == ["list.csv:5: “total” was kept as an item. If the row is a total, delete it."]

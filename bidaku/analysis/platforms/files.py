@@ -14,7 +14,6 @@ from bidaku.analysis.platforms.json_files import is_json, read_json
 from bidaku.analysis.platforms.jspsych import JSPSYCH, SPACE_BAR
 from bidaku.analysis.platforms.psychopy import PSYCHOPY
 from bidaku.analysis.platforms.qualtrics import QUALTRICS
-from bidaku.analysis.platforms.r_tables import r_dialect, read_r_table
 from bidaku.analysis.platforms.results import (
     TABLE,
     Platform,
@@ -26,7 +25,16 @@ from bidaku.analysis.platforms.results import (
 from bidaku.analysis.platforms.unsupported import refuse_unsupported
 from bidaku.errors import UserError
 from bidaku.notes import collecting, note
-from bidaku.tables import Table, column_name, decode_text, is_workbook, parse_table, text_records
+from bidaku.tables import (
+    Table,
+    column_name,
+    decode_text,
+    is_workbook,
+    parse_table,
+    table_of_records,
+    text_records,
+)
+from bidaku.tables.r_tables import r_dialect, r_records
 from bidaku.tables.workbooks import sheet_rows
 
 Records = Iterable[tuple[int, Sequence[str]]]
@@ -48,7 +56,8 @@ def read_file(
     elif is_ibex(head):
         return Results(path, IBEX.tidied(read_ibex(decode_text(content, path), path)), IBEX)
     elif dialect := r_dialect(head):
-        frame = _frame(read_r_table(decode_text(content, path), path, dialect))
+        records = r_records(decode_text(content, path), path, dialect)
+        frame = _frame(table_of_records(records, path))
     elif delimiter := _export_delimiter(head):
         text = SPACE_BAR.sub('"space"', decode_text(content, path).replace("\ufeff", ""))
         # jsPsych keeps a whole recording in one cell.

@@ -3,34 +3,40 @@
 import csv
 import io
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
 from bidaku.errors import UserError
 from bidaku.notes import note
-from bidaku.tables import Table, table_of_records, text_records
+from bidaku.tables.delimited import Record, text_records
 
 _SAMPLE_ROWS = 30
+_SAMPLE_CHARACTERS = 200_000
 _QUOTED = re.compile(r'"[^"]*"')
+_ONE_COLUMN = re.compile(r'"[^"]*"\n"\d+"([\t;, ])\S')
 _ROW_NUMBER = re.compile(r"\d+(\.\d+)?")
 
 
 class Dialect(NamedTuple):
     delimiter: str
     has_row_names: bool
+    is_certain: bool = True
+    """With no quotation marks or row names, the lines could also be one column of phrases."""
 
 
-def r_dialect(head: str) -> Dialect | None:
+def r_dialect(text: str) -> Dialect | None:
     """None for a table that the usual reader understands, as it does `write.csv`'s."""
+    head = text[:_SAMPLE_CHARACTERS]
     lines = list(islice(filter(str.strip, io.StringIO(_doubled(head), None)), _SAMPLE_ROWS + 1))
     if len(lines) < 2:
         return None
     between = _QUOTED.sub("", lines[0].strip())
     delimiter = next((mark for mark in "\t;, " if mark in between), None)
     if delimiter is None:
-        return None
+        named = _ONE_COLUMN.match(lines[0] + lines[1])
+        return Dialect(named[1], True) if named else None
     is_quoted = not between.strip(delimiter)
     if delimiter == " " and not is_quoted and re.search(r"[\t;]|\D,", _QUOTED.sub("", lines[1])):
         return None  # A title, above a table with another separator.
@@ -51,17 +57,18 @@ def r_dialect(head: str) -> Dialect | None:
         is_named = (is_quoted and lines[1].startswith('"')) or is_numbered
         return Dialect(delimiter, True) if is_named and len(set(names)) == len(names) else None
     has_escapes = is_quoted and re.search(r'\\"\w', head)
-    return Dialect(delimiter, False) if extra == {0} and (delimiter == " " or has_escapes) else None
+    if extra == {0} and (delimiter == " " or has_escapes):
+        return Dialect(delimiter, False, is_quoted)
+    return None
 
 
-def read_r_table(text: str, path: str, dialect: Dialect) -> Table:
+def r_records(text: str, path: str, dialect: Dialect) -> Iterator[Record]:
+    """The header, which names the row names too, and then the rows."""
     if dialect.delimiter == " ":
         text = re.sub(r"(?m) +(?=\r?$)", "", text)
-    records = text_records(_doubled(text), path, dialect.delimiter)
-    table = table_of_records(_checked(records, path, dialect), path)
+    yield from _checked(text_records(_doubled(text), path, dialect.delimiter), path, dialect)
     if dialect.has_row_names:
         note(f"{path}: each row starts with a name of its own, as R writes them; it is `row_name`.")
-    return table
 
 
 def _doubled(text: str) -> str:
@@ -69,9 +76,7 @@ def _doubled(text: str) -> str:
     return text.replace('\\"', '""')
 
 
-def _checked(
-    records: Iterator[tuple[int, Sequence[str]]], path: str, dialect: Dialect
-) -> Iterator[tuple[int, Sequence[str]]]:
+def _checked(records: Iterator[Record], path: str, dialect: Dialect) -> Iterator[Record]:
     """A row that is one value short would otherwise have the rest in the wrong columns."""
     first, headings = next(records)
     header = ["row_name", *headings] if dialect.has_row_names else headings
