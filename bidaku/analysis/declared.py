@@ -69,7 +69,7 @@ def fit_analysis(
         )
     fits = []
     for level, part in parts.items():
-        fits.append(_fit_group(level, part, analysis))
+        fits.append(_fit_group(level, table.located(part), analysis))
         advance(len(fits) / len(parts))
     return Results(analysis, sample, rows, fits, list(_absent_levels(table, rows, analysis)))
 

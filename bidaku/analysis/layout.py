@@ -12,7 +12,13 @@ import pandas as pd
 from bidaku.analysis.mixed.variables import Column
 from bidaku.analysis.platforms import Results, Selection, read_results
 from bidaku.analysis.platforms.results import FILE, SUBMISSION, TABLE, is_missing, listed
-from bidaku.analysis.trials import INPUT_TASKS, NEEDED, UNSCORED_TASKS, steady_columns
+from bidaku.analysis.trials import (
+    INPUT_TASKS,
+    NEEDED,
+    TRIAL_IN_FILE,
+    UNSCORED_TASKS,
+    steady_columns,
+)
 from bidaku.errors import UserError
 from bidaku.notes import note
 from bidaku.options import look_up, suggest
@@ -22,7 +28,7 @@ from bidaku.study.tasks import TASKS
 from bidaku.tables import column_name, missing_values
 
 ONLY_IN_EXPORTS = frozenset({"phase_trial", "variant"})
-_READ_AS_OURS = (*NEEDED, "attempt", "correct", "phase_trial", "rt_ms", "timed_out")
+_READ_AS_OURS = (*NEEDED, "attempt", "correct", "phase_trial", "rt_ms", "timed_out", TRIAL_IN_FILE)
 _PRESENTED = ("stimulus", "word", "form")
 """Every trial has its word, so in these columns even `NA` is one."""
 _NOT_CONDITIONS = (FILE, SUBMISSION, "responseid", "participant_private_id")
@@ -211,9 +217,8 @@ def _numbered(frame: pd.DataFrame) -> pd.DataFrame:
     if numbers.isna().any():
         return frame
     frame["trial"] = numbers + int(numbers.min() == 0) if len(frame) else numbers
-    restarts = frame.duplicated(["participant", "trial"]).any()
-    if restarts and not frame.duplicated(["participant", "phase", "trial"]).any():
+    if frame.duplicated(["participant", "trial"]).any():
         order = frame.groupby(["participant", "phase"], sort=False).ngroup()
         place = order * frame["trial"].max() + frame["trial"]
-        frame["trial"] = place.groupby(frame["participant"]).rank().astype(int)
-    return frame
+        frame["trial"] = place.groupby(frame["participant"]).rank(method="dense").astype(int)
+    return frame if (frame["trial"] == numbers).all() else frame.assign(**{TRIAL_IN_FILE: numbers})

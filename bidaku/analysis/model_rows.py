@@ -14,6 +14,7 @@ from bidaku.analysis.mixed.variables import Column, Factor
 from bidaku.analysis.trials import (
     INPUT_TASKS,
     TIMED_OUT,
+    TRIAL_IN_FILE,
     TrialTable,
     categories,
     is_speech,
@@ -50,7 +51,7 @@ def model_rows(table: TrialTable, analysis: Analysis) -> pd.DataFrame:
     for name in numbers.intersection(frame):
         # A badly written column matters only to a model that uses it.
         with nullcontext() if name in named else suppress(SettingError):
-            rows[name] = _as_numbers(frame[name])
+            rows[name] = _as_numbers(table, frame[name])
     for name in analysis.numeric:
         require_column(rows, name, ("numeric",))
     for name, levels in analysis.columns.items():
@@ -70,7 +71,8 @@ def model_rows(table: TrialTable, analysis: Analysis) -> pd.DataFrame:
 
 def phase_rows(table: TrialTable, analysis: Analysis) -> pd.DataFrame:
     frame = table.frame
-    return frame[frame["phase"].isin(phases_read(analysis)) & (frame["attempt"] == 1)]
+    frame = frame[frame["phase"].isin(phases_read(analysis)) & (frame["attempt"] == 1)]
+    return frame.assign(trial=frame[TRIAL_IN_FILE]) if TRIAL_IN_FILE in frame else frame
 
 
 def phases_read(analysis: Analysis) -> list[str]:
@@ -177,11 +179,11 @@ def _as_categories(column: pd.Series) -> pd.Series:
     return column.cat.remove_categories("") if "" in column.cat.categories else column
 
 
-def _as_numbers(column: pd.Series) -> pd.Series:
+def _as_numbers(table: TrialTable, column: pd.Series) -> pd.Series:
     if pd.api.types.is_numeric_dtype(column):
         return column.astype(float)
     try:
-        numbers = Column.read(column.astype(object).set_axis(column.index + 1)).numbers()
+        numbers = Column.read(table.located(column.astype(object))).numbers()
     except UserError as error:
         raise SettingError(("numeric",), str(error)) from None
     return pd.Series(numbers, column.index)

@@ -47,7 +47,7 @@ def stated_analysis(table: TrialTable, formula: str, settings: Mapping[str, str]
     numbers = [
         name
         for name in sorted((alone | in_calls) - labels)
-        if name in frame and _is_numeric(frame[name], name in alone)
+        if name in frame and _is_numeric(table.located(frame[name]), name in alone)
     ]
     analysis = analysis.model_copy(update={"numeric": (*analysis.numeric, *numbers)})
     rows = require_known(table, analysis)
@@ -66,7 +66,7 @@ def _only_phase(table: TrialTable) -> str:
 
 def _is_numeric(column: pd.Series, is_predictor: bool) -> bool:
     """A predictor of numbers with a slip in it is refused, and not taken for labels."""
-    read = Column.read(column.astype(object).set_axis(column.index + 1))
+    read = Column.read(column.astype(object))
     if is_predictor and read.has_amounts:
         read.numbers()
     return bool(read.values) and read.is_numeric

@@ -56,6 +56,7 @@ def read_dataset(
         levels,
         lambda index: results.place(frame.index[index]),
     )
+    table = replace(table, places=frame.index)
     known = RUN_COLUMNS if is_export else ["participant", "simulated"]
     runs = table.frame.drop_duplicates("participant").filter(known).astype(object)
     runs["simulated"] = runs["simulated"].map({True: "1", False: "0"})

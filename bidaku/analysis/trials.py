@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -23,10 +23,13 @@ UNSCORED_TASKS = ("consent", "page", "sound-check", "headphones", "listen", "for
 """The tasks whose answers are no measure of learning."""
 TIMED_OUT = " (timed out)"
 """Trials whose time ran out are set aside in a phase of their own, whose name ends so."""
+TRIAL_IN_FILE = "trial_in_file"
+"""A table's own trial numbers, where `trial` had to differ from them. Models see these."""
 _OPTIONAL = ("attempt", "correct", "phase_trial", "status")
 BOOKKEEPING = (*NEEDED, *_OPTIONAL, "rt_ms", "version", "variant")
 _FLAGS = {"1": 1.0, "1.0": 1.0, "true": 1.0, "0": 0.0, "0.0": 0.0, "false": 0.0}
 
+_Rows = TypeVar("_Rows", pd.DataFrame, "pd.Series[Any]")
 Levels = Mapping[str, Sequence[str]]
 Place = Callable[[int], str]
 """Where the row with this index came from, for error messages."""
@@ -72,6 +75,8 @@ class TrialTable:
     """
     factors: tuple[str, ...]
     properties: tuple[str, ...]
+    places: pd.Index | None = None
+    """For each number in the frame's index, where the row is in its file, such as `line` 12."""
 
     @classmethod
     def from_rows(
@@ -98,6 +103,11 @@ class TrialTable:
 
     def where(self, keep: pd.Series) -> Self:
         return replace(self, frame=self.frame[keep])
+
+    def located(self, rows: _Rows) -> _Rows:
+        """Some of the frame's rows, indexed so that a message can say where one is."""
+        places = rows.index + 1 if self.places is None else self.places[rows.index]
+        return rows.set_axis(places)
 
     def without_simulated(self) -> Self:
         return self.where(~self.frame["simulated"])
@@ -239,7 +249,8 @@ class _Checker:
     def refuse(self, bad: pd.Series, name: str, problem: str) -> None:
         if bad.any():
             index = int(bad.argmax())
-            value = str(self.frame[name].iloc[index])[:60]
+            is_renumbered = name == "trial" and TRIAL_IN_FILE in self.frame
+            value = str(self.frame[TRIAL_IN_FILE if is_renumbered else name].iloc[index])[:60]
             raise UserError(f"{self.place(index)}: `{name}` {problem.format(value=value)}")
 
 

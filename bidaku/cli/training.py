@@ -1,6 +1,6 @@
 """The options that say what was heard, and how it is spelt, for a table that does not."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import wraps
 from pathlib import Path
@@ -31,6 +31,7 @@ class Training:
     source: str | None
     match: str | None
     spelling: str | None
+    column: Sequence[str] = ()
 
     def load_trials(
         self, source: str, include_simulated: bool, reading: Reading
@@ -40,6 +41,10 @@ class Training:
         letters = pairs(self.spelling, "--spelling sh=ʃ,j=dʒ") if self.spelling else {}
         if "" in letters:
             raise UserError("--spelling needs letters before each =, as in sh=ʃ.")
+        example = "--training-column word=ipa"
+        columns = pairs(",".join(self.column), example) if self.column else {}
+        if columns and not (self.source and is_table(self.source)):
+            raise UserError("--training-column is about a list of words. Name one with --training.")
         if self.source and not is_table(self.source):
             study = any_study(self.source)
             reading = replace(reading, study=reading.study or self.source)
@@ -55,7 +60,9 @@ class Training:
             raise UserError("--match looks words up in a study. Name one with --training.")
         table, design = load_trials(source, include_simulated, reading)
         table = in_ipa(table, letters)
-        return trained_on_list(table, Path(self.source), letters) if self.source else table, design
+        if self.source:
+            table = trained_on_list(table, Path(self.source), letters, columns)
+        return table, design
 
 
 def training_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -65,13 +72,23 @@ def training_options(command: Callable[..., None]) -> Callable[..., None]:
         "--training", metavar="STUDY|FILE", help="What was heard, if the trials do not say."
     )
     @click.option(
+        "--training-column",
+        multiple=True,
+        metavar="OURS=THEIRS",
+        help="Which of that FILE's columns is which, as in word=ipa or count=freq.",
+    )
+    @click.option(
         "--match", metavar="COLUMN,…", help="Find each word in that study by these columns."
     )
     @click.option("--spelling", metavar="LETTERS=IPA,…", help="Turn a FILE's words into IPA.")
     @wraps(command)
     def gathered(
-        training: str | None, match: str | None, spelling: str | None, **given: Any
+        training: str | None,
+        training_column: Sequence[str],
+        match: str | None,
+        spelling: str | None,
+        **given: Any,
     ) -> None:
-        command(training=Training(training, match, spelling), **given)
+        command(training=Training(training, match, spelling, training_column), **given)
 
     return gathered

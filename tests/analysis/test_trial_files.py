@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import pytest
 
+from bidaku.analysis.declared import fit_analysis
 from bidaku.analysis.exclusions import Inclusion
 from bidaku.analysis.layout import Layout
 from bidaku.analysis.model_rows import model_rows
@@ -138,3 +139,29 @@ def test_a_version_that_was_saved_with_a_decimal_point_is_the_same_version(expor
 def test_an_export_cannot_lose_its_exclusions_by_being_read_as_a_foreign_table(export):
     with pytest.raises(UserError, match="is an export"):
         read_dataset(export, Layout(only={"language": ["a"]}))
+
+
+def test_a_formula_sees_the_files_own_trial_numbers(theirs):
+    theirs.write_text(THEIRS.replace("test;1;", "test;7;"))
+    table = read_dataset(theirs, LAYOUT).table
+    analysis = stated_analysis(table, "response ~ scale(trial)", {"phase": "test"})
+    assert model_rows(table, analysis)["trial"].tolist() == [0, 7, 0, 7]
+
+
+def test_a_repeated_trial_is_named_by_the_files_own_number(theirs):
+    theirs.write_text(THEIRS + "s1;007;test;1;ba;1;1;1\n")
+    with pytest.raises(UserError, match=r"theirs\.csv:7: `trial` is 1 for the second time"):
+        read_dataset(theirs, LAYOUT)
+
+
+def test_a_bad_number_is_blamed_on_its_line(theirs):
+    theirs.write_text(THEIRS.replace("-ku;3;", "-ku;3o;"))
+    table = read_dataset(theirs, LAYOUT).table
+    with pytest.raises(UserError, match="“3o” in line 4"):
+        stated_analysis(table, "response ~ freq", {"phase": "test"})
+
+
+def test_a_value_that_a_formula_cannot_take_is_blamed_on_its_line(theirs):
+    table = read_dataset(theirs, LAYOUT).table
+    analysis = stated_analysis(table, "response ~ log(trial)", {"phase": "test"})
+    assert "line 3" in fit_analysis(table, analysis).problems[0]

@@ -9,7 +9,9 @@ from bidaku.analysis.fitting import fit
 from bidaku.analysis.fitting.training import trained_as_in, trained_on_list
 from bidaku.analysis.simulation import simulated_rows
 from bidaku.analysis.trials import read_trials
+from bidaku.errors import UserError
 from bidaku.models import LEARNERS
+from bidaku.notes import collecting
 from bidaku.study import load_study
 from bidaku.study.columns import Columns
 from bidaku.tables import csv_chunks, read_table
@@ -124,10 +126,35 @@ def test_a_list_gives_each_condition_its_words_in_rounds(tmp_path):
     assert frame["trial"].tolist() == [1, 2, 3, 4, 1]
 
 
+def test_a_lists_columns_can_be_chosen_and_its_counts_may_have_fractions(tmp_path):
+    path = tmp_path / "heard.csv"
+    path.write_text("Lang,Word,IPA,Freq\na,sha,ʃa,2.5\na,coo,ku,0.2\nb,tea,ti,1.4\n", "utf-8")
+    table = table_of(run(1, [judged("yes")]), run(2, [judged("no")], language="b"))
+    columns = {"word": "IPA", "count": "Freq"}
+    with pytest.raises(UserError, match="no column `lang`"):
+        trained_on_list(table, path, columns=columns)
+    with collecting() as said:
+        frame = trained_on_list(table, path, columns=columns | {"language": "lang"}).frame
+    heard = frame[frame["task"] == "listen"].groupby("participant")["stimulus"].agg(list)
+    assert heard.tolist() == [["ʃa", "ku", "ʃa", "ʃa"], ["ti"]]
+    assert "their sum is 5 in place of 4.1" in said[0]
+    assert "the columns used are ipa, freq, lang. Not used: word." in said[1]
+
+
+def test_the_command_passes_on_a_lists_columns(bidaku, export):
+    Path("heard.csv").write_text("ipa,count\nba.ba,x\n")
+    options = ("--training", "heard.csv", "--study", STUDY, "--column", "stimulus=word")
+    chosen = ("--training-column", "word=ipa", "--training-column", "count=none")
+    said = bidaku(*THEIRS, *options, *chosen, *QUICK, *SPELLING).stderr
+    assert "the columns used are ipa. Not used: count." in said
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("word,count\nba,1\nku,two\n", "heard.csv:3: `count` should be a whole number"),
+        ("word,count\nba,0.2\nku,0.8\n", "seem to be proportions"),
+        ("word,count\nba,31\nku,1.500\n", "heard.csv:3: the count “1.500” may be in thousands"),
+        ("word,count\nba,1\nku,two\n", "heard.csv:3: the count should be a number"),
         ("word,count\n,1\n", "heard.csv:2: `word` is blank"),
         ("ba\nku\n", "needs the heading `word`"),
         ("word,exposures\nba,1\n", "no words for exposures 2"),

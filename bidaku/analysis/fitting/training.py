@@ -7,22 +7,25 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from bidaku.analysis.fitting.stand_in import StandIn
 from bidaku.analysis.trials import INPUT_TASKS, TrialTable, steady_columns
 from bidaku.errors import UserError
+from bidaku.language.headings import require_column
 from bidaku.language.phones import STRESS_MARKS, normalise
 from bidaku.language.spelling import Spelling
+from bidaku.language.word_lists import NO_COUNTS, read_counts
 from bidaku.notes import note
 from bidaku.options import look_up, suggest
 from bidaku.stimuli.items import Item, form_of, own_sound
 from bidaku.study import Study
-from bidaku.tables import cell_text, column_name, read_numbers, read_table
-from bidaku.tables.values import is_number
+from bidaku.tables import cell_text, column_name, read_table
 
 MOST_HEARD = 2_000_000
 """Training trials, over all participants."""
 _WORD_COLUMNS = ("stimulus", "word", "form")
+_OPTION = "--training-column"
 _SEPARATORS = re.compile(rf"[-.\s{STRESS_MARKS}]")
 
 Letters = Mapping[str, str] | None
@@ -38,51 +41,43 @@ def in_ipa(table: TrialTable, letters: Letters) -> TrialTable:
     return replace(table, frame=frame)
 
 
-def trained_on_list(table: TrialTable, path: str | Path, letters: Letters = None) -> TrialTable:
+def trained_on_list(
+    table: TrialTable,
+    path: str | Path,
+    letters: Letters = None,
+    columns: Mapping[str, str] | None = None,
+) -> TrialTable:
     """Put the words of a file before each participant's trials, in the file's order.
 
     A `count` column repeats a word, in further rounds of the list. A row is for the participants
     who have its values in `participant` and in the factors, if the file has those columns.
+    `columns` gives the file's own names for any of these, as in `{"word": "ipa"}`.
     """
     text = read_table(path)
     listed = pd.DataFrame(text.rows, list(text.lines), list(text.columns), object)
-    column = next((name for name in _WORD_COLUMNS if name in listed), None)
-    if column is None or listed.empty:
-        raise UserError(f"{path} needs the heading `word`, and under it the words that were heard.")
-    counts = _counts(listed, path)
-    for name, is_bad, problem in (
-        (column, listed[column] == "", "is blank. Fill it in, or remove the row."),
-        (
-            "count",
-            ~(counts.between(0, MOST_HEARD) & (counts.round() == counts)),
-            "should be a whole number, such as 4.",
-        ),
-    ):
-        if is_bad.any():
-            raise UserError(f"{path}:{is_bad.idxmax()}: `{name}` {problem}")
-    words, times = _respelt(listed[column], letters).to_numpy(), counts.astype(int)
-
-    # A column that was passed over could be the one that says who heard what.
-    ours = {column_name(name): name for name in table.frame.columns}
-    others = [name for name in text.columns if name not in (column, "count", "participant")]
-    if odd := next((x for x in others if x not in ours), None):
+    chosen = {column_name(ours): theirs for ours, theirs in (columns or {}).items()}
+    used = _training_columns(table, listed, chosen, str(path))
+    if (is_blank := listed[used["word"]] == "").any():
         raise UserError(
-            f"{path}: the trials have no column `{odd}`. Rename or remove it. {suggest(odd, ours)}"
+            f"{path}:{is_blank.idxmax()}: `{used['word']}` is blank. Fill it in, or remove the row."
         )
-    shared = [ours[name] for name in others]
-    keys = ["participant"] * ("participant" in listed) + steady_columns(table.frame, shared)
-    used = [column, *(["count"] if "count" in listed else []), *map(column_name, keys)]
-    left = ", ".join(name for name in text.columns if name not in used)
-    note(f"{path}: the columns used are {', '.join(used)}.{f' Not used: {left}.' if left else ''}")
+    words = _respelt(listed[used["word"]], letters).to_numpy()
+    times = (
+        _times_heard(listed[used["count"]], path) if "count" in used else np.ones(len(words), int)
+    )
+    keys = [name for name in used if name not in ("word", "count")]
+    taken = ", ".join(used.values())
+    left = ", ".join(name for name in text.columns if name not in used.values())
+    note(f"{path}: the columns used are {taken}.{f' Not used: {left}.' if left else ''}")
     people = table.frame.drop_duplicates("participant")
-    rows = listed.groupby([column_name(key) for key in keys] or np.zeros(len(listed))).indices
+    rows = listed.groupby([used[key] for key in keys] or np.zeros(len(listed))).indices
     rows = {key if isinstance(key, tuple) else (key,) * bool(keys): x for key, x in rows.items()}
     heard, total = {}, 0
     for who, *levels in people[["participant", *keys]].to_numpy(object):
         if (own := rows.get(tuple(map(cell_text, levels)))) is None:
             named = ", ".join(f"{key} {level}" for key, level in zip(keys, levels, strict=True))
             raise UserError(f"{path} has no words for {named}. Add them, or a row with count 0.")
-        repeats = times.to_numpy()[own]
+        repeats = times[own]
         if (total := total + repeats.sum()) > MOST_HEARD:
             raise UserError(f"{path} makes over {MOST_HEARD:,} trials in all. Lower its counts.")
         rounds = np.concatenate([np.arange(count) for count in repeats])
@@ -90,16 +85,63 @@ def trained_on_list(table: TrialTable, path: str | Path, letters: Letters = None
     return _with_training(table, heard)
 
 
-def _counts(listed: pd.DataFrame, path: str | Path) -> pd.Series:
-    """NaN where a count is missing or is no number."""
-    if "count" not in listed:
-        return pd.Series(1.0, listed.index)
-    written = listed["count"]
-    try:
-        numbers = read_numbers([x for x in written.unique() if is_number(x)], counts=True)
-    except UserError as error:
-        raise UserError(f"{path}: in `count`, {error}") from None
-    return written.map(numbers or {}).astype(float)
+def _training_columns(
+    table: TrialTable, listed: pd.DataFrame, chosen: Mapping[str, str], path: str
+) -> dict[str, str]:
+    """The file's column for `word`, for any `count`, and for what says whom a row is for."""
+    names, ours = list(listed.columns), {column_name(name): name for name in table.frame.columns}
+    is_counted = chosen.get("count", "").lower() != NO_COUNTS
+    found = {
+        role: require_column(name, names, path)
+        for role, name in chosen.items()
+        if is_counted or role != "count"
+    }
+    free = [name for name in names if name not in found.values()]
+    word = found.pop("word", None) or next((x for x in _WORD_COLUMNS if x in free), None)
+    if word is None or listed.empty:
+        raise UserError(
+            f"{path} needs the heading `word`, and under it the words that were heard. To use "
+            f"another column, add {_OPTION} word=NAME."
+        )
+    used = {"word": word}
+    if count := found.pop("count", "count" if is_counted and "count" in free else None):
+        used["count"] = count
+    keys = {look_up("column of the trials", role, ours): name for role, name in found.items()}
+    for name in (name for name in free if name not in (word, "count")):
+        if name in ours:
+            keys.setdefault(ours[name], name)
+        # A column that was passed over could be the one that says who heard what.
+        elif not chosen or _names_people(table, listed[name]):
+            raise UserError(
+                f"{path}: the trials have no column `{name}`. Rename or remove it, or say which "
+                f"columns are which, as in {_OPTION} word=ipa,count=freq,participant=subject. "
+                f"{suggest(name, ours)}"
+            )
+    steady = steady_columns(table.frame, [name for name in keys if name != "participant"])
+    return used | {key: keys[key] for key in ("participant", *steady) if key in keys}
+
+
+def _names_people(table: TrialTable, column: pd.Series) -> bool:
+    """Whether a column has every participant's ID, or every level of a factor."""
+    groupings = (set(table.frame[name]) for name in ("participant", *table.factors))
+    return any(len(levels) > 1 and levels <= set(column) for levels in groupings)
+
+
+def _times_heard(written: pd.Series, path: str | Path) -> NDArray[np.int64]:
+    """A word is heard a whole number of times, and a rare one is not lost by rounding."""
+    counts = np.array(read_counts(written.tolist(), written.index.tolist(), str(path), _OPTION))
+    if 0 < counts.max() < 1:
+        raise UserError(
+            f"{path}: every count is below 1, so they seem to be proportions. Multiply them by "
+            "the number of words that were heard."
+        )
+    times: NDArray[np.int64] = np.maximum(np.floor(counts + 0.5), counts > 0).astype(np.int64)
+    if (times != counts).any():
+        note(
+            f"{path}: counts with fractions were rounded to the nearest whole number from 1 up, "
+            f"so their sum is {times.sum():,} in place of {counts.sum():,.6g}."
+        )
+    return times
 
 
 def trained_as_in(
@@ -183,7 +225,7 @@ def _with_training(table: TrialTable, heard: Mapping[str, Sequence[str]]) -> Tri
         stimulus=[word for own in lists for word in own],
     )
     later = frame.assign(trial=frame["trial"] + frame["participant"].map(lengths))
-    return replace(table, frame=pd.concat([later, training], ignore_index=True))
+    return replace(table, frame=pd.concat([later, training], ignore_index=True), places=None)
 
 
 def _respelt(texts: pd.Series, letters: Letters) -> pd.Series:

@@ -13,7 +13,7 @@ from bidaku.analysis.model_rows import named_columns, phase_rows, phases_read
 from bidaku.analysis.report.r_formula import RFormula, respelt_code
 from bidaku.analysis.report.r_literals import Code, literal
 from bidaku.analysis.report.rendering import render
-from bidaku.analysis.trials import INPUT_TASKS, TIMED_OUT, TrialTable
+from bidaku.analysis.trials import INPUT_TASKS, TIMED_OUT, TRIAL_IN_FILE, TrialTable
 from bidaku.errors import UserError
 from bidaku.tables import cell_text, column_name
 
@@ -30,6 +30,7 @@ def r_script(data: Dataset, results: Sequence[Results]) -> str:
         reads_participants=data.is_export and "failed" in data.runs,
         expected=sum(data.table.sample),
         timed_out=TIMED_OUT,
+        trial_in_file=TRIAL_IN_FILE if TRIAL_IN_FILE in data.table.frame else None,
         input_tasks=INPUT_TASKS,
         has_tokens=any(each.analysis.rows == "tokens" for each in results),
         models=[_model(each, data.table) for each in results],
