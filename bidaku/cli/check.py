@@ -8,13 +8,14 @@ from typing import TYPE_CHECKING
 import click
 
 from bidaku.cli.finding import any_study
-from bidaku.cli.terminal import progress_bar
+from bidaku.cli.terminal import progress_bar, version_option
 from bidaku.errors import UserError
 from bidaku.notes import collecting, note
 
 if TYPE_CHECKING:
     from bidaku.study import Review, Study
     from bidaku.study.checks.findings import Finding
+    from bidaku.study.versions import AskedVersions
 
 _COLOURS = {"blocking": "red", "warning": "yellow", "accepted": "green", "note": "blue"}
 
@@ -27,12 +28,13 @@ _COLOURS = {"blocking": "red", "warning": "yellow", "accepted": "green", "note":
     metavar="DIR",
     help="A folder for pictures of each condition's language, transitions and sounds.",
 )
-def check(study: str, out: Path | None) -> None:
+@version_option
+def check(study: str, out: Path | None, study_version: "AskedVersions") -> None:
     """Check a study's file and its design, and estimate its length."""
     from bidaku.analysis.check import check_analyses
     from bidaku.study.checks.length import METHOD
 
-    loaded, reviewed = _reviewed(study)
+    loaded, reviewed = _reviewed(study, study_version)
     for finding in reviewed.findings:
         _print(finding)
     click.secho("Length", bold=True)
@@ -53,7 +55,7 @@ def check(study: str, out: Path | None) -> None:
     click.echo(f"\n{loaded.name} is ready to launch{caveat}.")
 
 
-def _reviewed(name: str) -> tuple["Study", "Review"]:
+def _reviewed(name: str, version: "AskedVersions") -> tuple["Study", "Review"]:
     """What the readers say of its files is among the findings, or else told before the error."""
     from bidaku.analysis.simulation import check_learner_settings
     from bidaku.study import review
@@ -62,7 +64,7 @@ def _reviewed(name: str) -> tuple["Study", "Review"]:
     shown: Collection[str] = ()
     try:
         with collecting() as notes:
-            study = any_study(name)
+            study = any_study(name, version)
             check_learner_settings(study)
             reviewed = with_file_findings(review(study), study)
         shown = study.folder.notes

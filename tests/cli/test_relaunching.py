@@ -115,4 +115,6 @@ def test_commands_reach_any_version_or_several(lab):
     assert "3 participants" in Path("report/methods.txt").read_text("utf-8")
     run("new older --from study --study-version 2")
     assert "sentences: 4" in Path("older/older.yaml").read_text("utf-8")
+    assert "trials 5" in run("check exp --study-version 2")
+    assert "trials 4" in run("check exp --study-version 1")
     assert "names no version" in run("export exp --out data --study-version last", status=1)
