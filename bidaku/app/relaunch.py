@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
 
 from sqlalchemy import Connection, select
 
@@ -97,9 +98,9 @@ def require_same_study(connection: Connection, plan: Relaunch, study: Study, ori
     current = plan.current
     known = connection.scalar(select(schema.studies.c.origin).filter_by(id=current.id))
     is_unchanged = plan.kept == current and dict(study.files) == dict(current.study.files)
-    if known == origin or is_unchanged:
-        return
-    if known is None and _is_like(plan, study):
+    # A copy beside its original is the start of another study, and must not take over this one.
+    has_moved = is_unchanged and not (known and Path(known).exists())
+    if known == origin or has_moved or (known is None and _is_like(plan, study)):
         return
     raise UserError(
         f"A study named `{current.name}` was launched from {known or 'elsewhere'}, and this is "
@@ -109,10 +110,13 @@ def require_same_study(connection: Connection, plan: Relaunch, study: Study, ori
 
 
 def _is_like(plan: Relaunch, study: Study) -> bool:
-    """For a study that was made in the dashboard, or before its file's place was recorded."""
+    """For a study that was made in the dashboard, or before its file's place was recorded.
+
+    It must keep two of its design, its title and its recruiters.
+    """
     before, after = plan.current.study.shared, study.shared
     routes = before.recruitment.model_dump(exclude_defaults=True, exclude={"bar"})
     keeps_routes = (
         after.recruitment.model_dump(include=set(routes), exclude_defaults=True) == routes
     )
-    return plan.kept is not None or (keeps_routes and before.title == after.title)
+    return sum([plan.kept is not None, before.title == after.title, keeps_routes]) >= 2

@@ -58,7 +58,7 @@ def test_a_change_of_design_asks_first_and_says_how_many_it_leaves(lab):
     assert "at version 3" in launched("exp", LONGER, "--new-version")
 
 
-@pytest.mark.parametrize("other", [LONGER, TINY + "debrief: Other instructions."])
+@pytest.mark.parametrize("other", [LONGER, TINY + "debrief: Other instructions.", TINY])
 def test_two_folders_with_a_study_file_of_one_name_are_two_studies(lab, other):
     launched("exp1", TINY)
     before = named(lab)
@@ -77,6 +77,8 @@ def test_two_folders_with_a_study_file_of_one_name_are_two_studies(lab, other):
 
 def test_a_folder_that_has_moved_is_the_same_study_once_that_is_said(lab):
     launched("old", TINY)
+    Path("old").rename("unchanged")
+    assert "at version 1" in run("launch unchanged")
     launched("new", TINY + "debrief: Bye.", "--name study")
     assert "version 1, revision 3" in launched("new", TINY + "debrief: Goodbye.")
 
@@ -85,7 +87,8 @@ def test_a_study_whose_file_was_not_recorded_is_not_replaced_by_a_stranger(lab):
     launched("exp1", TINY + "recruitment: {prolific: {completed: ONE}}")
     with lab.database.write() as connection:
         connection.execute(update(schema.studies).values(origin=None))
-    for stranger in (LONGER, LONGER + "recruitment: {prolific: {completed: TWO}}"):
+    other_code, retitled = "recruitment: {prolific: {completed: TWO}}", TINY.replace("tiny", "new")
+    for stranger in (LONGER, LONGER + other_code, retitled + other_code):
         assert "--name" in launched("exp2", stranger, status=1)
     assert "at version 2" in launched("exp1", LONGER + "recruitment: {prolific: {completed: ONE}}")
 
