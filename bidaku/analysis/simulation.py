@@ -97,12 +97,21 @@ def learner_settings(study: Study) -> Callable[[str, Mapping[str, str]], Mapping
     """From a learner's name and a condition's levels to the settings that the study gives it."""
 
     def settings(learner: str, levels: Mapping[str, str]) -> Mapping[str, str]:
-        if (cell := study.cell_at(levels)) is None:
-            named = ", ".join(f"{factor} {level}" for factor, level in levels.items())
-            raise UserError(f"{study.name} has no condition with {named or 'no factors'}.")
-        if learner not in LEARNERS:
-            return cell.design.learners.get(learner, {})
-        return _declared(cell, LEARNERS[learner])
+        # A pooled version may have a condition that the study has since lost.
+        own = study.cell_at(levels)
+        first, *others = (
+            _declared(cell, LEARNERS[learner])
+            if learner in LEARNERS
+            else cell.design.learners.get(learner, {})
+            for cell in ([own] if own else study.cells)
+        )
+        if any(each != first for each in others):
+            named = ", ".join(f"{factor} {level}" for factor, level in levels.items() if level)
+            raise UserError(
+                f"{study.name} has no condition with {named or 'no factors'}, and the settings of "
+                f"{learner} depend on the condition. Fit each version or study apart."
+            )
+        return first
 
     return settings
 

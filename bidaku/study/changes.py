@@ -27,7 +27,9 @@ def changes(before: Study, after: Study) -> list[Change]:
     """In what participants get. Targets, analyses, recruitment and the like are no part of it."""
     old_levels, new_levels = ([[*x.levels.items()] for x in s.cells] for s in (before, after))
     if old_levels != new_levels:
-        return [Change("factors")]
+        # No cell has a counterpart, so each setting is compared over all the cells.
+        names = (x for x in after.cells[0].experience if _values(before, x) != _values(after, x))
+        return list(map(Change, dict.fromkeys(["factors", *names])))
     found = (
         change
         for old, new in zip(before.cells, after.cells, strict=True)
@@ -40,6 +42,15 @@ def changes(before: Study, after: Study) -> list[Change]:
 def same_design(before: Study, after: Study) -> bool:
     """Whether both give the same trials, however they are worded."""
     return all(change.wording for change in changes(before, after))
+
+
+def _values(study: Study, setting: str) -> list[Any]:
+    """The different values that it has in the study's cells."""
+    values: list[Any] = []
+    for cell in study.cells:
+        if (value := getattr(cell.design, setting)) not in values:
+            values.append(value)
+    return values
 
 
 def _between(old: Any, new: Any, setting: str, is_worded: bool) -> Iterator[Change]:

@@ -4,7 +4,7 @@ from statistics import fmean
 import pytest
 
 from bidaku.analysis.power import PowerSettings, estimate_power
-from bidaku.analysis.simulation import simulated_rows, usual_learners_for
+from bidaku.analysis.simulation import learner_settings, simulated_rows, usual_learners_for
 from bidaku.errors import UserError
 from bidaku.models import LEARNERS
 from bidaku.models.phonotactics import PHONOTACTICS
@@ -169,3 +169,11 @@ def test_a_learner_is_given_the_studys_own_feature_table(learner):
     answers = [row["response"] for row in simulated(study, 1, learner) if row["task"] == "yes-no"]
     assert len(answers) == 6
     assert set(answers) <= {"yes", "no"}
+
+
+def test_a_condition_of_another_version_gets_the_settings_that_all_conditions_share():
+    shared = learner_settings(tiny(learners="{tp: {threshold: 0.4}}"))
+    assert shared("tp", {"group": "dropped"}) == shared("tp", {"group": "a"}) != {}
+    varied = learner_settings(tiny(learners="{tp: {threshold: {by: group, a: 0.4, b: 0.6}}}"))
+    with pytest.raises(UserError, match="no condition with group dropped, and the settings"):
+        varied("tp", {"group": "dropped", "added": ""})

@@ -51,3 +51,9 @@ def test_an_item_is_design_whatever_its_column_is_called():
 def test_targets_and_recruitment_change_nothing_that_participants_get():
     after = tiny(participants_per_cell=3, recruitment="{prolific: {completed: C1}}")
     assert changes(tiny(), after) == []
+
+
+def test_other_factors_do_not_hide_what_else_changed():
+    assert list(map(str, changes(tiny(), tiny(factors="{group: [a]}")))) == ["factors"]
+    after = tiny("{name: a, task: page, text: Hello}", factors="{group: [a]}", seed=7)
+    assert {str(change) for change in changes(tiny(), after)} == {"factors", "phases", "seed"}
