@@ -31,7 +31,7 @@ def restore(file: Path) -> None:
     """Bring a backup into an empty installation."""
     from bidaku.app import backup
 
-    with open_lab(create=True) as lab:
+    with open_lab(create=True, restoring=True) as lab:
         lacking = backup.restore(lab, file)
     tell(f"Restored {file}. If bidaku is serving this installation, restart it.")
     if lacking:

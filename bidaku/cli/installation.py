@@ -5,7 +5,6 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from bidaku.cli.outputs import tidying_when_stopped
-from bidaku.cli.terminal import tell
 from bidaku.errors import UserError
 
 if TYPE_CHECKING:
@@ -13,8 +12,13 @@ if TYPE_CHECKING:
 
 
 @contextmanager
-def open_lab(*, create: bool = False, reading: bool = False) -> Iterator["Lab"]:
-    """A command that is only `reading` also works on a read-only folder or a full disk."""
+def open_lab(
+    *, create: bool = False, reading: bool = False, restoring: bool = False
+) -> Iterator["Lab"]:
+    """A command that is only `reading` also works on a read-only folder or a full disk.
+
+    Only one that is `restoring` may make a database in place of one that is gone.
+    """
     import sqlite3
 
     from sqlalchemy.exc import DatabaseError
@@ -24,13 +28,17 @@ def open_lab(*, create: bool = False, reading: bool = False) -> Iterator["Lab"]:
     from bidaku.app.suspension import suspending_between_writes
 
     settings = Settings.from_environment()
+    if not (restoring or settings.has_database) and any(settings.home.glob("media/used-by-sql*")):
+        raise UserError(
+            f"{settings.sqlite_file} is gone, but the media beside it show that it held studies. "
+            "Put it back, or run `bidaku restore` on a backup. To start afresh, choose a new "
+            f"BIDAKU_HOME, or delete {settings.home / 'media'}."
+        )
     if not (create or settings.has_database):
         raise UserError(
             f"There is no bidaku data in {settings.home}. Run `bidaku launch` first, "
             "or set BIDAKU_HOME to the folder that has it."
         )
-    if not settings.has_database and any(settings.home.glob("media/used-by-sqlite-*")):
-        tell(f"{settings.home} has media, but its database is gone. A new one is being made.")
     try:
         with (
             tidying_when_stopped(),

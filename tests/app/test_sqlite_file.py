@@ -116,6 +116,19 @@ def test_an_emptied_database_is_not_made_new(lab, launched, tmp_path, monkeypatc
     assert not (tmp_path / "new.zip").exists()
 
 
+@on_sqlite
+def test_a_database_that_is_gone_is_replaced_only_by_a_backup(lab, launched, tmp_path):
+    backup.back_up(lab, tmp_path / "old.zip")
+    lab.close()
+    lab.database.file.unlink()
+    for arguments in (["launch", "demo"], ["backup", tmp_path / "new.zip"]):
+        result = run(lab.settings, *arguments)
+        assert (result.exit_code, "is gone" in result.stderr) == (1, True)
+    assert not lab.database.file.exists()
+    assert run(lab.settings, "restore", tmp_path / "old.zip").exit_code == 0
+    assert len(lab.media.users()) == 1
+
+
 def test_an_empty_database_is_not_backed_up(new_settings, tmp_path):
     settings = new_settings()
     if not settings.database_url:
