@@ -1,6 +1,6 @@
 """A study's way from the dashboard to its participants: begun, checked, applied and opened."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from sqlalchemy import Connection, delete, select
@@ -19,6 +19,7 @@ from bidaku.errors import UserError
 from bidaku.stimuli.items import is_recording
 from bidaku.study import Study, load_study
 from bidaku.study.editing import with_settings
+from bidaku.study.file_findings import doubtful_readings
 from bidaku.study.form import StudyForm, is_english
 from bidaku.study.form_changes import PLACEHOLDER
 from bidaku.study.rendering import Progress
@@ -56,6 +57,8 @@ class Standing:
     plan: Relaunch | None
     """What applying it would do, if its settings can be read."""
     is_busy: bool
+    cautions: Sequence[str] = ()
+    """How the lists were read, if that is in doubt and no participant has had them yet."""
 
     @property
     def problem(self) -> str | None:
@@ -104,7 +107,8 @@ def standing(lab: Lab, connection: Connection, user: Record, copy: WorkingCopy) 
     except UserError as error:
         return Standing(str(error), failure, plan=None, is_busy=is_busy)
     plan = plan_relaunch(connection, copy.launched, study, copy.assets)
-    return Standing(None, failure, plan, is_busy)
+    is_untried = copy.launched.state == "draft" or plan.kept is None
+    return Standing(None, failure, plan, is_busy, doubtful_readings(study) if is_untried else ())
 
 
 def queue(

@@ -25,11 +25,22 @@ def with_file_findings(reviewed: Review, study: Study) -> Review:
     return replace(reviewed, findings=findings)
 
 
+def doubtful_readings(study: Study) -> list[Caution]:
+    """Where its lists may have been misread. Nothing is drawn, so a page can wait for this."""
+    with collecting():
+        list(_columns_used(study))
+    return _cautions(study)
+
+
+def _cautions(study: Study) -> list[Caution]:
+    return [each for each in study.folder.notes if isinstance(each, Caution)]
+
+
 def _file_findings(study: Study) -> list[Finding]:
     """A warning for each file that may have been misread, then a note on all the files."""
     with collecting():
         columns = list(dict.fromkeys(_columns_used(study)))
-    cautions = [each for each in study.folder.notes if isinstance(each, Caution)]
+    cautions = _cautions(study)
     others = [each for each in study.folder.notes if each not in cautions]
     findings = [_finding("misread-file", "warning", "A file may be misread", x) for x in cautions]
     if lines := [*columns, *others]:

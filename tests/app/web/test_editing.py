@@ -94,7 +94,9 @@ def test_an_edit_waits_then_becomes_a_version_and_leaves_a_pause(lab, launched, 
     assert "Apply as version 2" in admin.get("/studies/tiny/build").text
     admin.send("build", to="apply")
     assert (current(lab).version, current(lab).state) == (2, "paused")
-    assert "No changes are waiting" in admin.get("/studies/tiny/build").text
+    page = admin.get("/studies/tiny/build").text
+    assert "No changes are waiting" in page
+    assert "Looking for warnings" in page
 
 
 @on_sqlite

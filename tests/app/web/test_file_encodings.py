@@ -57,3 +57,17 @@ def test_a_tool_keeps_an_upload_in_the_chosen_encoding_for_its_jobs(lab, admin):
     assert "lt.txt was read as windows-1257 (Baltic), as asked: ąžuolas" in page
     [stored] = contents(lab)["workspace_files"]
     assert stored.content.decode("utf-8-sig") == corpus
+
+
+@pytest.mark.parametrize("state", [None, "open"])
+def test_a_lists_guessed_words_are_shown_before_participants_get_them(lab, admin, state):
+    launch(lab, tiny(), state=state)
+    words = "text\nпожалуйста\nпрочитайте\nкаждое\nслово\n"
+    admin.upload({"words.csv": words.encode("cp1251")})
+    phase = "  - {name: read, task: listen, items: words.csv, show: text, play: none}\n"
+    admin.write(TINY + phase)
+    # Whoever applies the change need not be the one who uploaded the list.
+    admin.get("/studies/tiny/build")
+    assert "taken to be windows-1251 (Cyrillic): пожал" in admin.get("/studies/tiny/build").text
+    admin.write(f"{TINY}{phase}encoding: windows-1251")
+    assert "taken to be" not in admin.get("/studies/tiny/build").text
