@@ -3,6 +3,7 @@
 import hmac
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
 from typing import Any
 
 from sqlalchemy import Connection, Update, bindparam, func, insert, or_, select, update
@@ -79,7 +80,7 @@ def find_runs(connection: Connection, study_id: int, wanted: str) -> Sequence[in
 
 def owed(lab: Lab, connection: Connection, launched: Launched) -> dict[str, dict[int, int]]:
     """Cents earned less cents paid, by recruiter and run. Nothing paid is ever asked back."""
-    if not launched.study.shared.bonuses and not _has_earlier_rules(connection, launched):
+    if not rules_in_force(connection, launched):
         return {}
     people = connection.execute(_STANDINGS, {"study_id": launched.id}).all()
     balance = _earned(connection, launched, people) - _paid(lab, connection, launched, people)
@@ -100,8 +101,11 @@ def rules_by_version(connection: Connection, launched: Launched) -> dict[int, li
     }
 
 
-def _has_earlier_rules(connection: Connection, launched: Launched) -> bool:
-    return any(rules_by_version(connection, launched).values())
+def rules_in_force(connection: Connection, launched: Launched) -> list[Bonus]:
+    """The study's rules, and then those that only its earlier versions have."""
+    current = launched.study.shared.bonuses
+    every = chain.from_iterable(rules_by_version(connection, launched).values())
+    return [*current, *dict.fromkeys(rule for rule in every if rule not in current)]
 
 
 def _earned(connection: Connection, launched: Launched, people: Sequence[Record]) -> Counter[int]:

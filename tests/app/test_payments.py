@@ -8,7 +8,7 @@ from bidaku.app.erasure import erase
 from bidaku.app.launch import launch
 from bidaku.app.recruiters import Identity
 from bidaku.errors import UserError
-from tests.support.dashboard import contents
+from tests.support.dashboard import Experimenter, contents
 from tests.support.studies import finish, join, right_answer, rows_of, run_of, tiny
 
 TOP_QUARTILE = "{amount: 1.5, phase: segment, measure: token_f, top: 0.25}"
@@ -138,9 +138,12 @@ def test_a_rule_that_is_added_later_pays_the_rest(lab):
     assert listed(lab, launch(lab, tiny(bonuses=f"[{first}]")), "prolific") is None
 
 
-def test_people_of_an_earlier_version_keep_the_bonus_for_a_phase_that_is_gone(lab):
+def test_people_of_an_earlier_version_keep_the_bonus_for_a_phase_that_is_gone(lab, app):
     take(lab, launch(lab, tiny(bonuses=f"[{TOP_QUARTILE}]")), 3, Identity("prolific", "early"))
     changed = launch(lab, tiny("{name: other, task: boundaries, items: {sentences: 3}}"))
+    page = Experimenter(app, "admin", is_admin=True).get("/studies/tiny/pay").text
+    assert "<code>segment</code>, which only an earlier version has" in page
+    assert "Pay by today's ranking" in page
     assert listed(lab, changed, "prolific") == ["early,1.50"]
 
 

@@ -19,8 +19,13 @@ pages.add_app_template_filter(payments.money)
 @pages.get("/pay")
 @for_role("editor")
 def pay(launched: Launched) -> ResponseReturnValue:
-    owed, lists = payments.owed(lab(), reader(), launched), payments.lists(reader(), launched.id)
-    return render_template("paying/pay.html", owed=owed, lists=lists, recruiters=RECRUITERS)
+    return render_template(
+        "paying/pay.html",
+        rules=payments.rules_in_force(reader(), launched),
+        owed=payments.owed(lab(), reader(), launched),
+        lists=payments.lists(reader(), launched.id),
+        recruiters=RECRUITERS,
+    )
 
 
 @pages.get("/pay/payments.csv")
