@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from importlib.metadata import version as release_of
 from typing import Any, get_args
@@ -14,7 +15,7 @@ from bidaku.app import studies as launched_studies
 from bidaku.app.counts import count_runs
 from bidaku.app.database import now
 from bidaku.app.lab import Lab
-from bidaku.app.launch_media import checked_materials, keep_media, make_media
+from bidaku.app.launch_media import checked_materials, keep_media, new_media
 from bidaku.app.media import name_for
 from bidaku.app.pools import discard_ready_plans
 from bidaku.app.recruiters import RECRUITERS
@@ -65,12 +66,13 @@ def launch(
         with lab.database.read() as connection:
             plan = plan_relaunch(connection, current, study, assets, new_version=new_version)
         approve(plan)
+    storing: AbstractContextManager[Sequence[Sequence[ByPhase[list[str]]]]] = nullcontext([])
     if plan and plan.kept:
         keep_media(lab, study, plan.kept.version_id, progress)
     else:
-        media = make_media(lab, study, materials, progress)
+        storing = new_media(lab, study, materials, progress)
     frozen = {"files": dict(study.files), "assets": assets, "stamp": secrets.token_hex(8)}
-    with lab.database.write(alone=True) as connection:
+    with storing as media, lab.database.write(alone=True) as connection:
         _require_unchanged(connection, study.name, plan, is_new=bool(new_for))
         study_id = current.id if current else _add_study(connection, study.name, new_for)
         number = plan.number if plan else 1

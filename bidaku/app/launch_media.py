@@ -1,13 +1,15 @@
 """The sounds, pictures and files that a launch puts on disk, before any row names them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 
 from sqlalchemy import select
+from sqlalchemy.exc import SQLAlchemyError
 
 from bidaku.app.lab import Lab
 from bidaku.app.launch_size import pieces_of, require_room_for_launch
 from bidaku.app.media import Batch, name_for
-from bidaku.app.media_use import declare_use, media_of_version
+from bidaku.app.media_use import declare_use, media_of_version, named_media
 from bidaku.app.schema import variants
 from bidaku.errors import UserError
 from bidaku.stimuli.audio import Delivery
@@ -22,23 +24,34 @@ def checked_materials(study: Study) -> list[list[Materials]]:
     return check_study(study, given_materials(study))
 
 
-def make_media(
+@contextmanager
+def new_media(
     lab: Lab, study: Study, materials: Sequence[Sequence[Materials]], progress: Progress
-) -> list[list[ByPhase[list[str]]]]:
-    """Store a new version's files. If it fails or is interrupted, it leaves none behind."""
-    with lab.media.batch() as batch:
-        require_room_for_launch(lab, study, materials)
+) -> Iterator[list[list[ByPhase[list[str]]]]]:
+    """Store a new version's files. If that or the block fails, none of them is left behind."""
 
-        def store(_: str, suffix: str, content: bytes) -> list[str]:
-            return [batch.store(piece, suffix) for piece in pieces_of(suffix, content)]
+    def store(_: str, suffix: str, content: bytes) -> list[str]:
+        return [batch.store(piece, suffix) for piece in pieces_of(suffix, content)]
 
-        if shared := frozen_stimuli(study):
-            media = restore_media(study, shared, store, progress)
-        else:
-            media = render_media(study, materials, store, progress)
-        _store_assets(batch, study)
-        declare_use(lab)
-    return media
+    with ExitStack() as on_failure:
+        with lab.media.batch() as batch:
+            on_failure.callback(_take_back, lab, batch)
+            require_room_for_launch(lab, study, materials)
+            if shared := frozen_stimuli(study):
+                media = restore_media(study, shared, store, progress)
+            else:
+                media = render_media(study, materials, store, progress)
+            _store_assets(batch, study)
+            declare_use(lab)
+        yield media
+        on_failure.pop_all()
+
+
+def _take_back(lab: Lab, batch: Batch) -> None:
+    """If the database cannot say what it needs, the files are left to the daily sweep."""
+    if batch.added:
+        with suppress(SQLAlchemyError, OSError), lab.database.snapshot() as connection:
+            batch.take_back(but=named_media(connection))
 
 
 def keep_media(lab: Lab, study: Study, version_id: int, progress: Progress) -> None:

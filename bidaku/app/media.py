@@ -1,6 +1,7 @@
 """Audio, pictures and uploaded files, each stored under the hash of its bytes."""
 
 import errno
+import math
 import os
 import re
 import secrets
@@ -163,7 +164,7 @@ class Media:
                 raise
             for path in scratch.iterdir():
                 if is_media_name(path.name):
-                    self._put(path, path.name)
+                    self._put(path, batch)
         self.flush(batch.names)
 
     def remove_killed_batches(self) -> None:
@@ -177,8 +178,13 @@ class Media:
                 f"root put there. Run this as that user, after: sudo -u '#{owner}'"
             )
 
-    def _put(self, fragment: Path, name: str) -> None:
-        (path := self._path(name)).parent.mkdir(exist_ok=True)
+    def _put(self, fragment: Path, batch: "Batch") -> None:
+        (path := self._path(fragment.name)).parent.mkdir(exist_ok=True)
+        if path.exists():
+            # Whoever stored it first must see that it is now relied on.
+            os.utime(fragment)
+        else:
+            batch.added[fragment.name] = fragment.stat().st_mtime
         fragment.replace(path)
 
     def _path(self, name: str) -> Path:
@@ -192,6 +198,8 @@ class Batch:
     media: Media
     scratch: Path
     names: set[str] = field(default_factory=set)
+    added: dict[str, float] = field(default_factory=dict)
+    """Once it has ended, the files that were not there before, and when each was written."""
 
     def store(self, content: bytes, suffix: str = ".upload") -> str:
         name = name_for(content, suffix)
@@ -210,6 +218,11 @@ class Batch:
         part.replace(self.scratch / (name := _name_of_file(part, suffix)))
         self.names.add(name)
         return name
+
+    def take_back(self, but: Collection[str]) -> None:
+        """Remove what it added, unless somebody has stored that again since."""
+        for name in self.added.keys() - but:
+            self.media.remove(name, unless_stored_after=math.nextafter(self.added[name], math.inf))
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,15 +3,16 @@
 import io
 import subprocess
 import sys
+import time
 
 import pytest
 
 from bidaku.analysis.simulation import Simulator
-from bidaku.app import jobs, launch_media, schema, uploads
+from bidaku.app import jobs, schema, uploads
 from bidaku.app.backup import back_up
 from bidaku.app.chores import do_chores
 from bidaku.app.disk_space import NoRoom
-from bidaku.app.launch import launch
+from bidaku.app.launch import LaunchedMeanwhile, launch
 from bidaku.app.pilot import Directly, simulate
 from bidaku.app.readiness import can_admit
 from bidaku.app.work import perform
@@ -78,8 +79,27 @@ def test_a_launch_keeps_the_files_that_a_failing_one_made_too(lab):
 
     others = []
     with pytest.raises(KeyboardInterrupt):
-        launch_media.make_media(lab, wordy(), launch_media.checked_materials(wordy()), progress)
+        launch(lab, wordy(), progress)
     assert can_admit(lab, *others)
+
+
+def test_a_launch_that_is_refused_at_the_last_leaves_no_files(lab):
+    first, before = launch(lab, wordy()), media_files(lab)
+    with pytest.raises(LaunchedMeanwhile):
+        launch(lab, wordy(seed=2), lambda done, total: done == total and join(lab, first))
+    assert media_files(lab) == before
+
+
+def test_a_file_that_was_stored_again_is_not_taken_back(lab):
+    with lab.media.batch() as slower:
+        both = slower.store(b"made by both")
+        with lab.media.batch() as failing:
+            own, reused = failing.store(b"its own"), failing.store(b"found there")
+            failing.store(b"made by both")
+            time.sleep(0.02)
+        slower.store(b"found there")
+    failing.take_back(but=())
+    assert [bool(lab.media.find(name)) for name in (own, reused, both)] == [False, True, True]
 
 
 def test_what_a_killed_launch_wrote_is_removed(lab):
