@@ -26,6 +26,7 @@ from bidaku.study import Study
 from bidaku.study.study import MAX_CELLS
 from bidaku.study.tasks import TASKS
 from bidaku.tables import column_name, missing_values
+from bidaku.tables.values import in_ascii_digits
 
 ONLY_IN_EXPORTS = frozenset({"phase_trial", "variant"})
 _READ_AS_OURS = (*NEEDED, "attempt", "correct", "phase_trial", "rt_ms", "timed_out", TRIAL_IN_FILE)
@@ -167,7 +168,15 @@ def _completed(
     if "phase" not in frame:
         phases = {task: phase for phase, task in tasks.items()}
         frame["phase"] = frame["task"].replace(phases)
+    for name in frame.columns.intersection(["trial", "correct"]):
+        if wide := {x: in_ascii_digits(x) for x in frame[name].unique() if not x.isascii()}:
+            frame[name] = frame[name].replace(wide)
     frame, notes = _answered(results.holding(frame))
+    if unknown := missing_values(frame["participant"].unique()) - {""}:
+        notes.append(
+            f"“{min(unknown)}” was taken for one participant's ID. If it means that the ID is "
+            f"missing, add --only 'participant!={min(unknown)}'."
+        )
     for name in frame.columns.difference([*_PRESENTED, "participant", "phase", "response"]):
         if markers := missing_values(frame[name].unique()) - {""}:
             frame[name] = frame[name].mask(frame[name].isin(markers), "")
@@ -203,20 +212,23 @@ def _answered(results: Results) -> tuple[pd.DataFrame, list[str]]:
         stays = frame["participant"].isin(frame["participant"][~blank])
         stays &= ~frame["task"].isin(INPUT_TASKS)
         if "trial" in frame:
-            stays &= frame["trial"].str.fullmatch(r"[0-9]+(\.0)?")
+            stays &= np.isfinite(pd.to_numeric(frame["trial"], errors="coerce"))
             stays &= ~frame.duplicated(["participant", "phase", "trial"], keep=False)
         return frame.assign(timed_out=np.where(blank, "1", "0"))[~blank | stays].copy(), notes
     return frame[~blank].copy(), notes
 
 
 def _numbered(frame: pd.DataFrame) -> pd.DataFrame:
-    """Number trials from 1 through each run, where the file counts from 0, by phase, or not."""
+    """Number trials from 1 through each run, however the file numbers them."""
     if "trial" not in frame:
         return frame.assign(trial=frame.groupby("participant").cumcount() + 1)
     numbers = pd.to_numeric(frame["trial"], errors="coerce")
-    if numbers.isna().any():
+    if frame.empty or not np.isfinite(numbers).all():
         return frame
-    frame["trial"] = numbers + int(numbers.min() == 0) if len(frame) else numbers
+    is_counter = ((numbers >= 0) & (numbers % 1 == 0)).all()
+    frame["trial"] = (
+        numbers + int(numbers.min() == 0) if is_counter else numbers.rank(method="dense")
+    )
     if frame.duplicated(["participant", "trial"]).any():
         order = frame.groupby(["participant", "phase"], sort=False).ngroup()
         place = order * frame["trial"].max() + frame["trial"]

@@ -11,6 +11,7 @@ from bidaku.language.corpus_spelling import Speller
 from bidaku.language.corpus_tokens import Tokens
 from bidaku.language.marks import INTONATION, JOINTS, is_ipa, look_alikes
 from bidaku.language.phones import STRESS_MARKS, count_nuclei
+from bidaku.tables.delimited import JSON_START
 
 _PUNCTUATION = ".,;!?…"
 """Each is a phone in some code, so it is only punctuation where it does nothing but end words."""
@@ -26,6 +27,7 @@ _OPENING = 4000
 _MARKUP = {
     "rich text (RTF)": re.compile(r"\A\{\\rtf"),
     "a Praat TextGrid": re.compile(r'\AFile type = "ooTextFile'),
+    "JSON": JSON_START,
 }
 
 

@@ -155,7 +155,8 @@ def _utterances(content: bytes, name: str, chosen: CorpusFormat) -> tuple[str, C
     if is_chat:
         text = sources.chat_utterances(text, name, chosen.column, chosen.speakers)
         return text, chosen.model_copy(update={"format": chosen.format or "words"})
-    if is_workbook(content) or sources.is_table(text, chosen.column):
+    # A stated format outweighs the file's name.
+    if is_workbook(content) or sources.is_table(text, "" if chosen.format else name, chosen.column):
         return sources.table_utterances(content, name, chosen.column), chosen
     if chosen.column:
         note(f"{name} has no column `{chosen.column}`, so its lines were read whole.")

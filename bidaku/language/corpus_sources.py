@@ -101,13 +101,18 @@ def _tier(given: str | None, present: Sequence[str], name: str) -> str:
     return label
 
 
-def is_table(text: str, column: str | None) -> bool:
-    """Whether its first line has several headings: that of `column`, or one such as `ipa`."""
-    cells = re.split("[\t;,]", text[:_OPENING].lstrip("\n").partition("\n")[0])
+def is_table(text: str, name: str, column: str | None) -> bool:
+    """Whether its first line has several headings: that of `column`, or one such as `ipa`.
+
+    In a file that is named as a table, any headings will do.
+    """
+    cells = re.split('[\t;,]|(?<=") (?=")', text[:_OPENING].lstrip("\n").partition("\n")[0])
     if column:
         return len(cells) > 1 or column_name(cells[0]) == column_name(column)
     are_headings = len(cells) > 1 and all(map(_HEADING.fullmatch, cells))
-    return are_headings and any(" " not in x and names_sounds(column_name(x)) for x in cells)
+    names = [column_name(cell.strip('"')) for cell in cells if " " not in cell]
+    is_named_so = name.lower().endswith((".csv", ".tsv")) and len(names) == len(cells)
+    return are_headings and ((is_named_so and all(cells[1:])) or any(map(names_sounds, names)))
 
 
 def table_utterances(content: bytes, name: str, column: str | None) -> str:

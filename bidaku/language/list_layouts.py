@@ -26,6 +26,7 @@ from bidaku.tables import (
     parse_table,
     table_of_records,
 )
+from bidaku.tables.delimited import refuse_json
 from bidaku.tables.r_tables import r_dialect, r_records
 from bidaku.tables.values import is_number
 from bidaku.tables.workbooks import sheet_rows
@@ -65,6 +66,7 @@ def parse_columns(
             return _of_table(parse_table(content, name, needs=[heading]), True)
         return _unheaded(rows, name)
     text = decode_text(content, name).replace("\r\n", "\n").replace("\r", "\n")
+    refuse_json(text, name)
     if table := _r_table(text, name, wanted):
         return _of_table(table, True)
     lines = _without_remarks([line.strip(" ") for line in text.split("\n")], name, features)

@@ -18,7 +18,15 @@ DELIMITERS = {",": "commas", "\t": "tabs", ";": "semicolons"}
 _SAMPLE_LINES = 50
 _SAMPLE_CHARACTERS = 100_000
 _LONG_STRETCH = re.compile(r'([^,;\t\r\n"]{100})[^,;\t\r\n"]+')
+JSON_START = re.compile(r'\A\s*(\[?\s*\{\s*"[^"\n]+"\s*:|\[\s*"[^"\n]*"\s*,\s*")')
 _LINE_END = re.compile(r"\r\n?|\n")
+
+
+def refuse_json(text: str, path: str | Path) -> None:
+    if JSON_START.match(text):
+        raise UserError(
+            f"{path} is JSON, which is read only as an experiment's results. Save it as CSV."
+        )
 
 
 def text_records(

@@ -25,7 +25,8 @@ _UNIT = re.compile(
 )
 _REMARK = re.compile(r"\(.{1,30}\)")
 _SUMMARY = re.compile(
-    r"((?P<prefix>grand |sub-?)?totals?|sum|mean|average|median|count|sd)\b\s*(?P<colon>[:=])?\s*",
+    r"(?P<prefix>grand |overall )?((sub-?)?totals?|sum|mean|average|median|count|sd)\b"
+    r"\s*(?P<colon>[:=])?\s*",
     re.IGNORECASE,
 )
 _SUMMARY_WORDS = ("total", "sum", "mean", "average", "median", "count", "sd")

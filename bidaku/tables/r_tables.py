@@ -16,6 +16,7 @@ _SAMPLE_ROWS = 30
 _SAMPLE_CHARACTERS = 200_000
 _QUOTED = re.compile(r'"[^"]*"')
 _ONE_COLUMN = re.compile(r'"[^"]*"\n"\d+"([\t;, ])\S')
+_COUNTER = re.compile(r"(?i)(item|trial|row)?[ _.]?(id|no|nr|number|index|#)?")
 _ROW_NUMBER = re.compile(r"\d+(\.\d+)?")
 
 
@@ -23,7 +24,7 @@ class Dialect(NamedTuple):
     delimiter: str
     has_row_names: bool
     is_certain: bool = True
-    """With no quotation marks or row names, the lines could also be one column of phrases."""
+    """Without quotation marks, it may be one column of phrases, or lack its last heading."""
 
 
 def r_dialect(text: str) -> Dialect | None:
@@ -55,7 +56,10 @@ def r_dialect(text: str) -> Dialect | None:
         names = [row[0] for row in body]
         is_numbered = all(map(_ROW_NUMBER.fullmatch, names))
         is_named = (is_quoted and lines[1].startswith('"')) or is_numbered
-        return Dialect(delimiter, True) if is_named and len(set(names)) == len(names) else None
+        if not is_named or len(set(names)) < len(names):
+            return None
+        could_be_own = delimiter == "," or _COUNTER.fullmatch(header[0])
+        return Dialect(delimiter, True, is_quoted or not could_be_own)
     has_escapes = is_quoted and re.search(r'\\"\w', head)
     if extra == {0} and (delimiter == " " or has_escapes):
         return Dialect(delimiter, False, is_quoted)
@@ -78,7 +82,9 @@ def _doubled(text: str) -> str:
 
 def _checked(records: Iterator[Record], path: str, dialect: Dialect) -> Iterator[Record]:
     """A row that is one value short would otherwise have the rest in the wrong columns."""
-    first, headings = next(records)
+    first, headings = next(records, (0, ()))
+    if not headings:
+        return
     header = ["row_name", *headings] if dialect.has_row_names else headings
     yield first, header
     names: set[str] = set()

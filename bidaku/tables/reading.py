@@ -11,7 +11,7 @@ from pathlib import Path
 
 from bidaku.errors import UserError
 from bidaku.notes import Caution, note
-from bidaku.tables.delimited import DELIMITERS, Record, find_delimiter, text_records
+from bidaku.tables.delimited import DELIMITERS, Record, find_delimiter, refuse_json, text_records
 from bidaku.tables.doubts import doubt
 from bidaku.tables.headers import Part, column_name, header_index, joined_parts, looks_like_an_item
 from bidaku.tables.margins import span_of_items, subtotals
@@ -71,6 +71,7 @@ def parse_table(
         records = [(line, tuple(cells)) for line, cells in rows_read if any(cells)]
     else:
         text = _FENCE.sub(r"\1\2", decode_text(content, path))
+        refuse_json(text, path)
         trusted = exported and content.startswith(codecs.BOM_UTF8)
         if not trusted and (dialect := r_dialect(text)) and dialect.is_certain:
             delimiter, every = dialect.delimiter, r_records(text, str(path), dialect)

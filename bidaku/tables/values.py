@@ -6,6 +6,7 @@ but a good nonce word, and `1,500` is 1.5 beside `0,75` but 1500 beside `31`.
 
 import re
 from collections.abc import Collection
+from statistics import median
 
 from bidaku.errors import UserError
 
@@ -114,8 +115,7 @@ def read_numbers(values: Collection[str], *, counts: bool = False) -> dict[str, 
     """
     missing = missing_values(values)
     present = [each for each in dict.fromkeys(values) if each not in missing]
-    if counts:
-        _refuse_dotted_thousands(present)
+    _refuse_dotted_thousands(present, counts)
     if all(map(_PLAIN.fullmatch, present)):
         return {each: float(each) for each in present}
     readings: dict[str, dict[str, float]] = {}
@@ -152,13 +152,20 @@ def _decimal_mark(readings: dict[str, dict[str, float]], doubtful: list[str], co
     raise _unclear(doubtful[0], f"may mean {large:g} or {small:g}. {remedy}")
 
 
-def _refuse_dotted_thousands(counts: Collection[str]) -> None:
-    """Beside 31, and with no count such as 0.5 or 2000, a count of 1.500 is probably German."""
-    others = [x for x in counts if not (x.isdigit() and len(x) < 4)]
-    is_dotted = all(_THREE_DECIMALS.fullmatch(in_ascii_digits(each)) for each in others)
-    if is_dotted and 0 < len(others) < len(counts):
+def _refuse_dotted_thousands(values: Collection[str], counts: bool) -> None:
+    """Beside 876, and with no value such as 0.5 or 2000, 1.500 is probably German for 1500."""
+    whole, dotted = [], {}
+    for each in values:
+        if each.isdecimal() and len(each) < 4:
+            whole.append(int(each))
+        elif _THREE_DECIMALS.fullmatch(text := in_ascii_digits(each)):
+            dotted[each] = float(text)
+        else:
+            return
+    # A measurement such as 2 may stand beside 1.500 because its zeros were left off.
+    if whole and dotted and (counts or max(whole) > 10 * median(dotted.values())):
         remedy = "Remove the point, or if it is a fraction, end it with a 0."
-        raise _unclear(others[0], f"may be in thousands. {remedy}")
+        raise _unclear(next(iter(dotted)), f"may be in thousands. {remedy}")
 
 
 def _unclear(value: str, problem: str) -> UnclearNumberError:

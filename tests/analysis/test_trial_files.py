@@ -148,6 +148,14 @@ def test_a_formula_sees_the_files_own_trial_numbers(theirs):
     assert model_rows(table, analysis)["trial"].tolist() == [0, 7, 0, 7]
 
 
+def test_centred_trial_numbers_and_full_width_digits_are_read(theirs):
+    theirs.write_text("participant,trial,correct\na,-0.5,１\na,0.5,0\nNA,１,1\n", "utf-8")
+    data = read_dataset(theirs, Layout(task="choice"))
+    rows = model_rows(data.table, stated_analysis(data.table, "correct ~ trial", {}))
+    assert rows[["trial", "correct"]].to_numpy().tolist() == [[-0.5, 1], [0.5, 0], [1, 1]]
+    assert any("“NA” was taken for one participant" in note for note in data.notes)
+
+
 def test_a_repeated_trial_is_named_by_the_files_own_number(theirs):
     theirs.write_text(THEIRS + "s1;007;test;1;ba;1;1;1\n")
     with pytest.raises(UserError, match=r"theirs\.csv:7: `trial` is 1 for the second time"):

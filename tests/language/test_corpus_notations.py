@@ -122,6 +122,14 @@ def test_what_cannot_be_chosen_is_refused(text, settings, message):
         transcript(text, **settings)
 
 
+def test_a_table_is_not_heard_with_its_headings_and_other_columns():
+    assert heard('"who" "ipa"\n"1" "MOT" "ʃi ɪz"\n') == "ʃ.i ɪ.z"
+    with pytest.raises(UserError, match=r"not clear which column .* `who`, `said`"):
+        parse_transcript("who,said\nMOT,ʃi ɪz\n".encode(), "c.csv", {})
+    with pytest.raises(UserError, match="JSON"):
+        transcript('[{"said": "ʃi ɪz"}]')
+
+
 def test_a_table_gives_one_column():
     table = "who,gloss,ipa_transcription\nMOT,she is,ʃ i WORD_BOUNDARY z\nCHI,xxx,\nMOT,no,n oʊ\n"
     with collecting() as notes:

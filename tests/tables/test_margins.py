@@ -187,7 +187,7 @@ def test_a_semicolon_files_numbers_are_read_as_its_spreadsheet_wrote_them():
         ("Subtotal,,510", "Subtotal,,540", "Total,,1050"),
         ("Total,,510", "Total,,540", ""),
         ("a Total,,510", "b Total,,540", "Grand Total,,1050"),
-        ("Mean of a,,255", "Mean of b,,270", ""),
+        ("Mean of a,,255", "Mean of b,,270", "Grand Average,,262.5"),
         (",Mean,255", ",Mean,270", ""),
     ],
 )

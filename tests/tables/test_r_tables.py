@@ -2,6 +2,7 @@
 
 import pytest
 
+from bidaku.errors import UserError
 from bidaku.language.features import built_in_features
 from bidaku.language.word_lists import parse_word_list
 from bidaku.tables import parse_table
@@ -25,6 +26,21 @@ def test_a_table_is_read_with_or_without_row_names(text):
 def test_a_lexicon_is_read_with_its_counts(text):
     found = parse_word_list(text.encode(), "list.txt", built_in_features())
     assert (found.words, found.counts) == ((("b", "a"), ("k", "u")), (3, 12))
+
+
+@pytest.mark.parametrize("text", ["id\tword\n1\tba\tx\n2\tku\ty\n", "list,rt\n1,0,5\n2,1,5\n"])
+def test_a_numbered_list_with_a_cell_too_many_is_not_shifted(text):
+    with pytest.raises(UserError, match="has 3 cells"):
+        parse_table(text.encode(), "list.txt")
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [('"" ""\n"" ""\n', "is empty"), ('[{"word": "ba"}]', "is JSON"), ('["ba", "ku"]', "is JSON")],
+)
+def test_other_quoted_text_is_refused_as_what_it_is(text, message):
+    with pytest.raises(UserError, match=message):
+        parse_table(text.encode(), "list.txt")
 
 
 def test_a_vector_is_one_column():

@@ -89,7 +89,12 @@ def test_a_count_that_may_be_in_german_thousands_is_named():
     with pytest.raises(UserError, match=r"“1\.500” may be in thousands"):
         read_numbers(["31", "1.500"], counts=True)
     assert read_numbers(["31", "1.500", "0.25"], counts=True)["1.500"] == 1.5
-    assert read_numbers(["31", "1.500"])["1.500"] == 1.5
+
+
+def test_times_in_german_thousands_are_not_taken_for_fractions():
+    with pytest.raises(UserError, match=r"“1\.234” may be in thousands"):
+        read_numbers(["876", "1.234", "NA", "1.020"])
+    assert read_numbers(["2", "1.234"])["1.234"] == 1.234
 
 
 def test_full_width_digits_are_read():

@@ -107,7 +107,7 @@ def _training_columns(
     if count := found.pop("count", "count" if is_counted and "count" in free else None):
         used["count"] = count
     keys = {look_up("column of the trials", role, ours): name for role, name in found.items()}
-    for name in (name for name in free if name not in (word, "count")):
+    for name in (name for name in free if name not in (word, "count", "row_name")):
         if name in ours:
             keys.setdefault(ours[name], name)
         # A column that was passed over could be the one that says who heard what.

@@ -63,7 +63,9 @@ def _model(results: Results, table: TrialTable) -> dict[str, Any] | None:
         "response": list(map(column_name, formula.response)),
         "respelt": {
             column_name(name): code
-            for name in sorted(numbers.intersection(named_columns(analysis), trials))
+            for name in sorted(
+                {*numbers, *formula.response}.intersection(named_columns(analysis), trials)
+            )
             if (code := respelt_code(name, list(map(cell_text, trials[name].unique().tolist()))))
         },
         "where": wanted(analysis.where),
