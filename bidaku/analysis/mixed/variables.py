@@ -117,7 +117,7 @@ class Column:
         try:
             return read_numbers(self.values, counts=self.holds_counts)
         except UnclearNumberError as error:
-            raise UserError(f"In `{self.name}`, {self._place_of(error.value)}, {error}") from None
+            raise UserError(f"In {self._place_of(error.value)} of `{self.name}`, {error}") from None
 
     def numbers(self) -> Floats:
         """NaN where a value is missing."""
