@@ -18,7 +18,7 @@ from bidaku.app.readiness import can_admit
 from bidaku.app.recruiters import RECRUITERS, Identity
 from bidaku.app.runs import UNDER_WAY, Kind, silent_runs, stretch_from, time_out_silent
 from bidaku.app.schema import identities, pools, runs, studies, versions
-from bidaku.app.studies import Launched, State
+from bidaku.app.studies import Launched, State, selection_of
 from bidaku.study import Study
 from bidaku.study.materials import seeded
 
@@ -147,7 +147,15 @@ def enrol(
             save_answer(connection, token, Answer(trial=1, response=None))
         return token
 
-    return lab.database.write_briefly(start_run)
+    while True:
+        try:
+            return lab.database.write_briefly(start_run)
+        except TurnedAway as refusal:
+            if is_by_link or refusal.reason != "changed":
+                raise
+        # A pilot or a preview has read no consent page, and goes on in the new wording.
+        with lab.database.read() as connection:
+            launched = selection_of(connection, launched, [launched.version]).lead
 
 
 def require_room(lab: Lab, connection: Connection, launched: Launched, kind: Kind) -> None:

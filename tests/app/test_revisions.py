@@ -82,6 +82,17 @@ def test_consent_to_an_earlier_wording_is_asked_for_again(lab, launched):
             join(lab, **stale)
 
 
+@pytest.mark.parametrize("kind", ["simulated", "preview"])
+def test_a_pilot_or_a_preview_goes_on_in_the_new_wording(lab, kind):
+    first = launch(lab, prompted("Mrak"))
+    launch(lab, prompted("Mark"))
+
+    token = join(lab, first, kind)
+
+    assert run_of(lab, token).revision == 2
+    assert open_trials(lab, token)[-1].display["prompt"] == "Mark"
+
+
 def test_a_correction_before_anybody_came_is_not_in_the_methods(lab, launched):
     revised = launch(lab, tiny(title="Another title"))
     finish(lab, join(lab, revised))
