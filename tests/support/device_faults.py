@@ -8,6 +8,7 @@ BLOCK_STORAGE = """
     Object.defineProperty(document, "cookie", { get, set: get });
     window.BroadcastChannel = function () { get(); };
 """
+AN_HOUR_LATER = "{ const now = Date.now; Date.now = () => now() + 3_600_000; }"
 # Safari from 15.1 to early 2024.
 DIVIDED_TIMESTAMP = """
     const stamp = AudioContext.prototype.getOutputTimestamp;

@@ -11,10 +11,14 @@ const TICKET = `ticket:${setup.memory}`;
 const STARTED = `run:${setup.memory}`;
 const STARTED_AT = `started-at:${setup.memory}`;
 const FINISHED = `finished:${setup.memory}`;
+const ENDED = `ended:${setup.memory}`;
 const SHARED_IN_STUDY = `shared:${setup.memory}`;
 const SHARED = "shared";
 
 /** @typedef {import("./tab.js").Run} Run */
+
+/** Enough of a token to tell runs apart, and too little to open one. */
+const shortened = (/** @type {string} */ token) => token.slice(0, 8);
 
 /** If the reply to an earlier "I agree" was lost, the same ticket leads to the same run. */
 export function keptTicket() {
@@ -54,8 +58,8 @@ function isShared() {
 export function rememberStart({ token, started }) {
   if (!setup.memory) return;
   forget(TICKET);
-  const earlier = [recall(STARTED), recall(FINISHED)];
-  if (earlier.some((other) => other && other !== token)) {
+  const earlier = [STARTED, FINISHED, ENDED].map((key) => recall(key));
+  if (earlier.some((other) => other && !token.startsWith(other))) {
     // With two people's runs here, "That was me" could be true and still open the wrong one.
     forgetRuns();
     keep(SHARED_IN_STUDY, true);
@@ -69,21 +73,21 @@ export function rememberEnd() {
   if (setup.recruited || recall(STARTED) !== setup.token) return;
   forget(STARTED);
   forget(STARTED_AT);
+  // This person may come back for their code, and must not be offered the next one's run.
+  keep(ENDED, shortened(setup.token));
 }
 
 /**
  * A run's own link stays in the browser's history, from where anybody could open it again.
  * @param {string} token
- * @returns {boolean} Whether, as far as this device knows, it has not been opened here before.
+ * @returns {boolean} Whether this device knows that it has not been opened here before.
  */
 export function noteOpening(token) {
-  const key = `opened:${token.slice(0, 8)}`;
+  const key = `opened:${shortened(token)}`;
   // The first release kept no starting time, and left the link in the history of every run.
-  const isInHistory = recall(FINISHED) || (recall(STARTED) && !recall(STARTED_AT));
+  const isInHistory = recall(FINISHED) || recall(ENDED) || (recall(STARTED) && !recall(STARTED_AT));
   const isFirst = !recall(key) && !isInHistory && !isShared();
-  if (!setup.memory) return false;
-  keep(key, true);
-  return isFirst;
+  return Boolean(setup.memory) && keep(key, true) && isFirst;
 }
 
 export function canRememberCode() {

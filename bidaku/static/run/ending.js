@@ -9,7 +9,7 @@ import {
 } from "./device.js";
 import { byId, element, prose } from "./dom.js";
 import { setup, wording } from "./setup.js";
-import { noteEnd } from "./tab.js";
+import { amend, noteEnd } from "./tab.js";
 
 /**
  * @typedef {{url: string, fields: Record<string, string>}} WayBack
@@ -23,7 +23,7 @@ import { noteEnd } from "./tab.js";
  */
 export function showEnding(status, { code, debrief, returnable, way_back }) {
   rememberEnd();
-  noteEnd();
+  noteEnd(status);
   const messages = { complete: wording.saved, quit: wording.stopped };
   const message = /** @type {Record<string, string>} */ (messages)[status] ?? wording.screened_out;
   // With a way back, a second code would only get pasted in place of the recruiter's own.
@@ -57,12 +57,18 @@ function offerToRemember() {
     button.hidden = !canRememberCode();
   };
   button.addEventListener("click", () => {
-    if (isCodeRemembered()) markShared();
+    if (isCodeRemembered()) forgetCode();
     else rememberCode();
     show();
   });
   show();
   return element("div", {}, offer, button);
+}
+
+function forgetCode() {
+  markShared();
+  // Or a reload would still show it.
+  amend({ run: undefined });
 }
 
 function nextParticipant() {

@@ -5,8 +5,11 @@ import { byId, element } from "./dom.js";
 import { beginRun } from "./run.js";
 import { runAddress } from "./server.js";
 import { setup, wording } from "./setup.js";
-import { holdRun, reachedBy, reloadedRun, showLink, watchPresence } from "./tab.js";
+import { holdRun, reachedBy, reloadedRun, showLink, state, watchPresence } from "./tab.js";
 import { welcome } from "./welcome.js";
+
+/** @type {import("./tab.js").Run | undefined} */
+let begun;
 
 /**
  * @param {import("./tab.js").Run} run
@@ -14,6 +17,7 @@ import { welcome } from "./welcome.js";
  */
 function begin(run, first) {
   setup.token = run.token;
+  begun = { token: run.token, started: run.started };
   rememberStart(run);
   watchPresence();
   document.getElementById("welcome")?.remove();
@@ -26,13 +30,16 @@ function begin(run, first) {
 /** The one way back that needs neither this tab nor this device. */
 function ownLink() {
   const { href } = new URL(runAddress(setup.token), location.href);
-  return element(
+  const details = element(
     "details",
     { id: "own-link", class: "hint" },
     element("summary", {}, wording.interrupted),
     element("p", {}, wording.own_link),
     element("p", { translate: "no", dir: "ltr" }, href),
   );
+  // It opens at the foot of the screen, and would be out of sight.
+  details.addEventListener("toggle", () => details.scrollIntoView({ block: "nearest" }));
+  return details;
 }
 
 function arrive() {
@@ -44,11 +51,14 @@ function arrive() {
     return begin(own);
   }
   if (document.getElementById("welcome")) return welcome(begin);
-  showLink({ wasOnScreen: reachedBy() === "reload" });
+  showLink({ justShown: reachedBy() === "reload" ? state().run : undefined });
 }
 
 // Back and Forward may be anybody's, so they lead to the link's page, and never into a run.
-window.addEventListener("popstate", () => showLink());
+// A slip of the finger must not cost the run that was on the screen, so that one is offered.
+window.addEventListener("popstate", () => {
+  showLink({ justShown: byId("running").hidden ? undefined : begun });
+});
 window.addEventListener("pageshow", (event) => event.persisted && showLink());
 // Only an experimenter's preview comes with its token.
 if (setup.token) beginRun();

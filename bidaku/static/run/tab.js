@@ -6,14 +6,16 @@
 const EDITION = "study-edition";
 const AWAY_MS = 10 * 60 * 1000;
 const NOTE_EVERY_MS = 5000;
+/** The link's, and the run's own. */
+const ENTRIES_OF_RUN = 2;
 
 /**
- * @typedef {{token: string, started?: string}} Run
+ * @typedef {{token: string, started?: string, ending?: string}} Run
  * @typedef {object} State
  * @property {Run} [run]
  * @property {number} [seen] When the participant last pressed something.
- * @property {boolean} [hasEnded]
- * @property {boolean} [wasOnScreen] Whether the run was showing just before this page.
+ * @property {number} [entries] How long the tab's history was when the run began in it.
+ * @property {Run} [justShown] The run that was on the screen just before this page.
  * @property {string} [notice] Why the page before this one was refused.
  */
 
@@ -36,6 +38,12 @@ export function reloadedRun() {
   return reachedBy() === "reload" && Date.now() - seen < AWAY_MS ? run : undefined;
 }
 
+/** This entry's unfinished run, unless the history has since grown by enough to hold another. */
+export function latestRunOfTab() {
+  const { run, entries = 0 } = state();
+  return history.length < entries + ENTRIES_OF_RUN && !run?.ending ? run : undefined;
+}
+
 /** @param {string} [edition] With one, the address gives a page for a run, and else the link's. */
 function address(edition) {
   const url = new URL(location.href);
@@ -53,6 +61,7 @@ export function holdRun({ token, started }, edition) {
   // The link's entry stays behind for the next person, with nothing of anybody's run in it.
   history.replaceState(edition ? null : held, "");
   if (edition) history.pushState(held, "", address(edition));
+  amend({ entries: history.length });
 }
 
 export function watchPresence() {
@@ -64,8 +73,10 @@ export function watchPresence() {
   for (const type of ["pointerup", "keyup"]) window.addEventListener(type, note, true);
 }
 
-export function noteEnd() {
-  if (state().run) amend({ hasEnded: true, seen: Date.now() });
+/** @param {string} ending The run's status. */
+export function noteEnd(ending) {
+  const { run } = state();
+  if (run) amend({ run: { ...run, ending }, seen: Date.now() });
 }
 
 /** @param {State} changes */
@@ -75,7 +86,6 @@ export function amend(changes) {
 
 /** @param {State} [told] What the link's page is to know. */
 export function showLink(told) {
-  const { run, hasEnded } = state();
-  history.replaceState({ run: hasEnded ? undefined : run, ...told }, "", address());
+  history.replaceState({ run: latestRunOfTab(), entries: state().entries, ...told }, "", address());
   location.reload();
 }

@@ -1,11 +1,18 @@
 /** What a link shows, until somebody agrees or goes back to their run. */
 
-import { finishedRun, forgetRuns, isStorageBlocked, keptTicket, startedRun } from "./device.js";
+import {
+  canRememberCode,
+  finishedRun,
+  forgetRuns,
+  isStorageBlocked,
+  keptTicket,
+  startedRun,
+} from "./device.js";
 import { byId, element } from "./dom.js";
 import { directions } from "./ending.js";
 import { exchange, load } from "./server.js";
 import { setup, wording } from "./setup.js";
-import { amend, holdRun, showLink, state } from "./tab.js";
+import { amend, holdRun, latestRunOfTab, reachedBy, showLink, state } from "./tab.js";
 
 /**
  * @typedef {import("./tab.js").Run} Run
@@ -16,13 +23,21 @@ import { amend, holdRun, showLink, state } from "./tab.js";
 export function welcome(begin) {
   const { notice } = state();
   const offer = runToOffer();
-  amend({ notice: undefined, wasOnScreen: undefined, seen: undefined });
+  amend({ notice: undefined, justShown: undefined, seen: undefined });
   if (notice && document.getElementById("join")) say(notice);
   // Giving the study back is the last resort.
   const last = document.getElementById("recover") ?? byId("notice");
   if (setup.directions) last.after(...directions(setup.directions));
-  if (offer)
-    ask(offer, () => (setup.ticket ? resume(offer.run, begin) : openOwn(offer.run, begin)));
+  const remembered = startedRun()?.token;
+  // While this page stood open, somebody else may have started in another tab.
+  const isOutdated = () => !setup.recruited && startedRun()?.token !== remembered;
+  if (offer) {
+    ask(offer, () => {
+      if (!setup.ticket) openOwn(offer.run, begin);
+      else if (isOutdated()) showLink();
+      else resume(offer.run, begin);
+    });
+  }
 
   whenSent("join", (form) => {
     form.ticket.value = keptTicket();
@@ -39,12 +54,13 @@ export function welcome(begin) {
 function runToOffer() {
   const claim = wording.resume;
   if (setup.offer) return { run: setup.offer, fact: wording.link_used, claim };
+  const shown = reachedBy() === "reload" ? state().justShown : undefined;
+  if (shown && !shown.ending) return { run: shown, fact: wording.unfinished, claim };
   if (!setup.memory) return null;
-  // After Back or a reopened tab, only the device can know whether somebody else came between.
-  const { run: ofTab, wasOnScreen } = state();
-  const started = ((wasOnScreen || isStorageBlocked()) && ofTab) || startedRun();
+  // Unless the run was just on the screen, somebody else may have come between.
+  const started = isStorageBlocked() ? latestRunOfTab() : startedRun();
   if (started) return { run: started, fact: wording.unfinished, claim };
-  const finished = finishedRun();
+  const finished = shown?.ending === "complete" && canRememberCode() ? shown : finishedRun();
   return finished && { run: finished, fact: wording.already_finished, claim: wording.show_code };
 }
 

@@ -6,11 +6,10 @@ import pytest
 from playwright.sync_api import expect
 
 from bidaku.app.enrolment import memory_key
-from tests.support.device_faults import BLOCK_STORAGE
+from tests.support.device_faults import AN_HOUR_LATER, BLOCK_STORAGE
 from tests.support.studies import finish, join, run_of
 from tests.support.visitor import Participant
 
-AN_HOUR_LATER = "{ const now = Date.now; Date.now = () => now() + 3_600_000; }"
 PROLIFIC = "?PROLIFIC_PID=abc&SESSION_ID=" + "b" * 24
 
 
@@ -108,7 +107,54 @@ def test_with_two_unfinished_runs_the_link_offers_neither_and_own_links_work(lab
     assert first.finish().code == run_of(lab, first.token).code
 
 
-def test_a_reload_long_after_the_last_press_asks_first_and_shows_no_code(lab, url, page):
+@pytest.mark.parametrize("has_finished", [True, False], ids=["finished", "stopped"])
+def test_whoever_ended_earlier_is_not_offered_the_next_persons_run(lab, url, page, has_finished):
+    first = Participant(page, lab).agree(url)
+    if has_finished:
+        first.finish()
+    else:
+        first.press("Stop taking part")
+        page.get_by_role("dialog").get_by_role("button", name="Stop").click()
+    assert first.ending
+    leave_unfinished(lab, page, url)
+
+    page.goto(url)
+    assert not offers(page)
+
+
+def test_without_storage_going_back_does_not_offer_the_earlier_of_two_runs(lab, url, page):
+    page.add_init_script(BLOCK_STORAGE)
+    for _ in range(2):
+        leave_unfinished(lab, page, url)
+    page.evaluate("window.isOld = true; setTimeout(() => history.go(-2))")
+    page.wait_for_function("() => !window.isOld")
+
+    assert not offers(page)
+
+
+def test_an_offer_lapses_when_somebody_else_starts_in_another_tab(lab, url, page):
+    leave_unfinished(lab, page, url)
+    page.goto(url)
+    assert offers(page)
+    leave_unfinished(lab, page.context.new_page(), url)
+    with page.expect_navigation(), page.expect_event("load"):
+        page.get_by_role("button", name="That was me").click()
+
+    assert not offers(page)
+
+
+@pytest.mark.parametrize("storage", ["", BLOCK_STORAGE], ids=["stored", "blocked"])
+def test_a_slip_on_back_does_not_cost_the_second_person_their_run(lab, url, page, storage):
+    page.add_init_script(storage)
+    leave_unfinished(lab, page, url)
+    second = leave_unfinished(lab, page, url)
+    page.evaluate("setTimeout(() => history.back())")
+    second.press("That was me")
+
+    assert second.finish().code == run_of(lab, second.token).code
+
+
+def test_a_reload_long_after_the_last_press_asks_before_it_shows_a_run_or_a_code(lab, url, page):
     person = leave_unfinished(lab, page, url)
     page.add_init_script(AN_HOUR_LATER)
     page.reload()
@@ -120,7 +166,9 @@ def test_a_reload_long_after_the_last_press_asks_first_and_shows_no_code(lab, ur
 
     page.add_init_script(AN_HOUR_LATER)
     page.reload()
-    assert not offers(page)
+    assert offers(page)
+    person.press("show my code")
+    assert person.code == code
 
 
 @pytest.mark.parametrize("storage", ["", BLOCK_STORAGE], ids=["stored", "blocked"])
@@ -155,8 +203,11 @@ def test_a_code_is_remembered_only_for_a_finisher_who_asks(lab, put_up, address,
     Participant(page, lab).agree(url).finish()
     page.goto(url)
     assert not offers(page)
+    assert Participant(page, lab).agree().finish().code
+    expect(page.get_by_role("button", name="remember my code")).to_have_count(0)
 
-    finisher = Participant(page, lab).agree().finish()
+    url = address(put_up(suffix="-next"))
+    finisher = Participant(page, lab).agree(url).finish()
     code = finisher.code
     finisher.press("remember my code")
     page.goto(url)
@@ -167,6 +218,8 @@ def test_a_code_is_remembered_only_for_a_finisher_who_asks(lab, put_up, address,
     later = Participant(page, lab).agree(address(put_up(suffix="-later"))).finish()
     later.press("remember my code")
     later.press("forget my code")
+    page.reload()
+    assert not offers(page)
     page.goto(url)
     assert not offers(page)
 
@@ -186,6 +239,12 @@ def test_an_own_link_opens_its_run_once_and_from_the_history_asks(lab, server, l
     assert offers(other_tab)
     other_tab.get_by_role("button", name="That was me").click()
     expect(other_tab.locator(".code")).to_have_text(code)
+
+
+def test_without_storage_an_own_link_always_asks(lab, server, launched, page):
+    page.add_init_script(BLOCK_STORAGE)
+    page.goto(f"{server.url}/run/{finish(lab, join(lab, launched))}")
+    assert offers(page)
 
 
 @pytest.mark.parametrize(("key", "shows"), [("run", "Page a"), ("finished", "completion code")])

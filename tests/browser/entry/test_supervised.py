@@ -3,6 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
+from tests.support.device_faults import AN_HOUR_LATER
 from tests.support.studies import exported
 from tests.support.visitor import Participant, downloaded
 
@@ -74,6 +75,18 @@ def test_only_the_supervisors_code_recovers_a_crashed_sitting(
     crashed.finish()
     statuses = [row["status"] for row in exported(lab, launched, "participants.csv")]
     assert statuses == ["active", "complete"]
+
+
+def test_a_reload_after_a_long_stream_needs_no_recovery_code(lab, launched, address, page):
+    person = Participant(page, lab).agree(address(launched, "supervised") + "?participant=1")
+    person.answer()
+    person.trial()
+    page.add_init_script(AN_HOUR_LATER)
+    page.reload()
+    person.press("That was me")
+
+    assert person.trial().number == 3
+    assert page.evaluate(STORED) == []
 
 
 def test_of_two_booths_given_one_number_the_second_is_told(lab, launched, address, new_page):

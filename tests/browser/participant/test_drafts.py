@@ -45,6 +45,15 @@ def test_enter_leads_through_a_questionnaire_and_never_ends_it(lab, start, page)
     }
 
 
+def test_enter_on_the_own_link_opens_it_and_gives_no_answer(start, page):
+    start(tiny(MARKED % "", items=ITEMS))
+    expect(page.locator(".controls:enabled")).to_be_visible()
+    page.get_by_text("In case you are interrupted").press("Enter")
+
+    expect(page.get_by_text(re.compile("^http"))).to_be_in_viewport(ratio=0.9)
+    expect(page.locator(".controls:enabled")).to_be_visible()
+
+
 def test_the_enter_that_ends_a_composition_gives_no_answer(lab, start, page):
     participant = start(tiny(TYPED % "", items=ITEMS))
     expect(box := page.get_by_role("textbox")).to_be_focused()

@@ -29,12 +29,17 @@ export async function boundaries(stage, display) {
     const at = gaps.findIndex((gap) => gap.matches(":focus"));
     const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
     if (step) gaps[Math.min(Math.max(at + step, 0), gaps.length - 1)]?.focus();
-    const isOnOtherButton = at < 0 && event.target instanceof HTMLButtonElement;
+    const isOnOtherButton = at < 0 && isPressable(event.target);
     const isNext = event.key === "Enter" && !isOnOtherButton;
     if (isNext) stage.answer(cuts());
     if (step || isNext) event.preventDefault();
   });
   await present(stage, display);
+}
+
+/** @param {EventTarget | null} target */
+function isPressable(target) {
+  return target instanceof Element && target.matches("button, summary");
 }
 
 /** @param {HTMLElement} gap */
