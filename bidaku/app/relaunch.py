@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection
 
-from bidaku.app import schema, studies
+from bidaku.app import studies
 from bidaku.app.counts import count_runs
 from bidaku.app.studies import Launched
 from bidaku.errors import UserError
@@ -96,7 +96,7 @@ def _gives_same_trials(
 def require_same_study(connection: Connection, plan: Relaunch, study: Study, origin: str) -> None:
     """A study is named after its file, and two folders can each have a `study.yaml`."""
     current = plan.current
-    known = connection.scalar(select(schema.studies.c.origin).filter_by(id=current.id))
+    known = studies.launched_from(connection, current.id)
     is_unchanged = plan.kept == current and dict(study.files) == dict(current.study.files)
     # A copy beside its original is the start of another study, and must not take over this one.
     has_moved = is_unchanged and not (known and Path(known).exists())

@@ -127,6 +127,12 @@ def by_link(connection: Connection, token: str) -> tuple[Launched, str] | None:
     return (_launched(connection, row), row.recruiter) if row else None
 
 
+def launched_from(connection: Connection, study_id: int) -> str | None:
+    """The place of its file, unless it was made in the dashboard or by the first release."""
+    origin: str | None = connection.scalar(select(studies.c.origin).filter_by(id=study_id))
+    return origin
+
+
 def link_tokens(connection: Connection, study_id: int) -> dict[str, str]:
     query = select(links.c.recruiter, links.c.token).where(links.c.study_id == study_id)
     return {row.recruiter: row.token for row in connection.execute(query)}

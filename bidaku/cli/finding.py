@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from bidaku.cli.installation import open_lab
+from bidaku.cli.terminal import tell
 from bidaku.errors import UserError
 
 if TYPE_CHECKING:
@@ -40,13 +41,11 @@ def launched_name(lab: "Lab", study: str) -> str:
 
 def launched_study(lab: "Lab", study: str) -> "Launched":
     """At its current version."""
-    from sqlalchemy import select
-
-    from bidaku.app import schema, studies
+    from bidaku.app import studies
 
     with lab.database.read() as connection:
         launched = studies.named(connection, launched_name(lab, study))
-        known = connection.scalar(select(schema.studies.c.origin).filter_by(id=launched.id))
+        known = studies.launched_from(connection, launched.id)
     if known and study != launched.name and known != origin_of(study):
         raise UserError(
             f"Nothing has been launched from {study}. The study `{launched.name}` was launched "
@@ -75,6 +74,10 @@ def any_study(study: str, version: "AskedVersions" = ()) -> "Study":
         if version or Settings.from_environment().has_database:
             with open_lab(reading=True) as lab, lab.database.read() as connection:
                 if version or studies.find(connection, schema.studies.c.name == study):
-                    lead = launched_versions(lab, study, version).lead
-                    return studies.with_assets(lab, lead).study
+                    chosen = launched_versions(lab, study, version)
+                    if len(chosen.versions) > 1:
+                        tell(
+                            f"Designs are not pooled, so this is of version {chosen.lead.version}."
+                        )
+                    return studies.with_assets(lab, chosen.lead).study
     return load_study(study)

@@ -2,6 +2,7 @@
 
 from contextlib import ExitStack
 from functools import cache
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
 @click.argument("study")
 @click.option("--name", help="Launch it under this name. By default, its file's.")
 @click.option("--new-version", is_flag=True, help="Make one, even if only the wording changed.")
-@click.option("--yes", is_flag=True, help="Do not ask before leaving a version that has people.")
+@click.option("--yes", is_flag=True, help="Do not ask for confirmation.")
 def launch(study: str, name: str | None, new_version: bool, yes: bool) -> None:
     """Freeze and open a study, and print its participant link.
 
@@ -36,10 +37,17 @@ def launch(study: str, name: str | None, new_version: bool, yes: bool) -> None:
             loaded = loaded.renamed(wanted)
 
         def approve(plan: "Relaunch") -> None:
-            if origin and not name:
-                with lab.database.read() as connection:
+            with lab.database.read() as connection:
+                if origin and not name:
                     require_same_study(connection, plan, loaded, origin)
-            _confirm(plan, is_wanted=yes or new_version)
+                known = studies.launched_from(connection, plan.current.id)
+            # The name may have been chosen for a second study, by somebody who forgot the first.
+            replaces = origin and known and known != origin and Path(known).exists()
+            if replaces:
+                tell(f"`{wanted}` was launched from {known}. This takes its place, and its link.")
+            _tell_plan(plan)
+            if not yes and (replaces or (plan.left_behind and not new_version)):
+                _confirm()
 
         with ExitStack() as stack:
             # Shown only once the work begins, or it would draw over the question.
@@ -60,17 +68,17 @@ def launch(study: str, name: str | None, new_version: bool, yes: bool) -> None:
             click.echo(f"{lab.url}/s/{studies.link_tokens(connection, launched.id)['plain']}")
 
 
-def _confirm(plan: "Relaunch", *, is_wanted: bool) -> None:
+def _tell_plan(plan: "Relaunch") -> None:
     tell(str(plan))
     for change in plan.rewording:
         tell(f"  {change}")
-    if plan.left_behind and not is_wanted:
-        try:
-            click.confirm("Go on?", abort=True, err=True)
-        except click.Abort:
-            raise UserError(
-                "Nothing was changed. To go on without being asked, add --yes."
-            ) from None
+
+
+def _confirm() -> None:
+    try:
+        click.confirm("Go on?", abort=True, err=True)
+    except click.Abort:
+        raise UserError("Nothing was changed. To go on without being asked, add --yes.") from None
 
 
 def _tell_warnings(study: "Study") -> None:

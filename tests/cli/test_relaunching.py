@@ -79,8 +79,17 @@ def test_a_folder_that_has_moved_is_the_same_study_once_that_is_said(lab):
     launched("old", TINY)
     Path("old").rename("unchanged")
     assert "at version 1" in run("launch unchanged")
+    Path("unchanged").rename("new")
     launched("new", TINY + "debrief: Bye.", "--name study")
     assert "version 1, revision 3" in launched("new", TINY + "debrief: Goodbye.")
+
+
+def test_a_name_that_another_folders_study_has_is_taken_only_after_asking(lab):
+    launched("exp1", TINY, "--name pilot")
+    before = named(lab, "pilot")
+    assert "takes its place" in launched("exp2", LONGER, "--name pilot", status=1)
+    assert named(lab, "pilot") == before
+    assert "at version 2" in launched("exp2", LONGER, "--name pilot", typed="y\n")
 
 
 def test_a_study_whose_file_was_not_recorded_is_not_replaced_by_a_stranger(lab):
@@ -120,4 +129,5 @@ def test_commands_reach_any_version_or_several(lab):
     assert "sentences: 4" in Path("older/older.yaml").read_text("utf-8")
     assert "trials 5" in run("check exp --study-version 2")
     assert "trials 4" in run("check exp --study-version 1")
+    assert "this is of version 3" in run("check exp --study-version all")
     assert "names no version" in run("export exp --out data --study-version last", status=1)
