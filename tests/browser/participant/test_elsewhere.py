@@ -17,12 +17,14 @@ def written(settings=""):
     return tiny(f"{{name: a, task: yes-no, show: text, {settings}}}", items=ITEMS)
 
 
-def also_on(page, first):
+def also_on(page, first, *, is_asked=False):
     """The same person, with the first trial open on another page."""
     first.trial()
     second = Participant(page, first.lab)
     second.token = first.token
     page.goto(first.own_link)
+    if is_asked:
+        second.press("That was me")
     expect(page.locator(".controls:enabled")).to_be_visible()
     return second
 
@@ -78,7 +80,8 @@ def test_an_answer_that_came_second_is_not_dropped_in_silence(start, page, new_p
     if is_blocked:
         page.context.add_init_script(BLOCK_STORAGE)
     first = start(written())
-    second = also_on(page.context.new_page() if is_blocked else new_page(), first)
+    other = page.context.new_page() if is_blocked else new_page()
+    second = also_on(other, first, is_asked=is_blocked)
     first.answer()
     first.answer()
     wait_until(first, page, answered=3)
