@@ -33,7 +33,7 @@ CODE_PAGES = {
 # As candidates, these win over Windows-1252 in many Western files: in nonce words above all.
 _ONLY_IF_ASKED = ("windows-1250", "windows-1257", "big5hkscs")
 _DETECTED = [name for name in CODE_PAGES if name not in _ONLY_IF_ASKED]
-_LATIN = ("windows-1252", "windows-1254", "mac-roman")
+_LATIN = ("windows-1252", "windows-1250")
 _UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
 # Python also has codecs, such as `unicode_escape`, in which no file is saved.
 _CHARACTER_SET = re.compile(r"cp\d|iso8859|mac-|koi8|utf-[138]|gb|big5|euc_|shift_jis|tis-|ascii")
@@ -145,9 +145,9 @@ def _note_encoding(text: str, path: str | Path, encoding: str) -> None:
         note(f"{path} was read as {name}, as asked: {words}.")
     else:
         guess = f"{path} is not Unicode, and was taken to be {name}: {words}."
-        if encoding in _LATIN:
-            saved = words.encode(encoding, "replace")
-            rival = "windows-1250" if encoding == "windows-1252" else "windows-1252"
+        saved = words.encode(encoding, "replace")
+        # Only words with plain letters in them could be in another Latin code page.
+        for rival in _LATIN if re.search("[a-z]", words, re.IGNORECASE) else ():
             if (otherwise := saved.decode(rival, "replace")) != words:
                 guess += f" In {rival} ({CODE_PAGES[rival]}) they would be: {otherwise}."
         note(Caution(f"{guess} Is that wrong? {_SAVE_AS}, {_CHOOSE}."))

@@ -9,6 +9,7 @@ from bidaku.language.phones import is_vowel, normalise, phones
 from bidaku.language.segmentation import Segmentation
 from bidaku.language.spelling import Spelling
 from bidaku.stimuli.audio import Delivery, syllable_onsets
+from bidaku.stimuli.folder import Folder
 from bidaku.stimuli.lexicon import Language
 from bidaku.stimuli.speech import Voice, check_speakable
 from bidaku.stimuli.speech.mbrola import pho
@@ -93,7 +94,7 @@ def test_secondary_stress_is_neither_spelt_nor_a_segment():
     "entry", ["SHEEP(2)  SH IY1 P", "sheep sh iy1 p # a remark", "sheep\t/ˈʃiːp/"]
 )
 def test_the_checks_dictionary_may_be_in_arpabet_or_ipa(entry):
-    folder = SimpleNamespace(read=lambda *_: f";;; A comment\n{entry}".encode())
+    folder = Folder({"words.dict": f";;; A comment\n{entry}".encode()})
     shared = SimpleNamespace(checks=SimpleNamespace(pronunciations="words.dict"))
     dictionary = read_dictionary(SimpleNamespace(folder=folder, shared=shared))
     assert KnownWords("none", bool, dictionary).sounding_like("ˌʃip") == "sheep"

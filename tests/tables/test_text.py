@@ -1,3 +1,5 @@
+from random import Random
+
 import pytest
 
 from bidaku.errors import UserError
@@ -62,9 +64,15 @@ def test_a_short_list_of_kana_which_detection_misses_is_flagged_and_can_be_chose
         assert read(content)[0] == kana
 
 
-def test_western_nonce_words_stay_western():
-    words = as_list("pèdà ñùkè bàñì tèmù lìñà gùtè")
-    assert read(words.encode("cp1252"))[0] == words
+@pytest.mark.parametrize("vowels", ["aeiouéè", "aeiouäöü"])
+def test_western_nonce_words_stay_western(vowels):
+    rng = Random(0)
+    for _ in range(20):
+        nonce = (
+            "".join(rng.choice("ptkbdgml") + rng.choice(vowels) for _ in "12") for _ in range(8)
+        )
+        words = as_list(" ".join(nonce))
+        assert read(words.encode("cp1252"))[0] == words
 
 
 def test_a_central_european_list_is_flagged_with_its_own_reading_and_can_be_chosen():

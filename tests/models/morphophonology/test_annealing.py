@@ -61,7 +61,9 @@ def misanalysed(seed, **changed):
 
 def test_distances_are_the_shortest():
     rng, settings = Random(0), MdlSettings(max_rules=0)
-    task = Task([rng.choices("ptda", k=rng.randint(0, 6)) for _ in range(400)], FEATURES, settings)
+    task = Task(
+        [tuple(rng.choices("ptda", k=rng.randint(0, 6))) for _ in range(400)], FEATURES, settings
+    )
     made = rng.choices(task.words, k=len(task.words))
     wrong = rebuilt(task, task.word_list(), {at: (each,) for at, each in enumerate(made)})
     scored = annealed(task, wrong, Schedule(RATES, RATES, heat=0, work=0), rng)
