@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import PurePosixPath
@@ -27,9 +27,13 @@ def _comparable(name: str) -> str:
 
 
 class Folder:
-    def __init__(self, contents: Mapping[str, bytes], encoding: str = "") -> None:
+    def __init__(
+        self, contents: Mapping[str, bytes], encoding: str = "", own_texts: Container[str] = ()
+    ) -> None:
         """`contents` maps paths inside the folder to their bytes, and may fetch them lazily."""
         self.contents = contents
+        self.own_texts = own_texts
+        """Files that bidaku wrote, as UTF-8. Web workers read them without loading the detector."""
         self.encoding = encoding
         """Of the files that are not Unicode. If it is blank, theirs is detected."""
         self.is_launched = False
@@ -82,6 +86,8 @@ class Folder:
         return self._tables[name, sheet]
 
     def text(self, name: str, max_megabytes: float) -> str:
+        if name in self.own_texts:
+            return unicodedata.normalize("NFC", self.read(name, max_megabytes).decode())
         with self.reading():
             return decode_text(self.read(name, max_megabytes), name)
 

@@ -58,7 +58,7 @@ class Source:
             path = BUILT_IN / f"{study}.yaml"
         content, contents = read_bytes(path, MAX_MEGABYTES), _Directory(path.parent.resolve())
         if path.parent == BUILT_IN:
-            return cls(path.name, content.decode(), Folder(contents))
+            return cls(path.name, content.decode(), Folder(contents, own_texts=contents))
         return cls._decoded(str(path), content, contents)
 
     @classmethod
@@ -80,7 +80,8 @@ class Source:
         if "/" in name:
             raise UserError(BAD_NAME)
         texts = {file: text.encode() for file, text in files.items()}
-        return cls(f"{name}.yaml", files[f"{name}.yaml"], Folder(ChainMap(texts, assets or {})))  # type: ignore[arg-type]
+        contents = ChainMap(texts, assets or {})  # type: ignore[arg-type]
+        return cls(f"{name}.yaml", files[f"{name}.yaml"], Folder(contents, own_texts=texts))
 
 
 def is_study(study: str | Path) -> bool:
