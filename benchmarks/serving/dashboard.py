@@ -28,7 +28,7 @@ SMALL, LARGE = 1_000, 10_000
 VISITS = 5
 MOST_MS = 300
 MOST_MEMORY_GROWTH = 1.25
-_NOT_PAGES = {"data.share", "recruiting.payment_export", "uploading.content", "uploading.as_read"}
+_NOT_PAGES = {"data.share", "paying.payment_export", "uploading.content", "uploading.as_read"}
 """Downloads, and views of an uploaded file, which this study has none of."""
 _FORMS = {f"{OVERVIEW}/live": {}, f"{OVERVIEW}/participants/find": {"wanted": "person1"}}
 
@@ -42,7 +42,7 @@ def pages(lab: Lab) -> list[str]:
         if "GET" in rule.methods
         and rule.arguments <= known.keys()
         and rule.endpoint not in _NOT_PAGES
-        and not rule.endpoint.startswith("participant.")
+        and not rule.endpoint.startswith(("entry.", "participant.", "media."))
     ]
 
 
