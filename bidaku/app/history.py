@@ -10,7 +10,6 @@ from bidaku.app import studies
 from bidaku.app.schema import revisions, runs, versions
 from bidaku.app.studies import Launched, Selection
 from bidaku.study.changes import changes
-from bidaku.study.versions import versions_label
 
 _MOST_SETTINGS_NAMED = 12
 
@@ -95,6 +94,6 @@ def when_declared(connection: Connection, selection: Selection) -> str:
     elif connection.scalar(people.where(versions.c.id.in_(selection.ids))):
         when = f"after {earlier:,} had started the study"
     else:
-        named = versions_label(selection.numbers).removesuffix(", pooled")
+        named = selection.listed
         when = f"before anybody had started {named}, and after {earlier:,} had started another"
     return f"The analyses were declared on {time:%Y-%m-%d}, {when}."

@@ -1,6 +1,5 @@
 """Who is owed what. This is the one place where recruiter IDs are given out."""
 
-import hmac
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain
@@ -10,6 +9,7 @@ from sqlalchemy import Connection, Update, bindparam, func, insert, or_, select,
 
 from bidaku.app import studies
 from bidaku.app.database import Record, now
+from bidaku.app.enrolment import signed
 from bidaku.app.lab import Lab
 from bidaku.app.phase_means import stored_means
 from bidaku.app.recruiters import RECRUITERS
@@ -145,8 +145,7 @@ def _paid(
 
 
 def _payee(lab: Lab, study_id: int, recruiter: str, recruiter_id: str | None) -> str:
-    message = repr(("payee", study_id, recruiter, recruiter_id)).encode()
-    return hmac.digest(lab.secret.encode(), message, "sha256").hex()[:32]
+    return signed(lab, "payee", study_id, recruiter, recruiter_id)
 
 
 def unlink_payee(lab: Lab, study_id: int, run_id: int) -> Update | None:

@@ -16,7 +16,7 @@ from bidaku.app.studies import Launched, Selection
 from bidaku.errors import UserError
 from bidaku.options import suggest
 from bidaku.stimuli.audio import from_pieces
-from bidaku.study import Materials
+from bidaku.study import Materials, Study
 from bidaku.study.columns import Columns, item_properties
 from bidaku.study.rendering import ByPhase
 from bidaku.study.shared_lists import left_out_columns
@@ -53,15 +53,20 @@ def versions_to_share(lab: Lab, everything: Selection, *, with_data: bool) -> Se
 
 def optional_columns(lab: Lab, selection: Selection) -> list[str]:
     """Those that a shared zip leaves out unless they are asked for."""
-    questions = Columns.of(each.study for each in selection.versions).questions
-    whole = (studies.with_assets(lab, each).study for each in selection.versions)
-    unused = _unused_columns(lab, selection).union(*map(left_out_columns, whole))
-    return [*questions, *sorted(unused)]
+    return _optional_columns(_whole_studies(lab, selection))
 
 
-def _unused_columns(lab: Lab, selection: Selection) -> set[str]:
+def _whole_studies(lab: Lab, selection: Selection) -> list[Study]:
+    return [studies.with_assets(lab, each).study for each in selection.versions]
+
+
+def _optional_columns(whole: Sequence[Study]) -> list[str]:
+    unused = _unused_columns(whole).union(*map(left_out_columns, whole))
+    return [*Columns.of(whole).questions, *sorted(unused)]
+
+
+def _unused_columns(whole: Sequence[Study]) -> set[str]:
     """Those that none of the versions uses."""
-    whole = [studies.with_assets(lab, each).study for each in selection.versions]
     used = (set(item_properties(study)) - unused_columns(study) for study in whole)
     return set(Columns.of(whole).properties).difference(*used)
 
@@ -75,10 +80,10 @@ def shared_zip(
     kept_columns: Collection[str] = (),
 ) -> Iterator[bytes]:
     """The lead version is the zip's own study, and any other is in a folder under `versions/`."""
-    optional = optional_columns(lab, selection)
+    optional = _optional_columns(whole := _whole_studies(lab, selection))
     if unknown := next((name for name in kept_columns if name not in optional), None):
         raise UserError(f"No column `{unknown:.60}` is left out. {suggest(unknown, optional)}")
-    anonymity = Anonymity(with_typed_answers, kept_columns, _unused_columns(lab, selection))
+    anonymity = Anonymity(with_typed_answers, kept_columns, _unused_columns(whole))
     return _zipped(lab, selection, anonymity, with_data)
 
 

@@ -17,7 +17,7 @@ from bidaku.study import Materials, Study, load_study
 from bidaku.study.recruitment import Recruitment
 from bidaku.study.source import Source
 from bidaku.study.stored import with_stored
-from bidaku.study.versions import AskedVersions, select_versions, versions_label
+from bidaku.study.versions import AskedVersions, listed_versions, select_versions, versions_label
 
 State = Literal["draft", "open", "paused", "closed"]
 _CACHED_VERSIONS = 512
@@ -55,6 +55,11 @@ class Selection:
     @property
     def numbers(self) -> list[int]:
         return [each.version for each in self.versions]
+
+    @property
+    def listed(self) -> str:
+        """Such as `versions 1 and 2`, where they are kept apart and not pooled."""
+        return listed_versions(self.numbers)
 
     def __str__(self) -> str:
         return versions_label(self.numbers)

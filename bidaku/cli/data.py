@@ -93,7 +93,7 @@ def share(
             kept_columns=kept_columns,
         )
         write_privately({out: chunks})
-    tell(f"{out} has {str(selection).removesuffix(', pooled')}.")
+    tell(f"{out} has {selection.listed}.")
 
 
 ALL = [export, share]

@@ -24,16 +24,16 @@ def select_versions(asked: AskedVersions, known: Collection[int], source: str) -
     if isinstance(asked, str):
         return tuple(sorted(known))
     if unknown := set(asked).difference(known):
-        has = f" It has {_listed(sorted(known))}." if known else ""
+        has = f" It has {listed_versions(sorted(known))}." if known else ""
         raise UserError(f"{source} has no version {min(unknown)}.{has}")
     return tuple(sorted(set(asked)))
 
 
 def versions_label(numbers: Sequence[int]) -> str:
     """Such as `version 2`, or `versions 1 and 2, pooled`."""
-    return _listed(numbers) + ", pooled" * (len(numbers) > 1)
+    return listed_versions(numbers) + ", pooled" * (len(numbers) > 1)
 
 
-def _listed(numbers: Sequence[int]) -> str:
+def listed_versions(numbers: Sequence[int]) -> str:
     *others, last = map(str, numbers)
     return f"versions {', '.join(others)} and {last}" if others else f"version {last}"
