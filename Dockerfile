@@ -3,7 +3,7 @@ FROM python:3.11-slim-bookworm
 COPY pyproject.toml constraints.txt README.md LICENSE /src/
 COPY bidaku /src/bidaku
 RUN python3 -m venv /opt/venv \
- && /opt/venv/bin/pip install --no-cache-dir --constraint /src/constraints.txt "/src[postgresql]" \
+ && /opt/venv/bin/pip install --no-cache-dir --constraint /src/constraints.txt "/src[postgresql,video]" \
  && useradd --uid 10001 --create-home bidaku \
  && install --directory --owner bidaku --group bidaku --mode 700 /data
 

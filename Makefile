@@ -1,19 +1,18 @@
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt --editable
 
-.PHONY: run test check
+.PHONY: run test check wheels development
 
 # Pass options to the server with ARGS, as in: make run ARGS="--port 8080"
-run: .venv/installed
-	$(BIN)/bidaku serve $(ARGS)
+run:
+	@$(PYTHON) scripts/run.py $(ARGS)
 
-test: .venv/installed-dev
+test: development
 	scripts/install_test_programs.sh $(BIN)
 	$(BIN)/python -m compileall -q bidaku
 	$(BIN)/pytest --numprocesses 4 --dist worksteal $(ARGS)
 
-check: .venv/installed-dev node_modules/.package-lock.json
+check: development node_modules/.package-lock.json
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
@@ -21,17 +20,11 @@ check: .venv/installed-dev node_modules/.package-lock.json
 	npx biome ci
 	npx tsc
 
-$(BIN)/python:
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "bidaku needs Python 3.11 or later. Name it: make run PYTHON=python3.12")'
-	$(PYTHON) -m venv .venv
+wheels: development
+	$(BIN)/python -m scripts.check_wheels
 
-.venv/installed: pyproject.toml constraints.txt | $(BIN)/python
-	$(INSTALL) .
-	@touch $@
-
-.venv/installed-dev: pyproject.toml constraints.txt | $(BIN)/python
-	$(INSTALL) '.[dev,cluster,postgresql]'
-	@touch $@ .venv/installed
+development:
+	@$(PYTHON) scripts/install.py dev cluster postgresql video
 
 node_modules/.package-lock.json: package.json
 	npm install --no-audit --no-fund

@@ -6,17 +6,18 @@ lowess (Cleveland, 1979). Chance is the mean F when the response's boundaries ar
 gaps, as in Meylan, Kurumada, Börschinger, Johnson and Frank (2012).
 """
 
-from collections import Counter, defaultdict
+from collections import Counter
 from functools import lru_cache
+from itertools import chain
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
+from bidaku.analysis.trial_structure import distinct_rows
 from bidaku.analysis.trial_table import TrialTable
 from bidaku.language.corpus import word_ends
 from bidaku.language.scores import token_tally
-from bidaku.language.segmentation import Units
 
 POINT = ["phase", "condition", "trial"]
 """What identifies a point on a curve. `trial` counts from the start of the phase."""
@@ -30,21 +31,29 @@ def trial_scores(table: TrialTable) -> pd.DataFrame:
     """Return each scored trial's `POINT`, `participant`, `token_f` and `baseline`."""
     scored = table.first_attempts("segmentation")
     frame = scored.frame
-    gold, given = scored.structure["key"].tolist(), scored.structure["answer"].tolist()
+    firsts, codes = _same_objects(scored.structure["key"], scored.structure["answer"])
+    gold, given = (scored.structure[name].iloc[firsts].tolist() for name in ("key", "answer"))
     offsets = np.cumsum([0, *(len(sentence.units) for sentence in gold)])
+    baselines = [
+        shuffled_f(len(sentence.units), sentence.cuts, len(response.cuts))
+        for sentence, response in zip(gold, given, strict=True)
+    ]
     return pd.DataFrame(
         {
             "phase": pd.Categorical(frame["phase"], scored.phases),
             "condition": scored.conditions,
             "trial": frame["phase_trial"],
             "participant": frame["participant"],
-            "token_f": token_tally(word_ends(given), word_ends(gold), offsets).f,
-            "baseline": [
-                shuffled_f(len(sentence.units), sentence.cuts, len(response.cuts))
-                for sentence, response in zip(gold, given, strict=True)
-            ],
-        }
+            "token_f": token_tally(word_ends(given), word_ends(gold), offsets).f[codes],
+            "baseline": np.array(baselines)[codes],
+        },
+        copy=False,
     )
+
+
+def _same_objects(*columns: pd.Series) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """Return `distinct_rows` by identity. Equal trials share their objects, which hash slowly."""
+    return distinct_rows(np.fromiter(map(id, x.to_numpy()), np.intp, len(x)) for x in columns)
 
 
 def mean_curves(scores: pd.DataFrame) -> pd.DataFrame:
@@ -72,14 +81,23 @@ def shuffled_f(length: int, true_cuts: tuple[int, ...], clicks: int) -> float:
 
 def smooth(trials: ArrayLike, scores: ArrayLike) -> NDArray[np.float64]:
     """Return the lowess fit at each trial, or the scores themselves if they are too few."""
-    from statsmodels.nonparametric.smoothers_lowess import lowess
-
     x, y = np.asarray(trials, float), np.asarray(scores, float)
     if len(x) < _FEWEST_TO_SMOOTH:
         return y
     # Robust reweighting would discard the steep start of a learning curve as outliers.
-    fitted: NDArray[np.float64] = lowess(y, x, frac=SPAN, it=0, return_sorted=False)
-    return fitted.clip(0, 1)
+    return np.clip([_local_line(x - at, y) for at in x], 0, 1)
+
+
+def _local_line(offsets: NDArray[np.float64], y: NDArray[np.float64]) -> float:
+    """Fit a line to the nearest `SPAN` with tricube weights, and return its height at offset 0."""
+    distances = abs(offsets)
+    radius = np.sort(distances)[int(SPAN * len(y)) - 1]
+    weights = (1 - (distances / radius).clip(max=1) ** 3) ** 3
+    weights /= weights.sum()
+    centred = offsets - (centre := weights @ offsets)
+    spread = weights @ centred**2
+    slope = weights @ (centred * y) / spread if spread else 0
+    return float(weights @ y - slope * centre)
 
 
 def panels(table: TrialTable) -> dict[str, list[str]]:
@@ -99,14 +117,14 @@ def panels(table: TrialTable) -> dict[str, list[str]]:
 def _word_types(table: TrialTable) -> dict[str, int]:
     """Return the size of each condition's lexicon, or 0 while nobody has heard enough to tell."""
     frame, conditions = table.frame, table.conditions
-    heard: defaultdict[tuple[str, str], Counter[Units]] = defaultdict(Counter)
-    columns = (conditions.tolist(), frame["participant"].tolist(), table.structure["key"].tolist())
-    for condition, participant, sentence in zip(*columns, strict=True):
-        heard[condition, participant].update(sentence.words)
-    complete = frame[frame["status"] == "complete"] if "status" in frame else frame
-    finished = set(complete["participant"].unique())
+    firsts, codes = _same_objects(table.structure["key"])
+    words_of = np.fromiter((x.words for x in table.structure["key"].iloc[firsts]), object)
+    complete = frame["status"] == "complete" if "status" in frame else slice(None)
+    finished = set(frame["participant"][complete].unique())
     counts = dict.fromkeys(conditions.cat.categories, 0)
-    for (condition, participant), words in heard.items():
+    people = frame.groupby([conditions, "participant"], observed=True).indices
+    for (condition, participant), rows in people.items():
+        words = Counter(chain.from_iterable(words_of[codes[rows]]))
         # While some words have been heard only once, others are probably still to come.
         if participant in finished or min(words.values()) > 1:
             counts[condition] = max(counts[condition], len(words))

@@ -2,6 +2,7 @@ from itertools import combinations
 
 import numpy as np
 import pytest
+from statsmodels.nonparametric.smoothers_lowess import lowess
 
 from bidaku.analysis.curves import SHUFFLES, mean_curves, panels, smooth, trial_scores
 from bidaku.language.scores import score
@@ -54,6 +55,14 @@ def test_smoothing_is_tricube_regression_on_the_nearest_half():
         distance = abs(x - at)
         weights = (1 - (distance / np.sort(distance)[9]).clip(max=1) ** 3) ** 3
         assert smoothed == pytest.approx(np.polyval(np.polyfit(x, y, 1, w=weights**0.5), at))
+
+
+@pytest.mark.parametrize("count", [8, 9, 15, 60, 301])
+def test_smoothing_is_that_of_statsmodels_when_trials_are_missing(count):
+    rng = np.random.default_rng(count)
+    x, y = rng.choice(5 * count, count, replace=False), rng.random(count)
+    theirs = lowess(y, x, frac=0.5, it=0, return_sorted=False)
+    assert smooth(x, y) == pytest.approx(theirs.clip(0, 1), abs=1e-9)
 
 
 @pytest.mark.parametrize("trials", range(1, 12))

@@ -1,12 +1,14 @@
 """Which videos are taken, and what is left of them."""
 
 import io
+import sys
 
 import av
 import pytest
 
 from bidaku.errors import UserError
 from bidaku.stimuli.folder import Folder
+from bidaku.stimuli.media.recordings import read_recording
 from bidaku.stimuli.media.videos import read_video
 from bidaku.study import check_study
 from bidaku.study.changes import same_design
@@ -91,3 +93,10 @@ def test_a_new_picture_on_a_page_is_more_than_a_change_of_wording():
 
     assert same_design(first, reworded)
     assert not same_design(first, other)
+
+
+@pytest.mark.parametrize("read", [read_video, read_recording])
+def test_without_the_extra_a_video_or_m4a_file_says_what_to_install(monkeypatch, read):
+    monkeypatch.setitem(sys.modules, "av", None)
+    with pytest.raises(UserError, match=r"clip needs .* -m pip install av"):
+        read("clip", Folder({"clip": b"\0\0\0\x18ftypM4A "}))

@@ -9,6 +9,8 @@ import zlib
 from collections.abc import Iterator
 from contextlib import suppress
 
+from bidaku.stimuli.media.video_library import require_av
+
 _SOUND_CHUNKS = (b"fmt ", b"fact", b"data")
 _NO_COMMENTS = bytes(8) + b"\1"
 """In Vorbis and Opus: a vendor's name of no length, a count of 0, and the closing bit."""
@@ -42,6 +44,7 @@ def without_tags(content: bytes) -> bytes:
 
 def _sound_track(content: bytes) -> bytes:
     """Copy an MP4 file's sound to a new container, with no film, cover or chapters."""
+    require_av("An M4A recording")
     import av
 
     with av.open(io.BytesIO(content), "r", "mp4", metadata_errors="ignore") as source:

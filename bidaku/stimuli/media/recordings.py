@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from bidaku.errors import UserError
 from bidaku.stimuli.folder import Folder
+from bidaku.stimuli.media.video_library import require_av
 from bidaku.stimuli.speech.prosody import MAX_MINUTES
 
 if TYPE_CHECKING:
@@ -78,6 +79,7 @@ def decode_m4a(content: bytes, name: str) -> "Recording":
 
     The decoder drops the silence in front, which would make every onset 20 to 50 ms late.
     """
+    require_av(name)
     import av
     import numpy as np
 

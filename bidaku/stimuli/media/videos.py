@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from bidaku.errors import UserError
 from bidaku.stimuli.folder import Folder
+from bidaku.stimuli.media.video_library import require_av
 
 if TYPE_CHECKING:
     from av.container import InputContainer
@@ -32,6 +33,7 @@ class Video(NamedTuple):
 
 def read_video(name: str, folder: Folder) -> Video:
     """Return a video without its tags, or refuse one that some browsers could not play."""
+    require_av(name)
     import av
 
     content = folder.read(name)
