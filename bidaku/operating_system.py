@@ -21,12 +21,12 @@ SQLITE_WITHOUT_LOCKS = "win32-none" if IS_WINDOWS else "unix-none"
 """The name of SQLite's file layer that takes no locks."""
 
 _REPLACING_TRIES, _REPLACING_PAUSE_SECONDS = 40, 0.05
-_NOT_ON_WINDOWS = re.compile(
-    r'[<>:"|?*\\\x00-\x1f]|[. ]$|^(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[0-9¹²³])(?= *(\.|$))',
-    re.IGNORECASE,
-)
+_DEVICE = re.compile(r"(?i:^(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[1-9¹²³])(?= *(\.|$)))")
+_NOT_ON_WINDOWS = re.compile(rf'{_DEVICE.pattern}|[<>:"|?*\\\x00-\x1f]|[. ]$')
 
 if sys.platform == "win32":
+    import msvcrt
+
     import psutil
     from filelock import lock_descriptor, unlock_descriptor
 
@@ -57,6 +57,12 @@ if sys.platform == "win32":
             return psutil.Process(pid).is_running
         return lambda: False
 
+    def await_enter() -> bool:
+        # A thread that waited in a read of standard input could hold up the loading of a library.
+        while not (msvcrt.kbhit() and msvcrt.getwch() == "\r"):
+            time.sleep(0.1)
+        return True
+
 else:
     import fcntl
 
@@ -83,6 +89,15 @@ else:
     def watch_parent(pid: int) -> Callable[[], bool]:
         """Return a function that says whether the process which started this one still runs."""
         return lambda: os.getppid() == pid
+
+    def await_enter() -> bool:
+        """Wait for a line from the terminal, and return whether one came."""
+        # In the background, the read then fails and does not stop the whole process.
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGTTIN])
+        with suppress(OSError):
+            # Past Python's buffer, whose lock a fork would inherit.
+            return bool(os.read(sys.stdin.fileno(), 4096))
+        return False
 
 
 def _flush(path: Path, access: int) -> None:
@@ -132,6 +147,11 @@ def describe(error: OSError) -> str:
     may_be_open = IS_WINDOWS and isinstance(error, PermissionError)
     remedy = " If it is open in another program, such as Excel, close it." * may_be_open
     return f"{place}{error.strerror or error}.{remedy}"
+
+
+def is_device_name(name: str) -> bool:
+    """Return whether Windows keeps this name for a device, with whatever suffix."""
+    return bool(_DEVICE.match(name))
 
 
 def path_inside(folder: Path, name: str) -> Path:

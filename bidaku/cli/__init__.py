@@ -12,9 +12,14 @@ from bidaku.cli.studies import check, due, items, launching, making, schema, sim
 from bidaku.cli.terminal import tell
 from bidaku.errors import UserError
 from bidaku.notes import listening
+from bidaku.operating_system import describe, print_utf8
 
 
 class _Commands(click.Group):
+    def main(self, *arguments: Any, **options: Any) -> Any:
+        print_utf8()
+        return super().main(*arguments, **options)
+
     def invoke(self, context: click.Context) -> Any:
         try:
             with listening(tell):
@@ -29,8 +34,7 @@ class _Commands(click.Group):
         except BrokenPipeError:
             raise
         except OSError as error:
-            place = f"{error.filename}: " if error.filename else ""
-            raise click.ClickException(f"{place}{error.strerror or error}.") from None
+            raise click.ClickException(describe(error)) from None
 
 
 @click.group(

@@ -10,6 +10,7 @@ from pathlib import Path
 import click
 
 from bidaku.errors import UserError
+from bidaku.operating_system import replace, require_closed, signals
 
 _LONGEST_HEADER = 100_000
 
@@ -42,8 +43,10 @@ def write_privately(files: Mapping[Path, Iterable[bytes]], *, quietly: bool = Fa
                 if error.filename in (None, str(partial)):
                     error.filename = str(path)
                 raise
+        for path in partials:
+            require_closed(path)
         for path, partial in partials.items():
-            partial.replace(path)
+            replace(partial, path)
             if not quietly:
                 click.echo(path)
     finally:
@@ -63,7 +66,7 @@ def add_privately(path: Path, content: bytes) -> None:
 @contextmanager
 def tidying_when_stopped() -> Iterator[None]:
     """Make `kill` and a closed terminal unwind as Ctrl+C does, to leave no half-made copy."""
-    fatal = [s for s in (signal.SIGTERM, signal.SIGHUP) if signal.getsignal(s) is signal.SIG_DFL]
+    fatal = [s for s in signals("SIGTERM", "SIGHUP") if signal.getsignal(s) is signal.SIG_DFL]
     for each in fatal:
         signal.signal(each, lambda number, _: sys.exit(128 + number))
     try:

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING
 
 import click
 
+from bidaku.cli.browser import offer_browser
 from bidaku.cli.installation import open_lab
 from bidaku.cli.terminal import progress_bar, tell
 from bidaku.errors import UserError
+from bidaku.operating_system import run_apart
 
 if TYPE_CHECKING:
-    from socket import socket
-
     from bidaku.app.lab import Lab
 
 _UNENCRYPTED = (
@@ -25,20 +25,18 @@ _UNENCRYPTED = (
 @click.command()
 @click.option("--host", default="127.0.0.1", show_default=True)
 @click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True)
-@click.option("--workers", type=click.IntRange(1, 64), help="By default one a core, up to 4.")
+@click.option(
+    "--workers", type=click.IntRange(1, 64), help="By default one a core, up to 4; on Windows, one."
+)
 @click.option("--demo/--no-demo", default=True, help="Give an empty server a demo study.")
 def serve(host: str, port: int, workers: int | None, demo: bool) -> None:
     """Migrate the database, then serve participants and the dashboard."""
-    from multiprocessing import get_context
-
     from bidaku.app.operations import server
     from bidaku.app.web import create_app
 
     with server.listen(host, port) as listener:
         # Apart, or every web worker would inherit the memory that a first start takes.
-        (preparing := get_context("fork").Process(target=_prepare, args=[listener, demo])).start()
-        preparing.join()
-        if preparing.exitcode:
+        if not run_apart(partial(_prepare, demo), listener):
             raise SystemExit(1)
         with open_lab() as lab:
             shown = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
@@ -55,14 +53,15 @@ def serve(host: str, port: int, workers: int | None, demo: bool) -> None:
                 tell(f"Serving at {url}, with data in {lab.home}. Ctrl+C stops it.")
                 if is_open:
                     tell(_UNENCRYPTED)
-                click.echo("\n".join(links))
+                click.echo("\n".join(f"{label}: {link}" for label, link in links.items()))
+                offer_browser(next(iter(links.values())))
 
             workers = workers or min(os.cpu_count() or 1, 4)
             stopped = partial(server.empty_the_log, lab.database)
             server.serve(app, listener, workers, lab.database.requests_at_once, ready, stopped)
 
 
-def _prepare(listener: "socket", demo: bool) -> None:
+def _prepare(demo: bool) -> None:
     from bidaku.app import studies
     from bidaku.app.accounts import logins
     from bidaku.app.building.demo import install_demo
@@ -71,8 +70,6 @@ def _prepare(listener: "socket", demo: bool) -> None:
     from bidaku.app.operations.backup import remove_killed_copies
     from bidaku.app.storage import stalled_writers
 
-    # If the server is killed meanwhile, the port must be free for the next.
-    listener.close()
     try:
         with open_lab(create=True) as lab:
             stalled_writers.watch_in_background(lab.database)
@@ -99,7 +96,7 @@ def _prepare(listener: "socket", demo: bool) -> None:
         raise SystemExit(1) from None
 
 
-def _links(lab: "Lab", url: str) -> list[str]:
+def _links(lab: "Lab", url: str) -> dict[str, str]:
     from bidaku.app import studies
     from bidaku.app.accounts import logins
     from bidaku.app.building.demo import NAME
@@ -107,16 +104,16 @@ def _links(lab: "Lab", url: str) -> list[str]:
 
     with lab.database.read() as connection:
         if logins.has_users(connection):
-            lines = [f"Dashboard: {url}/"]
+            links = {"Dashboard": f"{url}/"}
         else:
             with lab.database.write() as writer:
                 token = logins.invite(writer, is_admin=True)
-            lines = [f"Create the first admin (works once): {url}/invitation/{token}"]
+            links = {"Create the first admin (works once)": f"{url}/invitation/{token}"}
         demo = studies.find(connection, schema.studies.c.name == NAME)
         if demo and demo.state == "open":
             link = studies.link_tokens(connection, demo.id)["plain"]
-            lines.append(f"Try a study as a participant: {url}/s/{link}")
-    return lines
+            links["Try a study as a participant"] = f"{url}/s/{link}"
+    return links
 
 
 @click.command()

@@ -9,6 +9,12 @@ import subprocess
 import sys
 import time
 
+import pytest
+
+from bidaku.operating_system import IS_WINDOWS
+
+on_unix = pytest.mark.skipif(IS_WINDOWS, reason="needs what only Unix has")
+
 
 def environment(settings):
     """The variables that give a command these settings, and no others of bidaku's."""
@@ -18,19 +24,19 @@ def environment(settings):
 
 
 class Server:
-    def __init__(self, settings, *options, port=0, workers=2):
-        self.settings, self.port = settings, port
+    def __init__(self, settings, *options, port=0, workers=2, program=("-m", "bidaku")):
+        self.settings, self.port, self.program = settings, port, program
         self.options = [*options, "--workers", str(workers)]
         self.start()
 
     def start(self):
         """Again after `kill`, on the same port."""
-        command = [sys.executable, "-m", "bidaku", "serve", "--port", str(self.port), *self.options]
+        command = [sys.executable, *self.program, "serve", "--port", str(self.port), *self.options]
         self.process = subprocess.Popen(
             command,
             env=environment(self.settings),
             stdout=subprocess.PIPE,
-            text=True,
+            encoding="utf-8",
             start_new_session=True,
         )
         self.greeting = self.process.stdout.readline()
@@ -41,7 +47,11 @@ class Server:
     def kill(self):
         """SIGKILL for gunicorn, its workers and the job worker, all at once."""
         with contextlib.suppress(ProcessLookupError):
-            os.killpg(self.process.pid, signal.SIGKILL)
+            if IS_WINDOWS:
+                # It has no groups to kill. The others end when they find the server gone.
+                self.process.kill()
+            else:
+                os.killpg(self.process.pid, signal.SIGKILL)
         # The pipe closes only when every one of them is gone, and the port with them.
         if not self.process.stdout.closed:
             self.process.communicate()

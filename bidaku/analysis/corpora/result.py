@@ -151,7 +151,7 @@ class CorpusComparison(Result):
         for path in (*folder.glob("*.*"), *folder.glob("*/*.*")):
             if path.relative_to(folder).as_posix() in stale:
                 path.unlink()
-        (folder / _WRITTEN).write_text(json.dumps(names, indent=2))
+        (folder / _WRITTEN).write_text(json.dumps(names, indent=2), "utf-8")
         return paths
 
     def iter_files(self) -> Files:

@@ -12,6 +12,7 @@ import pandas as pd
 
 from bidaku.analysis.figures.fonts import fonts_for
 from bidaku.analysis.trial_table import Sample
+from bidaku.operating_system import is_device_name
 
 if TYPE_CHECKING:
     from matplotlib.artist import Artist
@@ -135,7 +136,7 @@ def _saved(figure: "Figure", format: Format) -> bytes:
 def file_stem(name: str, taken: Collection[str]) -> str:
     """Return `name` made safe in a file name or a URL, and unlike any that is `taken`."""
     stem = re.sub(r"[^A-Za-z0-9_-]+", "-", name).strip("-") or "phase"
-    while stem.lower() in map(str.lower, taken):
+    while stem.lower() in map(str.lower, taken) or is_device_name(stem):
         stem += f"-{len(taken) + 1}"
     return stem
 

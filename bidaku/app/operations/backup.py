@@ -18,11 +18,12 @@ from bidaku.app.lab import Lab
 from bidaku.app.media_use import declare_use, missing_media, named_media, withdraw_use
 from bidaku.app.storage.database import Database
 from bidaku.app.storage.disk_space import megabytes, require_room
-from bidaku.app.storage.media import NO_ROOM, flush, is_media_name
+from bidaku.app.storage.media import NO_ROOM, is_media_name
 from bidaku.app.storage.schema import metadata, runs, studies, users
 from bidaku.app.storage.scratch import LOCK, remove_abandoned, scratch_folder
 from bidaku.app.storage.table_copy import copy_tables
 from bidaku.errors import UserError
+from bidaku.operating_system import flush, replace
 
 _DATABASE = "bidaku.sqlite"
 _UNREADABLE_ZIP = BadZipFile, EOFError, LZMAError, NotImplementedError, ValueError, zlib.error
@@ -73,7 +74,7 @@ def back_up(lab: Lab, file: Path) -> set[str]:
                 else:
                     missing.add(name)
         flush(partial)
-        flush(partial.replace(file).parent)
+        flush(replace(partial, file).parent)
     return missing
 
 

@@ -5,7 +5,6 @@ figure to yield the GIL or the processor would be a wait for all participants.
 """
 
 import logging
-import os
 import signal
 import sys
 import threading
@@ -28,6 +27,7 @@ from bidaku.app.storage.database import now
 from bidaku.app.storage.disk_space import is_down_to_reserve, spare_bytes
 from bidaku.app.storage.schema import jobs
 from bidaku.app.storage.sqlite_file import has_log, log_of
+from bidaku.operating_system import watch_parent
 
 _ROUND_SECONDS = 5
 _SWEEP_SECONDS = 3600
@@ -128,7 +128,8 @@ def main(server_pid: int) -> None:
     threading.Thread(target=_watch_media, args=[lab, is_working], daemon=True).start()
     unused: set[str] = set()
     sweep_at = time.monotonic() + _SWEEP_SECONDS
-    while os.getppid() == server_pid:
+    is_server_running = watch_parent(server_pid)
+    while is_server_running():
         try:
             run_maintenance(lab)
             if time.monotonic() > sweep_at:

@@ -1,40 +1,40 @@
-"""gunicorn, with the job worker and the maintenance process kept alive beside it."""
+"""Listening, serving and stopping, with whichever web server this system can run."""
 
-import ctypes
 import errno
-import gc
 import logging
-import os
+import mimetypes
 import re
-import signal
 import socket
 import sqlite3
-import subprocess
-import sys
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
 from ipaddress import ip_address
-from types import FrameType
-from typing import Any
 from urllib.parse import urlsplit
 
 from flask import Flask
-from gunicorn.app.base import BaseApplication
-from gunicorn.arbiter import Arbiter
 
-from bidaku.app.participants.long_polls import MOST_SLEEPERS, LongPolls
 from bidaku.app.storage.database import Database
 from bidaku.errors import UserError
+from bidaku.operating_system import IS_WINDOWS
 
-_RESTART_SECONDS = 2
+if IS_WINDOWS:
+    from bidaku.app.operations.waitress_server import LOGGER, run
+else:
+    from bidaku.app.operations.gunicorn_server import LOGGER, run
+
 _CHECKPOINT_TRIES = 20
 _PORT_PROBLEMS: dict[int | None, str] = {
     errno.EADDRINUSE: "is in use, perhaps by another `bidaku serve`",
     errno.EACCES: "is not open to this user",
 }
-_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
+_MORE_TYPES = {
+    ".flac": "audio/flac",
+    ".js": "text/javascript",
+    ".m4a": "audio/mp4",
+    ".ogg": "audio/ogg",
+    ".webp": "image/webp",
+}
 _PRIVATE = re.compile(r"(?<=/run/)[\w-]{16,}|(?<=/invitation/)[\w-]+|(?<=\?)\w+=\S*")
 
 
@@ -68,56 +68,20 @@ def serve(
     ready: Callable[[], None],
     stopped: Callable[[], None] = lambda: None,
 ) -> None:
-    settings = {
-        "bind": f"fd://{listener.detach()}",
-        "workers": workers,
-        "worker_class": "gthread",
-        "threads": threads,
-        "worker_connections": 4096,
-        # Longer than a trial, and than a proxy keeps an idle connection.
-        "keepalive": 130,
-        "graceful_timeout": 5,
-        # Its warnings about malformed requests give the sender's address.
-        "loglevel": "error",
-        "control_socket_disable": True,
-        "when_ready": lambda _: ready(),
-        "on_exit": lambda _: stopped(),
-    }
-    if polls := app.extensions.get("long_polls"):
-        settings |= _room_for_sleepers(polls)
-    for logger in (app.logger, logging.getLogger("gunicorn.error")):
+    for logger in (app.logger, logging.getLogger(LOGGER)):
         logger.addFilter(hide_private_links)
-    # Ctrl+Z would leave every participant waiting. The other processes inherit this.
-    signal.signal(signal.SIGTSTP, signal.SIG_IGN)
-    # A full collection would pause a worker, and copy the pages that it shares with the others.
-    gc.collect()
-    gc.freeze()
-    _share_one_heap()
-    _Supervisor(_Application(app, settings)).run()
+    use_standard_types()
+    run(app, listener, workers, threads, ready, stopped)
 
 
-def _room_for_sleepers(polls: LongPolls) -> dict[str, Any]:
-    """Threads start only when they are needed, and the slots limit how many work at a time."""
-    return {
-        "threads": polls.slots.count + MOST_SLEEPERS,
-        "pre_request": lambda _worker, _request: polls.slots.take(),
-        "post_request": lambda _worker, _request, _environ, _reply: polls.slots.give_back(),
-        "post_worker_init": lambda _: _before_stopping(polls.close),
-    }
+def use_standard_types() -> None:
+    """Overrule the machine's own list of file types.
 
-
-def _before_stopping(act: Callable[[], None]) -> None:
-    """Add to a worker's handlers of the signals that stop it, since it waits for its requests."""
-
-    def handle(number: int, frame: FrameType | None) -> None:
-        act()
-        if callable(usual := handlers[number]):
-            usual(number, frame)
-
-    stops = (signal.SIGTERM, signal.SIGINT, signal.SIGQUIT)
-    handlers: dict[int, object] = {number: signal.getsignal(number) for number in stops}
-    for number in stops:
-        signal.signal(number, handle)
+    Any program can change Windows' list, and a browser runs no script that is sent as plain text.
+    """
+    _, standard = mimetypes.MimeTypes().types_map
+    for suffix, kind in (standard | _MORE_TYPES).items():
+        mimetypes.add_type(kind, suffix)
 
 
 def empty_the_log(database: Database) -> None:
@@ -140,59 +104,3 @@ def hide_private_links(record: logging.LogRecord) -> bool:
     """Remove tokens and recruiter IDs from the request's address in a logged error."""
     record.msg, record.args = _PRIVATE.sub("…", record.getMessage()), ()
     return True
-
-
-def _share_one_heap() -> None:
-    """Use one heap. glibc would give each thread its own, as large as it ever needed."""
-    if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
-        mallopt(_M_ARENA_MAX, 1)
-        mallopt(_M_MMAP_THRESHOLD, 2**20)
-        mallopt(_M_TRIM_THRESHOLD, 2**21)
-
-
-class _Application(BaseApplication):  # type: ignore[misc]
-    def __init__(self, app: Flask, settings: dict[str, Any]) -> None:
-        self.flask, self.settings = app, settings
-        super().__init__()
-
-    def load_config(self) -> None:
-        for name, value in self.settings.items():
-            self.cfg.set(name, value)
-
-    def load(self) -> Flask:
-        return self.flask
-
-
-@dataclass
-class _Companion:
-    module: str
-    process: subprocess.Popen[bytes] | None = None
-    started_at: float = float("-inf")
-
-    def keep_alive(self) -> None:
-        is_alive = self.process is not None and self.process.poll() is None
-        if not is_alive and time.monotonic() > self.started_at + _RESTART_SECONDS:
-            self.started_at = time.monotonic()
-            command = [sys.executable, "-P", "-m", self.module, str(os.getpid())]
-            self.process = subprocess.Popen(command)
-
-
-class _Supervisor(Arbiter):  # type: ignore[misc]
-    def __init__(self, application: BaseApplication) -> None:
-        super().__init__(application)
-        self.companions = [
-            _Companion("bidaku.app.operations.job_worker"),
-            _Companion("bidaku.app.operations.maintenance"),
-        ]
-
-    def manage_workers(self) -> None:
-        """Restart any companion that has died. gunicorn calls this every second."""
-        super().manage_workers()
-        for companion in self.companions:
-            companion.keep_alive()
-
-    def stop(self, graceful: bool = True) -> None:
-        for companion in self.companions:
-            if companion.process:
-                companion.process.kill()
-        super().stop(graceful)

@@ -1,8 +1,6 @@
 """Transactions that behave alike on SQLite and PostgreSQL."""
 
-import fcntl
 import logging
-import os
 import secrets
 import sqlite3
 import time
@@ -33,6 +31,7 @@ from bidaku.app.storage.disk_space import spare_bytes
 from bidaku.app.storage.group_commit import GroupCommit, T, Work
 from bidaku.app.storage.suspension import postponing_suspension
 from bidaku.errors import UserError
+from bidaku.operating_system import locked
 
 Record = Row[*tuple[Any, ...]]
 MIGRATIONS = Path(__file__).parents[2] / "migrations"
@@ -172,14 +171,8 @@ class Database:
 
         Without `wait`, it raises `BlockingIOError` if somebody else has the turn.
         """
-        # Whoever could open the file could hold up every save.
-        turn = os.open(f"{self.file}-lock", os.O_WRONLY | os.O_CREAT, 0o600)
-        with postponing_suspension():
-            try:
-                fcntl.flock(turn, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
-                yield
-            finally:
-                os.close(turn)
+        with postponing_suspension(), locked(Path(f"{self.file}-lock"), wait=wait):
+            yield
 
     def write_briefly(self, work: Work[T]) -> T:
         """Run one of the short transactions that many participants make at once.

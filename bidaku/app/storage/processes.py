@@ -1,11 +1,12 @@
 """Which of an installation's processes are running, as empty files that a full disk can hold."""
 
-import fcntl
-import os
+import secrets
 import time
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from urllib.parse import quote, unquote
+
+from bidaku.operating_system import locked
 
 _ADDRESS = "serving-"
 _BEAT_SECONDS = 1
@@ -16,6 +17,7 @@ class ServerProcesses:
         self.folder = folder
         self._serving_since: float | None = None
         self._next_beat = 0.0
+        self._announcement = ExitStack()
 
     @property
     def is_server(self) -> bool:
@@ -34,13 +36,15 @@ class ServerProcesses:
         for path in self.folder.glob(f"{_ADDRESS}*"):
             if not _is_locked(path):
                 path.unlink(missing_ok=True)
-        path = self.folder / f"{_ADDRESS}{quote(url, safe='')}"
-        fcntl.flock(os.open(path, os.O_RDWR | os.O_CREAT, 0o600), fcntl.LOCK_SH)
+        # Two servers that share the folder may have one address.
+        path = self.folder / f"{_ADDRESS}{quote(url, safe='')}+{secrets.token_hex(4)}"
+        self._announcement.enter_context(locked(path))
 
     def address(self) -> str | None:
         """Return the address at which a server is listening now, if one is."""
         live = filter(_is_locked, sorted(self.folder.glob(f"{_ADDRESS}*")))
-        return next((unquote(path.name.removeprefix(_ADDRESS)) for path in live), None)
+        quoted = (path.name.removeprefix(_ADDRESS).partition("+")[0] for path in live)
+        return next(map(unquote, quoted), None)
 
     def beat(self, process: str) -> None:
         """Record a heartbeat of this process."""
@@ -61,9 +65,8 @@ class ServerProcesses:
 
 
 def _is_locked(path: Path) -> bool:
-    with suppress(OSError), path.open("r+b") as file:
-        try:
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            return True
-    return False
+    try:
+        with locked(path, wait=False):
+            return False
+    except OSError as error:
+        return isinstance(error, BlockingIOError)

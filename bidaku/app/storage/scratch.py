@@ -1,12 +1,12 @@
 """Folders for files that are not whole yet. One whose maker was killed is removed by the next."""
 
-import fcntl
-import os
 import shutil
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from tempfile import mkdtemp
+
+from bidaku.operating_system import locked
 
 LOCK = "in-use"
 
@@ -23,26 +23,22 @@ def scratch_folder(parent: Path, prefix: str) -> Iterator[Path]:
     try:
         yield folder
     finally:
-        os.close(lock)
+        lock.close()
         shutil.rmtree(folder, ignore_errors=True)
 
 
 def remove_abandoned(folders: Iterable[Path]) -> None:
     for folder in folders:
         with suppress(OSError):
-            lock = _lock(folder)
-            shutil.rmtree(folder, ignore_errors=True)
-            os.close(lock)
-            # NFS keeps a file that is open, and so its folder too.
+            with _lock(folder):
+                shutil.rmtree(folder, ignore_errors=True)
+            # Windows and NFS keep a file that is open, and so its folder too.
+            (folder / LOCK).unlink(missing_ok=True)
             folder.rmdir()
 
 
-def _lock(folder: Path) -> int:
-    lock = os.open(folder / LOCK, os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW, 0o600)
-    try:
-        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+def _lock(folder: Path) -> ExitStack:
+    with ExitStack() as lock:
+        lock.enter_context(locked(folder / LOCK, wait=False))
         (folder / LOCK).stat()
-    except OSError:
-        os.close(lock)
-        raise
-    return lock
+        return lock.pop_all()

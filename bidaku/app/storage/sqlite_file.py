@@ -1,11 +1,13 @@
 """Checks on a SQLite file before it is used, and a way to read it without writing."""
 
 import os
+import re
 import sqlite3
 from contextlib import closing, suppress
 from pathlib import Path
 
 from bidaku.errors import UserError
+from bidaku.operating_system import SQLITE_WITHOUT_LOCKS, is_network_path
 
 _NETWORK_FILE_SYSTEMS = {
     *("nfs", "nfs4", "cifs", "smb3", "smbfs", "afpfs", "afs", "webdav", "davfs", "9p", "drvfs"),
@@ -19,6 +21,8 @@ def network_file_system(folder: Path) -> str | None:
     """Return the kind of network drive that a folder is on, if it is on one."""
     import psutil
 
+    if is_network_path(folder):
+        return "smb"
     mounts = [m for m in psutil.disk_partitions(all=True) if folder.is_relative_to(m.mountpoint)]
     # Of two mounts at one place, the later hides the earlier.
     nearest = max(reversed(mounts), key=lambda mount: len(mount.mountpoint), default=None)
@@ -62,7 +66,8 @@ def has_log(file: Path) -> bool:
 def copy_without_writing(file: Path, copy: sqlite3.Connection) -> None:
     """Copy the database, with what is only in its log, and write nothing beside it."""
     log, index = _companions(file)
-    uri = f"{file.as_uri()}?mode=ro"
+    # SQLite wants the name of another computer in the path, and not as the URI's host.
+    uri = re.sub("^file://(?!/)", "file:////", f"{file.as_uri()}?mode=ro")
     if log.exists() and index.exists():
         # A server may be running, and only the index allows reading in step with it.
         with suppress(sqlite3.OperationalError), closing(sqlite3.connect(uri, uri=True)) as source:
@@ -70,7 +75,7 @@ def copy_without_writing(file: Path, copy: sqlite3.Connection) -> None:
             source.backup(copy)
             return
     before = _last_changes(file, log)
-    unlocked = "vfs=unix-none" if has_log(file) else "immutable=1"
+    unlocked = f"vfs={SQLITE_WITHOUT_LOCKS}" if has_log(file) else "immutable=1"
     with closing(sqlite3.connect(f"{uri}&{unlocked}", uri=True)) as source:
         # In this mode, SQLite keeps the log's index in memory.
         source.execute("PRAGMA locking_mode=EXCLUSIVE")

@@ -84,7 +84,7 @@ def _stopped_with_open(file: Path) -> list[psutil.Process]:
 
 def _is_bidaku(process: psutil.Process) -> bool:
     with suppress(psutil.Error):
-        return any(Path(word).name == "bidaku" for word in process.cmdline()[:3])
+        return any(Path(word).stem == "bidaku" for word in process.cmdline()[:3])
     return False
 
 

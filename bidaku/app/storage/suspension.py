@@ -6,6 +6,8 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from bidaku.operating_system import IS_WINDOWS
+
 
 class _Writes:
     def __init__(self) -> None:
@@ -38,9 +40,9 @@ def postponing_suspension() -> Iterator[None]:
 
 @contextmanager
 def suspending_between_writes() -> Iterator[None]:
-    """Take over Ctrl+Z for this process, unless it is ignored or handled already."""
+    """Take over Ctrl+Z for this process, unless it is ignored, handled already or no signal."""
     is_main = threading.current_thread() is threading.main_thread()
-    if not is_main or signal.getsignal(signal.SIGTSTP) is not signal.SIG_DFL:
+    if IS_WINDOWS or not is_main or signal.getsignal(signal.SIGTSTP) is not signal.SIG_DFL:
         yield
         return
     signal.signal(signal.SIGTSTP, _writes.ask_to_suspend)

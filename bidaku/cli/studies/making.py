@@ -10,6 +10,7 @@ from bidaku.cli.finding import any_study
 from bidaku.cli.outputs import require_replaceable
 from bidaku.cli.terminal import folder_option, progress_bar, set_option, version_option
 from bidaku.errors import UserError
+from bidaku.operating_system import path_inside
 
 if TYPE_CHECKING:
     from bidaku.study.versions import AskedVersions
@@ -27,7 +28,7 @@ def new(name: Path, original: str, study_version: "AskedVersions") -> None:
     from bidaku.study.files.archive import SUFFIXES
     from bidaku.study.files.source import built_in_names
 
-    if name.exists():
+    if path_inside(name.parent, name.name).exists():
         raise UserError(f"{name} exists already. Choose another name.")
     if name.suffix.lower() in SUFFIXES:
         raise UserError(f"NAME is a folder, not a file. Leave {name.suffix} off.")
@@ -41,9 +42,14 @@ def new(name: Path, original: str, study_version: "AskedVersions") -> None:
     texts = {file: text.encode() for file, text in {**study.files, **beside}.items()}
     name.mkdir(parents=True)
     try:
-        for file in [*study.assets, *texts]:
-            (name / file).parent.mkdir(parents=True, exist_ok=True)
-            (name / file).write_bytes(texts[file] if file in texts else study.folder.read(file))
+        for file in dict.fromkeys([*study.assets, *texts]):
+            (path := path_inside(name, file)).parent.mkdir(parents=True, exist_ok=True)
+            if path.exists():
+                raise UserError(
+                    f"This disk cannot tell {file} from another of the study's files, whose name "
+                    "differs only in its capitals or accents. Rename one."
+                )
+            path.write_bytes(texts[file] if file in texts else study.folder.read(file))
     except BaseException:
         shutil.rmtree(name)
         raise

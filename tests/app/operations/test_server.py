@@ -1,15 +1,41 @@
+import mimetypes
+import os
+import signal
 import socket
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
 from urllib.error import HTTPError
 from urllib.request import urlopen
 
+import psutil
 import pytest
 
-from bidaku.app.operations.server import is_private, listen
-from tests.support.server import Server
+from bidaku.app.operations.server import is_private, listen, use_standard_types
+from bidaku.app.storage.sqlite_file import has_log
+from tests.support.server import Server, eventually, on_unix
 from tests.support.studies import join
 
+on_sqlite = pytest.mark.parametrize("new_settings", ["sqlite"], indirect=True)
+WITH_WAITRESS = """
+from bidaku.app.operations import server, waitress_server
+from bidaku.cli import main
 
-@pytest.mark.parametrize("new_settings", ["sqlite"], indirect=True)
+server.LOGGER, server.run = waitress_server.LOGGER, waitress_server.run
+main()
+"""
+OFFER = """
+import sys, threading, webbrowser
+from bidaku.cli.browser import offer_browser
+
+webbrowser.open = lambda link: print("opened", link) or True
+offer_browser("http://localhost/")
+for thread in threading.enumerate()[1:]:
+    thread.join()
+"""
+
+
+@on_sqlite
 def test_the_log_names_no_address_and_no_private_link(lab, launched, capfd):
     token = join(lab, launched)
     with lab.database.write() as connection:
@@ -37,3 +63,47 @@ def test_the_log_names_no_address_and_no_private_link(lab, launched, capfd):
 def test_a_server_knows_whether_it_can_be_reached_unencrypted(url, private):
     with listen("127.0.0.1", 0) as listener:
         assert is_private(listener, url) == private
+
+
+@on_unix
+@on_sqlite
+def test_windows_server_serves_many_revives_its_companions_and_stops_cleanly(lab, launched):
+    token = join(lab, launched)
+
+    def status(_):
+        with urlopen(f"{server.url}/run/{token}/screen", timeout=30) as reply:
+            return reply.status
+
+    with Server(lab.settings, "--no-demo", program=["-c", WITH_WAITRESS]) as server:
+        # More than it has slots, so each must be given back.
+        with ThreadPoolExecutor(30) as visitors:
+            assert set(visitors.map(status, range(60))) == {200}
+        process = psutil.Process(server.process.pid)
+        first, second = eventually(lambda: len(process.children()) == 2 and process.children())
+        first.kill()
+        eventually(lambda: len({*process.children()} - {first, second}) == 1)
+        server.process.send_signal(signal.SIGINT)
+        server.process.communicate()
+        assert server.process.returncode == 0
+    assert not has_log(lab.database.file)
+
+
+def test_scripts_and_styles_keep_their_types_whatever_the_machine_says():
+    for suffix in (".js", ".css"):
+        mimetypes.add_type("text/plain", suffix)
+    use_standard_types()
+    assert [mimetypes.guess_type(x)[0] for x in ("a.js", "a.css")] == [
+        "text/javascript",
+        "text/css",
+    ]
+
+
+@on_unix
+def test_enter_opens_the_browser_and_only_a_terminal_is_asked():
+    command = [sys.executable, "-c", OFFER]
+    keyboard, terminal = os.openpty()
+    os.write(keyboard, b"\n")
+    said = subprocess.check_output(command, stdin=terminal, stderr=terminal)
+    os.close(keyboard), os.close(terminal)
+    assert said == b"opened http://localhost/\n"
+    assert subprocess.check_output(command, input=b"\n", stderr=subprocess.STDOUT) == b""

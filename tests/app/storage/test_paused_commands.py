@@ -15,9 +15,10 @@ import pytest
 
 from bidaku.app.storage import stalled_writers
 from bidaku.app.storage.sqlite_file import log_of
-from tests.support.server import environment, eventually
+from tests.support.server import environment, eventually, on_unix
 from tests.support.studies import join, run_of
 
+pytestmark = on_unix
 WRITER = """
 import sys
 from bidaku.cli.installation import open_lab

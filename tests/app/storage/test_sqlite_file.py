@@ -24,7 +24,7 @@ from bidaku.app.storage.sqlite_file import has_log
 from bidaku.cli import main
 from bidaku.errors import UserError
 from tests.support.dashboard import contents
-from tests.support.server import Server, environment, eventually
+from tests.support.server import Server, environment, eventually, on_unix
 from tests.support.studies import finish, join
 
 on_sqlite = pytest.mark.parametrize("new_settings", ["sqlite"], indirect=True)
@@ -47,6 +47,7 @@ def run(settings, *arguments):
     return CliRunner().invoke(main, list(map(str, arguments)), env=environment(settings))
 
 
+@on_unix
 @on_sqlite
 @pytest.mark.parametrize("how", [signal.SIGTERM, signal.SIGINT])
 def test_a_stopped_server_leaves_a_whole_file_and_no_address(lab, launched, tmp_path, how):
@@ -180,6 +181,7 @@ def test_a_read_only_home_of_the_first_release_is_backed_up_whole(tmp_path, monk
         assert [user.name for user in contents(fresh)["users"]] == ["latest"]
 
 
+@on_unix
 @on_sqlite
 def test_a_database_that_cannot_grow_at_all_is_still_read(lab, launched):
     """With no room for the log's index, SQLite cannot even open the file in the usual way."""
