@@ -38,7 +38,7 @@ class Folder:
         self.encoding = encoding
         """The encoding of the files that are not Unicode. If it is blank, theirs is detected."""
         self.is_launched = False
-        """Whether its items are stored, so that a doubtful row in a list is no reason to stop."""
+        """Whether a launch stored it, so that it must be read as it was then, doubtful rows too."""
         self.notes: dict[str, None] = {}
         """What the readers have said of its files."""
         self.used: dict[str, None] = {}

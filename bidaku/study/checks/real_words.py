@@ -5,9 +5,15 @@ from dataclasses import dataclass
 from functools import cache
 
 from bidaku.errors import UserError
+from bidaku.fixes import Fix
 from bidaku.language.marks import unenclosed
 from bidaku.language.phones import LENGTH, phones, sound
-from bidaku.language.real_words import real_word_test
+from bidaku.language.real_words import (
+    has_word_list,
+    real_word_test,
+    scripts_of,
+    scripts_of_language,
+)
 from bidaku.language.spelling import Spelling
 from bidaku.language.word_lists.pronouncing import ARPABET, dictionary_entries
 from bidaku.stimuli.context import blaming
@@ -16,9 +22,11 @@ from bidaku.stimuli.items import foil_columns, form_of, is_picture, is_recording
 from bidaku.study.checks.findings import Remark
 from bidaku.study.checks.leakage import sounds_of
 from bidaku.study.checks.planned_runs import PhaseItems, PlannedCell
+from bidaku.study.design import Design
 from bidaku.study.links import LABEL
 from bidaku.study.plans.materials import pool_name
 from bidaku.study.study import Study
+from bidaku.study.wording.catalogue import base_language
 
 # Phones that an English listener would take for another.
 _HEARD_AS = dict(
@@ -67,6 +75,10 @@ class KnownWords:
     is_common: Callable[[str], bool]
     dictionary: Dictionary
 
+    def can_read(self, spelling: str) -> bool:
+        """Return whether it is written as the language's words are, and so could be one of them."""
+        return self.code != "none" and bool(scripts_of(spelling) & scripts_of_language(self.code))
+
     def sounding_like(self, word: str) -> str | None:
         # A dictionary is full of rare names, which no participant would think of.
         spellings = self.dictionary.get(tuple(map(_symbol, sounds_of(word))), ())
@@ -74,8 +86,10 @@ class KnownWords:
 
 
 def known_words(study: Study) -> KnownWords:
+    own = base_language(study.shared.wording.language)
+    code = study.shared.checks.language or (own if has_word_list(own) else "none")
     with blaming(("checks", "language")):
-        is_common = real_word_test(code := study.shared.checks.language)
+        is_common = real_word_test(code)
     return KnownWords(code, is_common, read_dictionary(study))
 
 
@@ -100,10 +114,18 @@ def _labels(group: PlannedCell) -> dict[str, str]:
     return {word: word for x in trials for word in x.properties.get(LABEL, "").split()}
 
 
+def _avoiding(design: Design, code: str) -> Fix | None:
+    """Return the remedy for generated words that avoid another language's words than these."""
+    words = design.language.words if design.language and not design.items else None
+    if not words or words.forms or words.unlike == code:
+        return None
+    return Fix(f"Generate words that are unlike `{code}`", {("language", "words", "unlike"): code})
+
+
 def real_words(
     groups: Sequence[PlannedCell], known: KnownWords
 ) -> Iterator[tuple[PlannedCell | None, Remark]]:
-    checked, unknown = set[str](), set[str]()
+    checked, unknown, is_readable = set[str](), set[str](), False
     for group in groups:
         spelling = Spelling(group.variants[0].spelling)
         sources = [planned.source for per_run in group.phases for planned in per_run]
@@ -113,6 +135,8 @@ def real_words(
         words, labels = dict.fromkeys(spoken.split()), _labels(group)
         checked |= words.keys() | labels.keys()
         spelt = {word: spelling(word) for word in words} | labels
+        spelt = {word: written for word, written in spelt.items() if known.can_read(written)}
+        is_readable = is_readable or bool(spelt)
         hits = {
             "are spelt like": [(w, s) for w, s in spelt.items() if known.is_common(s)],
             "sound like": [
@@ -124,8 +148,12 @@ def real_words(
                 about = f"Items {way} words that participants know"
                 examples = [f"{word} ({real})" for word, real in pairs]
                 path = ("items",) if group.cell.design.items else ("language",)
-                yield group, Remark("real-words", path, about, "Replace them.", examples)
+                fix = _avoiding(group.cell.design, known.code) if way == "are spelt like" else None
+                remedy = "" if fix else "Replace them."
+                yield group, Remark("real-words", path, about, remedy, examples, fix=fix)
     by_spelling = "not by spelling" if known.code == "none" else f"by spelling (`{known.code}`)"
+    if checked and known.code != "none" and not is_readable:
+        by_spelling = f"not by spelling, since none is written in the script of `{known.code}`"
     by_sound = "by sound" if known.dictionary else "not by sound"
     about = f"{len(checked):,} words and foils were checked: {by_spelling}, and {by_sound}"
     about += f". {len(unknown):,} recordings have no `form`, and were not" * bool(unknown)

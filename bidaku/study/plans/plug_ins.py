@@ -13,7 +13,7 @@ from bidaku.tasks.catalogue import BUILT_IN
 from bidaku.tasks.stored import LaunchedTask, as_launched
 
 _RECORD = "plug-ins.json"
-"""No study has a text of this name, since its texts are YAML and Markdown."""
+"""No study has a text of this name, since its texts are YAML, Markdown and catalogues."""
 
 
 def frozen_files(study: Study) -> dict[str, str]:
@@ -31,5 +31,6 @@ def frozen_files(study: Study) -> dict[str, str]:
 def load_frozen(source: Source, files: Mapping[str, str]) -> Study:
     """Read a launched study, with or without its plug-ins. `files` are its `frozen_files`."""
     record = files.get(_RECORD)
+    source.folder.is_launched = True
     with as_launched(TypeAdapter(list[LaunchedTask]).validate_json(record) if record else ()):
         return load_study(source)

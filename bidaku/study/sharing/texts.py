@@ -24,6 +24,7 @@ from bidaku.study.files.editing import inline
 from bidaku.study.plans.used_columns import UsedColumns, tables_in_use
 from bidaku.study.sharing.lists import note_left_out
 from bidaku.study.study import Study
+from bidaku.study.wording import catalogue
 from bidaku.tables import column_name
 from bidaku.tasks.presentation.markdown import without_comments
 
@@ -45,12 +46,15 @@ _RESOLVER = VersionedResolver()
 def shared_texts(study: Study, used: UsedColumns) -> dict[str, str]:
     """Return the study's `files`, less comments, `recruitment`, and unused tables and columns."""
     own, cleaner = f"{study.name}.yaml", _Cleaner(study, used)
-    files = {
-        name: _written(cleaner.node(Document(own, text).root, ()))
-        if name == own
-        else cleaner.prose(_bare_markdown(text), name)
-        for name, text in study.files.items()
-    }
+
+    def cleaned(name: str, text: str) -> str:
+        if name == own:
+            return _written(cleaner.node(Document(own, text).root, ()))
+        is_catalogue = name.endswith(catalogue.SUFFIX)
+        bare = catalogue.bare_text(text, name) if is_catalogue else _bare_markdown(text)
+        return cleaner.prose(bare, name)
+
+    files = {name: cleaned(name, text) for name, text in study.files.items()}
     note_left_out(own, cleaner.left_out)
     if cleaner.idle:
         listed = ", ".join(f"`{path[-1]}`" for path in cleaner.idle)

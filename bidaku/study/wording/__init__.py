@@ -1,8 +1,11 @@
 """Every fixed phrase that a participant sees. A study replaces any of them under `wording`."""
 
+from bidaku.study.wording.catalogue import LANGUAGES, built_in_catalogue, is_english
 from bidaku.study.wording.entry import EndingWording, LinkWording
 from bidaku.study.wording.pairs import PairWording
 from bidaku.study.wording.speech import SpeechWording
+
+__all__ = ["LANGUAGES", "Wording", "built_in_catalogue", "is_english"]
 
 
 class Wording(EndingWording, PairWording, SpeechWording):
@@ -67,6 +70,6 @@ class Wording(EndingWording, PairWording, SpeechWording):
         """Return the phrases that a page's scripts need. Only a preview needs those of consent."""
         phrases = self.model_dump(exclude=None if is_preview else set(LinkWording.model_fields))
         # A countdown is understood without its label, so no other language gets an English one.
-        if self.language.split("-")[0] != "en" and "time_left" not in self.model_fields_set:
+        if not is_english(self.language) and "time_left" not in self.model_fields_set:
             phrases["time_left"] = ""
         return phrases

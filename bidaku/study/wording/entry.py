@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import Field, field_serializer
 
 from bidaku.options import Options
+from bidaku.study.wording.catalogue import is_english
 
 
 class LinkWording(Options):
@@ -101,5 +102,4 @@ class EndingWording(LinkWording):
     @field_serializer("interrupted")
     def _unless_untranslated(self, phrase: str) -> str:
         """It stands under every trial, where a study in another language must not show English."""
-        is_english = self.language.split("-")[0].lower() == "en"
-        return phrase if is_english or "interrupted" in self.model_fields_set else ""
+        return phrase if is_english(self.language) or "interrupted" in self.model_fields_set else ""

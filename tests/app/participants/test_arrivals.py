@@ -121,9 +121,9 @@ def test_a_runs_page_keeps_its_versions_wording(lab, launched, client):
 def test_a_study_in_another_language_shows_no_new_english_under_its_trials():
     phrases = [
         tiny(wording=wording).shared.wording.for_scripts(False)["interrupted"]
-        for wording in ("{language: nl}", "{language: nl, interrupted: Onderbroken}")
+        for wording in ("{language: sv}", "{language: sv, interrupted: Avbruten}")
     ]
-    assert phrases == ["", "Onderbroken"]
+    assert phrases == ["", "Avbruten"]
 
 
 def test_a_recruiter_removed_from_a_version_still_leads_its_people_back(lab, client):

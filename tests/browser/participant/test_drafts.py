@@ -173,7 +173,7 @@ def test_feedback_on_a_late_answer_shows_it_again_after_a_reload(lab, start, pag
 
 def test_a_countdown_is_in_the_language_of_the_study(start, page):
     start(tiny(TYPED % ", time_limit_s: 600", items=ITEMS, wording="{language: es}"))
-    expect(page.get_by_role("timer")).to_have_text(re.compile(r"^\d+ segundos$"))
+    expect(page.get_by_role("timer")).to_have_text(re.compile(r"^Tiempo restante.*\d+ segundos$"))
 
 
 def test_items_that_pass_briskly_show_no_countdown(start, page):
