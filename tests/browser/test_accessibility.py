@@ -1,11 +1,14 @@
 """Every kind of page, under axe and at the width of a phone."""
 
+from itertools import chain
 from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
 
+from bidaku.app.accounts.roles import INCLUDES
 from bidaku.app.building.launch import launch
+from bidaku.app.building.stages import stages_for
 from tests.conftest import missing
 from tests.support.corpora import sentences
 from tests.support.sittings import PHASES, TOMORROW, let_pass
@@ -62,17 +65,17 @@ def test_dashboard_pages(lab, server, phone):
     finish(lab, join(lab, launched))
     log_in_as_admin(phone, lab, server.url).goto(server.url)
     assert faults(phone) == []
-    phone.goto(f"{server.url}/studies/tiny")
+    launch(lab, tiny(name="a draft"), state=None)
+    for path in ("new", "new/demo", "studies/a draft", "studies/a draft/build", "studies/tiny"):
+        phone.goto(f"{server.url}/{path}")
+        assert faults(phone) == [], path
     expect(phone.locator("figure img").first).to_be_visible(**PATIENT)
-    for tab in phone.get_by_role("navigation", name="Study").get_by_role("link").all_inner_texts():
-        go_to(phone, tab)
-        phone.wait_for_load_state()
-        assert faults(phone) == [], tab
-    go_to(phone, "Build")
-    for part in ("Settings", "Study file", "Files"):
-        phone.get_by_role("link", name=part, exact=True).click()
-        phone.wait_for_load_state()
-        assert faults(phone) == [], part
+    with lab.database.read() as connection:
+        stages = stages_for(connection, launched, INCLUDES["owner"])
+    for page in chain(*stages.values()):
+        go_to(phone, page.label)
+        assert phone.title().startswith(page.label)
+        assert faults(phone) == [], page.label
 
 
 def faults_in_both_themes(page):

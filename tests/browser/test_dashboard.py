@@ -17,6 +17,7 @@ from tests.support.visitor import (
     go_to,
     is_drawn,
     log_in_as_admin,
+    start_from,
 )
 
 
@@ -51,7 +52,7 @@ def test_launch_preview_watch_download_pause_and_close(lab, server, new_page):
     page = log_in_as_admin(
         new_page(permissions=["clipboard-read", "clipboard-write"]), lab, server.url
     )
-    page.get_by_role("form", name="linzen2014-identity").get_by_text("Launch as").click()
+    start_from(page, "linzen2014-identity", "My first study", "Launch as it is")
     expect(page.get_by_role("button", name="Pause")).to_be_visible(**PATIENT)
     page.get_by_role("button", name="Copy").click()
     expect(page.get_by_role("button", name="Copied")).to_be_visible()
@@ -70,8 +71,10 @@ def test_launch_preview_watch_download_pause_and_close(lab, server, new_page):
 
     go_to(page, "Overview")
     expect(page.locator("#counts")).to_contain_text("0 complete · 0 answers")
+    expect(page.locator("#next-step")).to_contain_text("Next: invite people")
     finish(lab, Participant(visitor := new_page(), lab).agree(url).token)
     expect(page.locator("#counts")).to_contain_text("1 complete")
+    expect(page.locator("#next-step")).to_contain_text("1 of 350 people has finished")
     assert is_drawn(page.get_by_role("img", name="Yes answers: test"))
 
     go_to(page, "Participants")

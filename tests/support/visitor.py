@@ -1,5 +1,6 @@
 """A person at a browser."""
 
+import re
 from contextlib import suppress
 from urllib.parse import urljoin
 
@@ -7,6 +8,7 @@ from playwright.sync_api import Error, Locator, expect
 from sqlalchemy import select
 
 from bidaku.app.accounts import logins
+from bidaku.app.building.stages import stage_of
 from bidaku.app.participants.pools import TRIAL_COLUMNS, stored_trial
 from bidaku.app.storage.schema import runs, trials
 from tests.support.studies import right_answer, rows_of
@@ -47,6 +49,7 @@ PRESS_DURING_STREAM = """(times) => {
 }"""
 PHONE = {"viewport": {"width": 360, "height": 640}, "has_touch": True, "is_mobile": True}
 _CHECK = ".microphone-check"
+SOUNDS = "**/media/*.{flac,chunks}"
 _HELD = []
 expect.set_options(timeout=20_000)
 
@@ -197,6 +200,13 @@ def hold_back(page, pattern, **options):
     return held
 
 
+def hold_back_sounds(page, but_first):
+    """As `hold_back`, once that many sounds have come. A reply may have just the first of many."""
+    held = hold_back(page, SOUNDS)
+    page.route(SOUNDS, lambda to: to.continue_(url=to.request.url.split(",")[0]), times=but_first)
+    return held
+
+
 def let_go_of_held():
     """Playwright waits on each for ever, and would warn of it in the middle of a later test."""
     while _HELD:
@@ -205,9 +215,32 @@ def let_go_of_held():
                 route.fallback()
 
 
-def go_to(page, tab):
+def go_to(page, label):
+    """Open one of a study's pages, by way of its stage."""
+
+    def follow(row, name):
+        with page.expect_navigation():
+            page.get_by_role("group", name=row, exact=True).get_by_role("link", name=name).click()
+
+    follow("Stages", stage := stage_of(label))
+    if not page.title().startswith(f"{label} ·") and stage != label:
+        follow("Pages", label)
+
+
+def start_from_nothing(page, name):
+    page.get_by_role("link", name="New study").click()
+    form = page.get_by_role("form", name="Blank study")
+    form.get_by_label("Name").fill(name)
     with page.expect_navigation():
-        page.get_by_role("navigation", name="Study").get_by_role("link", name=tab).click()
+        form.get_by_role("button", name="Start").click()
+
+
+def start_from(page, built_in, name, button="Start from this"):
+    page.get_by_role("link", name="New study").click()
+    page.get_by_role("link", name=re.compile(f"Start from this ?: {built_in}$")).click()
+    page.get_by_label("Name of your study").fill(name)
+    with page.expect_navigation():
+        page.get_by_role("button", name=button).click()
 
 
 def downloaded(page, name):

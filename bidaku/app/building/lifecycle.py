@@ -1,7 +1,9 @@
 """The steps of a study in the dashboard: it is begun, checked, applied and opened."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain, count
+from unicodedata import normalize
 
 from sqlalchemy import Connection, delete, select
 
@@ -10,10 +12,10 @@ from bidaku.app import jobs, studies
 from bidaku.app.accounts import roles
 from bidaku.app.building import drafts
 from bidaku.app.building.drafts import WorkingCopy
-from bidaku.app.building.form.reading import StudyForm, is_english
-from bidaku.app.building.form.saving import PLACEHOLDER
+from bidaku.app.building.form.reading import StudyForm
 from bidaku.app.building.launch import launch, require_barred_studies
 from bidaku.app.building.relaunch import Relaunch, plan_relaunch
+from bidaku.app.building.unfinished import BLANK, Unfinished, unfinished
 from bidaku.app.building.uploaded_lists import lists_in
 from bidaku.app.lab import Lab
 from bidaku.app.storage import schema
@@ -21,32 +23,13 @@ from bidaku.app.storage.database import Record
 from bidaku.app.storage.media import StoredFolder
 from bidaku.app.studies import Launched, State
 from bidaku.errors import UserError
-from bidaku.options import LocatedError, Options
-from bidaku.stimuli.items import is_recording
+from bidaku.options import LocatedError
 from bidaku.study import Study, load_study
 from bidaku.study.checks.file_findings import doubtful_readings
 from bidaku.study.files.editing import with_settings
-from bidaku.study.files.source import MAX_MEGABYTES, Source
+from bidaku.study.files.source import BAD_NAME, MAX_MEGABYTES, Source, is_study_name
 from bidaku.study.plans.rendering import Progress
-from bidaku.study.wording import Wording
 from bidaku.tables import require_size
-from bidaku.tasks.form import QUESTIONNAIRES
-
-_NO_CONSENT = "Say here what the study involves, and ask for consent."
-_NO_INSTRUCTIONS = "Say here what to do."
-_READY_MADE = {each["ask"] for questions in QUESTIONNAIRES.values() for each in questions}
-BLANK = f"""\
-title: A new study
-participants_per_cell: 20
-
-phases:
-  - name: consent
-    task: consent
-    text: {_NO_CONSENT}
-  - name: instructions
-    task: page
-    text: {_NO_INSTRUCTIONS}
-"""
 
 
 @dataclass(frozen=True)
@@ -62,6 +45,8 @@ class DraftStatus:
     is_busy: bool
     cautions: Sequence[str] = ()
     """How the lists were read, if that is in doubt and no participant has had them yet."""
+    study: Study | None = None
+    """The edited study, if its settings can be read."""
 
     @property
     def problem(self) -> UserError | None:
@@ -73,9 +58,20 @@ class DraftStatus:
         return self.problem.line if isinstance(self.problem, LocatedError) else None
 
 
-def blank_study(connection: Connection, name: str) -> Study:
+def free_name(connection: Connection, name: str) -> str:
+    """Return the name, with a number if a study has it already."""
+    taken = set(connection.scalars(select(schema.studies.c.name)))
+    numbered = (f"{name}-{number}" for number in count(2))
+    return next(each for each in chain([name], numbered) if each not in taken)
+
+
+def blank_study(connection: Connection, typed_name: str) -> Study:
+    # A page shows any run of spaces as one, so two such names could not be told apart.
+    name = normalize("NFC", " ".join(typed_name.split()))
+    if not is_study_name(name):
+        raise UserError(f"“{name:.80}” cannot be a name. {BAD_NAME}")
     study = load_study(Source.frozen(name, {f"{name}.yaml": BLANK}))
-    if study.name != name or studies.find(connection, schema.studies.c.name == name):
+    if studies.find(connection, schema.studies.c.name == name):
         raise UserError(f"A study named “{name}” exists already. Choose another name.")
     return study
 
@@ -111,12 +107,13 @@ def status_of(lab: Lab, connection: Connection, user: Record, copy: WorkingCopy)
     is_busy = job is not None and job.state in jobs.UNDER_WAY
     failure = jobs.error_of(job) if job and job.arguments["stamp"] == copy.stamp else None
     try:
-        study = _read(lab, connection, user, copy)
+        study = read_study(lab, connection, user, copy)
     except UserError as error:
         return DraftStatus(error, failure, plan=None, is_busy=is_busy)
     plan = plan_relaunch(connection, copy.launched, study, copy.assets)
     is_untried = copy.launched.state == "draft" or plan.kept is None
-    return DraftStatus(None, failure, plan, is_busy, doubtful_readings(study) if is_untried else ())
+    cautions = doubtful_readings(study) if is_untried else ()
+    return DraftStatus(None, failure, plan, is_busy, cautions, study)
 
 
 def queue(
@@ -144,45 +141,20 @@ def queue_opening(lab: Lab, user: Record, copy: WorkingCopy) -> None:
         raise UserError("This study has been launched already.")
     if copy.changed:
         raise UserError("The study has changed since it was checked. Check it first.")
-    if phases := unwritten(copy):
-        raise UserError(f"The phase `{phases[0]}` still has its starting text. Write your own.")
+    _require_finished(obstacles(copy.launched, copy.launched.study))
     queue(lab, user, copy, then_open=True)
 
 
-def unwritten(copy: WorkingCopy) -> list[str]:
-    """List the checked study's phases that still have a placeholder for their text."""
-    placeholders = {_NO_CONSENT, _NO_INSTRUCTIONS, PLACEHOLDER}
-    phases = copy.launched.study.phases
-    return list({phase.name: None for phase in phases if placeholders.intersection(_texts(phase))})
+def obstacles(launched: Launched, edited: Study) -> list[Unfinished]:
+    """List what keeps these edits from participants. What they get already is no obstacle."""
+    known = () if launched.state == "draft" else unfinished(launched.study)
+    messages = {each.message for each in known}
+    return [x for x in unfinished(edited) if x.blocks_launch and x.message not in messages]
 
 
-def _texts(setting: object) -> Iterator[str]:
-    """Yield every text in a setting, or in the groups and lists below it."""
-    if isinstance(setting, str):
-        yield setting.strip()
-    elif isinstance(setting, Options | tuple):
-        for each in setting:
-            yield from _texts(each)
-
-
-def untranslated(copy: WorkingCopy) -> list[str]:
-    """List the places where a checked study in another language would still show English."""
-    study = copy.launched.study
-    if is_english((wording := study.shared.wording).language):
-        return []
-    phrases = Wording.model_fields.keys() - wording.model_fields_set - {"direction"}
-    places = [f"{len(phrases)} of the phrases under Wording"] * bool(phrases)
-    for phase in study.phases:
-        usual = [name for name in (*phase.worded, "words") if name not in phase.model_fields_set]
-        places += [f"the {name} of {phase.name}" for name in usual if getattr(phase, name, None)]
-        if _READY_MADE.intersection(question.ask for question in phase.asked):
-            places.append(f"the questions of {phase.name}")
-    return list(dict.fromkeys(places))
-
-
-def unused_recordings(copy: WorkingCopy) -> list[str]:
-    """List the uploads that the checked study never plays. It may synthesise them instead."""
-    return sorted(filter(is_recording, copy.assets.keys() - copy.launched_assets.keys()))
+def _require_finished(left: Sequence[Unfinished]) -> None:
+    if left:
+        raise UserError(" ".join(each.message for each in left))
 
 
 def apply(lab: Lab, job: Record, progress: Progress) -> Launched:
@@ -191,7 +163,9 @@ def apply(lab: Lab, job: Record, progress: Progress) -> Launched:
         copy = drafts.working_copy(connection, studies.with_id(connection, job.study_id))
         drafts.require_seen(copy, job.arguments["stamp"])
         user = connection.execute(select(schema.users).filter_by(id=job.user_id)).one()
-        study = _read(lab, connection, user, copy)
+        study = read_study(lab, connection, user, copy)
+    if copy.launched.state != "draft":
+        _require_finished(obstacles(copy.launched, study))
     new_version = job.arguments.get("new_version", False)
 
     def approve(plan: Relaunch) -> None:
@@ -214,7 +188,7 @@ def delete_draft(lab: Lab, study_id: int) -> None:
             raise UserError("Only a draft can be deleted. Close this study instead.")
 
 
-def _read(lab: Lab, connection: Connection, user: Record, copy: WorkingCopy) -> Study:
+def read_study(lab: Lab, connection: Connection, user: Record, copy: WorkingCopy) -> Study:
     require_size(len(copy.files[copy.file].encode()), copy.file, MAX_MEGABYTES)
     study = load_study(copy.source(lab.media))
     check_learner_settings(study)

@@ -22,6 +22,10 @@ _ENCODING_LINE = re.compile(r"""^encoding: *["']?([\w-]+)""", re.MULTILINE)
 BAD_NAME = "A study's name has up to 80 letters, digits, spaces and . _ - ( )."
 
 
+def is_study_name(name: str) -> bool:
+    return bool(re.fullmatch(r"\w[\w .()-]{0,79}", name))
+
+
 def built_in_names() -> list[str]:
     return sorted(path.stem for path in BUILT_IN.glob("*.yaml"))
 

@@ -18,8 +18,9 @@ WITHOUT_ACCOUNT = ("entry.", "participant.", "speech.", "media.", "health.")
 TESTED_APART = ("coding.", "chains.")
 LEAST_ROLE = {
     "outsider": """studies.index accounts.account accounts.log_out editing.launch_built_in
-        editing.upload_study""",
+        editing.upload_study gallery.index gallery.about gallery.picture gallery.short_run""",
     "viewer": """studies.overview studies.live studies.conditions studies.preview
+        editing.next_step_now
         data.participants data.participant data.downloads data.download
         modelling.models modelling.result checking.check reporting.report reporting.power""",
     "editor": """studies.change_state data.find data.exclude data.share data.recordings
@@ -28,7 +29,7 @@ LEAST_ROLE = {
         paying.make_list paying.bonus_list
         checking.warnings
         reporting.write reporting.fit_model reporting.estimate reporting.preregister
-        editing.steps editing.apply editing.open_draft editing.launching
+        editing.manage editing.steps editing.apply editing.open_draft editing.launching
         editing.copy_study editing.discard editor.settings editor.file uploading.files
         uploading.upload uploading.remove uploading.content uploading.as_read""",
     "owner": "data.erase editing.team editing.delete",
@@ -55,6 +56,7 @@ def scene(lab, app):
     job = jobs.claim(lab, jobs.submit(lab, "fit", "topic", {}, study_id=launched.id, user_id=maker))
     jobs.finish(lab, job, jobs.Outcome({}, {"trials.csv": b"x"}))
     values = {"name": "tiny", "run_id": run.id, "job_id": job.id, "file": "trials.csv"}
+    values["design"] = "demo"
     [values["list_id"]] = payments.make_list(lab, launched, "plain")
     requests = [
         (rule.endpoint, method, rule.build({key: values[key] for key in rule.arguments})[1])

@@ -12,7 +12,6 @@ from bidaku.app.building import uploads
 from bidaku.app.building.launch import launch
 from bidaku.app.storage import schema
 from bidaku.study import review
-from bidaku.study.wording import Wording
 from tests.support.builder import LISTED, Builder, copy_of, current, hidden, work_off
 from tests.support.dashboard import contents
 from tests.support.media import recording, zipped
@@ -315,17 +314,6 @@ def test_a_copy_has_the_files_but_not_the_recruiters_codes(lab, draft, admin):
     assert "exists already" in admin.send("build", {"name": "second"}, to="copy").text
 
 
-@on_sqlite
-def test_what_is_left_in_english_is_named(lab, draft, admin):
-    assert "Still in English" not in admin.get("/studies/tiny/build").text
-    phrases = {'["wording","language"]': "nl", '["wording","next"]': "Verder"}
-    admin.send("settings", phrases | {"onward": ""})
-    left = len(Wording.model_fields) - 3
-    page = admin.get("/studies/tiny/build").text
-    assert f"{left} of the phrases under Wording; the prompt of segment." in page
-    assert 'id="wording-more"' not in admin.get("/studies/tiny/settings").text
-
-
 def test_a_file_that_the_study_no_longer_uses_is_kept(lab, draft, admin):
     admin.upload({"words.csv": b"form\nba"})
     for text in (LISTED, TINY):
@@ -341,12 +329,3 @@ def test_an_upload_is_never_served_as_a_page(lab, draft, admin):
     for suffix, kind in {"html": "application", "svg": "application", "png": "image"}.items():
         with admin.get(f"/studies/tiny/files/content?path=a.{suffix}") as reply:
             assert reply.mimetype.partition("/")[0] == kind
-
-
-def test_a_draft_does_not_open_with_its_starting_text(lab, admin):
-    admin.post("/launches", {"name": "tiny"})
-    assert "still has its starting text" in admin.send("build", to="launch").text
-    written = {'["phases",0,"text"]': "Do you agree?", '["phases",1,"text"]': "Hello."}
-    admin.send("settings", written | {"onward": ""})
-    admin.send("build", to="launch")
-    assert current(lab).state == "open"

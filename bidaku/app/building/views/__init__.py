@@ -2,10 +2,10 @@
 
 from flask import Flask
 
-from bidaku.app.building.views import checking, editing, editor, recruiting, uploading
+from bidaku.app.building.views import checking, editing, editor, gallery, recruiting, uploading
 
 
 def install(app: Flask) -> None:
     uploading.install(app)
-    for views in (checking, editing, editor, recruiting, uploading):
+    for views in (checking, editing, editor, gallery, recruiting, uploading):
         app.register_blueprint(views.pages)

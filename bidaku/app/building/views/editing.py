@@ -3,22 +3,34 @@
 from contextlib import suppress
 from pathlib import PurePosixPath
 
-from flask import Blueprint, flash, g, redirect, render_template, request, url_for
+from flask import (
+    Blueprint,
+    flash,
+    g,
+    get_template_attribute,
+    redirect,
+    render_template,
+    request,
+    url_for,
+)
 from flask.typing import ResponseReturnValue
 
 from bidaku.app import jobs
 from bidaku.app.accounts import logins, roles
 from bidaku.app.accounts.access import for_role, for_users, user
-from bidaku.app.building import drafts, lifecycle, uploads
+from bidaku.app.building import drafts, lifecycle, next_step, stages, uploads
 from bidaku.app.building.drafts import WorkingCopy
+from bidaku.app.building.unfinished import unfinished
 from bidaku.app.building.views.uploading import report_refusals, sent_files
 from bidaku.app.context import lab, reader
-from bidaku.app.results.views.studies import built_in_studies, free_name
+from bidaku.app.participants.counts import Counts, count_runs
 from bidaku.app.studies import Launched
 from bidaku.errors import UserError
 from bidaku.options import look_up
+from bidaku.study.gallery import ENTRIES, built_in_study
 
 pages = Blueprint("editing", __name__)
+pages.add_app_template_global(stages.stage_of)
 
 
 @pages.app_template_global()
@@ -26,19 +38,45 @@ def has_waiting_changes() -> bool:
     return drafts.has_waiting_changes(reader(), g.current)
 
 
+@pages.app_template_global()
+def own_stages() -> dict[str, list[stages.Page]]:
+    return stages.stages_for(reader(), g.current, g.roles)
+
+
+@pages.app_template_global()
+def draft_step() -> next_step.DraftStep:
+    return next_step.draft_step(lab(), reader(), user(), g.current)
+
+
+@pages.app_template_global()
+def recruiting_step() -> tuple[next_step.RecruitingStep, Counts]:
+    people = count_runs(reader(), g.current, "person")
+    return next_step.recruiting_step(g.current, people), people
+
+
+@pages.post("/studies/<name>/next-step")
+@for_role("viewer")
+def next_step_now(launched: Launched) -> ResponseReturnValue:
+    """The overview polls this, as people come and finish."""
+    advice: str = get_template_attribute("studies/next_step.html", "for_launched")()
+    return advice
+
+
 @pages.post("/launches")
 @for_users
 def launch_built_in() -> ResponseReturnValue:
     """Launch a built-in study, or with `customise` make a draft. With no `study` it is blank."""
-    blank = lifecycle.blank_study(reader(), request.form["name"].strip())
+    blank = lifecycle.blank_study(reader(), request.form["name"])
+    design_page = url_for("editor.settings", name=blank.name)
     if not (chosen := request.form.get("study")):
         lifecycle.begin(lab(), user(), blank, {}, {})
-        flash("The draft is made. Upload your list and recordings, or go on to Settings.")
-        return redirect(url_for("uploading.files", name=blank.name))
-    files = look_up("built-in study", chosen, built_in_studies()).renamed(blank.name).files
+        return redirect(design_page)
+    entry = look_up("built-in study", chosen, ENTRIES)
+    files = built_in_study(entry.name).renamed(blank.name).files
     copy = lifecycle.begin(lab(), user(), blank, files, {})
-    lifecycle.queue(lab(), user(), copy, then_open="customise" not in request.form)
-    return redirect(url_for(".launching", name=blank.name))
+    is_draft = "customise" in request.form
+    lifecycle.queue(lab(), user(), copy, then_open=not is_draft)
+    return redirect(design_page if is_draft else url_for(".launching", name=blank.name))
 
 
 @pages.post("/uploads")
@@ -52,7 +90,8 @@ def upload_study() -> ResponseReturnValue:
         problem = f"Send one study file (.yaml), or a zip with one. This has {len(found)}."
         raise UserError(" ".join([*received.refusals[:3], problem]))
     [(file, text)] = found.items()
-    blank = blank or lifecycle.blank_study(reader(), free_name(PurePosixPath(file).stem))
+    name = lifecycle.free_name(reader(), PurePosixPath(file).stem)
+    blank = blank or lifecycle.blank_study(reader(), name)
     files = received.texts | {f"{blank.name}.yaml": text}
     lifecycle.queue(lab(), user(), lifecycle.begin(lab(), user(), blank, files, received.assets))
     report_refusals(received)
@@ -63,7 +102,7 @@ def upload_study() -> ResponseReturnValue:
 @pages.post("/studies/<name>/copy")
 @for_role("editor")
 def copy_study(launched: Launched) -> ResponseReturnValue:
-    blank = lifecycle.blank_study(reader(), request.form["name"].strip())
+    blank = lifecycle.blank_study(reader(), request.form["name"])
     copy = lifecycle.begin_as_copy(lab(), user(), blank, drafts.working_copy(reader(), launched))
     lifecycle.queue(lab(), user(), copy)
     return redirect(url_for(".launching", name=blank.name))
@@ -83,9 +122,11 @@ def steps(launched: Launched) -> ResponseReturnValue:
         copy=copy,
         status=status,
         problem=problem,
-        untranslated=lifecycle.untranslated(copy),
-        unwritten=lifecycle.unwritten(copy),
-        unused=lifecycle.unused_recordings(copy),
+        unfinished=unfinished(status.study) if status.study else [],
+        is_held_back=status.study and lifecycle.obstacles(launched, status.study),
+        is_tried=next_step.has_runs(reader(), launched, "preview"),
+        is_piloted=next_step.has_runs(reader(), launched, "simulated"),
+        unused=uploads.unused_recordings(lab().media, copy),
         differences=drafts.differences(launched.study.files, copy.files),
     )
 
@@ -131,6 +172,13 @@ def launching(launched: Launched) -> ResponseReturnValue:
 def discard(launched: Launched) -> ResponseReturnValue:
     drafts.discard(lab(), launched.id, request.form["stamp"])
     return redirect(url_for(".steps", name=launched.name))
+
+
+@pages.get("/studies/<name>/manage")
+@for_role("editor")
+def manage(launched: Launched) -> ResponseReturnValue:
+    copy_name = lifecycle.free_name(reader(), launched.name[:70])
+    return render_template("editing/manage.html", copy_name=copy_name)
 
 
 @pages.post("/studies/<name>/delete")

@@ -20,7 +20,6 @@ from flask.typing import ResponseReturnValue
 from werkzeug.utils import secure_filename
 
 from bidaku.analysis.coding.agreement import agreement_table
-from bidaku.app import studies
 from bidaku.app.accounts.access import for_role, user
 from bidaku.app.context import lab, reader
 from bidaku.app.participants.recordings import wav_of
@@ -33,7 +32,7 @@ from bidaku.errors import UserError
 from bidaku.language.english import counted
 from bidaku.notes import collecting
 from bidaku.study.coding import TRANSCRIPTION, Code
-from bidaku.study.plans.codes import NOTHING_SAID, UNINTELLIGIBLE, CodingScheme
+from bidaku.study.plans.codes import NOTHING_SAID, UNINTELLIGIBLE
 
 pages = Blueprint("coding", __name__, url_prefix="/studies/<name>/coding")
 pages.add_app_template_global(agreement_table)
@@ -50,12 +49,6 @@ def install(app: Flask) -> None:
 def _allow_sheet() -> None:
     if request.endpoint == "coding.upload" and user():
         request.max_content_length = sheets.MAX_MEGABYTES * 10**6
-
-
-@pages.app_template_global()
-def has_coding(launched: Launched) -> bool:
-    """Return whether the tab is of use: there is something to code, or typed text that could be."""
-    return bool(CodingScheme.of(studies.all_versions(reader(), launched.id).values()).phases)
 
 
 def _coding(launched: Launched) -> StudyCoding:

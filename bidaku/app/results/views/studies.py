@@ -1,7 +1,5 @@
 """The list of studies, and each study's live overview and conditions."""
 
-from functools import cache
-from itertools import chain, count
 from typing import Any, get_args
 
 from flask import Blueprint, abort, g, redirect, render_template, request, url_for
@@ -22,18 +20,11 @@ from bidaku.app.results.views.study_jobs import topic
 from bidaku.app.storage import schema
 from bidaku.app.studies import Launched
 from bidaku.errors import UserError
-from bidaku.study import Study, load_study
-from bidaku.study.files.source import BUILT_IN, built_in_names
 from bidaku.study.plans.materials import WORDS_ALONE
 
 pages = Blueprint("studies", __name__)
 audience.install(pages)
 _LISTED_ITEMS = 200
-
-
-@cache
-def built_in_studies() -> dict[str, Study]:
-    return {name: load_study(BUILT_IN / f"{name}.yaml") for name in built_in_names()}
 
 
 @pages.get("/")
@@ -43,17 +34,7 @@ def index() -> ResponseReturnValue:
         (each, count_runs(reader(), each, "person"), count_runs(reader(), each, "simulated"))
         for each in roles.visible_studies(reader(), user())
     ]
-    gallery = built_in_studies()
-    free_names = {name: free_name(name) for name in (*gallery, "my-study")}
-    return render_template(
-        "studies/index.html", cards=cards, gallery=gallery, free_names=free_names
-    )
-
-
-def free_name(name: str) -> str:
-    taken = set(reader().scalars(select(schema.studies.c.name)))
-    numbered = (f"{name}-{number}" for number in count(2))
-    return next(each for each in chain([name], numbered) if each not in taken)
+    return render_template("studies/index.html", cards=cards)
 
 
 @pages.get("/studies/<name>")
@@ -95,7 +76,7 @@ def _so_far() -> dict[str, Any]:
 @for_role("editor")
 def change_state(launched: Launched) -> ResponseReturnValue:
     if launched.state == "draft":
-        raise UserError("This is a draft. Launch it from its Build page.")
+        raise UserError("This is a draft. Launch it under Run.")
     state = next((s for s in get_args(studies.State)[1:] if s == request.form["state"]), None)
     with lab().database.write() as connection:
         studies.set_state(connection, launched.id, state or abort(400))

@@ -1,0 +1,46 @@
+"""How far a study has got, which decides what its first page says to do next."""
+
+from typing import Literal
+
+from sqlalchemy import Connection
+
+from bidaku.app.building import drafts, lifecycle
+from bidaku.app.building.unfinished import has_trials, unfinished
+from bidaku.app.lab import Lab
+from bidaku.app.participants.counts import Counts, count_runs
+from bidaku.app.participants.runs import Kind
+from bidaku.app.storage.database import Record
+from bidaku.app.studies import Launched
+
+DraftStep = Literal["busy", "mistake", "empty", "unwritten", "unchecked", "checked", "tried"]
+RecruitingStep = Literal["nobody", "running", "full", "paused", "closed"]
+
+
+def draft_step(lab: Lab, connection: Connection, user: Record, launched: Launched) -> DraftStep:
+    copy = drafts.working_copy(connection, launched)
+    status = lifecycle.status_of(lab, connection, user, copy)
+    if status.is_busy:
+        return "busy"
+    if status.problem or not status.study:
+        return "mistake"
+    if not any(has_trials(cell.design) for cell in status.study.cells):
+        return "empty"
+    if any(each.blocks_launch for each in unfinished(status.study)):
+        return "unwritten"
+    if copy.changed:
+        return "unchecked"
+    return "tried" if has_runs(connection, launched, "preview") else "checked"
+
+
+def recruiting_step(launched: Launched, people: Counts) -> RecruitingStep:
+    if launched.state == "closed":
+        return "closed"
+    if all(runs["complete"] >= cell.design.participants_per_cell for cell, runs in people.cells):
+        return "full"
+    if launched.state == "paused":
+        return "paused"
+    return "running" if people.total.total() else "nobody"
+
+
+def has_runs(connection: Connection, launched: Launched, kind: Kind) -> bool:
+    return bool(count_runs(connection, launched, kind).total.total())
