@@ -41,7 +41,7 @@ class UnluckyClient(Client):
                 self.mishaps["told to retry"] += 1
             except ConnectionRefusedError:
                 pass
-            except (OSError, asyncio.IncompleteReadError):
+            except OSError:
                 self.mishaps["requests cut off"] += 1
             else:
                 if self.rng.random() >= DROPPED_SHARE:

@@ -29,6 +29,7 @@ def answer_to(trial: int, response: Any, rng: Random) -> dict[str, Any]:
         "pasted": False,
         "output_latency_ms": 20.0,
         "stalls": 0,
+        "signs": [],
     }
 
 

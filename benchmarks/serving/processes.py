@@ -45,10 +45,12 @@ class Usage:
     """User and system time, with that of its ended children."""
     peak_megabytes: float
     """Resident memory, with shared pages counted in full."""
+    niceness: int
 
     @property
     def is_background(self) -> bool:
-        return "\0-m\0bidaku.app." in self.command
+        """Whether it is other than gunicorn's: the job worker, its own workers, maintenance."""
+        return "\0serve\0" not in self.command
 
 
 def usages(leader: int) -> list[Usage]:
@@ -62,7 +64,7 @@ def usages(leader: int) -> list[Usage]:
                 seconds = sum(map(int, fields[11:15])) / os.sysconf("SC_CLK_TCK")
                 kibibytes = int((folder / "status").read_text().partition("VmHWM:")[2].split()[0])
                 command = (folder / "cmdline").read_text()
-                found.append(Usage(folder, command, seconds, kibibytes * 1.024e-3))
+                found.append(Usage(folder, command, seconds, kibibytes * 1.024e-3, int(fields[16])))
     return found
 
 
@@ -72,7 +74,7 @@ def cpu_seconds(leader: int, *, background: bool = True) -> float:
 
 def web_megabytes(leader: int) -> float:
     """The most that any of gunicorn's processes has held."""
-    return max(each.peak_megabytes for each in usages(leader) if "\0serve\0" in each.command)
+    return max(each.peak_megabytes for each in usages(leader) if not each.is_background)
 
 
 def forget_peaks(leader: int) -> None:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from sqlalchemy import select
 
+from bidaku import operating_system
 from bidaku.app.lab import Lab
 from bidaku.app.media_use import media_of_version
 from bidaku.app.storage.schema import runs, studies, versions
@@ -52,8 +53,8 @@ class MediaWatch:
         if (faults := self.scan()) != _reported(self.lab):
             self.lab.processes.folder.mkdir(mode=0o700, exist_ok=True)
             partial = self.lab.processes.folder / f"{_REPORT}.partial"
-            partial.write_text(json.dumps(faults))
-            partial.replace(partial.with_name(_REPORT))
+            partial.write_text(json.dumps(faults), "utf-8")
+            operating_system.replace(partial, partial.with_name(_REPORT))
 
 
 def _reported(lab: Lab) -> Faults:

@@ -1,5 +1,7 @@
 /** The dashboard's moving parts: confirming, copying, playing, and regions that stay fresh. */
 
+import { playable } from "./playable.js";
+
 const POLL_MS = 1500;
 const COPIED_MS = 1500;
 const player = new Audio();
@@ -9,7 +11,7 @@ document.addEventListener("click", async (event) => {
   if (!button) return;
   if (button.dataset.confirm && !confirm(button.dataset.confirm)) event.preventDefault();
   if (button.dataset.play) {
-    player.src = button.dataset.play;
+    player.src = await playable(button.dataset.play);
     // A second click interrupts the first sound, which is not an error.
     player.play().catch(() => {});
   }

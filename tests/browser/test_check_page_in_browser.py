@@ -18,6 +18,6 @@ def test_the_check_fills_itself_in_and_plays_at_phone_width(lab, server, new_pag
     )
     expect(page.get_by_role("img", name="The language")).to_be_visible(timeout=90_000)
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
-    with page.expect_response(lambda reply: reply.url.endswith(".wav")) as played:
+    with page.expect_response(lambda reply: reply.url.endswith(".flac")) as played:
         page.locator("[data-play]").first.click()
     assert played.value.ok

@@ -9,7 +9,7 @@ from random import Random
 from socketserver import BaseRequestHandler, ThreadingTCPServer
 
 _PACKET_BYTES = 4096
-WHAT_STARTS_A_PAGE = (b"Sec-Fetch-Mode: navigate", b"/start.js HTTP", b"/connection.js HTTP")
+WHAT_STARTS_A_PAGE = (b"Sec-Fetch-Mode: navigate", b"/start.js HTTP")
 """If one of these is lost, no code of ours is there to ask again, and a person must reload."""
 
 

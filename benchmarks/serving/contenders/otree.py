@@ -36,8 +36,8 @@ class OnLivePage(Guesser):
         """The next message, which is under 126 bytes."""
         async with asyncio.timeout(self.client.patience_seconds):
             while True:
-                kind, length = await self.client.reader.readexactly(2)
-                message = await self.client.reader.readexactly(length)
+                kind, length = await self.client.connection.upgraded.readexactly(2)
+                message = await self.client.connection.upgraded.readexactly(length)
                 if kind == _TEXT:
                     return json.loads(message)["live_method_payload"]
                 self._send(_PONG, message)
@@ -46,7 +46,7 @@ class OnLivePage(Guesser):
         """RFC 6455, with a mask of zeros."""
         size = len(message)
         length = bytes([0x80 | size]) if size < 126 else b"\xfe" + size.to_bytes(2)
-        self.client.writer.write(bytes([kind]) + length + bytes(4) + message)
+        self.client.connection.transport.write(bytes([kind]) + length + bytes(4) + message)
 
 
 class OtreeVisitor(OnLivePage):

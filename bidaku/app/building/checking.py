@@ -34,7 +34,7 @@ def _pictures(lab: Lab, launched: Launched, index: int, variant: int) -> Outcome
     sounds, waves = [], []
     for phase, _, sound in some_sounds(cell, materials):
         first, *rest = media[phase][sound]
-        waves.append(Waveform.of(lab.media.read(first)))
+        waves.append(Waveform.of(lab.media.read_sound([first])))
         sounds.append({"phase": phase, "text": sound[:200], "file": first, "is_cut": bool(rest)})
     for about, wave in zip(sounds, waves, strict=True):
         about |= {"seconds": wave.seconds, "outline": wave.outline(loudest(waves))}

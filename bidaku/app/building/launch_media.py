@@ -6,13 +6,13 @@ from contextlib import ExitStack, contextmanager, suppress
 from sqlalchemy import select
 from sqlalchemy.exc import SQLAlchemyError
 
-from bidaku.app.building.launch_size import pieces_of, require_room_for_launch
+from bidaku.app.building.launch_size import files_of, require_room_for_launch
 from bidaku.app.lab import Lab
 from bidaku.app.media_use import declare_use, media_of_version, named_media
 from bidaku.app.storage.media import Batch, name_for
 from bidaku.app.storage.schema import variants
 from bidaku.errors import UserError
-from bidaku.stimuli.media.audio import Delivery
+from bidaku.stimuli.media.audio import Delivery, in_pieces
 from bidaku.study import Materials, Study, check_study
 from bidaku.study.checks.review import given_materials
 from bidaku.study.plans.rendering import ByPhase, Progress, needs_of, render_media, render_one
@@ -31,7 +31,7 @@ def new_media(
     """Store a new version's files. If that or the block fails, none of them is left behind."""
 
     def store(_: str, suffix: str, content: bytes) -> list[str]:
-        return [batch.store(piece, suffix) for piece in pieces_of(suffix, content)]
+        return [batch.store(*file) for file in files_of(suffix, content)]
 
     with ExitStack() as on_failure:
         with lab.media.batch() as batch:
@@ -84,9 +84,11 @@ def _make_again(
     """Render the files again, and keep only the very bytes that earlier participants got."""
 
     def store(_: str, suffix: str, content: bytes) -> None:
-        for piece in pieces_of(suffix, content):
-            if name_for(piece, suffix) in lost:
-                batch.store(piece, suffix)
+        # The first release stored a sound's pieces as they are.
+        plain = [(piece, suffix) for piece in in_pieces(content)] if suffix == ".wav" else []
+        for file in (*files_of(suffix, content), *plain):
+            if name_for(*file) in lost:
+                batch.store(*file)
 
     if shared := frozen_stimuli(study):
         restore_media(study, shared, store, progress)

@@ -9,7 +9,8 @@ from bidaku.app.lab import Lab
 from bidaku.app.storage.disk_space import require_room, spare_bytes
 from bidaku.app.storage.media import Media, StoredFolder, name_for
 from bidaku.errors import UserError
-from bidaku.stimuli.media.audio import Delivery, in_pieces, joined_bytes
+from bidaku.stimuli.media.audio import Delivery, joined_bytes
+from bidaku.stimuli.media.compression import compressed
 from bidaku.stimuli.media.parts import is_synthesised
 from bidaku.study import Materials, Study, draw_plan
 from bidaku.study.plans.materials import possible_pictures, seeded
@@ -36,9 +37,10 @@ def require_room_for_launch(lab: Lab, study: Study, materials: _Drawn) -> None:
     require_room(lab.media.folder, needed, what, remedy)
 
 
-def pieces_of(suffix: str, content: bytes) -> list[bytes]:
-    """Return the files that a sound or picture is stored as."""
-    return in_pieces(content) if suffix == ".wav" else [content]
+def files_of(suffix: str, content: bytes) -> list[tuple[bytes, str]]:
+    """Return the content and suffix of each file that a sound or picture is stored as."""
+    suffix, pieces = compressed(content) if suffix == ".wav" else (suffix, [content])
+    return [(piece, suffix) for piece in pieces]
 
 
 def _pictures(study: Study, materials: _Drawn) -> set[str]:
@@ -96,7 +98,7 @@ def _sampled_bytes(
         # The launch itself reports what cannot be rendered.
         with suppress(UserError):
             suffix, content = render_one(study, delivery, name)
-            new += sum(_new_bytes(media, piece, suffix) for piece in pieces_of(suffix, content))
+            new += sum(_new_bytes(media, *file) for file in files_of(suffix, content))
             rendered, characters = rendered + len(content), characters + len(name)
         if rendered > _SAMPLE_BYTES:
             break

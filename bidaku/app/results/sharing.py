@@ -13,11 +13,11 @@ from bidaku.app.participants.counts import count_runs
 from bidaku.app.results import export
 from bidaku.app.results.anonymity import Anonymity
 from bidaku.app.results.zip_stream import zip_stream
+from bidaku.app.storage.media import is_sound
 from bidaku.app.storage.schema import variants
 from bidaku.app.studies import Launched, SelectedVersions
 from bidaku.errors import UserError
 from bidaku.options import suggest
-from bidaku.stimuli.media.audio import from_pieces
 from bidaku.study import Materials, Study
 from bidaku.study.plans.columns import ExportColumns, item_properties
 from bidaku.study.plans.rendering import ByPhase
@@ -115,9 +115,9 @@ def _design(
         media[variant.cell].append(variant.media)
 
     def fetch(names: Sequence[str]) -> tuple[str, bytes]:
-        pieces = [lab.media.read(name) for name in names]
-        suffix = PurePath(names[0]).suffix
-        return suffix, from_pieces(pieces) if suffix == ".wav" else pieces[0]
+        if is_sound(names[0]):
+            return ".wav", lab.media.read_sound(names)
+        return PurePath(names[0]).suffix, lab.media.read(names[0])
 
     assets = list(studies.assets_of(connection, launched.version_id))
     return shared_files(study, assets, materials, media, fetch, keep_columns=kept_columns)

@@ -5,19 +5,28 @@ import math
 import os
 import re
 import secrets
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from hashlib import file_digest, sha256
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import IO
 
+from bidaku import operating_system
 from bidaku.app.storage.disk_space import require_room
 from bidaku.app.storage.scratch import remove_abandoned, scratch_folder
 from bidaku.errors import UserError
+from bidaku.stimuli.media.compression import SOUND_SUFFIXES, decompressed, stated_length
 
-_NAME = re.compile(r"[0-9a-f]{32}\.(wav|webp|mp4|webm|upload)")
-SERVED = {".wav": "audio/wav", ".webp": "image/webp", ".mp4": "video/mp4", ".webm": "video/webm"}
+_NAME = re.compile(r"[0-9a-f]{32}\.(flac|chunks|wav|webp|mp4|webm|upload)")
+SERVED = {
+    ".flac": "audio/flac",
+    ".chunks": "application/octet-stream",
+    ".wav": "audio/wav",
+    ".webp": "image/webp",
+    ".mp4": "video/mp4",
+    ".webm": "video/webm",
+}
 """The types that are served. An upload never is, since it may hold the right answers."""
 NO_ROOM = (errno.ENOSPC, errno.EDQUOT)
 _USER = "used-by-"
@@ -40,22 +49,16 @@ def _name_of_file(path: Path, suffix: str) -> str:
 
 
 def _has_its_length(path: Path, size: int) -> bool:
-    """Compare the size with the length stated in the RIFF header of a WAV or WebP file."""
     with path.open("rb", buffering=0) as file:
-        return size >= 8 + int.from_bytes(file.read(8)[4:], "little")
+        return size >= stated_length(file.read(64))
 
 
 def is_media_name(name: str) -> bool:
     return bool(_NAME.fullmatch(name))
 
 
-def flush(path: Path) -> None:
-    """Wait until a file, or a folder's list of files, is on disk."""
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)
+def is_sound(name: str) -> bool:
+    return name.endswith(SOUND_SUFFIXES)
 
 
 @dataclass(frozen=True)
@@ -77,14 +80,15 @@ class Media:
 
     def flush(self, names: Collection[str]) -> None:
         """Wait until the files are on disk, as they must be before any row names them."""
-        if len(names) > _MOST_FLUSHED_ONE_BY_ONE:
+        if len(names) > _MOST_FLUSHED_ONE_BY_ONE and not operating_system.IS_WINDOWS:
             os.sync()
         elif paths := {self._path(name) for name in names}:
             for path in (*paths, *{path.parent for path in paths}, self.folder):
-                flush(path)
+                operating_system.flush(path)
 
     def remove(self, name: str, *, unless_stored_after: float) -> None:
-        with suppress(FileNotFoundError):
+        # Windows cannot move a file that is being served. The next sweep takes it.
+        with suppress(FileNotFoundError, PermissionError):
             if (path := self._path(name)).stat().st_mtime < unless_stored_after:
                 # Moved aside and looked at again, in case it is being stored at this moment.
                 fragment = path.replace(self.folder / f"{secrets.token_hex(8)}.partial")
@@ -126,7 +130,8 @@ class Media:
         try:
             # This runs for every file in use, and a `Path` would triple its time.
             status = os.stat(f"{self.folder}/{name[:2]}/{name}")  # noqa: PTH116
-            state = hash((name, status.st_ino, status.st_size, status.st_ctime_ns))
+            changed = status.st_ctime_ns, status.st_mtime_ns
+            state = hash((name, status.st_ino, status.st_size, *changed))
             if (verdict := self._verdicts.get(state)) is None:
                 if by_length and not name.endswith((".mp4", ".webm")):
                     return _has_its_length(self._path(name), status.st_size)
@@ -137,6 +142,13 @@ class Media:
             return False
         return verdict
 
+    def intact(self, name: str) -> bytes | None:
+        """Return the content if the file is whole. Unlike `read`, it does not hash it each time."""
+        if is_media_name(name) and self.is_intact(name):
+            with open(f"{self.folder}/{name[:2]}/{name}", "rb", buffering=0) as file:  # noqa: PTH123
+                return file.read()
+        return None
+
     def read(self, name: str) -> bytes:
         with suppress(FileNotFoundError):
             content = (path := self._path(name)).read_bytes()
@@ -146,6 +158,10 @@ class Media:
             f"{self._path(name)} is missing or damaged. Launch the study again from its own "
             "files, or copy that file from a backup's media folder."
         )
+
+    def read_sound(self, names: Sequence[str]) -> bytes:
+        """Return a sound as WAV, given the names of its pieces or of only the first."""
+        return decompressed(PurePath(names[0]).suffix, [self.read(name) for name in names])
 
     def files(self) -> Iterator[Path]:
         return (path for path in self.folder.glob("??/*") if is_media_name(path.name))
@@ -172,7 +188,7 @@ class Media:
 
     def _make_folder(self) -> None:
         self.folder.mkdir(mode=0o700, exist_ok=True)
-        if os.geteuid() == 0 and (owner := self.folder.stat().st_uid):
+        if operating_system.is_root() and (owner := self.folder.stat().st_uid):
             raise UserError(
                 f"{self.folder} belongs to another user, whose server could not use files that "
                 f"root put there. Run this as that user, after: sudo -u '#{owner}'"
@@ -185,7 +201,7 @@ class Media:
             os.utime(fragment)
         else:
             batch.added[fragment.name] = fragment.stat().st_mtime
-        fragment.replace(path)
+        operating_system.replace(fragment, path)
 
     def _path(self, name: str) -> Path:
         return self.folder / name[:2] / name
@@ -215,7 +231,7 @@ class Batch:
             while chunk := stream.read(_CHUNK_BYTES):
                 require_room(self.scratch.parent, len(chunk), "the rest of the file")
                 copy.write(chunk)
-        part.replace(self.scratch / (name := _name_of_file(part, suffix)))
+        operating_system.replace(part, self.scratch / (name := _name_of_file(part, suffix)))
         self.names.add(name)
         return name
 

@@ -7,6 +7,11 @@ _OWN_ORIGIN += "connect-src 'self'; media-src 'self' blob:; base-uri 'none'"
 # A recruiter may frame a participant's page, and is posted to from it.
 _FRAMEABLE = _OWN_ORIGIN
 _DASHBOARD = f"{_OWN_ORIGIN}; form-action 'self'; frame-ancestors 'none'"
+# The Design page shows the participant's screen in a frame.
+_OF_ENDPOINT = {
+    "design.page": f"{_DASHBOARD}; frame-src 'self'",
+    "preview.screen": _DASHBOARD.replace("frame-ancestors 'none'", "frame-ancestors 'self'"),
+}
 # A figure or a report carries its own styles, and can run nothing.
 _RESULT = (
     "default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'none'; sandbox"
@@ -20,8 +25,10 @@ def install(app: Flask) -> None:
 def _protect(response: Response) -> Response:
     if request.blueprint in ("entry", "participant"):
         policy = _FRAMEABLE
+    elif (endpoint := request.endpoint or "").endswith((".result", "gallery.picture")):
+        policy = _RESULT
     else:
-        policy = _RESULT if (request.endpoint or "").endswith(".result") else _DASHBOARD
+        policy = _OF_ENDPOINT.get(endpoint, _DASHBOARD)
     headers = response.headers
     headers.add("Content-Security-Policy", policy)
     headers.add("X-Content-Type-Options", "nosniff")

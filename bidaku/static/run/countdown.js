@@ -47,19 +47,25 @@ export class Countdown {
   }
 }
 
-/** @param {number} seconds */
-function timeLeft(seconds) {
-  const time = inStudysLanguage(seconds);
+/**
+ * @param {number} count
+ * @param {"second" | "minute"} [unit]
+ */
+export function timeLeft(count, unit = "second") {
+  const time = inStudysLanguage(count, unit);
   return wording.time_left ? `${wording.time_left}: ${time}` : time;
 }
 
-/** @param {number} seconds */
-function inStudysLanguage(seconds) {
+/**
+ * @param {number} count
+ * @param {"second" | "minute"} unit
+ */
+function inStudysLanguage(count, unit) {
   try {
     const language = document.documentElement.lang;
-    return seconds.toLocaleString(language, { style: "unit", unit: "second", unitDisplay: "long" });
+    return count.toLocaleString(language, { style: "unit", unit, unitDisplay: "long" });
   } catch {
     // A study may give its language a tag that the browser refuses.
-    return `${seconds} s`;
+    return `${count} ${unit === "second" ? "s" : "min"}`;
   }
 }

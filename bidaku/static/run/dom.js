@@ -30,6 +30,14 @@ export function prose(html, images = []) {
   return made;
 }
 
+/** @param {string} href Resolves once it applies, or has failed. */
+export function addStyleSheet(href) {
+  return new Promise((settle) => {
+    const link = element("link", { rel: "stylesheet", href });
+    document.head.append(Object.assign(link, { onload: settle, onerror: settle }));
+  });
+}
+
 /** @param {string} id */
 export function byId(id) {
   return /** @type {HTMLElement} */ (document.getElementById(id));

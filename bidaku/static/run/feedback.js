@@ -28,7 +28,7 @@ const dueKey = () => `feedback:${setup.token}`;
 export async function giveFeedback(stage, response, saved) {
   keep(dueKey(), { trial: stage.trial, response }, PERSONAL);
   const mark = saved.then(() => markOf(stage.trial));
-  await show(await announced(mark, wording.saving, stage.section), stage);
+  await showMark(await announced(mark, wording.saving, stage.section), stage);
 }
 
 /**
@@ -42,7 +42,7 @@ export async function giveOverdueFeedback(speaker) {
   if (!mark) return cancelFeedback();
   const stage = new Stage(due.trial, speaker, { given: due.response });
   await showTrial(stage);
-  await show(mark, stage);
+  await showMark(mark, stage);
 }
 
 export function cancelFeedback() {
@@ -61,7 +61,7 @@ function markOf({ number }) {
  * @param {Mark} mark
  * @param {Stage} stage
  */
-async function show({ correct, scores, text, shown, option = 0 }, stage) {
+export async function showMark({ correct, scores, text, shown, option = 0 }, stage) {
   const { section: trial, tallied } = stage;
   const verdict = correct ? wording.right : scores.timed_out ? wording.too_slow : wording.wrong;
   const isSilent = stage.trial.audio.length === 0;

@@ -1,16 +1,23 @@
 /** Sounds and pictures, fetched ahead of need and kept until their trial is past. */
 
-import { download } from "./connection.js";
+import { fromChunks, isChunked } from "./chunks.js";
+import { download, downloadTogether } from "./connection.js";
 
-/** As the server cuts a long sound: see stimuli/audio.py. */
+/** As the server cuts a long sound: see stimuli/media/audio.py. */
 export const PIECE_SECONDS = 10;
 /** A long sound plays on through an outage of this length. */
 const SPARE_SECONDS = 30;
 /** A connection may become this much slower than it has been. */
 const SLOWDOWN = 1.25;
+/** As many as the server sends in one reply. */
+const MOST_TOGETHER = 16;
 
-/** @type {Map<string, Promise<{blob: Blob, secondsTaken: number}>>} */
+/** @typedef {{blob: Blob, secondsTaken: number}} Loaded */
+
+/** @type {Map<string, Promise<Loaded>>} */
 const files = new Map();
+/** @type {WeakMap<string[], Map<number, Int16Array>>} What each sound's pieces have brought. */
+const chunksOf = new WeakMap();
 /** @type {Set<string>} */
 let wanted = new Set();
 let isLoadingAhead = false;
@@ -28,13 +35,41 @@ function load(name) {
   return file;
 }
 
+/**
+ * One request for each would spend most of a slow connection's time in waiting.
+ * @param {string[]} names
+ */
+function loadTogether(names) {
+  /** @type {Map<string, (loaded: Loaded) => void>} */
+  const awaited = new Map();
+  for (const name of names) files.set(name, new Promise((arrive) => awaited.set(name, arrive)));
+  let lastArrival = performance.now();
+  return downloadTogether("../media/together", names, (name, blob) => {
+    awaited.get(name)?.({ blob, secondsTaken: (performance.now() - lastArrival) / 1000 });
+    lastArrival = performance.now();
+  });
+}
+
 /** @param {string} name */
 export async function mediaFile(name) {
   return (await load(name)).blob;
 }
 
 /**
- * Fetch these trials' files one by one in the background, and let go of all others.
+ * A piece of a sound, as a file that a browser can decode. Ask for the pieces in their order.
+ * @param {string[]} pieces
+ * @param {number} number
+ */
+export async function soundFile(pieces, number) {
+  const file = await (await mediaFile(pieces[number])).arrayBuffer();
+  if (!isChunked(pieces[number])) return file;
+  const known = chunksOf.get(pieces) ?? new Map();
+  chunksOf.set(pieces, known);
+  return fromChunks(file, known);
+}
+
+/**
+ * Fetch these trials' files in order in the background, and let go of all others.
  * @param {import("./stage.js").Trial[]} trials In the order of need.
  * @param {string[]} [others] Files that are wanted after those.
  */
@@ -44,12 +79,17 @@ export async function loadAhead(trials, others = []) {
   for (const name of files.keys()) if (!wanted.has(name)) files.delete(name);
   if (isLoadingAhead) return;
   isLoadingAhead = true;
-  for (let name = nextWanted(); name; name = nextWanted()) await load(name);
+  for (let names = nextWanted(); names.length; names = nextWanted()) {
+    await (names.length > 1 ? loadTogether(names) : load(names[0]));
+  }
   isLoadingAhead = false;
 }
 
+/** The next file, and if it is a compressed sound, those that come straight after it. */
 function nextWanted() {
-  return [...wanted].find((name) => !files.has(name));
+  const next = [...wanted].filter((name) => !files.has(name)).slice(0, MOST_TOGETHER);
+  const other = next.findIndex((name) => !(isChunked(name) || name.endsWith(".flac")));
+  return other < 0 ? next : next.slice(0, other || 1);
 }
 
 /**

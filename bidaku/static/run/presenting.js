@@ -5,6 +5,7 @@ import { loadHeadStart } from "./media.js";
 import { wording } from "./setup.js";
 import { SETTLE_MS } from "./stage.js";
 import { lasting, playSteps, Screens } from "./steps.js";
+import { StreamProgress } from "./stream-progress.js";
 import { loopSilently, mayPlay, videosIn } from "./video.js";
 
 /**
@@ -69,6 +70,9 @@ export async function present(stage, display, { onSound, onStep, gap = GAP_SECON
   if (hasWaves || waits || replay) {
     parts.push(element("div", { class: "player" }, hasWaves && waves, button));
   }
+  const hasStream = hasWaves && audio.some((pieces) => pieces.length > 1);
+  const progress = hasStream ? new StreamProgress(stage.speaker.output, stage.over) : undefined;
+  if (progress) parts.push(progress.whole);
   // With no gap, the ways to answer stay on the screen from one trial to the next.
   const isUnbroken = display.trial_gap_ms === 0 && reveals(steps[0]);
   if (stage.isTimed) stage.section.classList.toggle("unrevealed", !isUnbroken);
@@ -99,6 +103,7 @@ export async function present(stage, display, { onSound, onStep, gap = GAP_SECON
         onStall: () => stage.record.stalls++,
         onSound: (place) => {
           waves.classList.toggle("sounding", place >= 0);
+          progress?.follow(audio[indices[place]] ?? []);
           onSound?.(indices[place] ?? -1);
         },
       },

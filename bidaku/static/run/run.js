@@ -37,6 +37,8 @@ import { announced } from "./waiting.js";
  */
 
 const TRIALS_AHEAD = 40;
+/** More are added this many at a time, so that their sounds come in one request. */
+const TRIALS_TOGETHER = 16;
 
 const dialog = /** @type {HTMLDialogElement} */ (byId("quit-dialog"));
 const speaker = new Speaker();
@@ -96,7 +98,8 @@ async function takeTrials(screen, reloaded) {
   let timeline;
   for (const [index, trial] of trials.entries()) {
     if (running.signal.aborted) return;
-    loadAhead(trials.slice(index, index + TRIALS_AHEAD), screen.coming);
+    const horizon = TRIALS_TOGETHER * Math.ceil((index + TRIALS_AHEAD) / TRIALS_TOGETHER);
+    loadAhead(trials.slice(index, horizon), screen.coming);
     if (!timeline) {
       showProgress(screen, index);
       await announced(Promise.all(trial.images.map(mediaFile)), wording.loading);

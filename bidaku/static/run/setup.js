@@ -14,9 +14,12 @@ import { byId } from "./dom.js";
  * @property {import("./ending.js").Directions} [directions] For somebody who cannot take part.
  * @property {import("./sittings.js").Sitting} [sitting] The one that the address's ID has to come.
  * @property {boolean} [may_reclaim] Whether this address suits the earlier sitting's way back.
+ * @property {boolean} [keeps_nothing] Whether the page is to leave the browser's storage alone.
  */
 
 /** @type {Setup} */
 export const setup = JSON.parse(byId("setup").textContent ?? "");
 /** @type {Record<string, string>} */
 export const wording = JSON.parse(byId("wording").textContent ?? "");
+/** @type {{entry: string, tasks: Record<string, string>, files: string[]}} Files are plug-ins'. */
+export const code = JSON.parse(byId("code").textContent ?? "");

@@ -2,9 +2,9 @@
 
 import { AudioOutput } from "./audio-output.js";
 import { pause } from "./dom.js";
-import { mediaFile, PIECE_SECONDS } from "./media.js";
+import { PIECE_SECONDS, soundFile } from "./media.js";
 
-// As the server cuts a long sound: see stimuli/audio.py.
+// As the server cuts a long sound: see stimuli/media/audio.py.
 const OVERLAP_SECONDS = 0.2;
 const PIECES_AHEAD = 3;
 
@@ -40,7 +40,7 @@ export class Speaker {
    * @returns {Promise<Sounds>}
    */
   async prepare(sounds, playing) {
-    const firsts = await Promise.all(sounds.map(([name]) => this.#decoded(name)));
+    const firsts = await Promise.all(sounds.map((pieces) => this.#decoded(pieces, 0)));
     await this.output.ready();
     const gap = this.output.onSample(playing.gap);
     const whole = firsts.reduce((sum, { duration }) => sum + duration, gap * (firsts.length - 1));
@@ -76,9 +76,9 @@ export class Speaker {
       });
       time = start;
       this.#origin = time;
-      for (const [number, name] of pieces.entries()) {
+      for (const number of pieces.keys()) {
         if (number) await endings[number - PIECES_AHEAD];
-        const buffer = number ? await this.#decoded(name) : firsts[index];
+        const buffer = number ? await this.#decoded(pieces, number) : firsts[index];
         if (signal.aborted) return;
         if (number && time < output.now) {
           onStall();
@@ -99,8 +99,11 @@ export class Speaker {
     await announced;
   }
 
-  /** @param {string} name */
-  async #decoded(name) {
-    return this.output.decode(await (await mediaFile(name)).arrayBuffer());
+  /**
+   * @param {string[]} pieces
+   * @param {number} number
+   */
+  async #decoded(pieces, number) {
+    return this.output.decode(await soundFile(pieces, number));
   }
 }

@@ -1,42 +1,62 @@
 /**
- * Gets a page's code into the browser's cache, and then runs it. Left to itself, a browser asks
- * for a module only once, so one dropped request among thirty would stop the study.
+ * Tells a browser that lacks what the study needs so, before it can take a place. In any other, it
+ * asks for the page's script until that arrives, where a browser by itself would ask only once.
+ * It has to run in old browsers: no module, and only the syntax of ES5.
  */
 
-import { download } from "./connection.js";
+// biome-ignore-all lint/complexity/useArrowFunction: ES5 has no arrow functions.
+(function () {
+  // AbortSignal.timeout is the newest thing that we use: Safari 16, Chrome 103 and Firefox 100.
+  var isSupported =
+    typeof AbortSignal === "function" &&
+    typeof AbortSignal.timeout === "function" &&
+    typeof AudioContext === "function" &&
+    typeof HTMLDialogElement === "function";
+  var script = /** @type {HTMLScriptElement} */ (document.getElementById("script"));
+  var tries = 0;
+  var patienceMs = 15000;
+  /** @type {number | undefined} */
+  var timer;
 
-/** @type {{entry: string, files: string[], tasks: Record<string, string>}} */
-const { entry, files, tasks } = JSON.parse(document.getElementById("code")?.textContent ?? "");
-
-/** A style sheet that failed to load does not say so. */
-function applyStylesAgain() {
-  for (const link of document.querySelectorAll("link[rel=stylesheet]")) {
-    const copy = link.cloneNode();
-    copy.addEventListener("load", () => link.remove());
-    link.after(copy);
+  function isAwaited() {
+    return Boolean(document.querySelector("#overdue.withheld"));
   }
-}
 
-/** @param {HTMLElement} advice What to do if the page cannot start. */
-async function start(advice) {
-  advice.classList.remove("withheld");
-  advice.hidden = true;
-  try {
-    await Promise.all(files.map(download));
-    applyStylesAgain();
-    // Before the first trial, since the network may drop later.
-    await Promise.all(Object.values(tasks).map((address) => import(address)));
-    await import(entry);
-    advice.remove();
-  } catch (error) {
-    console.error(error);
-    // Code that arrived whole and cannot be read is too new for this browser.
-    const shown = error instanceof SyntaxError ? document.getElementById("old-browser") : advice;
-    shown?.removeAttribute("hidden");
+  function refuse() {
+    var advice = /** @type {HTMLElement} */ (document.getElementById("overdue"));
+    /** @type {HTMLElement} */ (document.getElementById("old-browser")).removeAttribute("hidden");
+    /** @type {HTMLElement} */ (document.getElementById("running")).setAttribute("hidden", "");
+    advice.setAttribute("hidden", "");
+    advice.className = "";
   }
-}
 
-// The page asks for this module at two addresses, and the first to arrive does the work.
-// In a browser that is too old, browser-check.js has taken the advice away, and nothing starts.
-const advice = document.querySelector("#overdue.withheld");
-if (advice instanceof HTMLElement) start(advice);
+  /** @param {number} milliseconds */
+  function askAgainIn(milliseconds) {
+    clearTimeout(timer);
+    timer = setTimeout(function () {
+      var copy = document.createElement("script");
+      if (!isAwaited()) return;
+      copy.type = "module";
+      // A browser remembers that an address failed.
+      copy.src = script.src.concat("&try=", String(++tries));
+      watch(copy);
+      document.head.appendChild(copy);
+    }, milliseconds);
+  }
+
+  /** @param {HTMLScriptElement} asked */
+  function watch(asked) {
+    asked.onerror = function () {
+      askAgainIn(Math.min(250 * (tries + 1), 5000));
+    };
+    // It arrived whole and did not start, so its syntax is too new for this browser.
+    asked.onload = function () {
+      if (isAwaited()) refuse();
+    };
+    // A slow connection is not a broken one: give it longer each time.
+    askAgainIn(patienceMs * (tries + 1));
+  }
+
+  if (isSupported) watch(script);
+  else refuse();
+})();

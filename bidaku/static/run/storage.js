@@ -19,6 +19,7 @@ export const PERSONAL =
  * @param {(storage: Storage) => T} use
  */
 function attempt(area, use) {
+  if (setup.keeps_nothing) return null;
   try {
     return use(window[area]);
   } catch {

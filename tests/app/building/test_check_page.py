@@ -30,7 +30,7 @@ def test_the_page_shows_findings_pictures_and_sounds_until_the_study_changes(lab
     pictures = re.findall(r'src="(\S+/results/\S+)"', page)
     sounds = re.findall(r'data-play="(.*?)"', page)
     assert (len(pictures), len(sounds)) == (2, page.count("<polygon"))
-    for path, kind in [(pictures[0], "image/svg+xml"), (sounds[0], "audio/wav")]:
+    for path, kind in [(pictures[0], "image/svg+xml"), (sounds[0], "audio/flac")]:
         with admin.get(path) as reply:
             assert reply.mimetype == kind
 

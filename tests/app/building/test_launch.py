@@ -25,8 +25,7 @@ def test_all_audio_is_ready_at_launch_and_has_its_exact_length(lab, client):
 
     for _ in range(4):
         for trial in client.get(f"/run/{join(lab, launched)}/screen").json["trials"]:
-            with client.get(f"/media/{trial['audio'][0][0]}") as reply:
-                seconds = soundfile.info(io.BytesIO(reply.data)).duration
+            seconds = soundfile.info(io.BytesIO(lab.media.read_sound(trial["audio"][0]))).duration
             assert seconds == pytest.approx(0.06 * len(trial["display"]["syllables"]))
     assert set(lab.media.files()) == stored
 

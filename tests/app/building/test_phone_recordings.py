@@ -16,9 +16,8 @@ def test_a_phones_recording_is_uploaded_launched_and_heard_on_time(lab, app):
     assert admin.get(admin.post("/studies/tiny/preview", {}).location).status_code == 200
     heard = []
     for name in set(
-        re.findall(r"\w+\.(?:wav|flac)", str([x.media for x in contents(lab)["variants"]]))
+        re.findall(r"\w+\.(?:chunks|flac)", str([x.media for x in contents(lab)["variants"]]))
     ):
-        with admin.get(f"/media/{name}") as reply:
-            samples, _ = soundfile.read(io.BytesIO(reply.data))
+        samples, _ = soundfile.read(io.BytesIO(lab.media.read_sound([name])))
         heard.append((len(samples), onset(samples)))
     assert (LENGTH, ONSET) in heard

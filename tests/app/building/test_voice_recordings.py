@@ -35,8 +35,7 @@ def test_parts_are_uploaded_previewed_launched_and_shared(lab, app, tmp_path, re
     assert admin.get(admin.post("/studies/tiny/preview", {}).location).status_code == 200
     [variant] = contents(lab)["variants"]
     [name] = variant.media["catch"]["xu"]
-    with admin.get(f"/media/{name}") as reply:
-        assert (samples_of(reply.data) == samples_of(HUMS["xu"])).all()
+    assert (samples_of(lab.media.read_sound([name])) == samples_of(HUMS["xu"])).all()
 
     with admin.get("/studies/tiny/share") as reply:
         (tmp_path / "again.zip").write_bytes(reply.data)

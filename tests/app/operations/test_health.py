@@ -98,7 +98,8 @@ def test_other_bytes_never_replace_what_people_heard(lab, launched, monkeypatch,
     share(["share", "tiny", "--out", str(file := tmp_path / "tiny.zip")])
     (lost := next(lab.media.files())).unlink()
     real = launch_media.render_one
-    monkeypatch.setattr(launch_media, "render_one", lambda *a: (".wav", real(*a)[1] + b"\0\0"))
+    other = lambda *given: (".wav", real(*given)[1][:-2] + b"\1\1")  # noqa: E731
+    monkeypatch.setattr(launch_media, "render_one", other)
     with pytest.raises(UserError, match=f"{lost.name}.*cannot be made again exactly.*backup"):
         launch(lab, tiny())
     assert "missing or damaged" in share(["share", "tiny", "--out", str(file)]).stderr

@@ -108,7 +108,7 @@ def test_what_a_killed_launch_wrote_is_removed(lab):
     command = [sys.executable, "-m", "bidaku", "launch", "meylan2012-click"]
     with subprocess.Popen(command, env=environment(lab.settings)) as process:
         try:
-            sound = eventually(lambda: next(lab.media.folder.glob("*/*.wav"), None))
+            sound = eventually(lambda: next(lab.media.folder.glob("*/*.flac"), None))
             run_maintenance(lab)
             assert sound.exists()
         finally:

@@ -94,7 +94,9 @@ def test_no_latency_is_stored_where_the_browser_does_not_give_it(start, page):
 @pytest.mark.parametrize("lacks", ["AbortSignal.timeout", "AudioContext", "modern syntax"])
 def test_an_old_browser_is_told_to_update_and_takes_no_place(lab, server, page, lacks):
     if lacks == "modern syntax":
-        page.route("**/stage.js", lambda to: to.fulfill(body="# #", content_type="text/javascript"))
+        page.route(
+            "**/study.js*", lambda to: to.fulfill(body="# #", content_type="text/javascript")
+        )
     else:
         page.add_init_script(f"delete window.{lacks}")
     page.goto(server.url + link(lab, launch(lab, tiny())))
@@ -108,8 +110,8 @@ def test_an_old_browser_is_told_to_update_and_takes_no_place(lab, server, page, 
 
 def test_the_check_needs_neither_modules_nor_syntax_newer_than_es5(lab, server, page):
     page.add_init_script("delete window.AbortSignal")
-    page.route("**/start.js", lambda route: route.abort())
-    with page.expect_response("**/browser-check.js") as check:
+    page.route("**/study.js*", lambda route: route.abort())
+    with page.expect_response("**/start.js") as check:
         page.goto(server.url + link(lab, launch(lab, tiny())))
 
     expect(page.get_by_role("alert")).to_contain_text(OLD_BROWSER)

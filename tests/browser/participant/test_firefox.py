@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from tests.conftest import missing
+from tests.support.same_samples import COUNT_DIFFERENCES, stored_sounds
 from tests.support.studies import exported, run_of, shortened
 
 
@@ -18,6 +19,11 @@ def browser(loudspeaker):
         launched = playwright.firefox.launch(**options)
         yield launched
         launched.close()
+
+
+def test_stored_sounds_give_the_samples_of_their_wav(lab, server, page):
+    page.goto(f"{server.url}/login")
+    assert page.evaluate(COUNT_DIFFERENCES, stored_sounds(lab)) == [0] * 5
 
 
 def test_a_study_is_taken_from_consent_to_code_with_a_reload(lab, start):

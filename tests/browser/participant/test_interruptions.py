@@ -124,15 +124,20 @@ def test_feedback_on_a_detection_counts_hits_and_other_presses(start, page):
 
 
 def test_a_script_or_style_that_was_lost_is_asked_for_again(start, page):
-    for file in ("start.js", "tasks/rating.js", "storage.js", "trial.css"):
-        page.route(f"**/{file}", lambda route: route.abort(), times=1)
+    for file in ("study.js*", "study.css"):
+        page.route(f"**/{file}", lambda route: route.abort(), times=2)
     start(written()).trial()
 
     expect(page.locator("[data-trial]")).to_have_css("display", "grid")
 
 
-def test_a_page_whose_scripts_never_arrive_says_what_to_do_and_takes_no_place(lab, server, page):
+def test_a_page_starts_without_the_script_that_would_have_asked_again(start, page):
     page.route("**/start.js", lambda route: route.abort())
+    assert start(written()).trial()
+
+
+def test_a_page_whose_scripts_never_arrive_says_what_to_do_and_takes_no_place(lab, server, page):
+    page.route("**/{start,study}.js*", lambda route: route.abort())
     page.goto(server.url + link(lab, launch(lab, written())))
 
     advice = page.get_by_text("Reload this page to carry on")

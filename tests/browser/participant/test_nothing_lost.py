@@ -1,5 +1,7 @@
 """Slow servers, dead networks, reloads and blocked storage."""
 
+import re
+
 from playwright.sync_api import expect
 
 from bidaku.app.building.launch import launch
@@ -35,7 +37,7 @@ def test_no_code_appears_while_saves_are_delayed_by_ten_seconds(start, page):
 def test_a_minute_offline_with_the_page_closed_loses_nothing(lab, server, start, page):
     page.clock.install()
     sounds = []
-    page.on("requestfinished", lambda got: got.url.endswith(".wav") and sounds.append(got))
+    page.on("requestfinished", lambda got: sounds.extend(re.findall(r"\.(flac|chunks)", got.url)))
     participant = start(tiny("{name: segment, task: boundaries, items: {sentences: 5}}"))
     needed = [trial.stimulus for trial in open_trials(lab, participant.token)]
     participant.answer()

@@ -1,5 +1,6 @@
 """What is played, when an answer counts, and what is recorded about it."""
 
+import re
 from itertools import pairwise
 
 import numpy as np
@@ -8,7 +9,7 @@ import soundfile
 from playwright.sync_api import expect
 
 from tests.support.studies import exported, tiny
-from tests.support.visitor import WATCH_AUDIO, hold_back
+from tests.support.visitor import SOUNDS, WATCH_AUDIO, hold_back_sounds
 
 JUDGE = "{name: judge, task: yes-no, items: {words: 3}, replay: yes}"
 SLOW = "{consonant_ms: 200, vowel_ms: 600}"
@@ -56,7 +57,7 @@ def test_sound_suspended_midway_holds_the_trial(start, page):
 def test_the_sound_check_and_the_trials_play_whole_on_one_audio_clock(lab, start, page):
     page.add_init_script(WATCH_AUDIO)
     files = []
-    page.on("request", lambda request: request.url.endswith(".wav") and files.append(request.url))
+    page.on("request", lambda request: files.extend(re.findall(r"\w+\.flac", request.url)))
     start(
         tiny(
             "{name: sound, task: sound-check}",
@@ -67,7 +68,7 @@ def test_the_sound_check_and_the_trials_play_whole_on_one_audio_clock(lab, start
 
     assert page.evaluate("new Set(played.map((each) => each.context)).size") == 1
     played = page.evaluate("played.map(({when, buffer}) => [when, buffer.duration])")
-    lengths = [soundfile.info(lab.media.find(url.rsplit("/", 1)[1])).duration for url in files]
+    lengths = [soundfile.info(lab.media.find(name)).duration for name in files]
     # One buffer for each sound, so no gap can open inside it.
     assert [duration for _, duration in played] == pytest.approx(lengths, abs=1e-4)
     gaps = [after[0] - sum(before) for before, after in pairwise(played)]
@@ -76,9 +77,8 @@ def test_the_sound_check_and_the_trials_play_whole_on_one_audio_clock(lab, start
 
 
 def test_audio_loads_ahead_with_retries_and_the_first_trial_does_not_wait_for_the_rest(start, page):
-    held = hold_back(page, "**/*.wav")
-    page.route("**/*.wav", lambda route: route.continue_(), times=1)
-    page.route("**/*.wav", lambda route: route.abort(), times=2)
+    held = hold_back_sounds(page, but_first=1)
+    page.route(SOUNDS, lambda route: route.abort(), times=2)
     participant = start(tiny("{name: hear, task: listen, items: {words: 3}}"))
 
     expect(page.get_by_role("button", name="Next")).to_be_enabled()

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from tests.support.device_faults import BLOCK_STORAGE
 from tests.support.studies import exported, tiny
-from tests.support.visitor import WATCH_AUDIO, hold_back, hurry
+from tests.support.visitor import WATCH_AUDIO, hold_back, hold_back_sounds, hurry
 
 # What is on the screen in each frame in which that changes, between the frame's start and now.
 WATCH_SCREEN = """
@@ -240,8 +240,7 @@ def test_a_sentence_that_does_not_wait_has_its_words_at_set_times(start, page):
 
 def test_a_late_file_and_the_stop_question_pause_paced_sounds(start, page):
     page.add_init_script(WATCH_AUDIO)
-    held = hold_back(page, "**/*.wav")
-    page.route("**/*.wav", lambda route: route.continue_(), times=1)
+    held = hold_back_sounds(page, but_first=1)
     participant = start(tiny("{name: hear, task: listen, paced: yes}", items=WORDS))
     page.wait_for_function("() => played.length")
     page.wait_for_timeout(1500)

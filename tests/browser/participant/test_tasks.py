@@ -10,7 +10,14 @@ from bidaku.study.wording import Wording
 from tests.support.media import picture, recording
 from tests.support.server import eventually
 from tests.support.studies import exported, join, link, tiny
-from tests.support.visitor import WATCH_AUDIO, Participant, hold_back, hurry
+from tests.support.visitor import (
+    SOUNDS,
+    WATCH_AUDIO,
+    Participant,
+    hold_back,
+    hold_back_sounds,
+    hurry,
+)
 
 STREAM = "{name: hear, task: listen, items: {stream: 390}}"
 HEAD_START = 4
@@ -23,7 +30,7 @@ def answers(participant, *columns):
 
 def test_a_stream_starts_with_time_in_hand_and_plays_with_no_gap(start, page):
     hurry(page, 5).add_init_script(WATCH_AUDIO)
-    held = hold_back(page, "**/*.wav")
+    held = hold_back(page, SOUNDS)
     participant = start(tiny(STREAM.replace("listen,", "listen, start: button,")))
 
     for loaded in range(HEAD_START):
@@ -64,8 +71,7 @@ def test_however_slow_the_line_a_stream_outlasts_an_outage_of_half_a_minute(star
 
 def test_a_piece_that_comes_late_is_waited_for_and_recorded(start, page):
     hurry(page, 10).add_init_script(WATCH_AUDIO)
-    held = hold_back(page, "**/*.wav")
-    page.route("**/*.wav", lambda route: route.continue_(), times=HEAD_START)
+    held = hold_back_sounds(page, but_first=HEAD_START)
     participant = start(tiny(STREAM))
 
     page.wait_for_function("() => played[3]?.context.currentTime > played[3]?.when + 11")

@@ -15,6 +15,7 @@ from bidaku.app.participants.views import browser_code
 from tests.conftest import missing
 from tests.support import device_faults as faults
 from tests.support.media import recording
+from tests.support.same_samples import COUNT_DIFFERENCES, stored_sounds
 from tests.support.server import eventually
 from tests.support.studies import exported, link, open_trials, right_answer, run_of, tiny
 from tests.support.visitor import WATCH_AUDIO
@@ -53,7 +54,7 @@ def agree(lab, server, webkit, monkeypatch):
         reply = browser_code.reply
 
         def with_script(edition, name):
-            if name != "run/browser-check.js":
+            if name != "run/start.js":
                 return reply(edition, name)
             check = (browser_code.STATIC / name).read_text()
             return Response(f"{script};{check}", mimetype="text/javascript")
@@ -101,6 +102,12 @@ def test_a_study_is_taken_from_consent_to_code_with_a_reload(lab, webkit, agree)
     assert json.loads(rows[-1]["response"])["other_languages"] == "French"
     assert (run.device["browser"], run.device["input"]) == ("Safari", "mouse")
     assert not {"untrusted_events", "text_without_keystrokes"} & set(run.signs)
+
+
+def test_stored_sounds_give_the_samples_of_their_wav(lab, server, webkit):
+    webkit.get(f"{server.url}/login")
+    script = f"return ({COUNT_DIFFERENCES})(arguments[0])"
+    assert webkit.execute_script(script, stored_sounds(lab)) == [0] * 5
 
 
 @pytest.mark.parametrize("fault", ["", faults.DIVIDED_TIMESTAMP], ids=["as it is", "Safari 16"])

@@ -2,13 +2,14 @@
 
 import gzip
 from collections.abc import Iterable
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
 from flask import Response, abort, request, url_for
 
+from bidaku.app.participants.views.bundle import bundle, without_comments
 from bidaku.tasks.base import OWN_MODULES, Phase
 from bidaku.tasks.catalogue import TASKS, browser_entry
 from bidaku.tasks.stored import MissingTask
@@ -27,7 +28,11 @@ STYLES = (
 FOR_EVER = "public, max-age=31536000, immutable"
 _TYPES = {"css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
 _PLUG_INS = "plug-ins/"
-_compressed = cache(gzip.compress)
+_BUNDLE = "run/study.js"
+_ALL_STYLES = "run/study.css"
+_LAST_RULE = ":root { --has-styles: 1; }\n"
+"""By this, loader.js knows that the whole style sheet came."""
+_compressed = lru_cache(maxsize=128)(gzip.compress)
 
 
 class _Edition:
@@ -41,7 +46,10 @@ class _Edition:
 @cache
 def _own() -> _Edition:
     named = [STATIC / name for name in ("icon.svg", *STYLES)]
-    return _Edition(STATIC, [*named, *sorted(STATIC.glob("run/**/*.js"))])
+    own = _Edition(STATIC, [*named, *sorted(STATIC.glob("run/**/*.js"))])
+    styles = "".join(without_comments(own.files[name].decode()) for name in STYLES)
+    own.files[_ALL_STYLES] = (styles + _LAST_RULE).encode()
+    return own
 
 
 @cache
@@ -53,29 +61,38 @@ def _plug_in(module: Path) -> _Edition:
     return _Edition(module, filter(Path.is_file, found))
 
 
-def address(name: str, *, spare: bool = False) -> str:
-    """Return a file's address. The spare one is for a module that failed to load."""
-    return url_for("participant.code", edition=_own().name + "-spare" * spare, name=name)
+@lru_cache(maxsize=32)
+def _bundle(modules: tuple[str, ...]) -> bytes:
+    """Return the script of a page that needs these modules, named from within `run/`."""
+    sources = {
+        f"./{name.removeprefix('run/')}": content.decode().replace("\r\n", "\n")
+        for name, content in _own().files.items()
+        if name.endswith(".js")
+    }
+    if not sources.keys() >= set(wanted := [f"./{name}.js" for name in modules]):
+        abort(404)
+    return bundle(sources, "./loader.js", wanted).encode()
 
 
-def needed_by(phases: Iterable[Phase]) -> dict[str, Any]:
-    """Return the addresses of the page's entry, of each task's module, and of all to download."""
-    shared = (x for x in _own().files if x != "icon.svg" and (STATIC / x).parent != OWN_MODULES)
-    tasks, plugged_in = {}, list[str]()
+def address(name: str) -> str:
+    return url_for("participant.code", edition=_own().name, name=name)
+
+
+def needed_by(phases: Iterable[Phase], entry: str = "main.js") -> dict[str, Any]:
+    """Return a page's script, the modules of its entry and its tasks, and its plug-ins' files."""
+    own, tasks, plugged_in = {entry}, {}, list[str]()
     for name, task in {x.task: type(x) for x in phases if not isinstance(x, MissingTask)}.items():
-        if (entry := browser_entry(task)).parent == OWN_MODULES:
-            tasks[name] = address(entry.relative_to(STATIC).as_posix())
+        if (module := browser_entry(task)).parent == OWN_MODULES:
+            own.add(inside := module.relative_to(STATIC / "run").as_posix())
+            tasks[name] = f"./{inside}"
         else:
             edition = _plug_in(Path(task.browser_module))
             at = partial(url_for, "participant.code", edition=edition.name)
-            tasks[name] = at(name=f"{_PLUG_INS}{name}/{entry.name}")
+            tasks[name] = at(name=f"{_PLUG_INS}{name}/{module.name}")
             plugged_in += (at(name=f"{_PLUG_INS}{name}/{file}") for file in edition.files)
-    return {
-        "entry": address("run/main.js"),
-        "tasks": tasks,
-        "files": list(dict.fromkeys([*map(address, shared), *tasks.values(), *plugged_in])),
-        "styles": [each for each in plugged_in if each.endswith(".css")],
-    }
+    modules = ",".join(sorted(name.removesuffix(".js") for name in own))
+    script = f"{address(_BUNDLE)}?with={modules}"
+    return {"script": script, "entry": f"./{entry}", "tasks": tasks, "files": plugged_in}
 
 
 def reply(edition: str, name: str) -> Response:
@@ -83,9 +100,12 @@ def reply(edition: str, name: str) -> Response:
     if name.startswith(_PLUG_INS):
         task, _, name = name.removeprefix(_PLUG_INS).partition("/")
         present = _plug_in(Path((TASKS.get(task) or abort(404)).browser_module))
-    content = present.files[name] if name in present.files else abort(404)
+    if present is _own() and name == _BUNDLE:
+        content = _bundle(tuple(sorted(set(request.args.get("with", "").split(",")))))
+    else:
+        content = present.files[name] if name in present.files else abort(404)
     # A page that was opened just before an upgrade still asks for the last edition.
-    is_present = edition.removesuffix("-spare") == present.name
+    is_present = edition == present.name
     headers = {"Cache-Control": FOR_EVER if is_present else "no-cache", "Vary": "Accept-Encoding"}
     if request.accept_encodings["gzip"]:
         content, headers["Content-Encoding"] = _compressed(content), "gzip"

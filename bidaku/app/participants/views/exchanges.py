@@ -1,5 +1,6 @@
 """The JSON that a participant's page sends, and is sent."""
 
+import gzip
 from typing import Annotated, Any
 
 from flask import Response, abort, request
@@ -10,6 +11,7 @@ from bidaku.errors import UserError
 from bidaku.options import Options
 
 Ticket = Annotated[str, Field(pattern=r"^[\w-]{16,64}$")]
+_PACKET_BYTES = 1400
 
 
 class PageLoad(Options):
@@ -18,7 +20,15 @@ class PageLoad(Options):
 
 
 def json_reply(content: dict[str, Any]) -> Response:
-    return Response(to_json(content), mimetype="application/json")
+    return compressed_reply(to_json(content), "application/json")
+
+
+def compressed_reply(content: bytes, mimetype: str) -> Response:
+    """Compress what would take more than one packet, at the level that costs least."""
+    if len(content) < _PACKET_BYTES or not request.accept_encodings["gzip"]:
+        return Response(content, mimetype=mimetype)
+    headers = {"Content-Encoding": "gzip", "Vary": "Accept-Encoding"}
+    return Response(gzip.compress(content, 1), headers=headers, mimetype=mimetype)
 
 
 def try_again_later(error: UserError) -> tuple[dict[str, str], int]:

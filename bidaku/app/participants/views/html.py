@@ -3,23 +3,27 @@
 from functools import lru_cache
 from typing import Any
 
-from flask import render_template, request
+from flask import Response, render_template, request
 from pydantic_core import to_json
 
 from bidaku.app import studies
 from bidaku.app.context import reader
 from bidaku.app.participants.page_pictures import page_html
 from bidaku.app.participants.views import browser_code
+from bidaku.app.participants.views.exchanges import compressed_reply
 from bidaku.tasks.stored import missing_tasks
 
 _VISIT = "<!--visit-->"
 """Where a page takes what differs. Nobody's text can have it, since `<` is always escaped."""
 
 
-def page(template: str, version_id: int, stamp: str, visit: dict[str, Any], **shown: Any) -> bytes:
+def page(
+    template: str, version_id: int, stamp: str, visit: dict[str, Any], **shown: Any
+) -> Response:
     """Render a page. `visit` is for its scripts alone, and `shown` for its template."""
     before, after = _halves(template, version_id, stamp, request.script_root, **shown)
-    return before + to_json(visit).replace(b"<", rb"\u003c") + after
+    setup = to_json(visit).replace(b"<", rb"\u003c")
+    return compressed_reply(before + setup + after, "text/html")
 
 
 @lru_cache(maxsize=128)

@@ -1,5 +1,6 @@
 /** An open microphone. It keeps the last moments, so a recording can begin at a time just past. */
 
+import { download } from "../connection.js";
 import { pause } from "../dom.js";
 
 const KEPT_SECONDS = 2;
@@ -74,7 +75,10 @@ export class Microphone {
   /** @param {MediaStream} stream */
   async #listenTo(stream) {
     const context = this.#context;
-    await context.audioWorklet.addModule(new URL("./capture.js", import.meta.url));
+    const worklet = new URL("./capture.js", import.meta.url).href;
+    // Into the browser's cache, since a worklet is asked for only once.
+    await download(worklet);
+    await context.audioWorklet.addModule(worklet);
     const mono = { channelCount: 1, channelCountMode: /** @type {const} */ ("explicit") };
     const capture = new AudioWorkletNode(context, "capture", mono);
     capture.port.onmessage = ({ data }) => this.#receive(data);

@@ -7,17 +7,32 @@ const FULL_SCALE = 32768;
  * @param {number} rate
  */
 export function wavOf(samples, rate) {
-  const size = 2 * samples.length;
+  const whole = new Int16Array(samples.length).map((_, index) =>
+    Math.min(Math.max(Math.round(samples[index] * FULL_SCALE), -FULL_SCALE), FULL_SCALE - 1),
+  );
+  return wavFile([whole], rate, 1);
+}
+
+/**
+ * @param {Int16Array[]} parts The samples, with the channels interleaved.
+ * @param {number} rate
+ * @param {number} channels
+ */
+export function wavFile(parts, rate, channels) {
+  const size = parts.reduce((sum, part) => sum + part.byteLength, 0);
   const file = new ArrayBuffer(HEADER_BYTES + size);
   const view = new DataView(file);
   new Uint8Array(file).set(new TextEncoder().encode("RIFF....WAVEfmt ....................data"));
-  const words = { 4: HEADER_BYTES - 8 + size, 16: 16, 24: rate, 28: 2 * rate, 40: size };
-  const halves = { 20: 1, 22: 1, 32: 2, 34: 16 };
+  const frame = 2 * channels;
+  const words = { 4: HEADER_BYTES - 8 + size, 16: 16, 24: rate, 28: frame * rate, 40: size };
+  const halves = { 20: 1, 22: channels, 32: frame, 34: 16 };
   for (const [at, value] of Object.entries(words)) view.setUint32(Number(at), value, true);
   for (const [at, value] of Object.entries(halves)) view.setUint16(Number(at), value, true);
-  samples.forEach((sample, index) => {
-    const whole = Math.min(Math.max(Math.round(sample * FULL_SCALE), -FULL_SCALE), FULL_SCALE - 1);
-    view.setInt16(HEADER_BYTES + 2 * index, whole, true);
-  });
+  const samples = new Int16Array(file, HEADER_BYTES);
+  let filled = 0;
+  for (const part of parts) {
+    samples.set(part, filled);
+    filled += part.length;
+  }
   return file;
 }
