@@ -40,7 +40,7 @@ def trial_scores(table: TrialTable) -> pd.DataFrame:
     ]
     return pd.DataFrame(
         {
-            "phase": pd.Categorical(frame["phase"], scored.phases),
+            "phase": frame["phase"].astype("category").cat.set_categories(scored.phases),
             "condition": scored.conditions,
             "trial": frame["phase_trial"],
             "participant": frame["participant"],

@@ -8,8 +8,10 @@ import pandas as pd
 from bidaku.analysis.tested_tier import MOST_LEVELS
 from bidaku.analysis.trial_table import TrialTable
 from bidaku.options import look_up
+from bidaku.tables.blocks import factorized
 
 RESAMPLES = 2000
+_RESAMPLES_AT_ONCE = 100
 _MOST_KINDS = 12
 _FEWEST_REPEATS = 4
 _MOST_IN_STUDY = 2 * MOST_LEVELS + 1
@@ -48,16 +50,22 @@ def choice_entropies(table: TrialTable) -> pd.DataFrame:
     # A production's options are the spellings of its key, which the participant never sees.
     offered = zip(structure["options"], structure["response_kind"] == "category", strict=True)
     asked = zip(structure["parts"], (x if shown else () for x, shown in offered), strict=True)
+    questions, codes = factorized(asked)
+    _, unordered = factorized(
+        repr((sorted(parts), sorted(options))) for parts, options in questions
+    )
     trials = pd.DataFrame(
         {
             "condition": table.conditions,
             "participant": table.frame["participant"],
-            "question": [repr((sorted(parts), sorted(options))) for parts, options in asked],
+            "question": np.array(unordered, int)[np.array(codes, int)],
             "answer": structure["answer"],
         }
     )[~structure["is_training"]].dropna()
-    times_asked = trials.groupby(["participant", "question"])["answer"].transform("size")
-    times_given = trials.groupby(["participant", "question", "answer"])["answer"].transform("size")
+    times_asked, times_given = (
+        trials.groupby(["participant", *by], observed=True)["answer"].transform("size")
+        for by in (["question"], ["question", "answer"])
+    )
     trials["entropy"] = np.log2(times_asked / times_given)
     if not (times_asked >= _FEWEST_REPEATS).mean() > 0.9:
         trials = trials.iloc[:0]
@@ -94,8 +102,10 @@ def mean_rates(rates: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
 def _interval(rates: pd.Series) -> tuple[float, float]:
     if len(rates) < 2:
         return np.nan, np.nan
-    resampled = np.random.default_rng(0).choice(np.sort(rates), (RESAMPLES, len(rates)))
-    low, high = np.quantile(resampled.mean(axis=1), [0.025, 0.975])
+    rng, ordered = np.random.default_rng(0), np.sort(rates)
+    shape = _RESAMPLES_AT_ONCE, len(rates)
+    means = [rng.choice(ordered, shape).mean(axis=1) for _ in range(RESAMPLES // shape[0])]
+    low, high = np.quantile(means, [0.025, 0.975])
     return low, high
 
 

@@ -16,24 +16,27 @@ stays text.
 """
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from functools import lru_cache
-from itertools import repeat
 from typing import Any, NamedTuple, Self
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from bidaku.analysis.task_traits import UNKNOWN_TASK, TaskTraits
 from bidaku.errors import UserError
 from bidaku.language.segmentation import Segmentation
 from bidaku.stimuli.items import is_picture, is_recording
+from bidaku.tables.blocks import Column
 from bidaku.tasks.base import ResponseKind
 from bidaku.tasks.trial import parts_of
 
 TIMED_OUT = " (timed out)"
 """Trials whose time ran out are set aside in a phase of their own, whose name ends so."""
 _YES_NO = {"yes": True, "no": False}
+_TRUTH = {1: True, 0: False}
 _TWO_DOTS = re.compile(r"\w\.\.\w")
 
 Place = Callable[[int], str]
@@ -92,31 +95,40 @@ class _Row(NamedTuple):
 def structure_of(
     frame: pd.DataFrame,
     tasks: Mapping[str, TaskTraits],
-    questions: Sequence[TrialQuestion] | None = None,
+    questions: Column | None = None,
     place: Place = lambda position: "The trials",
 ) -> pd.DataFrame:
     """Return `TrialTable.structure`. Without each row's `questions`, they are read from cells."""
-    cells = zip(
-        *(frame[name].tolist() for name in ("task", "stimulus", "response")),
-        [{1: True, 0: False}.get(each) for each in frame["correct"].tolist()],
-        frame["phase"].str.endswith(TIMED_OUT).tolist(),
-        questions or repeat(None, len(frame)),
-        strict=True,
-    )
+    cells = frame[["task", "stimulus", "response", "correct", "phase"]]
+    cells = cells.assign(question=np.asarray(questions.codes) if questions else 0)
     # Participants share trials and answers, so each is parsed and kept only once.
-    distinct: dict[tuple[Any, ...], int] = {}
-    codes = [distinct.setdefault(each, len(distinct)) for each in cells]
-    rows = []
-    for code, (name, stimulus, response, correct, timed_out, known) in enumerate(distinct):
+    firsts, codes = distinct_rows(cells[name] for name in cells)
+    distinct = zip(firsts, *(cells[name].iloc[firsts].tolist() for name in cells), strict=True)
+    rows = np.empty((len(firsts), len(_Row._fields)), object)
+    for code, (first, name, stimulus, response, correct, phase, asked) in enumerate(distinct):
         task = tasks.get(name, UNKNOWN_TASK)
+        is_scored = task.role == "test" and not phase.endswith(TIMED_OUT)
         try:
-            question = known or TrialQuestion.of_cells(task, stimulus, response, correct)
-            rows.append(_row(task, question, response, task.role == "test" and not timed_out))
+            if questions:
+                question = questions.values[asked]
+            else:
+                question = TrialQuestion.of_cells(task, stimulus, response, _TRUTH.get(correct))
+            rows[code] = np.fromiter(_row(task, question, response, is_scored), object)
         except UserError as error:
-            raise UserError(f"{place(codes.index(code))}: {error}") from None
+            raise UserError(f"{place(first)}: {error}") from None
     types: Any = {"response_kind": "category", "is_training": "bool", "is_scored": "bool"}
     structure = pd.DataFrame(rows, columns=list(_Row._fields), dtype=object).astype(types)
     return structure.take(codes).set_axis(frame.index)
+
+
+def distinct_rows(columns: Iterable[Any]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """Return where each different row first comes, in order, and which of those each row is."""
+    codes: Any = 0
+    for column in columns:
+        own, values = pd.factorize(column, use_na_sentinel=False)
+        own += codes * len(values)
+        codes = pd.factorize(own)[0]
+    return np.flatnonzero(np.diff(np.maximum.accumulate(codes), prepend=-1)), codes
 
 
 def _row(task: TaskTraits, question: TrialQuestion, response: str, is_scored: bool) -> _Row:
@@ -132,13 +144,14 @@ def _row(task: TaskTraits, question: TrialQuestion, response: str, is_scored: bo
 
 
 def _segmentations(sentence: str, response: str) -> tuple[Segmentation, Segmentation]:
-    key, answer = parse_sentence(sentence), parse_sentence(response)
+    key, answer = parse_sentence(sentence), Segmentation.parse(response)
     if answer.units != key.units:
         raise UserError(
             f"the response “{response:.80}” is not a segmentation of “{sentence:.80}”. "
             "Both must have the same syllables."
         )
-    return key, answer
+    # Answers are many, and need no copies of the syllables.
+    return key, Segmentation(key.units, answer.cuts)
 
 
 def _typed(kind: ResponseKind, text: str | None, options: tuple[str, ...]) -> Any:

@@ -18,6 +18,7 @@ from bidaku.options import suggest
 from bidaku.study import Study
 from bidaku.study.plans.column_names import LATER_SCORES
 from bidaku.tables import cell_text
+from bidaku.tables.blocks import Column, factorized
 from bidaku.tasks.base import ResponseKind
 
 NEEDED = ("participant", "simulated", "phase", "trial", "task", "stimulus", "response")
@@ -26,10 +27,20 @@ TRIAL_IN_FILE = "trial_in_file"
 _OPTIONAL = ("attempt", "correct", "phase_trial", "status")
 BOOKKEEPING = (*NEEDED, *_OPTIONAL, "rt_ms", "version", "variant")
 _FLAGS = {"1": 1.0, "1.0": 1.0, "true": 1.0, "0": 0.0, "0.0": 0.0, "false": 0.0}
+_COUNT = re.compile(r"0*[1-9][0-9]{0,8}(\.0)?")
 _MOST_PRINTED = 12
 
 _Rows = TypeVar("_Rows", pd.DataFrame, "pd.Series[Any]")
 Levels = Mapping[str, Sequence[str]]
+
+
+def text_columns(factors: Sequence[str], properties: Sequence[str]) -> set[str]:
+    """Return the columns that are checked, and so read as the text of their cells."""
+    return {*NEEDED, *_OPTIONAL, *factors, *properties}
+
+
+def _row_number(index: int) -> str:
+    return f"row {index + 1}"
 
 
 class Sample(NamedTuple):
@@ -84,7 +95,7 @@ class TrialTable:
         factors: Sequence[str] = (),
         properties: Sequence[str] = (),
         levels: Levels | None = None,
-        place: Place = lambda index: f"row {index + 1}",
+        place: Place = _row_number,
         tasks: Mapping[str, TaskTraits] | None = None,
         questions: Sequence[TrialQuestion] | None = None,
     ) -> Self:
@@ -93,18 +104,42 @@ class TrialTable:
         `levels` orders a factor's conditions. `questions` has each row's parts, options and key,
         which are otherwise read from its cells.
         """
-        tasks = tasks or task_traits()
         frame = pd.DataFrame(list(rows), columns=list(columns), dtype=object)
+        for name in text_columns(factors, properties).intersection(columns):
+            frame[name] = _coded([cell_text(value) for value in frame[name].tolist()])
+        asked = Column(*factorized(questions)) if questions else None
+        return cls.from_coded(frame, factors, properties, levels, place, tasks, asked)
+
+    @classmethod
+    def from_coded(
+        cls,
+        frame: pd.DataFrame,
+        factors: Sequence[str],
+        properties: Sequence[str],
+        levels: Levels | None = None,
+        place: Place = _row_number,
+        tasks: Mapping[str, TaskTraits] | None = None,
+        questions: Column | None = None,
+        *,
+        compact: bool = False,
+    ) -> Self:
+        """Do as `from_rows` with a frame whose `text_columns` are categorical, which is used up.
+
+        In a `compact` table they stay so, which the overview's figures can work with.
+        """
+        tasks = tasks or task_traits()
         for name in (*NEEDED, *factors, *properties):
             if name not in frame:
-                raise UserError(f"The trials have no column `{name}`. {suggest(name, columns)}")
-        for name in {*NEEDED, *_OPTIONAL, *factors, *properties}.intersection(columns):
-            frame[name] = pd.array([cell_text(value) for value in frame[name].tolist()], "str")
-        _Checker(frame, place).convert(factors, tasks)
-        for name in (*factors, *properties):
-            stated = [cell_text(level) for level in (levels or {}).get(name, ())]
-            frame[name] = categories(frame[name].tolist(), stated)
+                raise UserError(f"The trials have no column `{name}`. {suggest(name, list(frame))}")
+        _Checker(frame, place, np.int32 if compact else np.int64).convert(factors, tasks)
         structure = structure_of(frame, tasks, questions, place)
+        for name in text_columns(factors, properties).intersection(frame.columns):
+            if name in (*factors, *properties):
+                stated = [cell_text(level) for level in (levels or {}).get(name, ())]
+                order = categories(frame[name].cat.categories.tolist(), stated).categories
+                frame[name] = frame[name].cat.set_categories(order)
+            elif frame[name].dtype == "category" and not compact:
+                frame[name] = frame[name].astype("str")
         return cls(frame, structure, tuple(factors), tuple(properties), tasks)
 
     def __repr__(self) -> str:
@@ -150,6 +185,8 @@ class TrialTable:
         return f"run_{score}" if is_taken and score in LATER_SCORES else score
 
     def where(self, keep: pd.Series) -> Self:
+        if keep.all():
+            return replace(self, frame=self.frame.copy(False), structure=self.structure.copy(False))
         return replace(self, frame=self.frame[keep], structure=self.structure[keep])
 
     def located(self, rows: _Rows) -> _Rows:
@@ -174,7 +211,8 @@ class TrialTable:
 
     @property
     def phases(self) -> list[str]:
-        return list(self.frame.sort_values("trial", kind="stable")["phase"].unique())
+        places = self.frame[["trial", "phase"]].drop_duplicates()
+        return list(places.sort_values("trial", kind="stable")["phase"].unique())
 
     @property
     def has_sentences(self) -> bool:
@@ -184,7 +222,7 @@ class TrialTable:
 
     @cached_property
     def sample(self) -> Sample:
-        simulated = self.frame.drop_duplicates("participant")["simulated"]
+        simulated = self.frame["simulated"][~self.frame["participant"].duplicated()]
         return Sample(int((~simulated).sum()), int(simulated.sum()))
 
     @cached_property
@@ -210,6 +248,11 @@ def categories(values: list[str], stated: Sequence[str] = ()) -> "pd.Categorical
     return pd.Categorical(values, [*stated, *others])
 
 
+def _coded(cells: Sequence[str]) -> "pd.Categorical[str]":
+    texts, codes = factorized(cells)
+    return pd.Categorical.from_codes(np.array(codes, int), pd.Index(texts, "str"))
+
+
 def steady_columns(text: pd.DataFrame, names: list[str]) -> list[str]:
     """Return the columns that are filled in somewhere, and never change within a participant."""
     constant = text.groupby("participant")[names].nunique().le(1).all()
@@ -218,16 +261,17 @@ def steady_columns(text: pd.DataFrame, names: list[str]) -> list[str]:
 
 @dataclass(frozen=True)
 class _Checker:
-    """Turns a frame of text into typed columns, in place, or blames the first bad row."""
+    """Turns categorical text into typed columns, in place, or blames the first bad row."""
 
     frame: pd.DataFrame
     place: Place
+    integer: type
 
     def convert(self, factors: Sequence[str], tasks: Mapping[str, TaskTraits]) -> None:
         frame = self.frame
         for name in ("participant", "phase", "task"):
             self.refuse(frame[name] == "", name, "is blank. Fill it in on every row.")
-        frame["task"] = frame["task"].str.lower()
+        self.rewrite("task", str.lower)
         frame["simulated"] = self.flags("simulated", blanks=()) == 1
         frame["correct"] = self.flags("correct", ("", "na")) if "correct" in frame else np.nan
         frame["trial"] = self.counter("trial")
@@ -236,7 +280,9 @@ class _Checker:
         if "phase_trial" in frame:
             frame["phase_trial"] = self.counter("phase_trial")
         else:
-            frame["phase_trial"] = frame.groupby(attempt)["trial"].rank(method="first").astype(int)
+            frame["phase_trial"] = (
+                frame.groupby(attempt, observed=True)["trial"].rank("first").astype(int)
+            )
         for key in (["participant", "trial"], [*attempt, "phase_trial"]):
             self.refuse(
                 frame.duplicated(key),
@@ -246,32 +292,45 @@ class _Checker:
                 f"numbers recur by design, rename them, as with --column number={key[-1]}.",
             )
         for name in ("simulated", *factors):
-            first = frame.groupby("participant")[name].transform("first")
+            first = frame.groupby("participant", observed=True)[name].transform("first")
             self.refuse(frame[name] != first, name, "differs from this participant's other rows.")
         kinds = frame["task"].map({name: task.response_kind for name, task in tasks.items()})
         if "timed_out" in frame:
             timed_out = pd.to_numeric(frame["timed_out"], errors="coerce") == 1
             self.set_aside(timed_out & (kinds != "none"))
-        is_binary = kinds == "binary"
-        frame.loc[is_binary, "response"] = frame.loc[is_binary, "response"].str.lower()
+        self.rewrite("response", str.lower, kinds == "binary")
 
     def set_aside(self, timed_out: pd.Series) -> None:
-        frame = self.frame
-        frame.loc[timed_out, "phase"] = (
-            frame.loc[timed_out, "phase"].str.removesuffix(TIMED_OUT) + TIMED_OUT
-        )
+        self.rewrite("phase", lambda phase: phase.removesuffix(TIMED_OUT) + TIMED_OUT, timed_out)
         # What had been entered by then was never given as an answer.
-        frame.loc[timed_out, "response"] = ""
+        self.rewrite("response", lambda _: "", timed_out)
+
+    def rewrite(
+        self, name: str, change: Callable[[str], str], where: pd.Series | None = None
+    ) -> None:
+        if where is None or where.any():
+            old = self.frame[name].cat
+            both = _coded([*old.categories, *map(change, old.categories)])
+            is_changed = True if where is None else where.to_numpy(bool)
+            places = old.codes.to_numpy(np.int32) + np.int32(len(old.categories)) * is_changed
+            self.frame[name] = both[places].remove_unused_categories()
 
     def flags(self, name: str, blanks: Sequence[str]) -> pd.Series:
-        text = self.frame[name].str.lower()
-        self.refuse(~text.isin([*_FLAGS, *blanks]), name, "should be 1 or 0, not “{value}”.")
-        return text.map(_FLAGS).astype(float)
+        numbers = _FLAGS | dict.fromkeys(blanks, np.nan)
+        is_bad = self.each(name, lambda text: text.lower() not in numbers, bool)
+        self.refuse(is_bad, name, "should be 1 or 0, not “{value}”.")
+        return self.each(name, lambda text: numbers[text.lower()], float)
 
     def counter(self, name: str) -> pd.Series:
-        whole = self.frame[name].str.fullmatch(r"0*[1-9][0-9]{0,8}(\.0)?")
-        self.refuse(~whole, name, "should be a whole number from 1 up, not “{value}”.")
-        return self.frame[name].astype(float).astype(int)
+        is_bad = self.each(name, lambda text: not _COUNT.fullmatch(text), bool)
+        self.refuse(is_bad, name, "should be a whole number from 1 up, not “{value}”.")
+        return self.each(name, float, self.integer)
+
+    def each(self, name: str, read: Callable[[str], Any], kind: type) -> pd.Series:
+        """Return `read` of every cell in the column."""
+        column = self.frame[name].cat
+        values = np.array([read(text) for text in column.categories], kind)
+        return pd.Series(values[column.codes.to_numpy()], self.frame.index, copy=False)
 
     def refuse(self, bad: pd.Series, name: str, problem: str) -> None:
         if bad.any():

@@ -3,11 +3,11 @@
 import textwrap
 from collections.abc import Sequence
 from math import ceil
+from statistics import NormalDist
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtri
 
 from bidaku.analysis.figures.charts import INK, PAGE_WIDTH, key, look, proportion_axis
 
@@ -118,7 +118,7 @@ def draw_residuals(figure: "Figure", rows: pd.DataFrame) -> None:
     against_fit.plot(means["fitted"], means["residual"], color=look(1).colour)
     against_fit.set(xlabel="Fitted value", ylabel="Residual")
     # Evenly spaced in z, so that the tails, which matter most, lose no point.
-    expected = ndtri((np.arange(count) + 0.5) / count)
+    expected = np.array([NormalDist().inv_cdf((rank + 0.5) / count) for rank in range(count)])
     kept = np.unique(np.round(expected * 60), return_index=True)[1]
     against_normal.scatter(expected[kept], np.sort(rows["residual"])[kept], 5, colour, lw=0)
     against_normal.axline((0, 0), slope=1, color=INK, linewidth=0.8, linestyle=":")

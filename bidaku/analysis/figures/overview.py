@@ -20,12 +20,14 @@ from bidaku.analysis.figures.rates import (
 from bidaku.analysis.links.games import has_pairs
 from bidaku.analysis.links.generations import has_chains
 from bidaku.analysis.rates import accuracies, choice_entropies, item_means, mean_rates, yes_rates
-from bidaku.analysis.trial_table import Sample, TrialTable
+from bidaku.analysis.trial_table import BOOKKEEPING, Sample, TrialTable
 from bidaku.errors import UserError
 from bidaku.language.english import listed
 from bidaku.language.productions import RECALL_SCORES
 from bidaku.options import look_up
+from bidaku.study import Study
 from bidaku.study.links import CHAIN_RUN_COLUMNS, LABEL, MEANING, PAIR_COLUMNS
+from bidaku.study.plans.columns import ExportColumns
 from bidaku.tasks.base import ResponseKind
 
 if TYPE_CHECKING:
@@ -94,6 +96,17 @@ def overview(table: TrialTable, by: Columns = ()) -> list[Chart]:
                 about = {"phase": phase * view.is_of_answers, "gist": view.gist}
                 charts[name] = Chart(name, title, caption, sample, view.draw, view.numbers, **about)
     return list(charts.values())
+
+
+def drawn_columns(versions: Sequence[Study]) -> set[str]:
+    """Return the columns that the overview and the charts of chains and pairs may read."""
+    columns = ExportColumns.of(versions)
+    scores = {"timed_out", "detection_ms", "frame_ms", "speech_onset_ms"}
+    for phase in (phase for study in versions for phase in study.phases):
+        scores.update(() if phase.response_kind in _SHOWING_SCORES else phase.score_columns)
+    own = *columns.levels, *columns.properties, *_OF_LINKS, *map(columns.name_of, scores)
+    unread = {"variant"} if _OF_LINKS.intersection(columns.properties) else {"variant", "version"}
+    return {*BOOKKEEPING, *own, *scores} - unread
 
 
 def _grouping(trials: TrialTable, by: Columns, phase: str) -> Columns:

@@ -5,6 +5,8 @@ import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from pkgutil import resolve_name
+from typing import Any
 
 from sqlalchemy import select, update
 from sqlalchemy.exc import SQLAlchemyError
@@ -12,23 +14,24 @@ from sqlalchemy.exc import SQLAlchemyError
 from bidaku.analysis.learner_choice import learner_for
 from bidaku.analysis.simulation import Simulator
 from bidaku.app import jobs, studies
-from bidaku.app.building import checking, lifecycle
+from bidaku.app.building import lifecycle
 from bidaku.app.building.launch_media import keep_media
 from bidaku.app.jobs import Outcome
 from bidaku.app.lab import Lab
 from bidaku.app.participants.pilot import Directly, clear_simulated, simulate
-from bidaku.app.results import modelling, reporting
 from bidaku.app.storage import schema
 from bidaku.app.storage.database import Record, now
 from bidaku.app.storage.media import NO_ROOM
-from bidaku.app.tools import comparing, inducing, reproducing
 from bidaku.errors import UserError
 from bidaku.study.plans.rendering import Progress
+
+Handler = Callable[[Lab, Record, Progress], Outcome]
 
 _BEAT_SECONDS = 0.5
 _DISK_FULL = "The server's disk is full. Ask whoever runs it to make room, then try again."
 _UNEXPECTED = "The job met an unexpected error. The server's log has the details."
 _pilots: dict[int, threading.Lock] = defaultdict(threading.Lock)
+_importing = threading.Lock()
 
 
 def perform(lab: Lab, job_id: int) -> None:
@@ -104,16 +107,32 @@ def _repair(lab: Lab, job: Record, progress: Progress) -> Outcome:
     return Outcome({})
 
 
-_KINDS: dict[str, Callable[[Lab, Record, Progress], Outcome]] = {
+def _check(lab: Lab, job: Record, progress: Progress) -> Outcome:
+    outcome: Outcome = _imported("building.checking:check")(lab, studies.of_job(lab, job), job)
+    return outcome
+
+
+def _imported(name: str) -> Any:
+    # Two threads that import one package at once can each be given a part of it.
+    with _importing:
+        return resolve_name(f"bidaku.app.{name}")
+
+
+def _on_first_use(name: str) -> Handler:
+    """A worker holds only the libraries of the jobs that it has been given."""
+    return lambda lab, job, progress: _imported(name)(lab, job, progress)
+
+
+_KINDS: dict[str, Handler] = {
     "launch": _launch,
     "repair": _repair,
     "simulate": _simulate,
-    "charts": modelling.draw_charts,
-    "fit": modelling.fit_learners,
-    "report": reporting.write_report,
-    "power": reporting.estimate_power,
-    "corpora": comparing.run,
-    "grammars": inducing.run,
-    "effects": reproducing.run,
-    "check": lambda lab, job, _: checking.check(lab, studies.of_job(lab, job), job),
+    "check": _check,
+    "charts": _on_first_use("results.modelling:draw_charts"),
+    "fit": _on_first_use("results.modelling:fit_learners"),
+    "report": _on_first_use("results.reporting:write_report"),
+    "power": _on_first_use("results.reporting:estimate_power"),
+    "corpora": _on_first_use("tools.comparing:run"),
+    "grammars": _on_first_use("tools.inducing:run"),
+    "effects": _on_first_use("tools.reproducing:run"),
 }

@@ -7,6 +7,7 @@ import sys
 import threading
 import time
 
+from bidaku import operating_system
 from bidaku.app.lab import Lab
 from bidaku.app.settings import Settings
 
@@ -18,13 +19,14 @@ _RETRY_SECONDS = 2
 def main(server_pid: int) -> None:
     logging.basicConfig(level=logging.WARNING)
     # Participants come first.
-    os.nice(10)
+    operating_system.lower_priority()
     # A thread that holds the write lock must win the GIL back after each row and statement.
     sys.setswitchinterval(_SWITCH_SECONDS)
     # Jobs are safe to kill and can be run again, so nothing waits for them.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     lab = Lab(Settings.from_environment())
-    while os.getppid() == server_pid:
+    is_server_running = operating_system.watch_parent(server_pid)
+    while is_server_running():
         try:
             _start_next_job(lab)
             lab.processes.beat("jobs")

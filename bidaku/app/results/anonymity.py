@@ -12,6 +12,9 @@ from bidaku.study.plans.columns import ExportColumns
 from bidaku.tasks.base import Phase
 from bidaku.tasks.presentation.situations import SITUATION_COLUMNS
 
+RELAYING = ("generation", LABEL, "message")
+"""The columns that `relayed_cells` goes by."""
+
 
 @dataclass(frozen=True)
 class Anonymity:

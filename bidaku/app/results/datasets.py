@@ -12,24 +12,26 @@ from bidaku.app import studies
 from bidaku.app.lab import Lab
 from bidaku.app.participants.answers import UNSCORED
 from bidaku.app.results.census import count_erased, excluded_runs, reason_left_out
-from bidaku.app.results.export import answered_trials, participant_records
 from bidaku.app.results.history import history
+from bidaku.app.results.stored_rows import StoredRows
 from bidaku.app.storage.schema import runs, versions
 from bidaku.app.studies import Launched, SelectedVersions
 from bidaku.notes import collecting, note
 from bidaku.study import Study
-from bidaku.tasks.trial import Trial
+from bidaku.tables.blocks import Block
 
 if TYPE_CHECKING:
     from bidaku.analysis.trial_table import TrialTable
 
 
-def trial_table(lab: Lab, selection: SelectedVersions, inclusion: Inclusion) -> "TrialTable":
-    """Return the trials of the runs that count."""
+def trial_table(
+    lab: Lab, selection: SelectedVersions, inclusion: Inclusion, *, compact: bool = False
+) -> "TrialTable":
+    """Return the trials of the runs that count. A `compact` table serves only figures."""
     with lab.database.snapshot() as connection:
         inclusion = inclusion.for_study(selection.lead.study)
         excluded = excluded_runs(connection, selection, inclusion)
-        return _table(connection, selection, _counted(selection, inclusion, excluded))
+        return _table(connection, selection, _counted(selection, inclusion, excluded), compact)
 
 
 def dataset(
@@ -69,29 +71,34 @@ def _counted(
 def _every_run(connection: Connection, study_id: int) -> Iterator[dict[str, Any]]:
     everything = studies.versions_of(connection, study_id)
     frozen = {each.version_id: each.study for each in everything}
-    yield from participant_records(connection, frozen, [versions.c.study_id == study_id])
+    yield from StoredRows(connection, frozen, [versions.c.study_id == study_id]).participants()
     erased = count_erased(connection, list(frozen))
     for each in everything:
         trace = {"simulated": False, "version": each.version, "status": ERASED}
         yield from [trace] * erased[each.version_id]
 
 
-def _table(connection: Connection, selection: SelectedVersions, counted: list[Any]) -> "TrialTable":
-    from bidaku.analysis.study_table import table_of
+def _table(
+    connection: Connection,
+    selection: SelectedVersions,
+    counted: list[Any],
+    compact: bool = False,
+) -> "TrialTable":
+    from bidaku.app.results.block_table import question_cell, table_of_blocks
 
     frozen = {each.version_id: each.study for each in selection.versions}
-    answered = answered_trials(connection, frozen, counted)
-    return table_of(list(frozen.values()), _without_unscored(answered))
+    stored = StoredRows(connection, frozen, counted)
+    blocks = stored.trials(question_cell, circumstances=not compact)
+    return table_of_blocks(list(frozen.values()), _without_unscored(blocks), compact=compact)
 
 
-def _without_unscored(
-    answered: Iterator[tuple[Trial, dict[str, Any]]],
-) -> Iterator[tuple[Trial, dict[str, Any]]]:
+def _without_unscored(blocks: Iterator[Block]) -> Iterator[Block]:
     failures = Counter[str]()
-    for trial, values in answered:
-        if UNSCORED in values:
-            failures[trial.task] += 1
-        else:
-            yield trial, values
+    for block in blocks:
+        if UNSCORED in block.columns:
+            rows = list(block.records(("task", UNSCORED)))
+            failures.update(row["task"] for row in rows if row[UNSCORED])
+            block = block.select([index for index, row in enumerate(rows) if not row[UNSCORED]])
+        yield block
     for task, count in failures.items():
         note(f"Answers that `{task}` failed to score ({count:,}) are exported, but not analysed.")

@@ -4,8 +4,6 @@ from typing import Any
 
 from bidaku.analysis.figures.links import link_charts
 from bidaku.analysis.figures.overview import overview
-from bidaku.analysis.fitting import fit
-from bidaku.analysis.simulation import learner_settings
 from bidaku.analysis.trial_table import TrialTable
 from bidaku.app import studies
 from bidaku.app.jobs import Outcome
@@ -14,27 +12,32 @@ from bidaku.app.results.basis import basis_of
 from bidaku.app.results.census import inclusion_of
 from bidaku.app.results.datasets import trial_table
 from bidaku.app.storage.database import Record
-from bidaku.models import LEARNERS
 from bidaku.study.plans.rendering import Progress
 
 _WHO = ("kind", "versions", "unfinished")
 
 
-def _answers(lab: Lab, job: Record) -> tuple[TrialTable, dict[str, Any]]:
+def _answers(lab: Lab, job: Record, compact: bool = False) -> tuple[TrialTable, dict[str, Any]]:
     selection = studies.selection_of_job(lab, job)
     with lab.database.read() as connection:
         basis = basis_of(connection, selection, job.kind, job.arguments)
-    return trial_table(lab, selection, inclusion_of(job.arguments)), basis
+    return trial_table(lab, selection, inclusion_of(job.arguments), compact=compact), basis
 
 
 def draw_charts(lab: Lab, job: Record, progress: Progress) -> Outcome:
-    table, basis = _answers(lab, job)
-    charts = [*link_charts(table, studies.of_job(lab, job).study), *overview(table)]
+    table, basis = _answers(lab, job, compact=True)
+    charts = [*link_charts(table, studies.selection_of_job(lab, job).lead.study), *overview(table)]
+    del table
     files = {f"{chart.name}.svg": chart.render("svg") for chart in charts}
     return Outcome({"charts": [chart.labels for chart in charts], "basis": basis}, files)
 
 
 def fit_learners(lab: Lab, job: Record, progress: Progress) -> Outcome:
+    # Imported here, so that a worker that only draws does not load the models.
+    from bidaku.analysis.fitting import fit
+    from bidaku.analysis.simulation import learner_settings
+    from bidaku.models import LEARNERS
+
     launched, (table, basis) = studies.of_job(lab, job), _answers(lab, job)
     asked = {name: value for name, value in job.arguments.items() if name not in _WHO}
     learners = [learner for name, learner in LEARNERS.items() if name in asked.get("free", ())]
