@@ -16,7 +16,8 @@ from bidaku.options import Options, Path, SettingError, within
 from bidaku.stimuli.folder import Folder
 from bidaku.study.design import Crossing, Design, Encoded
 from bidaku.study.files.document import Document, Lines
-from bidaku.study.files.source import BAD_NAME, MAX_MEGABYTES, Source
+from bidaku.study.files.source import BAD_NAME, MAX_MEGABYTES, Source, is_study_name
+from bidaku.study.translation import read_translated
 from bidaku.study.within import order_factors, phase_order
 from bidaku.tables import column_name
 from bidaku.tasks.base import Phase
@@ -109,7 +110,7 @@ class Study:
     name: str
     cells: tuple[Cell, ...]
     files: Mapping[str, str]
-    """The text of the study file and of every Markdown file that it names."""
+    """The text of the study file and of every Markdown file that it names, and its catalogue."""
     properties: Sequence[str] | None = None
     """The items' columns in the export, if a launch has recorded them."""
 
@@ -212,7 +213,7 @@ def load_study(study: str | FilePath | Source) -> Study:
     """
     source = study if isinstance(study, Source) else Source.find(study)
     name = FilePath(source.file).stem
-    if not re.fullmatch(r"\w[\w .()-]{0,79}", name):
+    if not is_study_name(name):
         raise UserError(f"{source.file}: {BAD_NAME}")
     document = Document(source.file, source.text)
     files = {f"{name}.yaml": source.text}
@@ -222,17 +223,32 @@ def load_study(study: str | FilePath | Source) -> Study:
     for combination in product(*factors.values()):
         levels = dict(zip(factors, combination, strict=True))
         settings, lines = document.settings(factors, levels)
-        with located(lines):
-            settings, lines = _without_skipped(settings, lines)
-        with located(lines):
-            if len(lines.of_path) * prod(map(len, factors.values())) > MAX_VALUES:
-                problem = "the file is too long for so many cells. Move its items to a list."
-                raise SettingError(("factors",), problem)
-            settings |= {"factors": {name: list(each) for name, each in factors.items()}}
-            design = Design.read(_with_texts(settings, (), source, files))
-            _require_shared(design, cells[0].design if cells else design)
-        cells.append(_in_its_order(Cell(levels, design, lines, source.folder)))
+        first = cells[0].design if cells else None
+        cells.append(read_cell(source, files, factors, levels, settings, lines, first))
     return Study(name, tuple(cells), files)
+
+
+def read_cell(
+    source: Source,
+    files: dict[str, str],
+    factors: Mapping[str, Sequence[str]],
+    levels: Mapping[str, str],
+    settings: dict[str, Any],
+    lines: Lines,
+    first: Design | None,
+) -> Cell:
+    """Check one cell's settings. The texts that they name are added to `files`."""
+    with located(lines):
+        settings, lines = _without_skipped(settings, lines)
+    with located(lines):
+        if len(lines.of_path) * prod(map(len, factors.values())) > MAX_VALUES:
+            problem = "the file is too long for so many cells. Move its items to a list."
+            raise SettingError(("factors",), problem)
+        settings |= {"factors": {name: list(each) for name, each in factors.items()}}
+        settings = _with_texts(settings, (), source, files)
+        design = read_translated(settings, source.folder, files)
+        _require_shared(design, first or design)
+    return _in_its_order(Cell(levels, design, lines, source.folder))
 
 
 def _in_its_order(cell: Cell) -> Cell:
@@ -244,6 +260,11 @@ def _in_its_order(cell: Cell) -> Cell:
     return replace(cell, design=moved, lines=_renumbered(cell.lines, order))
 
 
+def skips(phase: Mapping[str, Any]) -> bool:
+    """Return whether a phase is left out, given its settings in one cell."""
+    return _Skipping.read({"skip": phase.get("skip", "no")}).skip
+
+
 def _without_skipped(settings: dict[str, Any], lines: Lines) -> tuple[dict[str, Any], Lines]:
     """Drop the phases with `skip: yes` before anything is checked, as if they were not written."""
     phases = settings.get("phases")
@@ -252,7 +273,7 @@ def _without_skipped(settings: dict[str, Any], lines: Lines) -> tuple[dict[str, 
     kept, has_lost_host = [], False
     for index, phase in enumerate(phases):
         with within(("phases", index)):
-            is_skipped = _Skipping.read({"skip": phase.get("skip", "no")}).skip
+            is_skipped = skips(phase)
         if phase.keys().isdisjoint({"mix", "every"}):
             has_lost_host = is_skipped
         if has_lost_host and not is_skipped:
@@ -271,7 +292,8 @@ def _renumbered(lines: Lines, order: Sequence[int]) -> Lines:
             of_path[path] = line
         elif path[1] in places:
             of_path["phases", places[path[1]], *path[2:]] = line
-    return replace(lines, of_path=of_path)
+    in_file = [lines.phases[index] if lines.phases else index for index in order]
+    return replace(lines, of_path=of_path, phases=in_file)
 
 
 def read_factors(document: Document) -> Mapping[str, tuple[str, ...]]:

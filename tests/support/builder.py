@@ -28,7 +28,7 @@ def copy_of(lab, name="tiny"):
 
 
 def hidden(page):
-    fields = re.findall(r'type="hidden" name="(seen|shown|stamp)" value="(.*?)"', page.text)
+    fields = re.findall(r'type="hidden" name="(seen|stamp)" value="(.*?)"', page.text)
     return {name: html.unescape(value) for name, value in fields}
 
 
@@ -40,8 +40,15 @@ class Builder(Experimenter):
         work_off(self.client.application.extensions["lab"])
         return reply
 
-    def write(self, text):
-        return self.send("file", {"file:tiny.yaml": text})
+    def state(self, name="tiny"):
+        return self.get(f"/studies/{name}/design/state").json["state"]
+
+    def edit(self, to, fields, *, base=None, name="tiny"):
+        """Save a change as the Design page does: to the latest state, unless `base` is another."""
+        return self.post(f"/studies/{name}/{to}", {"base": base or self.state(name), **fields})
+
+    def write(self, text, **options):
+        return self.edit("file", {f"file:{options.get('name', 'tiny')}.yaml": text}, **options)
 
     def upload(self, files, to="/studies/tiny/uploads", **form):
         parts = [(io.BytesIO(content), name) for name, content in files.items()]

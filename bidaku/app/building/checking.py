@@ -1,10 +1,11 @@
-"""The job that reviews a launched study, or draws one of its variants."""
+"""The job that reviews a launched study or its working copy, or draws one of its variants."""
 
 from dataclasses import asdict
 
 from sqlalchemy import select
 
 from bidaku.analysis.figures.design import Waveform, language_charts, loudest, some_sounds
+from bidaku.app.building.problems.reviewing import review_copy
 from bidaku.app.jobs import Outcome
 from bidaku.app.lab import Lab
 from bidaku.app.storage.database import Record
@@ -16,12 +17,15 @@ from bidaku.study.plans.stored import materials_of, stored_materials
 
 def check(lab: Lab, launched: Launched, job: Record) -> Outcome:
     """Use the materials that were stored at launch, which are the ones that people get."""
-    if "cell" in (asked := job.arguments):
+    if "copy" in (asked := job.arguments):
+        return review_copy(lab, job)
+    if "cell" in asked:
         return _pictures(lab, launched, asked["cell"], asked["variant"])
     study = launched.study
     reviewed = review(study, stored_materials(study))
     lengths = [asdict(each) | {"details": each.details} for each in reviewed.lengths]
-    return Outcome({"findings": list(map(asdict, reviewed.findings)), "lengths": lengths})
+    findings = [vars(each) | {"fix": each.fix and each.fix.label} for each in reviewed.findings]
+    return Outcome({"findings": findings, "lengths": lengths})
 
 
 def _pictures(lab: Lab, launched: Launched, index: int, variant: int) -> Outcome:

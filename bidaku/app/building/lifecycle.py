@@ -12,7 +12,7 @@ from bidaku.app import jobs, studies
 from bidaku.app.accounts import roles
 from bidaku.app.building import drafts
 from bidaku.app.building.drafts import WorkingCopy
-from bidaku.app.building.form.reading import StudyForm
+from bidaku.app.building.form.study_form import StudyForm
 from bidaku.app.building.launch import launch, require_barred_studies
 from bidaku.app.building.relaunch import Relaunch, plan_relaunch
 from bidaku.app.building.unfinished import BLANK, Unfinished, unfinished
@@ -25,7 +25,6 @@ from bidaku.app.studies import Launched, State
 from bidaku.errors import UserError
 from bidaku.options import LocatedError
 from bidaku.study import Study, load_study
-from bidaku.study.checks.file_findings import doubtful_readings
 from bidaku.study.files.editing import with_settings
 from bidaku.study.files.source import BAD_NAME, MAX_MEGABYTES, Source, is_study_name
 from bidaku.study.plans.rendering import Progress
@@ -43,8 +42,6 @@ class DraftStatus:
     plan: Relaunch | None
     """What applying it would do, if its settings can be read."""
     is_busy: bool
-    cautions: Sequence[str] = ()
-    """How the lists were read, if that is in doubt and no participant has had them yet."""
     study: Study | None = None
     """The edited study, if its settings can be read."""
 
@@ -95,7 +92,8 @@ def begin_as_copy(lab: Lab, user: Record, blank: Study, original: WorkingCopy) -
 
 
 def form_of(lab: Lab, copy: WorkingCopy) -> StudyForm:
-    return StudyForm(copy.file, copy.files, lists_in(StoredFolder(lab.media, copy.assets)))
+    lists = lists_in(StoredFolder(lab.media, copy.assets))
+    return StudyForm(copy.file, copy.files, lists, list(copy.assets))
 
 
 def last_job(lab: Lab, connection: Connection, study_id: int) -> Record | None:
@@ -111,9 +109,7 @@ def status_of(lab: Lab, connection: Connection, user: Record, copy: WorkingCopy)
     except UserError as error:
         return DraftStatus(error, failure, plan=None, is_busy=is_busy)
     plan = plan_relaunch(connection, copy.launched, study, copy.assets)
-    is_untried = copy.launched.state == "draft" or plan.kept is None
-    cautions = doubtful_readings(study) if is_untried else ()
-    return DraftStatus(None, failure, plan, is_busy, cautions, study)
+    return DraftStatus(None, failure, plan, is_busy, study)
 
 
 def queue(

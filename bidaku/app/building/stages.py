@@ -38,7 +38,7 @@ def _has_coding(connection: Connection, launched: Launched) -> bool:
 STAGES = {
     "Overview": (Page("Overview", "studies.overview", "viewer"),),
     "Design": (
-        Page("Design", "editor.settings", "editor"),
+        Page("Design", "design.page", "editor"),
         Page("Files", "uploading.files", "editor"),
         Page("Study file", "editor.file", "editor"),
         Page("Conditions", "studies.conditions", "viewer"),

@@ -5,6 +5,7 @@ from math import log10, sqrt
 from statistics import fmean, variance
 from typing import NamedTuple
 
+from bidaku.fixes import Fix
 from bidaku.language.phones import VOICE_MARK, without_voice
 from bidaku.stimuli.folder import Folder
 from bidaku.stimuli.items import JOINT, is_recording
@@ -110,7 +111,9 @@ def _joined_parts(per_run: Sequence[PlannedPhase], recordings: Recordings) -> It
     ]
     if padded and not phase.pause_ms:
         about = f"`{phase.name}` joins words with no pause, but there is silence at the ends of"
-        yield Remark("stream-gaps", path, about, "Give the voice `trim: yes`.", sorted(padded))
+        voice = (*path, "voice") if "trim" in phase.voice else ("voice",)
+        fix = Fix("Trim the silence", {(*voice, "trim"): "yes"})
+        yield Remark("stream-gaps", path, about, examples=sorted(padded), fix=fix)
 
 
 def _telling_voices(per_run: Sequence[PlannedPhase]) -> Iterator[Remark]:

@@ -3,8 +3,10 @@
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
-from bidaku.options import Path
+from bidaku.fixes import Fix
+from bidaku.options import Path, setting_name
 from bidaku.study.check_catalogue import SEVERITY, TITLES, Severity
+from bidaku.study.files.editing import inline
 from bidaku.study.study import Cell, Study
 
 _EXAMPLES = 6
@@ -20,6 +22,8 @@ class Remark:
     remedy: str = ""
     examples: Collection[str] = ()
     figures: str = ""
+    fix: Fix | None = None
+    """In place of a `remedy` in words, or besides it. Its paths are the cell's, as `path` is."""
 
 
 @dataclass(frozen=True)
@@ -37,11 +41,28 @@ class Finding:
     """The cells or levels that it is about, unless it is about all."""
     accepted: str
     """The study's reason for living with it."""
+    path: Path = ()
+    """The setting at the root of it, with phases numbered as in the file."""
+    fix: Fix | None = None
 
     def __str__(self) -> str:
         where = f"(In: {'; '.join(self.cells)}.)" if self.cells else ""
         said = [self.place and f"{self.place}:", self.message, where, self.remedy]
-        return " ".join(filter(None, said))
+        return " ".join(filter(None, [*said, self.fix and written_out(self.fix)]))
+
+
+def written_out(fix: Fix) -> str:
+    """Return a remedy as what to type in the study file."""
+
+    def step(path: Path, value: object) -> str:
+        if fix.inserts:
+            return f"put `{inline(value)}` before `{setting_name(path)}`"
+        group = f" under `{setting_name(path[:-1])}`" * (len(path) > 1)
+        if value is None:
+            return f"remove `{path[-1]}`{group}"
+        return f"write `{path[-1]}: {inline(value)}`{group}"
+
+    return f"{fix.label}: {', and '.join(step(*each) for each in fix.changes.items())}."
 
 
 def merge(study: Study, remarks: Iterable[tuple[Cell | None, Remark]]) -> list[Finding]:
@@ -93,6 +114,8 @@ def _finding(study: Study, group: Sequence[tuple[Cell | None, Remark]]) -> Findi
         place=f"{lines.file}:{line}" if line else "",
         cells=_named(study, [cell for cell, _ in group if cell]),
         accepted=study.shared.checks.accept.get(first.name, ""),
+        path=lines.in_file(first.path),
+        fix=lines.fix_in_file(first.fix),
     )
 
 

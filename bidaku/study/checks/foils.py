@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from statistics import fmean
 
+from bidaku.fixes import Fix
 from bidaku.language.phones import without_stress
 from bidaku.study.checks.findings import Remark, span
 from bidaku.study.checks.intended import rival_variants
@@ -86,8 +87,9 @@ def unheard_words(group: PlannedCell) -> Iterator[Remark]:
                 missed |= dict.fromkeys(word for word in words if word not in trained)
         if missed:
             about = f"`{phase.name}` tests words that training leaves out, for some or for all"
-            remedy = "Lengthen the training, or test only the others with `heard: yes`."
-            yield Remark("unheard-words", (*per_run[0].path, "items"), about, remedy, missed)
+            path = (*per_run[0].path, "items")
+            fix = Fix("Or test only the others", {(*path, "heard"): "yes"})
+            yield Remark("unheard-words", path, about, "Lengthen the training.", missed, fix=fix)
 
 
 def side_bias(group: PlannedCell) -> Iterator[Remark]:

@@ -3,9 +3,11 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from itertools import pairwise
 
+from bidaku.fixes import Fix
 from bidaku.language.phones import is_vowel, phones, without_stress
 from bidaku.options import Path, SettingError, suggest
 from bidaku.stimuli.items import JOINT, is_recording
@@ -209,9 +211,11 @@ def doubtful_claims(group: PlannedCell) -> Iterator[Remark]:
                     f"{'heard, but training lacks' if claim else 'unheard, but training has'}"
                 )
                 setting = "unheard" if is_new else "heard"
-                remedy = f"Correct it, and declare it: `checks: {{{setting}: {{{column}: form}}}}`."
+                remedy = "Correct it."
+                fix = Fix("Then have it checked strictly", {("checks", setting, column): "form"})
                 path = (*per_run[0].path, "items")
-                yield _described("doubtful-claim", path, about, remedy, wrong[claim], totals[claim])
+                facts = wrong[claim], totals[claim]
+                yield replace(_described("doubtful-claim", path, about, remedy, *facts), fix=fix)
 
 
 def overlap(group: PlannedCell) -> Iterator[Remark]:

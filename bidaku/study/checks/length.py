@@ -3,9 +3,10 @@
 from bisect import bisect
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from math import inf
+from math import ceil, inf
 from statistics import fmean
 
+from bidaku.fixes import Fix
 from bidaku.language.english import listed
 from bidaku.stimuli.items import JOINT, is_recording, is_video
 from bidaku.stimuli.media.audio import TONES, Delivery, duration_ms
@@ -13,6 +14,7 @@ from bidaku.stimuli.media.videos import video_seconds
 from bidaku.study.checks.acoustics import Recordings
 from bidaku.study.checks.findings import Remark
 from bidaku.study.checks.planned_runs import PlannedCell
+from bidaku.study.design import Design
 from bidaku.tasks.base import Phase
 from bidaku.tasks.presentation.markdown import WORDS_PER_MINUTE, reading_seconds
 from bidaku.tasks.presentation.script import script_seconds
@@ -26,6 +28,7 @@ from bidaku.tasks.trial import Trial
 
 _TIMED_PLANS = 4
 _MICROPHONE_SECONDS = 30
+_SPARE_MINUTES = 10
 _UNEQUAL_RATIO, _UNEQUAL_MINUTES = 1.25, 2
 METHOD = (
     "Every sound and video is played once, steps take their set times, and text is read at "
@@ -72,27 +75,42 @@ class Length:
         return " ".join(filter(None, said))
 
 
+class Stopwatch:
+    """Estimates how long a cell's trials take. Each sound is timed once."""
+
+    def __init__(self, design: Design, recordings: Recordings) -> None:
+        self._phases = {each.name: (each, each.delivery(design.voice)) for each in design.phases}
+        self._recordings = recordings
+        self._spoken: dict[tuple[str, str], float] = {}
+
+    def sound_seconds(self, trial: Trial) -> list[float]:
+        _, delivery = self._phases[trial.phase]
+        for sound in trial.sounds:
+            if (trial.phase, sound) not in self._spoken:
+                self._spoken[trial.phase, sound] = _sound_seconds(sound, delivery, self._recordings)
+        return [self._spoken[trial.phase, sound] for sound in trial.sounds]
+
+    def seconds(self, trial: Trial) -> float:
+        (phase, _), folder = self._phases[trial.phase], self._recordings.folder
+        videos = [video_seconds(x, folder) if is_video(x) else 0 for x in trial.pictures]
+        return _trial_seconds(phase, trial, self.sound_seconds(trial), videos)
+
+
 def estimate_length(group: PlannedCell, recordings: Recordings) -> Length:
     design = group.cell.design
-    phases = {p.name: (n, p.delivery(design.voice)) for n, p in enumerate(design.phases)}
+    indices = {phase.name: index for index, phase in enumerate(design.phases)}
     totals, sounds, longest = [], [], (0.0, 0)
     game, pairs = [phase.name for phase in design.game], design.pairs
     moves, waits = list[float](), list[float]()
-    spoken: dict[tuple[str, str], float] = {}
+    watch = Stopwatch(design, recordings)
     for run in group.runs[:_TIMED_PLANS]:
         trials = [trial for trial in run.plan.trials if trial.attempt == 1]
         heard, waited, sittings = 0.0, 0.0, [0.0] * (len(design.sittings) + 1)
         starts = [gate.trial for gate in run.plan.gates if gate.waits_for == "clock"]
         for trial in trials:
-            index, delivery = phases[trial.phase]
-            for sound in trial.sounds:
-                if (trial.phase, sound) not in spoken:
-                    spoken[trial.phase, sound] = _sound_seconds(sound, delivery, recordings)
-            lengths = [spoken[trial.phase, sound] for sound in trial.sounds]
-            folder = recordings.folder
-            videos = [video_seconds(x, folder) if is_video(x) else 0 for x in trial.pictures]
-            seconds = _trial_seconds(design.phases[index], trial, lengths, videos)
-            heard, longest = heard + sum(lengths), max(longest, (seconds, index))
+            seconds = watch.seconds(trial)
+            heard += sum(watch.sound_seconds(trial))
+            longest = max(longest, (seconds, indices[trial.phase]))
             if trial.phase in game:
                 # Each makes one move in every turn, and the partner's take as long in all.
                 moves.append(seconds)
@@ -151,12 +169,14 @@ def time_out(group: PlannedCell, length: Length) -> Iterator[Remark]:
     design = group.cell.design
     if length.longest_trial_minutes >= design.timeout_minutes:
         name = design.phases[length.longest_phase].name
+        enough = ceil(length.longest_trial_minutes) + _SPARE_MINUTES
         yield Remark(
             "time-out",
             ("phases", length.longest_phase),
             f"A participant's place is given away during `{name}`, "
             f"after {design.timeout_minutes:g} minutes with no answer",
-            "Raise `timeout_minutes`, or split the trial.",
+            "Split the trial.",
+            fix=Fix(f"Or wait {enough} minutes", {("timeout_minutes",): str(enough)}),
             figures=f"one trial takes {length.longest_trial_minutes:.1f} minutes",
         )
 

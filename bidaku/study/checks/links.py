@@ -1,7 +1,9 @@
 """What chains and pairs ask of the people who are recruited for them."""
 
 from collections.abc import Iterator
+from math import ceil
 
+from bidaku.fixes import Fix
 from bidaku.language.english import counted
 from bidaku.study.checks.findings import Remark
 from bidaku.study.checks.length import Length
@@ -54,13 +56,14 @@ def pairs(group: PlannedCell, length: Length) -> Iterator[Remark]:
         yield Remark("confederate", ("pairs", "confederate"), about, remedy)
     elif design.participants_per_cell % 2:
         about = "An odd number of people cannot all have a partner"
-        remedy = "Make `participants_per_cell` even."
-        yield Remark("odd-one-out", ("participants_per_cell",), about, remedy)
-    if _TURN_MARGIN * length.longest_move_seconds > design.pairs.turn_seconds:
+        at, even = ("participants_per_cell",), design.participants_per_cell + 1
+        yield Remark("odd-one-out", at, about, fix=Fix(f"Take {even} people", {at: str(even)}))
+    if (needed := _TURN_MARGIN * length.longest_move_seconds) > design.pairs.turn_seconds:
+        enough = 10 * ceil(needed / 10)
         yield Remark(
             "short-turns",
             ("pairs", "turn_seconds") if "pairs" in design.model_fields_set else path,
             f"Somebody who takes over {design.pairs.turn_seconds:g} s to move is dropped",
-            "Raise `turn_seconds`, under `pairs`.",
+            fix=Fix(f"Allow {enough} s", {("pairs", "turn_seconds"): str(enough)}),
             figures=f"a move takes about {length.longest_move_seconds:.0f} s",
         )

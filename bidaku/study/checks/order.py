@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
 from math import gcd
 
+from bidaku.fixes import Fix
 from bidaku.language.phones import without_voice
 from bidaku.options import Path
 from bidaku.stimuli.grammar.proportions import is_from_grammar
@@ -120,6 +121,6 @@ def repeats(group: PlannedCell) -> Iterator[Remark]:
         ]
         if any(counts):
             about = f"In `{name}`, a trial can have the same stimulus as the one before"
-            remedy = "If that matters, add `order: {apart: {form: 2}}`."
+            fix = Fix("If that matters, keep them apart", {(*path, "order", "apart", "form"): "2"})
             figures = f"{span(counts, 'd')} of {len(per_run[0].trials):,} trials"
-            yield Remark("repeated-trials", path, about, remedy, figures=figures)
+            yield Remark("repeated-trials", path, about, figures=figures, fix=fix)

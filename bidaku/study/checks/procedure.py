@@ -2,10 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import count
 
+from bidaku.fixes import Fix
 from bidaku.stimuli.items import JOINT, is_recording, label_of
 from bidaku.study.checks.findings import Remark
 from bidaku.study.checks.planned_runs import PlannedCell
+from bidaku.study.design import Design
+from bidaku.study.mixed_phases import group_of
 from bidaku.study.study import Study
 from bidaku.tasks.base import Phase
 
@@ -19,7 +23,7 @@ def oversights(group: PlannedCell) -> Iterator[Remark]:
     design = group.cell.design
     if not design.contact:
         remedy = "Add `contact`, with an address."
-        yield Remark("no-contact", (), "The study names no contact", remedy)
+        yield Remark("no-contact", ("contact",), "The study names no contact", remedy)
     phases = {phase.name: phase for phase in design.phases}
     first_heard: dict[str, Phase] = {}
     for trial in group.runs[0].plan.trials:
@@ -30,11 +34,23 @@ def oversights(group: PlannedCell) -> Iterator[Remark]:
         # A lab's own test of hearing is a task with right answers, and a mark to reach.
         if first.role == "screening" or (first.rule and first.has_key()):
             continue
-        who, remedy = "Somebody", "Put `{name: sound, task: sound-check}` before it."
+        index = list(phases).index(first.name)
+        who, remedy, fix = "Somebody", "", None
         if sitting != "1":
             who, remedy = "Somebody who comes back", "Begin that sitting with a `sound-check`."
+        elif design.within:
+            remedy = "Put a `sound-check` before the blocks."
+        else:
+            fix = _sound_check_before(design, group_of(design.phases, index).start)
         about = f"{who} with the sound off could start `{first.name}`"
-        yield Remark("no-sound-check", ("phases", list(phases).index(first.name)), about, remedy)
+        yield Remark("no-sound-check", ("phases", index), about, remedy, fix=fix)
+
+
+def _sound_check_before(design: Design, index: int) -> Fix:
+    names = (f"sound-{number}" if number > 1 else "sound" for number in count(1))
+    name = next(each for each in names if all(phase.name != each for phase in design.phases))
+    phase = {"name": name, "task": "sound-check"}
+    return Fix("Add a sound check", {("phases", index): phase}, inserts=True)
 
 
 def idle_factors(study: Study) -> Iterator[Remark]:
@@ -83,7 +99,7 @@ def stream_edges(group: PlannedCell) -> Iterator[Remark]:
                 "stream-edges",
                 (*planned.path, "fade_s"),
                 f"The first and last syllables of `{planned.phase.name}` give two boundaries away",
-                "Fade it in and out, with `fade_s: 5`.",
+                fix=Fix("Fade it in and out", {(*planned.path, "fade_s"): "5"}),
             )
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from bidaku.errors import UserError
+from bidaku.fixes import Fix
 from bidaku.study.check_catalogue import TITLES
 from bidaku.study.checks import foils, leakage, length, links, order, procedure
 from bidaku.study.checks.acoustics import Recordings, acoustic_cues
@@ -119,8 +120,10 @@ def review(study: Study, materials: _Drawn | None = None) -> Review:
         lengths = [length.estimate_length(group, recordings) for group in groups]
         remarks = [*_contradictions(groups), *_judgements(study, groups, lengths, recordings)]
     if idle := study.shared.checks.accept.keys() - {remark.name for _, remark in remarks}:
-        about, remedy = "Nothing was found for", "Remove them, so that they hide nothing later."
-        remark = Remark("needless-accept", ("checks", "accept"), about, remedy, sorted(idle))
+        about, path = "Nothing was found for", ("checks", "accept")
+        removed = dict.fromkeys((*path, name) for name in sorted(idle))
+        fix = Fix("Remove them, so that they hide nothing later", removed)
+        remark = Remark("needless-accept", path, about, examples=sorted(idle), fix=fix)
         remarks.append((None, remark))
     findings = [*file_findings(study), *_merged(study, iter(remarks))]
     findings.sort(key=lambda each: list(TITLES).index(each.severity))

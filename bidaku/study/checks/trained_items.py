@@ -10,6 +10,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from bidaku.fixes import Fix
 from bidaku.stimuli.foils import row_of
 from bidaku.stimuli.sets import ItemSet
 from bidaku.study.checks.findings import Remark, listed
@@ -281,4 +282,8 @@ def _remarks(
         examples = [name if is_alike else f"{name} ({levels})" for name in its_names]
         about, path = f"`{planned.phase.name}` {verb}", (*planned.path, "items")
         figures *= not is_alike or len(variants) < len(group.variants)
-        yield group, Remark("trained-items", path, about, _REMEDY, examples, figures)
+        fix = None
+        # Only a sample can leave items out. A fixed list would be refused.
+        if (items := planned.phase.items).count and not (items.plus or items.heard):
+            fix = Fix("Test only new items", {(*path, "unheard"): "yes"})
+        yield group, Remark("trained-items", path, about, _REMEDY, examples, figures, fix)

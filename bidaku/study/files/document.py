@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
 
+from bidaku.fixes import Fix
 from bidaku.options import LocatedError, Path, SettingError, suggest
 
 MAX_DEPTH = 30
@@ -21,18 +22,42 @@ _HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 _MEANT_HASH = re.compile(r"(?m) #(\d|[ \t\r]*$)|(?<= [/_]) +#")
 
 
+class Mistake(LocatedError):
+    """A setting's mistake with its remedy, and the others that were found along with it."""
+
+    # Slots, so that `vars` still gives just the arguments from which the error is made.
+    __slots__ = ("fix", "others")
+    fix: Fix | None
+    others: Sequence["Mistake"]
+
+
 @dataclass(frozen=True)
 class Lines:
     """The line of each setting in a file."""
 
     file: str
     of_path: Mapping[Path, int]
+    phases: Sequence[int] = ()
+    """Each phase's index in the file, where a cell skips or reorders some."""
 
-    def locate(self, error: SettingError) -> LocatedError:
+    def in_file(self, path: Path) -> Path:
+        """Return the path with its phase numbered as the file is written."""
+        match path:
+            case ("phases", int(index), *rest) if index < len(self.phases):
+                return ("phases", self.phases[index], *rest)
+        return path
+
+    def fix_in_file(self, fix: Fix | None) -> Fix | None:
+        return fix and replace(fix, changes={self.in_file(at): x for at, x in fix.changes.items()})
+
+    def locate(self, error: SettingError) -> Mistake:
         """Give the error the line of its setting, or of the nearest group that is written."""
         paths = (error.path[:length] for length in range(len(error.path), -1, -1))
         line = next((self.of_path[path] for path in paths if path in self.of_path), 1)
-        return LocatedError(self.file, line, error.problem, error.path)
+        mistake = Mistake(self.file, line, error.problem, self.in_file(error.path))
+        mistake.fix = self.fix_in_file(error.fix)
+        mistake.others = [self.locate(each) for each in error.others]
+        return mistake
 
 
 class Document:
@@ -67,13 +92,23 @@ class Document:
         return self._read(MappingNode(self.root.tag, pairs, self.root.start_mark), {}, {})
 
     def settings(
-        self, factors: Mapping[str, Sequence[str]], levels: Mapping[str, str]
+        self,
+        factors: Mapping[str, Sequence[str]],
+        levels: Mapping[str, str],
+        mistakes: list[LocatedError] | None = None,
     ) -> tuple[dict[str, Any], Lines]:
-        """Return all settings, each `{by: factor, ...}` replaced by its value at these levels."""
-        return self._read(self.root, factors, levels)
+        """Return all settings, each `{by: factor, ...}` replaced by its value at these levels.
+
+        If `mistakes` is given, a setting that has no such value is listed there and left blank.
+        """
+        return self._read(self.root, factors, levels, mistakes)
 
     def _read(
-        self, root: Node, factors: Mapping[str, Sequence[str]], levels: Mapping[str, str]
+        self,
+        root: Node,
+        factors: Mapping[str, Sequence[str]],
+        levels: Mapping[str, str],
+        mistakes: list[LocatedError] | None = None,
     ) -> tuple[dict[str, Any], Lines]:
         lines: dict[Path, int] = {}
 
@@ -84,9 +119,15 @@ class Document:
             if isinstance(node, SequenceNode):
                 return [read(item, (*path, index), item) for index, item in enumerate(node.value)]
             if path and any(key.value == "by" for key, _ in node.value):
-                if path[0] == "analyses" and {"trim", "simple_effects"}.intersection(path):
-                    raise self._error(node, "`by` is for conditions. Here, write `within`.")
-                branch = self._branch(node, factors, levels)
+                try:
+                    if path[0] == "analyses" and {"trim", "simple_effects"}.intersection(path):
+                        raise self._error(node, "`by` is for conditions. Here, write `within`.")
+                    branch = self._branch(node, factors, levels)
+                except LocatedError as error:
+                    if mistakes is None:
+                        raise
+                    mistakes.append(LocatedError(self.file, error.line, error.problem, path))
+                    return ""
                 return branch if isinstance(branch, str) else read(branch, path, branch)
             return {key.value: read(value, (*path, key.value), key) for key, value in node.value}
 

@@ -108,10 +108,21 @@ def part_path(phase: ItemPhase, index: int, part: int) -> Path:
     return ("phases", index, "items", *list(phase.items.parts_by_path)[part])
 
 
-def draw_materials(cell: Cell, variant: int) -> Materials:
-    """Draw a variant's materials. They are the same in cells whose tables are alike."""
+def draw_materials(cell: Cell, variant: int, *, trying_media: bool = True) -> Materials:
+    """Draw a variant's materials. They are the same in cells whose tables are alike.
+
+    Without `trying_media`, a sound or picture that cannot be made is found only when it is needed.
+    """
     with located(cell.lines):
-        return _Maker(cell, variant).materials()
+        materials = (maker := _Maker(cell, variant)).materials()
+        if trying_media:
+            maker.require_presentable(materials)
+        return materials
+
+
+def draw_table(cell: Cell, variant: int, name: str) -> list[Item]:
+    """Draw just one of a variant's tables, or its `language`."""
+    return _Maker(cell, variant).table(name, ())
 
 
 def possible_sounds(cell: Cell, materials: Materials) -> Iterator[tuple[str, Delivery, str]]:
@@ -190,9 +201,7 @@ class _Maker:
         texts = {x.name: x.markdown for x in self.design.phases} | {DEBRIEF: self.design.debrief}
         pages = {name: found for name, text in texts.items() if (found := pictures_named(text))}
         materials = replace(materials, spelling=spelling, page_pictures=pages)
-        materials = self._with_first_language(materials)
-        self._require_presentable(materials)
-        return materials
+        return self._with_first_language(materials)
 
     def table(self, name: str, asked_at: Path) -> list[Item]:
         if name not in self.tables:
@@ -209,7 +218,6 @@ class _Maker:
 
     def _make_table(self, name: str, asked_at: Path) -> list[Item]:
         if name == "language" and (language := self.design.language):
-            self._require_speakable(language)
             rng = seeded(self.design.seed, "words", self._own_variant(language.words.variants))
             return draw_words(language, self.context, rng)
         if name in self.definitions:
@@ -402,7 +410,9 @@ class _Maker:
             text = ".".join([*syllables, syllables[0]])
             self._require_playable(text, delivery, ("language", "consonants", index))
 
-    def _require_presentable(self, materials: Materials) -> None:
+    def require_presentable(self, materials: Materials) -> None:
+        if self.design.language:
+            self._require_speakable(self.design.language)
         places = {phase.name: self._origin(phase, i) for i, phase in enumerate(self.design.phases)}
         if self.design.voice.recordings:
             places[WORDS_ALONE] = ("voice", "recordings")

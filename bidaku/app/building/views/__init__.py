@@ -2,10 +2,20 @@
 
 from flask import Flask
 
-from bidaku.app.building.views import checking, editing, editor, gallery, recruiting, uploading
+from bidaku.app.building.views import (
+    checking,
+    design,
+    editing,
+    editor,
+    gallery,
+    grid,
+    preview,
+    recruiting,
+    uploading,
+)
 
 
 def install(app: Flask) -> None:
     uploading.install(app)
-    for views in (checking, editing, editor, gallery, recruiting, uploading):
+    for views in (checking, design, editing, editor, gallery, grid, preview, recruiting, uploading):
         app.register_blueprint(views.pages)

@@ -7,6 +7,8 @@ from flask.typing import ResponseReturnValue
 
 from bidaku.app import jobs
 from bidaku.app.accounts.access import for_role
+from bidaku.app.building.form.study_form import StudyForm
+from bidaku.app.building.problems.wording import in_labels
 from bidaku.app.context import lab, reader
 from bidaku.app.results.views.audience import of_versions
 from bidaku.app.results.views.studies import cell_and_variant
@@ -30,15 +32,30 @@ class _CheckJobs(NamedTuple):
 def check(launched: Launched) -> ResponseReturnValue:
     """Show the check. The page polls itself by POST, which queues whatever is missing."""
     index, number = cell_and_variant(launched)
+    reviewed = design_review()
+    form = StudyForm(f"{launched.name}.yaml", launched.study.files)
+    findings = reviewed.done.result["findings"] if reviewed.done else ()
     return render_template(
         "checking/check.html",
-        reviewed=design_review(),
+        reviewed=reviewed,
+        findings=[_in_labels(each, form) for each in findings],
         drawn=_jobs_for(launched, f"{index} {number}", {"cell": index, "variant": number}),
         index=index,
         number=number,
         method=METHOD,
         words_alone=WORDS_ALONE,
     )
+
+
+def _in_labels(finding: dict[str, Any], form: StudyForm) -> dict[str, Any]:
+    """An earlier release stored a finding with no path."""
+    path = tuple(finding.get("path", ()))
+    remedy = " ".join(
+        filter(None, [finding["remedy"], finding.get("fix") and f"{finding['fix']}."])
+    )
+    texts = {"message": finding["message"], "remedy": remedy}
+    worded = {name: in_labels(text, path, form) for name, text in texts.items()}
+    return finding | worded | {"place": form.place_at(path)}
 
 
 @pages.post("/studies/<name>/check/warnings")

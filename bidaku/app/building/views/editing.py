@@ -1,6 +1,5 @@
 """Beginning a study, the steps to its launch, and choosing who works on it."""
 
-from contextlib import suppress
 from pathlib import PurePosixPath
 
 from flask import (
@@ -20,7 +19,7 @@ from bidaku.app.accounts import logins, roles
 from bidaku.app.accounts.access import for_role, for_users, user
 from bidaku.app.building import drafts, lifecycle, next_step, stages, uploads
 from bidaku.app.building.drafts import WorkingCopy
-from bidaku.app.building.unfinished import unfinished
+from bidaku.app.building.problems.listing import problems_of
 from bidaku.app.building.views.uploading import report_refusals, sent_files
 from bidaku.app.context import lab, reader
 from bidaku.app.participants.counts import Counts, count_runs
@@ -44,8 +43,9 @@ def own_stages() -> dict[str, list[stages.Page]]:
 
 
 @pages.app_template_global()
-def draft_step() -> next_step.DraftStep:
-    return next_step.draft_step(lab(), reader(), user(), g.current)
+def draft_step() -> tuple[next_step.DraftStep, WorkingCopy]:
+    copy = drafts.working_copy(reader(), g.current)
+    return next_step.draft_step(lab(), reader(), user(), copy), copy
 
 
 @pages.app_template_global()
@@ -67,7 +67,7 @@ def next_step_now(launched: Launched) -> ResponseReturnValue:
 def launch_built_in() -> ResponseReturnValue:
     """Launch a built-in study, or with `customise` make a draft. With no `study` it is blank."""
     blank = lifecycle.blank_study(reader(), request.form["name"])
-    design_page = url_for("editor.settings", name=blank.name)
+    design_page = url_for("design.page", name=blank.name)
     if not (chosen := request.form.get("study")):
         lifecycle.begin(lab(), user(), blank, {}, {})
         return redirect(design_page)
@@ -113,16 +113,14 @@ def copy_study(launched: Launched) -> ResponseReturnValue:
 def steps(launched: Launched) -> ResponseReturnValue:
     copy = drafts.working_copy(reader(), launched)
     status = lifecycle.status_of(lab(), reader(), user(), copy)
-    problem = str(status.problem or "")
-    if status.problem:
-        with suppress(UserError):
-            problem = lifecycle.form_of(lab(), copy).describe(status.problem)
+    may_launch = copy.changed or launched.state == "draft"
+    found = problems_of(lab(), reader(), copy) if may_launch else []
     return render_template(
         "editing/steps.html",
         copy=copy,
         status=status,
-        problem=problem,
-        unfinished=unfinished(status.study) if status.study else [],
+        # The design check's own warnings are only counted here.
+        problems=[each for each in found if not each.warning],
         is_held_back=status.study and lifecycle.obstacles(launched, status.study),
         is_tried=next_step.has_runs(reader(), launched, "preview"),
         is_piloted=next_step.has_runs(reader(), launched, "simulated"),

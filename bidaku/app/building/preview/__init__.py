@@ -1,0 +1,1 @@
+"""An example participant of a working copy, drawn and played without a launch."""

@@ -1,0 +1,142 @@
+"""An example participant's trials in one phase, as a table and for the player."""
+
+from collections.abc import Sequence
+from hashlib import sha256
+from textwrap import shorten
+from typing import Any, NamedTuple
+
+from bidaku.app.building.preview.drawing import Draft, drawing_of, file_indices, participant
+from bidaku.app.building.preview.playing import mark_of, media_of, playable
+from bidaku.errors import UserError
+from bidaku.study import Cell
+from bidaku.study.checks.length import Stopwatch
+from bidaku.study.mixed_phases import group_of
+from bidaku.study.wording import Wording
+from bidaku.tasks.presentation.markdown import to_html
+from bidaku.tasks.trial import Trial
+
+PAGE = 50
+_MOST_COLUMNS = 4
+_LONGEST_CELL = 90
+
+
+class Who(NamedTuple):
+    group: int
+    person: int
+
+
+class Row(NamedTuple):
+    number: int
+    """From 1, in its phase and any that it is mixed with."""
+    cells: Sequence[str]
+
+
+class Example(NamedTuple):
+    title: str = ""
+    """The names of the phases that it is of."""
+    note: str = ""
+    """Why it has no trials, or how they differ from real ones."""
+    total: int = 0
+    columns: Sequence[str] = ()
+    rows: Sequence[Row] = ()
+    trials: Sequence[dict[str, Any]] = ()
+    wording: str = ""
+    """This changes when the participant's page must be loaded again."""
+
+
+def example(draft: Draft, who: Who, wanted: int | str, first: int) -> Example:
+    """Return a page of trials. `wanted` is a phase's index in the file, or a part of the study."""
+    try:
+        drawn = participant(draft, *who)
+    except UserError:
+        drawn = None
+    if not (drawn and (cell := drawn.cell) and drawn.plan):
+        return Example(note="Nothing can be shown until the mistakes are mended.")
+    design, indices = cell.design, file_indices(cell)
+    blank = Example(wording=sha256(design.wording.model_dump_json().encode()).hexdigest()[:12])
+    if wanted == "ending":
+        return _ending(cell, blank)
+    index = wanted if isinstance(wanted, int) else _most_telling(cell, wanted)
+    if index in drawn.set_aside:
+        return blank._replace(note="This can be shown once the mistakes are mended.")
+    if index not in indices.values():
+        return blank._replace(note="This group skips this phase.")
+    span = group_of(design.phases, list(indices.values()).index(index))
+    names = [design.phases[each].name for each in span]
+    placed = [x for x in drawn.plan.placed if x[0]["phase"] in names and x[0]["attempt"] == 1]
+    first = min(max(first, 0), max(len(placed) - 1, 0)) // PAGE * PAGE
+    trials = [Trial(**place, **vars(content)) for place, content in placed[first : first + PAGE]]
+    columns = _columns(trials, cell, is_mixed=len(names) > 1)
+    watch = Stopwatch(design, drawing_of(draft).recordings)
+    prefix = f"{draft.state}~{who.group}~{who.person}"
+    is_game = design.matcher is not None and design.matcher.name in names
+    return blank._replace(
+        title=" and ".join(names),
+        note="You take both roles here, and no message is passed on." * is_game,
+        total=len(placed),
+        columns=list(columns),
+        rows=[Row(first + n + 1, [x[n] for x in columns.values()]) for n in range(len(trials))],
+        trials=[playable(each, watch, f"{prefix}~{each.number}") for each in trials],
+    )
+
+
+def _most_telling(cell: Cell, part: str) -> int:
+    """Return the phase in which a change to this part of the study is most likely to be seen."""
+    phases = cell.design.phases
+    shown = (x for x in phases if part == "about" or x.item_set)
+    return file_indices(cell)[next(shown, phases[0]).name]
+
+
+def _ending(cell: Cell, blank: Example) -> Example:
+    wording = cell.design.wording
+    ending = {
+        "heading": wording.finished,
+        "html": to_html(f"{wording.saved}\n\n{cell.design.debrief}"),
+    }
+    return blank._replace(title="the ending", trials=[{"ending": ending}])
+
+
+def _columns(trials: Sequence[Trial], cell: Cell, *, is_mixed: bool) -> dict[str, list[str]]:
+    """Return what was presented and the key, then the items' columns that tell most."""
+    columns = {
+        "Phase": [trial.phase * is_mixed for trial in trials],
+        "Presented": [trial.stimulus for trial in trials],
+        "Right answer": [trial.key or "" for trial in trials],
+    }
+    names = {name: None for trial in trials for name in trial.properties}
+    own = {name: [trial.properties.get(name, "") for trial in trials] for name in names}
+    telling = [
+        name
+        for name, values in own.items()
+        if values not in columns.values() and name not in cell.design.run_columns
+    ]
+    # A column that sorts the items into a few kinds says more than one that names each, or none.
+    telling.sort(key=lambda name: not 1 < len(set(own[name])) <= max(len(trials) // 2, 2))
+    columns |= {name: own[name] for name in telling[:_MOST_COLUMNS]}
+    return {name: list(map(_short, values)) for name, values in columns.items() if any(values)}
+
+
+def _short(text: str) -> str:
+    is_long = len(text) > _LONGEST_CELL
+    return shorten(text[: 2 * _LONGEST_CELL], _LONGEST_CELL, placeholder=" …") if is_long else text
+
+
+def wording_of(draft: Draft, group: int) -> Wording:
+    cell = participant(draft, group, 0).cell
+    return cell.design.wording if cell else Wording()
+
+
+def media(draft: Draft, who: Who, number: int, part: str) -> tuple[str, bytes]:
+    return media_of(*_trial(draft, who, number), part)
+
+
+def mark(draft: Draft, who: Who, number: int, response: Any) -> dict[str, Any]:
+    return mark_of(_trial(draft, who, number)[1], response)
+
+
+def _trial(draft: Draft, who: Who, number: int) -> tuple[Cell, Trial]:
+    drawn = participant(draft, *who)
+    if not (drawn.cell and drawn.plan and 1 <= number <= len(drawn.plan.placed)):
+        raise UserError("There is no such trial.")
+    place, content = drawn.plan.placed[number - 1]
+    return drawn.cell, Trial(**place, **vars(content))

@@ -1,0 +1,160 @@
+"""The one list of a working copy's problems, each with the way to its cause."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import Any, NamedTuple, get_args
+
+from sqlalchemy import Connection
+
+from bidaku.app import jobs
+from bidaku.app.building import history, lifecycle
+from bidaku.app.building.drafts import WorkingCopy
+from bidaku.app.building.form.study_form import StudyForm
+from bidaku.app.building.grid.flaws import flaws_of
+from bidaku.app.building.preview import drawing
+from bidaku.app.building.preview.drawing import Draft, Survey
+from bidaku.app.building.preview.helper import NotDrawn, Subject, TooLarge, in_helper
+from bidaku.app.building.problems.faults import Fault, Severity
+from bidaku.app.building.problems.fixing import as_sent, can_apply
+from bidaku.app.building.problems.reviewing import reviewed
+from bidaku.app.building.problems.wording import in_labels
+from bidaku.app.lab import Lab
+from bidaku.app.storage.media import Media
+from bidaku.errors import UserError
+
+_SURVEY_SECONDS = 0.3
+"""Many groups are drawn a few at a time, so that the next change need not wait for them all."""
+_MOST_ROWS = 50
+_NO_RECORDING = "the voice has no recording of"
+
+
+@dataclass(frozen=True)
+class Problem:
+    severity: Severity
+    label: str
+    """Where it is: “test › Number of trials”."""
+    message: str
+    title: str = ""
+    details: Sequence[str] = ()
+    query: Mapping[str, str] | None = None
+    """The Design page's address for it. With none, it can be mended only in the file."""
+    control: str = ""
+    line: int = 0
+    fix: Sequence[Any] = ()
+    """Its remedy's label, and the rest that a button posts."""
+    warning: str = ""
+    """The name by which it can be accepted."""
+
+    @property
+    def section(self) -> str:
+        return (self.query or {}).get("open", "")
+
+
+class Listing(NamedTuple):
+    problems: Sequence[Problem]
+    is_reviewed: bool
+    """Whether the design check has seen this very copy."""
+
+
+def problems_of(lab: Lab, connection: Connection, copy: WorkingCopy) -> Sequence[Problem]:
+    """Return what is known of the copy now, for a page that does not keep itself up to date."""
+    found = surveyed(Draft.of(copy, history.remember(lab, copy), lab.media))
+    return listing(lab, connection, copy, found, with_earlier=False).problems
+
+
+def surveyed(draft: Draft) -> Survey:
+    try:
+        return in_helper(_survey, draft, subject=Subject(draft.name, draft.state))
+    except TooLarge as error:
+        advice = "Look for a number that is larger than you meant, or a rule that is hard to meet."
+        return Survey({}, [Fault("warning", f"{error} {advice}", ("phases",))], is_whole=True)
+    except NotDrawn:
+        return Survey({}, [], is_whole=False)
+
+
+def _survey(draft: Draft) -> Survey:
+    found, rows = drawing.survey(draft, _SURVEY_SECONDS), _faults_by_row(draft)
+    if is_unread := any(each.title == "unread" for each in rows):
+        _faults_by_row.cache_clear()
+    faults = [*found.faults, *(replace(x, title="") for x in rows)]
+    return Survey(found.sizes, faults, found.is_whole and not is_unread)
+
+
+@lru_cache(maxsize=1)
+def _faults_by_row(draft: Draft) -> list[Fault]:
+    return [
+        Fault(
+            "mistake" if each.is_mistake else "warning",
+            each.message,
+            fix=each.fix,
+            title=each.kind,
+            details=[each.label],
+            row=each.query or {"open": "words"},
+            file=_NO_RECORDING if each.kind == "unrecorded" else each.file,
+        )
+        for each in flaws_of(Media(draft.media), draft.file, draft.files, draft.assets)
+    ]
+
+
+def listing(
+    lab: Lab, connection: Connection, copy: WorkingCopy, found: Survey, *, with_earlier: bool = True
+) -> Listing:
+    """Join what was found at once with the last review, and with any failure of a launch."""
+    review = reviewed(lab, connection, copy)
+    later = list(review.faults) if review.is_current or with_earlier else []
+    job = lifecycle.last_job(lab, connection, copy.launched.id)
+    if job and job.arguments["stamp"] == copy.stamp and (failure := jobs.error_of(job)):
+        later.append(replace(Fault.of_error(failure), needs_review=True))
+    if not review.is_current:
+        # What is found at once needs no review to tell that it is mended.
+        later = [each for each in later if each.needs_review]
+    form = None
+    with suppress(UserError):
+        form = lifecycle.form_of(lab, copy)
+    faults = _each_once([*found.faults, *later])
+    problems = [as_problem(each, form) for each in _fewer_rows(faults)]
+    problems.sort(key=lambda each: get_args(Severity).index(each.severity))
+    return Listing(problems, review.is_current)
+
+
+def _each_once(faults: Sequence[Fault]) -> list[Fault]:
+    """A file that is listed by its row also stops the drawing, with less to say."""
+    by_row = {each.file for each in faults if each.file and each.severity == "mistake"}
+    once: dict[object, Fault] = {}
+    for each in faults:
+        if each.row or each.title or not any(file in each.message for file in by_row):
+            once.setdefault((each.path, each.message, *each.details * bool(each.row)), each)
+    return list(once.values())
+
+
+def _fewer_rows(faults: Sequence[Fault]) -> Iterator[Fault]:
+    totals, seen = Counter(each.severity for each in faults if each.row), Counter[str]()
+    for each in faults:
+        seen[each.severity] += bool(each.row)
+        if not each.row or seen[each.severity] <= _MOST_ROWS:
+            yield each
+        elif seen[each.severity] == _MOST_ROWS + 1:
+            more = (
+                f"From here on, {totals[each.severity] - _MOST_ROWS:,} more are like those above."
+            )
+            yield replace(each, message=more, fix=None)
+
+
+def as_problem(fault: Fault, form: StudyForm | None) -> Problem:
+    problem = Problem(
+        fault.severity, "", fault.message, fault.title, fault.details, line=fault.line
+    )
+    if not form:
+        return problem
+    fix = as_sent(fault.fix) if fault.fix and can_apply(fault.fix, form.settings) else ()
+    if fault.row:
+        return replace(problem, label=fault.details[0], details=(), query=fault.row, fix=fix)
+    message = in_labels(fault.message, fault.path, form)
+    problem = replace(problem, message=message, fix=fix, warning=fault.warning)
+    if fault.path and (place := form.place_at(fault.path, fault.line)):
+        where = {"open": place.section}
+        return replace(problem, label=place.label, query=where, control=place.control)
+    return problem

@@ -1,0 +1,94 @@
+"""The job that checks a working copy in full, as its launch would, a moment after it changes."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import NamedTuple
+
+from sqlalchemy import Connection, select
+
+from bidaku.analysis.declared.check import check_analyses
+from bidaku.app import jobs, studies
+from bidaku.app.building import drafts, lifecycle
+from bidaku.app.building.drafts import WorkingCopy
+from bidaku.app.building.preview.drawing import Draft, Drawing
+from bidaku.app.building.problems.faults import Fault
+from bidaku.app.jobs import Outcome
+from bidaku.app.lab import Lab
+from bidaku.app.storage.database import Record
+from bidaku.app.storage.schema import users
+from bidaku.errors import UserError
+from bidaku.study import review
+from bidaku.study.files.editing import parsed, plain
+
+_SEEN_AT_ONCE = ("misread-file",)
+_MORE_MISTAKES_SECONDS = 20
+
+
+class Reviewed(NamedTuple):
+    faults: Sequence[Fault]
+    """Those of the last review. They stay until the next one has not found them."""
+    is_current: bool
+
+
+def reviewed(lab: Lab, connection: Connection, copy: WorkingCopy) -> Reviewed:
+    last, done = jobs.of_topic(lab, connection, _topic(copy))
+    names = _phase_names(copy)
+    stored = (Fault.from_stored(each, names) for each in (done.result["faults"] if done else ()))
+    faults = [each for each in stored if each]
+    if last and last.state == "failed" and last.arguments["copy"] == copy.stamp:
+        failure = Fault("warning", last.problem, title="The design check could not be made")
+        return Reviewed([*faults, failure], is_current=True)
+    return Reviewed(faults, bool(done and done.result["copy"] == copy.stamp))
+
+
+def queue_review(lab: Lab, connection: Connection, user: Record, copy: WorkingCopy) -> None:
+    if not reviewed(lab, connection, copy).is_current:
+        owners = {"study_id": copy.launched.id, "user_id": user.id}
+        jobs.submit(lab, "check", _topic(copy), {"copy": copy.stamp}, **owners)
+
+
+def review_copy(lab: Lab, job: Record) -> Outcome:
+    """Review the copy as it is now, which may be later than the one that was asked about."""
+    with lab.database.read() as connection:
+        copy = drafts.working_copy(connection, studies.with_id(connection, job.study_id))
+        user = connection.execute(select(users).filter_by(id=job.user_id)).one()
+        earlier = reviewed(lab, connection, copy).faults
+    faults, plain_to_see = None, set()
+    try:
+        with lab.database.read() as connection:
+            study = lifecycle.read_study(lab, connection, user, copy)
+        faults = [
+            Fault.of_finding(each)
+            for each in review(study).findings
+            if each.severity != "note" and not each.accepted and each.name not in _SEEN_AT_ONCE
+        ]
+        check_analyses(study)
+    except UserError as error:
+        if faults is None:
+            # No warning can be looked for past a mistake, so none is taken to be mended.
+            faults = [*_mistakes(lab, copy, trying_media=True), *(x for x in earlier if x.warning)]
+        faults.append(Fault.of_error(error))
+        plain_to_see = {(x.path, x.message) for x in _mistakes(lab, copy, trying_media=False)}
+    names = _phase_names(copy)
+    marked = (replace(x, needs_review=(x.path, x.message) not in plain_to_see) for x in faults)
+    return Outcome({"copy": copy.stamp, "faults": [each.stored(names) for each in marked]})
+
+
+def _mistakes(lab: Lab, copy: WorkingCopy, *, trying_media: bool) -> list[Fault]:
+    try:
+        drawing = Drawing(Draft.of(copy, copy.stamp, lab.media), trying_media=trying_media)
+    except UserError as error:
+        return [Fault.of_error(error)]
+    return [x for x in drawing.survey(_MORE_MISTAKES_SECONDS).faults if x.severity == "mistake"]
+
+
+def _phase_names(copy: WorkingCopy) -> list[str]:
+    with suppress(UserError):
+        if isinstance(phases := plain(parsed(copy.files[copy.file])).get("phases"), list):
+            return [str(each.get("name") if isinstance(each, dict) else each) for each in phases]
+    return []
+
+
+def _topic(copy: WorkingCopy) -> str:
+    return f"check copy {copy.launched.id}"

@@ -1,0 +1,65 @@
+"""Messages about a study file, put in the words of the builder's controls."""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from typing import Any
+
+from bidaku.app.building.form.study_form import StudyForm
+from bidaku.errors import UserError
+from bidaku.options import Path
+from bidaku.study.files.document import Document
+from bidaku.study.files.editing import plain
+
+_CODE = re.compile(r"`([^`]*)`")
+_PLACE = re.compile(r"(?m)^[^\n:]{1,90}\.ya?ml:\d+: (?:[\w.\[\]-]+: )?")
+_EXAMPLE_OF_SYNTAX = re.compile(
+    r",? (?:such as|as in) (?:`[^`]*[{\[][^`]*`|\{name: value\}|\[a, b\])"
+    r"| \(put it in quotes[^)]*\)"
+)
+_GROUPS_IN_A_PHASE = ((), ("items",), ("items", "foils"), ("items", "stream"), ("order",))
+
+
+def in_labels(message: str, path: Path, form: StudyForm) -> str:
+    """Name each setting by its control's label, and leave out YAML and line numbers."""
+    own_names = {each.title for each in form.phases} | form.factors.keys()
+
+    def label_of(inner: Path) -> str:
+        return next(filter(None, (form.label_at((*x, *inner)) for x in _groups_near(path))), "")
+
+    def reworded(found: re.Match[str]) -> str:
+        code = found[1]
+        if ": " in code and (said := _settings_in_words(code, label_of)):
+            return said
+        # A value, such as a column, is never a setting, even if one has its name.
+        before = found.string[: found.start()]
+        is_value = code in own_names or before.endswith(("mean ", "column ", "table "))
+        return f"“{code if is_value else label_of((code,)) or code}”"
+
+    text = _CODE.sub(reworded, _EXAMPLE_OF_SYNTAX.sub("", _PLACE.sub("", message)))
+    # A file's name keeps its case.
+    return text if re.match(r"\S*[./]\w", text) else text[:1].upper() + text[1:]
+
+
+def _groups_near(path: Path) -> Iterator[Path]:
+    """Yield the groups of settings that a message may be speaking of, the nearest first."""
+    yield from (path[:length] for length in range(len(path), 0, -1))
+    if path[:1] == ("phases",) and path[1:]:
+        yield from ((*path[:2], *inner) for inner in _GROUPS_IN_A_PHASE)
+    yield ()
+
+
+def _settings_in_words(code: str, label_of: Callable[[Path], str]) -> str:
+    with suppress(UserError):
+        settings = list(_leaves(plain(Document("", code).root), ()))
+        said = (f"“{label_of(path) or path[-1]}” set to “{value}”" for path, value in settings)
+        return " and ".join(said)
+    return ""
+
+
+def _leaves(value: Any, path: Path) -> Iterator[tuple[Path, str]]:
+    if isinstance(value, dict):
+        for key, each in value.items():
+            yield from _leaves(each, (*path, key))
+    else:
+        yield path, ", ".join(map(str, value)) if isinstance(value, list) else value
