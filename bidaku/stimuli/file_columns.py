@@ -22,8 +22,8 @@ from bidaku.tables.text import LOST_LETTER, LOST_LETTERS
 ROLES = ("form", "sound", "picture")
 _COLUMNS_NAMED = 20
 _SAMPLED_ROWS = 5
-_FILE_HEADING = re.compile("file|audio|sound|record|wav|image|pic")
-_FILE_COLUMNS = {"sound": RECORDING_SUFFIXES, "picture": PICTURE_SUFFIXES}
+FILE_HEADING = re.compile("file|audio|sound|record|wav|image|pic")
+FILE_COLUMNS = {"sound": RECORDING_SUFFIXES, "picture": PICTURE_SUFFIXES}
 _UNUSABLE = {"sound": OTHER_SOUND_SUFFIXES, "picture": VIDEO_SUFFIXES + OTHER_PICTURE_SUFFIXES}
 
 
@@ -35,7 +35,7 @@ def completions(name: str, suffixes: Sequence[str], folder: Folder) -> list[str]
 
 def complete_file_names(items: Sequence[Item], folder: Folder) -> None:
     """Where `sound` or `picture` lacks a suffix, give it that of the file which it names."""
-    for column, suffixes in _FILE_COLUMNS.items():
+    for column, suffixes in FILE_COLUMNS.items():
         for item in items:
             if (name := item.get(column)) and not name.lower().endswith(suffixes):
                 match completions(name, suffixes, folder):
@@ -52,14 +52,14 @@ def likely_roles(table: Table, folder: Folder) -> dict[str, str]:
     items = [dict(zip(table.columns, row, strict=True)) for row in table.rows[:1000]]
     headed = next((name for name in IPA_HEADINGS if name in table.columns), "")
     roles = {"form": _other_ipa_column(items) or headed}
-    for role, suffixes in _FILE_COLUMNS.items():
+    for role, suffixes in FILE_COLUMNS.items():
         named = [
             column
             for row in table.rows[:_SAMPLED_ROWS]
             for column, value in zip(table.columns, row, strict=True)
             if value.lower().endswith(suffixes) or completions(value, suffixes, folder)
         ]
-        labelled = [column for column in named if _FILE_HEADING.search(column)]
+        labelled = [column for column in named if FILE_HEADING.search(column)]
         roles[role] = role if role in table.columns else [*labelled, *named, ""][0]
     return roles
 

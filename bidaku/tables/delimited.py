@@ -20,6 +20,7 @@ _SAMPLE_CHARACTERS = 100_000
 _LONG_CELL = re.compile(r'([^,;\t\r\n"]{100})[^,;\t\r\n"]+')
 JSON_START = re.compile(r'\A\s*(\[?\s*\{\s*"[^"\n]+"\s*:|\[\s*"[^"\n]*"\s*,\s*")')
 _LINE_END = re.compile(r"\r\n?|\n")
+_COPIED_CELL = re.compile(r'(?:"((?:[^"]++|"")*+)"|([^\t\n]*+))([\t\n])')
 
 
 def refuse_json(text: str, path: str | Path) -> None:
@@ -61,6 +62,27 @@ def text_records(
         raise UserError(
             f"{path}:{line}: this row cannot be read ({error}). Look for a stray quotation mark."
         ) from None
+
+
+def copied_rows(text: str) -> list[list[str]]:
+    r"""Split the cells that a spreadsheet put on the clipboard. Blank ones keep their places.
+
+    A spreadsheet quotes a cell only for a line break, a tab or a quotation mark in it. Any other
+    quotation marks are the cell's own, such as SAMPA's stress.
+
+    >>> copied_rows('"ba\t"two\nlines"\r\n"ku"\t\r\n')
+    [['"ba', 'two\nlines'], ['"ku"', '']]
+    """
+    rows: list[list[str]] = [[]]
+    for quoted, bare, end in _COPIED_CELL.findall(
+        _LINE_END.sub("\n", text).removesuffix("\n") + "\n"
+    ):
+        is_escaped = any(mark in quoted for mark in '\t\n"')
+        rows[-1].append(
+            quoted.replace('""', '"') if is_escaped else bare or f'"{quoted}"' * bool(quoted)
+        )
+        rows += [[]] if end == "\n" else []
+    return rows[:-1]
 
 
 def _has_swallowed_rows(

@@ -30,6 +30,13 @@ def csv_chunks(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> Iterato
         yield text.getvalue().encode()
 
 
+def exact_csv(columns: Sequence[str], rows: Iterable[Sequence[str]]) -> bytes:
+    """Write a list for a study to read. Nothing is escaped, so the suffix `-ka` stays as it is."""
+    text = io.StringIO()
+    csv.writer(text, quoting=csv.QUOTE_ALL).writerows(chain([columns], rows))
+    return codecs.BOM_UTF8 + text.getvalue().encode()
+
+
 def cell_text(value: Any) -> str:
     """Return a value as a table spells it: None and NaN are blank, and booleans 1 or 0."""
     if value is None or (isinstance(value, float) and math.isnan(value)):

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import lru_cache
+from typing import NamedTuple
 from xml.etree import ElementTree
 from zipfile import ZipFile
 
@@ -23,6 +24,12 @@ from bidaku.tables.workbooks import named_sheet
 _INDEX_BYTES = 1_000_000
 
 
+class Reading(NamedTuple):
+    table: Table
+    notes: tuple[str, ...]
+    """What the reader said of the file."""
+
+
 def lists_in(held: StoredFolder) -> Lists:
     folder = Folder(held)
 
@@ -38,13 +45,22 @@ def lists_in(held: StoredFolder) -> Lists:
 
 @lru_cache(maxsize=64)
 def _columns(media: Media, name: str, stored: str, sheet: str | None, encoding: str) -> Columns:
-    """Read a list's columns. A file's stored name is its hash, so the cache stays right."""
     try:
-        with collecting():
-            folder = Folder(StoredFolder(media, {name: stored}), encoding)
-            return columns_of(folder.table(name, sheet))
+        return columns_of(_read(media, name, stored, sheet, encoding).table)
     except UserError:
         return {}
+
+
+def read_list(held: StoredFolder, name: str, sheet: str | None, encoding: str) -> Reading:
+    return _read(held.media, name, held.names[name], sheet, encoding)
+
+
+@lru_cache(maxsize=8)
+def _read(media: Media, name: str, stored: str, sheet: str | None, encoding: str) -> Reading:
+    """A file's stored name is its hash, so the cache stays right."""
+    with collecting() as notes:
+        table = Folder(StoredFolder(media, {name: stored}), encoding).table(name, sheet)
+    return Reading(table, tuple(notes))
 
 
 def encoding_stated_in(sent: Sequence[Sent]) -> str:

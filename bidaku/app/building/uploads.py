@@ -13,11 +13,13 @@ from bidaku.app.building import drafts
 from bidaku.app.building.drafts import WorkingCopy
 from bidaku.app.lab import Lab
 from bidaku.app.storage.disk_space import NoRoom
-from bidaku.app.storage.media import Media
+from bidaku.app.storage.media import Media, StoredFolder
 from bidaku.errors import UserError
 from bidaku.stimuli.folder import MAX_FILE_MEGABYTES, Folder
+from bidaku.stimuli.items import is_recording
 from bidaku.study.files.archive import DAMAGE, MAX_FILES, SUFFIXES, Archive, ArchiveMember
 from bidaku.study.files.source import MAX_MEGABYTES
+from bidaku.study.sharing.bundle import MANIFEST
 from bidaku.tables import decode_text, require_size
 
 LIMITS = {"file": MAX_FILE_MEGABYTES, "request": 500, "study": 2000}
@@ -29,7 +31,7 @@ Sent = tuple[str, IO[bytes]]
 @dataclass
 class Received:
     texts: dict[str, str] = field(default_factory=dict)
-    """Study files and Markdown."""
+    """Study files, Markdown and catalogues of phrases."""
     assets: dict[str, str] = field(default_factory=dict)
     refusals: list[str] = field(default_factory=list)
     """Why each refused file was left out. The others are stored all the same."""
@@ -44,6 +46,18 @@ def sizes(media: Media, assets: Mapping[str, str]) -> dict[str, int]:
     return {name: path.stat().st_size if path else 0 for name, path in paths.items()}
 
 
+def own_uploads(held: StoredFolder) -> list[str]:
+    """Leave out what sharing added to a zip: its stimuli, its data and its other versions."""
+    added = ("data/",) * (MANIFEST in held)
+    return [name for name in Folder(held).paths() if not name.startswith(added)]
+
+
+def unused_recordings(media: Media, copy: WorkingCopy) -> list[str]:
+    """List the study's own recordings that it never played when it was last checked."""
+    own = own_uploads(StoredFolder(media, copy.assets))
+    return [name for name in own if is_recording(name) and name not in copy.launched_assets]
+
+
 def receive(media: Media, sent: Iterable[Sent], held: Mapping[str, str]) -> Received:
     """Store the files, and those inside any zip. `held` are the assets that the study has."""
     received, taken, folder = Received(), sizes(media, held), Folder(dict.fromkeys(held, b""))
@@ -55,7 +69,7 @@ def receive(media: Media, sent: Iterable[Sent], held: Mapping[str, str]) -> Rece
                 # The file that a study would take for this one is the one to replace.
                 name = folder.find(name)
             try:
-                is_text = name.lower().endswith((*SUFFIXES, ".md"))
+                is_text = name.lower().endswith((*SUFFIXES, ".md", ".po"))
                 require_size(part.size, name, MAX_MEGABYTES if is_text else LIMITS["file"])
                 if part.size - taken.get(name, 0) > room or len(taken) >= MAX_FILES:
                     raise UserError(

@@ -44,6 +44,11 @@ def render_picture(name: str, folder: Folder) -> bytes:
     return file.getvalue()
 
 
+def check_visual(name: str, folder: Folder) -> None:
+    """Raise what `render_visual` would for a file, more cheaply."""
+    (read_video if is_video(name) else _decoded)(name, folder)
+
+
 def _generated(name: str) -> "Image | None":
     if coloured := _COLOURED_SHAPE.fullmatch(name):
         return _shape(int(coloured[1]), coloured[2])

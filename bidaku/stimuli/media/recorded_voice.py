@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from bidaku.errors import UserError
 from bidaku.language.phones import normalise, without_stress, without_voice
@@ -14,6 +14,8 @@ from bidaku.stimuli.media.recordings import SILENCE, read_recording
 from bidaku.stimuli.speech import Voice
 
 if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
     from bidaku.stimuli.media.recordings import Recording
 
 SYLLABLE_ONSETS = "syllable_onsets"
@@ -50,7 +52,7 @@ def find_unit(syllables: Units, recordings: str, folder: Folder) -> Unit | None:
 def missing(syllable: str, word: Units, recordings: str, folder: Folder) -> UserError:
     name, whole = (without_voice("".join(each)) for each in ([syllable], word))
     nor = f", nor of the whole word “{whole:.60}”" * (whole != name)
-    wanted = f"a row to {recordings}" if is_table(recordings) else _path(name, recordings)
+    wanted = f"a row to {recordings}" if is_table(recordings) else unit_path(name, recordings)
     suffix = ".wav" * (not is_table(recordings) and not is_recording(wanted))
     is_elsewhere = folder.has_named(wanted + suffix)
     hint = ", or write `recordings: .` for files that are in no such folder" * is_elsewhere
@@ -58,14 +60,15 @@ def missing(syllable: str, word: Units, recordings: str, folder: Folder) -> User
     return UserError(f"{problem} Add {wanted}{suffix}{hint}.")
 
 
-def _path(name: str, recordings: str) -> str:
+def unit_path(name: str, recordings: str) -> str:
+    """Return where a unit's recording is looked for. Only a pattern gives its suffix."""
     if "*" in recordings:
         return recordings.replace("*", name)
     return f"{recordings.rstrip('/')}/{name}".removeprefix("./")
 
 
 def _files(name: str, recordings: str, folder: Folder) -> Iterator[str]:
-    path = _path(name, recordings)
+    path = unit_path(name, recordings)
     for file in [path] if is_recording(path) else completions(path, RECORDING_SUFFIXES, folder):
         if folder.has(file):
             yield folder.find(file)
@@ -96,6 +99,12 @@ def prepared(file: str, syllables: int, voice: Voice, folder: Folder) -> "Record
     return _prepared(folder.read(file), file, syllables, voice)
 
 
+def trimmed(wave: "NDArray[Any]", margin: int) -> "NDArray[Any]":
+    """Cut the silence off both ends of one channel, but for a margin of samples."""
+    [loud] = (abs(wave) >= SILENCE * abs(wave).max()).nonzero()
+    return wave[max(0, loud[0] - margin) : loud[-1] + margin]
+
+
 @lru_cache(maxsize=256)
 def _prepared(content: bytes, file: str, syllables: int, voice: Voice) -> "Recording":
     from bidaku.stimuli.media.resynthesis import resynthesised
@@ -106,9 +115,7 @@ def _prepared(content: bytes, file: str, syllables: int, voice: Voice) -> "Recor
             f"{file} lasts over {LONGEST_PART_SECONDS} s, too long for a syllable or word. Cut it."
         )
     if voice.trim:
-        [loud] = (abs(wave) >= SILENCE * abs(wave).max()).nonzero()
-        margin = round(_TRIM_MARGIN_SECONDS * rate)
-        wave = wave[max(0, loud[0] - margin) : loud[-1] + margin]
+        wave = trimmed(wave, round(_TRIM_MARGIN_SECONDS * rate))
     length = syllables * round(voice.syllable_ms * rate / 1000) if voice.syllable_ms else len(wave)
     if voice.flatten or length != len(wave):
         wave = resynthesised(wave, rate, length, voice.pitch_hz if voice.flatten else None)

@@ -18,7 +18,8 @@ WITHOUT_ACCOUNT = ("entry.", "participant.", "speech.", "media.", "health.")
 TESTED_APART = ("coding.", "chains.")
 LEAST_ROLE = {
     "outsider": """studies.index accounts.account accounts.log_out editing.launch_built_in
-        editing.upload_study gallery.index gallery.about gallery.picture gallery.short_run""",
+        editing.upload_study gallery.index gallery.about gallery.picture gallery.short_run
+        gallery.screen gallery.media gallery.mark""",
     "viewer": """studies.overview studies.live studies.conditions studies.preview
         editing.next_step_now
         data.participants data.participant data.downloads data.download
@@ -31,7 +32,8 @@ LEAST_ROLE = {
         reporting.write reporting.fit_model reporting.estimate reporting.preregister
         editing.manage editing.steps editing.apply editing.open_draft editing.launching
         editing.copy_study editing.discard editor.settings editor.file uploading.files
-        uploading.upload uploading.remove uploading.content uploading.as_read""",
+        uploading.upload uploading.remove uploading.content uploading.as_read
+        grid.rows grid.marks grid.sound grid.picture grid.change""",
     "owner": "data.erase editing.team editing.delete",
     "admin": "accounts.people accounts.remove",
 }

@@ -1,10 +1,8 @@
 import html
-import io
 import re
 import tracemalloc
 
 import pytest
-from openpyxl import Workbook
 from sqlalchemy import null, update
 
 from bidaku.app.accounts import roles
@@ -257,40 +255,6 @@ def test_a_large_upload_is_never_in_memory(lab, draft, admin):
     tracemalloc.stop()
     assert len(copy_of(lab).assets) == 3
     assert peak < 8 * 10**6
-
-
-def test_a_list_is_used_with_its_own_column_names_and_idle_recordings_are_named(lab, draft, admin):
-    admin.write(tiny("{name: judge, task: yes-no, items: items}").files["tiny.yaml"])
-    words = b"My words,,\nWord,IPA,Audio file\nba,ba.ku,ba"
-    admin.upload({"words.csv": words, "Ba.wav": recording()})
-    page = admin.get("/studies/tiny/files/list?path=words.csv").text
-    assert ":1 was set aside as a title" in page
-    assert re.findall(r"selected>(\w+)", page) == ["ipa", "audio_file"]
-    for sound, is_idle in [("", True), ("audio_file", False)]:
-        chosen = {"list-path": "words.csv", "list-form": "ipa", "list-sound": sound}
-        admin.send("files/list?path=words.csv", chosen, to="settings")
-        admin.send("build", to="apply")
-        assert ("No trial plays Ba.wav" in admin.get("/studies/tiny/build").text) == is_idle
-
-
-@on_sqlite
-def test_a_workbooks_sheets_are_offered_and_its_missing_files_named(lab, draft, admin):
-    book = Workbook()
-    for row in [["Audio", "Kind"], ["a", "x"], ["b.wav", "x"], ["c", "y"]]:
-        book.active.append(row)
-    book.create_sheet("Notes", 0).append(["word"])
-    book.create_sheet("Secret").sheet_state = "hidden"
-    book.save(file := io.BytesIO())
-    book["Notes"].title = "First"
-    book.save(two := io.BytesIO())
-    admin.upload({"two.xlsx": two.getvalue()})
-    assert "<code>word</code>" in admin.get("/studies/tiny/files/list?path=two.xlsx").text
-    admin.upload({"a.xlsx": file.getvalue(), "a.wav": b"", "b.xlsx": b"PK\3\4"})
-    page = admin.get("/studies/tiny/files/list?path=a.xlsx").text
-    assert re.findall(r"sheet=(\w+)", page) == ["Notes", "Sheet"]
-    assert 'name="list-sheet" value="Sheet"' in page
-    assert "not uploaded yet: b.wav; c." in page
-    assert "not a workbook" in admin.get("/studies/tiny/files/list?path=b.xlsx").text
 
 
 @on_sqlite

@@ -5,7 +5,7 @@ import io
 import pytest
 
 from bidaku.app.building.launch import launch
-from tests.support.builder import Builder, copy_of, hidden
+from tests.support.builder import Builder, copy_of
 from tests.support.dashboard import contents
 from tests.support.media import zipped
 from tests.support.studies import TINY, tiny
@@ -27,9 +27,8 @@ def test_a_lists_page_shows_the_guess_and_keeps_another_choice(lab, admin):
     assert "words.csv:1 was set aside as a title" in guessed
     chosen = admin.get(f"{LIST}&encoding=windows-1257")
     assert "ąžuolas" in chosen.text
-    assert 'name="list-encoding" value="windows-1257"' in chosen.text
-    form = {"list-path": "words.csv", "list-encoding": "windows-1257"}
-    admin.post("/studies/tiny/settings", hidden(chosen) | form)
+    assert 'name="encoding" value="windows-1257"' in chosen.text
+    admin.post(LIST, {"encoding": "windows-1257", "place": "main"})
     assert "encoding: windows-1257" in copy_of(lab).files["tiny.yaml"]
     assert "ąžuolas" in admin.get(LIST).text
 

@@ -25,7 +25,12 @@ from flask.typing import ResponseReturnValue
 from bidaku.app import studies
 from bidaku.app.accounts import roles
 from bidaku.app.accounts.access import for_role, user
-from bidaku.app.building import drafts, uploads
+from bidaku.app.building import drafts, history, uploads
+from bidaku.app.building.drafts import WorkingCopy
+from bidaku.app.building.grid.flaws import Flaw, flaws_of
+from bidaku.app.building.grid.study_lists import StudyLists
+from bidaku.app.building.grid.using_lists import idle_lists, usual_place, with_upload
+from bidaku.app.building.preview.helper import NotDrawn, in_helper
 from bidaku.app.building.uploaded_lists import (
     encoding_stated_in,
     missing_files,
@@ -33,6 +38,7 @@ from bidaku.app.building.uploaded_lists import (
     usual_sheet,
 )
 from bidaku.app.building.uploads import FILES_PER_REQUEST, LIMITS, Received, Sent
+from bidaku.app.building.views.grid import contents_of
 from bidaku.app.context import lab, reader
 from bidaku.app.storage import schema
 from bidaku.app.storage.media import StoredFolder
@@ -40,7 +46,7 @@ from bidaku.app.studies import Launched
 from bidaku.errors import UserError
 from bidaku.notes import Caution, collecting, listening
 from bidaku.stimuli.file_columns import likely_roles
-from bidaku.stimuli.folder import Folder
+from bidaku.stimuli.folder import MAX_LIST_MEGABYTES, Folder
 from bidaku.stimuli.items import (
     LIST_SUFFIXES,
     OTHER_VIDEO_SUFFIXES,
@@ -48,6 +54,7 @@ from bidaku.stimuli.items import (
     is_recording,
     is_video,
 )
+from bidaku.study.files.editing import with_settings
 from bidaku.study.files.source import stated_encoding
 from bidaku.tables import CODE_PAGES, known_encoding, using_encoding
 from bidaku.tasks.item_phase import OTHER_FILES
@@ -88,18 +95,22 @@ def encodings(chosen: str = "") -> dict[str, str]:
 
 
 def _allow_uploads() -> None:
-    if request.mimetype != "multipart/form-data":
-        return
-    # Each file is kept open on disk, so anybody else may send only a few.
-    request.max_form_parts = _OTHER_FIELDS
-    if request.endpoint not in ("uploading.upload", "editing.upload_study") or not user():
-        return
-    if name := (request.view_args or {}).get("name"):
-        launched = None if "\0" in name else studies.find(reader(), schema.studies.c.name == name)
-        if not launched or "editor" not in roles.roles_in(reader(), user(), launched.id):
-            return
-    request.max_form_parts = FILES_PER_REQUEST + _OTHER_FIELDS
-    request.max_content_length = LIMITS["request"] * 10**6
+    if request.mimetype == "multipart/form-data":
+        # Each file is kept open on disk, so anybody else may send only a few.
+        request.max_form_parts = _OTHER_FIELDS
+        if request.endpoint in ("uploading.upload", "editing.upload_study") and _may_edit():
+            request.max_form_parts = FILES_PER_REQUEST + _OTHER_FIELDS
+            request.max_content_length = LIMITS["request"] * 10**6
+    elif request.endpoint == "grid.change" and _may_edit():
+        # A paste or a recording.
+        request.max_content_length = request.max_form_memory_size = MAX_LIST_MEGABYTES * 10**6
+
+
+def _may_edit() -> bool:
+    if not (user() and (name := (request.view_args or {}).get("name"))):
+        return bool(user())
+    launched = None if "\0" in name else studies.find(reader(), schema.studies.c.name == name)
+    return bool(launched and "editor" in roles.roles_in(reader(), user(), launched.id))
 
 
 def sent_files(encoding: str = "") -> list[Sent]:
@@ -163,11 +174,27 @@ def files(launched: Launched) -> ResponseReturnValue:
     sizes |= {name: len(text.encode()) for name, text in copy.files.items() if name != copy.file}
     wanted = request.args.get("find", "").casefold()
     names = [name for name in sizes if wanted in name.casefold()]
-    names.sort(key=lambda name: (_kind(name) != "list", name.count("/"), name))
-    rows = [(name, _kind(name), sizes[name]) for name in names[:_LISTED_FILES]]
+    flaws = _flaws(copy)
+    damaged = {flaw.file for flaw in flaws if flaw.kind == "damaged"}
+    names.sort(key=lambda x: (x not in damaged, _kind(x) != "list", x.count("/"), x))
     return render_template(
-        "editing/files.html", copy=copy, rows=rows, found=len(names), sizes=sizes
+        "editing/files.html",
+        copy=copy,
+        rows=[(name, _kind(name), sizes[name]) for name in names[:_LISTED_FILES]],
+        found=len(names),
+        sizes=sizes,
+        flaws=flaws,
+        damaged=damaged,
+        idle=idle_lists(contents_of(copy)),
     )
+
+
+def _flaws(copy: WorkingCopy) -> list[Flaw]:
+    try:
+        flaws = in_helper(flaws_of, *contents_of(copy))
+    except NotDrawn as error:
+        return [Flaw("unread", f"The files could not be tried. {error}", "Files", False)]
+    return [flaw for flaw in flaws if flaw.kind != "unused"]
 
 
 @pages.post("/uploads")
@@ -208,33 +235,65 @@ def content(launched: Launched) -> ResponseReturnValue:
     )
 
 
-@pages.get("/files/list")
+@pages.route("/files/list", methods=["GET", "POST"])
 @for_role("editor")
 def as_read(launched: Launched) -> ResponseReturnValue:
-    copy, path = drafts.working_copy(reader(), launched), request.args["path"]
-    encoding = known_encoding(request.args.get("encoding", stated_encoding(copy.files[copy.file])))
+    """Show how a list is read, and on POST put it to use."""
+    if request.method == "GET":
+        return _list_page(launched, None)
+    try:
+        done = history.save(lab(), launched.id, None, _use_list)
+    except UserError as refusal:
+        return _list_page(launched, refusal), 400
+    return redirect(url_for("design.page", name=launched.name, open="words", list=done.result))
+
+
+def _use_list(copy: WorkingCopy) -> str:
+    asked = request.form
+    if (encoding := asked.get("encoding", "")) != stated_encoding(copy.files[copy.file]):
+        copy.files[copy.file] = with_settings(
+            copy.files[copy.file], {("encoding",): known_encoding(encoding) or None}
+        )
+    lists = StudyLists(contents_of(copy))
+    outcome = with_upload(lists, request.args["path"], asked.get("sheet") or None, asked)
+    copy.files[copy.file] = outcome.text
+    return outcome.key
+
+
+def _list_page(launched: Launched, refusal: UserError | None) -> str:
+    copy, path, asked = (
+        drafts.working_copy(reader(), launched),
+        request.args["path"],
+        request.values,
+    )
+    encoding = known_encoding(asked.get("encoding", stated_encoding(copy.files[copy.file])))
     folder = Folder(held := StoredFolder(lab().media, copy.assets), encoding)
-    sheets, sheet = sheet_names(held, path), request.args.get("sheet") or None
+    sheets, sheet = sheet_names(held, path), asked.get("sheet") or None
     # The choice is written down, so that a sheet which is filled later cannot upset it.
     sheet = sheet or (usual_sheet(folder, path, sheets) if len(sheets) > 1 else None)
-    table, problem = None, None
+    table, problem, lists = None, None, None
     try:
         with collecting():
             table = folder.table(path, sheet)
+        lists = StudyLists(contents_of(copy))
     except UserError as error:
         problem = str(error)
     likely = likely_roles(table, folder) if table else {}
+    chosen = {role: request.form.get(role, column) for role, column in likely.items()}
     named = [column for role in ("sound", "picture") if (column := likely.get(role))]
+    usual = usual_place(lists, likely, len(table.rows)) if lists and table else ""
     return render_template(
         "editing/list.html",
-        copy=copy,
         path=path,
         table=table,
         sheets=sheets,
         sheet=sheet,
-        roles=likely,
+        roles=chosen,
+        lists=lists and lists.lists,
+        place=asked.get("place", usual),
         missing=[name for each in named if table for name in missing_files(table, each, folder)],
         problem=problem,
+        refusal=refusal,
         notes={text: isinstance(text, Caution) for text in folder.notes},
         encoding=encoding,
         shown=_SHOWN_ROWS,

@@ -1,0 +1,1 @@
+"""The grid in which a study's words and items are typed, heard and recorded."""

@@ -1,0 +1,115 @@
+"""A row said into the microphone: kept as that row's own recording, or as part of the voice."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from itertools import count
+from typing import NamedTuple
+
+from bidaku.app.building.grid.edits import Outcome, with_edit
+from bidaku.app.building.grid.examples import RECORDED, item_at, voice_of
+from bidaku.app.building.grid.study_lists import CopyFiles, ItemList, StudyLists
+from bidaku.errors import UserError
+from bidaku.language.phones import without_voice
+from bidaku.language.segmentation import Units
+from bidaku.stimuli.folder import Folder
+from bidaku.stimuli.items import is_recording
+from bidaku.stimuli.media.recorded_voice import find_unit, is_table, trimmed, unit_path
+from bidaku.stimuli.media.recordings import read_recording
+from bidaku.stimuli.speech.prosody import spoken_form
+from bidaku.stimuli.speech.sound import wav_file
+from bidaku.study.files.editing import with_settings
+
+_OF_ROWS = "recorded-items/"
+_MARGIN_SECONDS = 0.02
+_FAINTEST = 0.01
+_NOT_IN_A_FILE_NAME = re.compile(r'[/\\:*?"<>|\x00-\x1f]')
+
+
+class Take(NamedTuple):
+    stored: str
+    """The recording's name in the media."""
+    form: str
+    """What the row says, if that is known."""
+
+
+def prepare(contents: CopyFiles, levels: Mapping[str, str], key: str, row: int, wav: bytes) -> Take:
+    """Cut the silence off a recording, and store it."""
+    name = "The recording"
+    samples, rate = read_recording(name, Folder({name: wav}))
+    if abs(wave := samples.mean(axis=1)).max() < _FAINTEST:
+        raise UserError("The recording is nearly silent. Come closer, and record it again.")
+    kept = (trimmed(wave, round(_MARGIN_SECONDS * rate)) * 2**15).clip(-(2**15), 2**15 - 1)
+    lists = StudyLists(contents, levels)
+    form = item_at(lists, lists.named(key), row).get("form", "")
+    content = wav_file(kept.astype("int16").tobytes(), rate, 1)
+    return Take(contents.media.store(content), without_voice(form))
+
+
+def with_take(lists: StudyLists, which: ItemList, row: int, take: Take) -> Outcome:
+    column = which.roles(lists.sheet(which))["sound"] if which.is_editable else ""
+    if column is None:
+        raise UserError("This list's recordings are named by a pattern. Upload them under Files.")
+    return _in_its_cell(lists, which, row, column, take) if column else _in_the_voice(lists, take)
+
+
+def _in_its_cell(lists: StudyLists, which: ItemList, row: int, column: str, take: Take) -> Outcome:
+    sheet = lists.sheet(which)
+    item, place = sheet.item(row), sheet.columns.index(column)
+    is_alone = sum(each[place] == item[column] for each in sheet.rows) == 1
+    if item[column].startswith(_OF_ROWS) and is_alone:
+        return Outcome(lists.contents.text, {item[column]: take.stored})
+    stem = re.sub(r"\W+", "", take.form)[:60] or "item"
+    # The number keeps it from being taken for one of the voice's own.
+    names = (f"{_OF_ROWS}{stem}-{number}.wav" for number in count(1))
+    name = next(each for each in names if not lists.folder.has_named(each))
+    edit = sheet.replacing(row, [sheet.rows[row]], [(item | {column: name}).values()])
+    outcome = with_edit(lists, which, edit)
+    return replace(outcome, assets={**outcome.assets, name: take.stored})
+
+
+def _in_the_voice(lists: StudyLists, take: Take) -> Outcome:
+    text, recordings, note = lists.contents.text, voice_of(lists).recordings, ""
+    word = _one_word(take.form)
+    if is_table(recordings):
+        raise UserError(f"The voice's recordings are listed in {recordings}. Record them there.")
+    if not recordings:
+        recordings = RECORDED.rstrip("/")
+        # Synthesis and recordings share no settings.
+        text = with_settings(text, {lists.locate(("voice",))[0]: {"recordings": recordings}})
+        note = "The study now speaks with your recordings. Undo brings back the synthesised voice."
+    if word[1:] and all(find_unit((each,), recordings, lists.folder) for each in word):
+        raise UserError(
+            f"Each syllable of “{take.form}” is recorded, and the word is joined from those. "
+            "Record them again under “Your own voice”."
+        )
+    path = unit_path("".join(word), recordings)
+    old = find_unit(word, recordings, lists.folder)
+    assets: dict[str, str] = {}
+    if old and _same_but_for_suffix(old.file, path):
+        path = old.file
+        stem, _, suffix = path.rpartition(".")
+        if not path.startswith(RECORDED) and not lists.folder.has(kept := f"{stem} (old).{suffix}"):
+            assets[kept] = lists.contents.assets[path]
+            note = f"The recording that it replaces stays under Files, as {kept}."
+    assets[path if is_recording(path) else f"{path}.wav"] = take.stored
+    return Outcome(text, assets, note=note)
+
+
+def _one_word(form: str) -> Units:
+    if not form:
+        raise UserError("This row has no IPA. Type it, or add a column named “sound”.")
+    word, *others = spoken_form(form).words
+    if others or _NOT_IN_A_FILE_NAME.search(form):
+        raise UserError(
+            f"“{form:.60}” is not one word in IPA. To record it whole, add a column named “sound”; "
+            "or record its syllables under “Your own voice”."
+        )
+    return word
+
+
+def _same_but_for_suffix(file: str, path: str) -> bool:
+    """A stressed syllable may have been served by the recording of the unstressed one."""
+    name = path.rpartition("/")[2].casefold()
+    own = file.rpartition("/")[2].casefold()
+    return name in (own, own.rpartition(".")[0])

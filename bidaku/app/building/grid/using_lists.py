@@ -1,0 +1,56 @@
+"""Putting an uploaded list to use: as the language's words, as the main list, or as a second."""
+
+import re
+from collections.abc import Mapping
+from pathlib import PurePosixPath
+
+from bidaku.app.building.form.lists import with_list
+from bidaku.app.building.grid import edits
+from bidaku.app.building.grid.edits import Outcome
+from bidaku.app.building.grid.list_files import copy_stem
+from bidaku.app.building.grid.study_lists import CopyFiles, ItemList, StudyLists
+from bidaku.app.building.uploads import own_uploads
+from bidaku.errors import UserError
+from bidaku.stimuli.file_columns import ROLES
+from bidaku.stimuli.items import LIST_SUFFIXES
+
+_MOST_WORDS = 1000
+
+
+def idle_lists(contents: CopyFiles) -> list[str]:
+    """List the uploaded lists that the study file does not name, nor an edited copy of them."""
+    text = contents.text.casefold()
+    names = (x for x in own_uploads(contents.held) if x.lower().endswith(LIST_SUFFIXES))
+    return [
+        name
+        for name in names
+        if PurePosixPath(name).name.casefold() not in text
+        and not re.search(rf"{re.escape(copy_stem(name).casefold())}-[\w.-]*edited", text)
+    ]
+
+
+def usual_place(lists: StudyLists, roles: Mapping[str, str], rows: int) -> str:
+    """Suggest where a list goes. A language takes only IPA, and keeps its slots and pictures."""
+    is_ipa_alone = roles.get("form") and not (roles.get("sound") or roles.get("picture"))
+    return "words" if "language" in lists.lists and is_ipa_alone and rows <= _MOST_WORDS else "main"
+
+
+def with_upload(
+    lists: StudyLists, file: str, sheet: str | None, asked: Mapping[str, str]
+) -> Outcome:
+    """`asked` has the `place`, a second list's `name`, and the column for each role."""
+    roles = {role: asked.get(role, "") for role in ROLES}
+    read = lists.sheet(ItemList(file, file, "file", (), {"file": file, "sheet": sheet or ""}))
+    if odd := set(roles.values()) - {"", *read.columns}:
+        raise UserError(f"{file} has no column “{min(odd):.60}”. Choose its columns again.")
+    if (place := asked.get("place")) == "words":
+        if not roles["form"]:
+            raise UserError("A language's words are IPA. Choose the column that has it.")
+        if len(read.rows) > _MOST_WORDS:
+            raise UserError(f"A language has up to {_MOST_WORDS:,} words. Make this the main list.")
+        index = read.columns.index(roles["form"])
+        return edits.with_own_words(lists, [row[index] for row in read.rows if row[index]])
+    if place not in ("main", "second"):
+        raise UserError("Choose what the list is to be used as.")
+    name = edits.table_name(lists, asked.get("name", "")) if place == "second" else ""
+    return Outcome(with_list(lists.form, file, sheet, roles, name), key=name or "items")

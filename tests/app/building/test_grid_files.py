@@ -1,0 +1,186 @@
+"""The files that a list names: those that are missing or damaged, and those that are recorded."""
+
+import io
+import wave
+from base64 import b64encode
+
+import pytest
+
+from bidaku.app.building.grid import named_media
+from bidaku.app.building.grid.examples import shown_sheet, sound_of
+from bidaku.app.building.grid.marks import marks_of
+from bidaku.app.storage.media import Media
+from bidaku.errors import UserError
+from bidaku.stimuli.media.audio import render
+from bidaku.stimuli.speech import speak
+from bidaku.study import load_study
+from bidaku.study.files.source import BUILT_IN
+from bidaku.study.plans.materials import draw_materials, possible_sounds
+from tests.support.grid_files import JUDGED, Desk
+from tests.support.media import picture, recording
+
+LIST = b"""\
+word,audio,image,set,source
+ba,ba,ba.png,1,tape.wav
+ku,ku.wav,ku.png,1,
+mi,mi.wav,ba.png,1,
+to,to.wav,ba.png,2,
+su,,ba.png,1,
+"""
+TABLE = 'items: {file: w.csv, columns: {form: "{word}", sound: "{audio}", picture: "{image}"}}\n'
+SHOWN = JUDGED.replace("yes-no", "yes-no, show: picture, items: {where: {set: 1}}")
+STREAM = """\
+title: T
+participants_per_cell: 2
+language: {words: {forms: [ba.ku, mi.ba]}}
+voice: {pitch_hz: 120}
+phases:
+  - {name: sound, task: sound-check}
+  - {name: hear, task: detect, items: {stream: {words: 12, targets: xu, insert: 2}}}
+"""
+
+
+@pytest.fixture(scope="module")
+def media(tmp_path_factory):
+    return Media(tmp_path_factory.mktemp("media"))
+
+
+@pytest.fixture
+def listed(media):
+    files = {"a/Ba.wav": recording(), "ku.wav": b"RIFF", "ba.png": picture(), "ku.png": b"x"}
+    return Desk(media, TABLE, {"w.csv": LIST} | files, start=SHOWN)
+
+
+def take(hz):
+    return b64encode(recording(hz=hz)).decode()
+
+
+def frames(wav):
+    with wave.open(io.BytesIO(wav)) as file:
+        return file.readframes(file.getnframes())
+
+
+def test_all_missing_and_damaged_files_are_listed_with_their_cells(listed):
+    assert [(x.label, x.kind, x.file, x.is_mistake) for x in listed.flaws()] == [
+        ("w.csv › row 2 › audio", "damaged", "ku.wav", True),
+        ("w.csv › row 3 › audio", "missing", "mi.wav", True),
+        ("w.csv › row 5 › audio", "missing", "", True),
+        ("w.csv › row 2 › image", "damaged", "ku.png", True),
+        ("w.csv › row 4 › audio", "missing", "to.wav", False),
+    ]
+    marks = marks_of(listed.contents, {}, "items")
+    assert [flaw[:2] for flaw in marks["flaws"]][:2] == [(1, "audio"), (2, "audio")]
+    assert marks["pictures"][0][0] == "ba.png"
+
+
+def test_they_stay_listed_beside_another_mistake_until_they_are_mended(listed):
+    listed.text += "seed: soon\n"
+    listed.assets["ku.wav"] = listed.media.store(recording())
+    assert {flaw.file for flaw in listed.flaws()} == {"mi.wav", "to.wav", "ku.png", ""}
+
+
+def test_files_that_there_was_no_time_for_are_counted_and_tried_later(media, monkeypatch):
+    desk = Desk(media, "items: {rows: [{sound: late.wav}]}\n", {"late.wav": b"late"})
+    with monkeypatch.context() as patch:
+        patch.setattr(named_media, "DECODING_SECONDS", -1)
+        assert [flaw.kind for flaw in desk.flaws()] == ["unread"]
+    assert [flaw.kind for flaw in desk.flaws()] == ["damaged"]
+
+
+def test_files_are_found_through_crossed_columns_scenes_and_groups(media):
+    table = """\
+factors: {g: [a, b]}
+items:
+  rows: [{word: {by: g, a: ba, b: ku}, picture: 2 * cup.png + shape-1}]
+  cross: {speaker: [f, m]}
+  columns: {sound: "{speaker}/{word}.wav"}
+"""
+    found = {x.file: x.query for x in Desk(media, table, {"f/ba.wav": recording()}).flaws()}
+    assert sorted(found) == ["cup.png", "f/ku.wav", "m/ba.wav", "m/ku.wav"]
+    assert (found["f/ku.wav"]["levels"], found["f/ku.wav"]["column"]) == ('{"g": "b"}', "word")
+
+
+def test_a_list_that_no_phase_uses_is_named(media):
+    text = (BUILT_IN / "triplet-stream.yaml").read_text("utf-8").replace(".md", "")
+    more = "items: {rows: [{form: ba}]}\ntables: {spare: {rows: [{form: ku}]}}\n"
+    flaws = Desk(media, more, start=text).flaws()
+    assert [(x.kind, x.label) for x in flaws] == [("unused", "Main list"), ("unused", "spare")]
+
+
+@pytest.mark.parametrize("path", sorted(BUILT_IN.glob("*.yaml")), ids=lambda path: path.stem)
+def test_a_built_in_study_has_no_flaw(media, path):
+    assert Desk(media, "", start=path.read_text("utf-8").replace(".md", "")).flaws() == []
+
+
+def test_a_row_is_spoken_as_the_study_would_speak_it(media):
+    table = """\
+voice: {vowel_ms: 200}
+items:
+  rows: [{stem: [ba, ku], pitch: 150}]
+  where: {stem: ba}
+  columns: {form: {template: "{stem}.ta", rules: t -> d}}
+  voice: {pitch_hz: "{pitch}"}
+"""
+    heard = sound_of(Desk(media, table).contents, {}, "items", 1, "")
+    assert (
+        heard
+        == speak("ku.da(pitch_hz=150)".replace("ku", "ku(pitch_hz=150)"), {"vowel_ms": 200}).wav()
+    )
+
+
+def test_a_recorded_syllable_is_used_wherever_the_study_says_it(media):
+    desk = Desk(media, "", start=STREAM)
+    desk.key = "(voice)"
+    sheet, _ = shown_sheet(desk.contents, {}, desk.key)
+    assert sheet.rows == (("ba", "ba.ku, mi.ba"), ("ku", "ba.ku"), ("mi", "mi.ba"), ("xu", "xu"))
+    desk.do("record", row="0", wav=take(200))
+    assert [x.message for x in desk.flaws()] == [
+        "The voice has no recording of ku, mi, xu. Record each."
+    ]
+    for row in (1, 2, 3, 0):
+        desk.do("record", row=str(row), wav=take(300 + 100 * row))
+    assert (desk.flaws(), len(desk.assets)) == ([], 4)
+    [cell] = load_study(desk.contents.source).cells
+    sounds = possible_sounds(cell, draw_materials(cell, 1))
+    delivery, stream = max(((d, x) for _, d, x in sounds), key=lambda pair: len(pair[1]))
+    ba = frames(sound_of(desk.contents, {}, desk.key, 0, ""))
+    assert frames(render(stream, delivery, cell.folder)).count(ba) == 12
+    desk.key = "language"
+    with pytest.raises(UserError, match="joined from those"):
+        desk.do("record", row="0", wav=take(200))
+
+
+def test_a_recording_goes_into_its_row_and_replaces_no_upload(listed):
+    uploads = dict(listed.assets)
+    listed.do("record", row="0", wav=take(300))
+    listed.do("record", row="0", wav=take(500))
+    assert listed.rows()[0][1] == "recorded-items/ba-1.wav"
+    assert listed.assets.keys() - uploads.keys() == {"recorded-items/ba-1.wav", "w-edited.csv"}
+    assert listed.assets.items() >= uploads.items()
+    assert frames(sound_of(listed.contents, {}, "items", 0, "")) in frames(recording(hz=500))
+
+
+def test_an_uploaded_voices_syllable_is_kept_when_it_is_recorded_again(media):
+    voice = "voice: {recordings: anna}\nitems: {rows: [{form: ba}]}\n"
+    desk = Desk(media, voice, {"anna/ba.wav": recording()})
+    upload = desk.assets["anna/ba.wav"]
+    for hz in (300, 500):
+        desk.do("record", row="0", wav=take(hz))
+    assert desk.assets["anna/ba (old).wav"] == upload != desk.assets["anna/ba.wav"]
+
+
+def test_own_words_start_as_each_groups_generated_ones(media):
+    language = "factors: {n: [two, three]}\n"
+    language += (
+        "language: {vowels: [a, i], words: {lengths: {by: n, two: [2, 2], three: [2, 2, 3]}}}\n"
+    )
+    desk = Desk(media, language)
+
+    def words():
+        return [draw_materials(x, 1).words for x in load_study(desk.contents.source).cells]
+
+    before = words()
+    desk.do("own-words")
+    assert words() == before
+    desk.set(0, "form", "ʃo.ta")
+    assert [own[0]["form"] for own in words()] == ["ʃo.ta", before[1][0]["form"]]
