@@ -25,8 +25,8 @@ _MOST_ROWS = 6
 _MIXES = {
     "alternate": "in turn with",
     "shuffle": "shuffled with",
-    "same-item": "after each item of",
-    "partner": "a partner answers",
+    "same-item": "on each item, then",
+    "partner": "then a partner",
 }
 
 
@@ -138,6 +138,8 @@ def _row(
         x for factor, x in levels[cells[0]].items() if all(levels[n][factor] == x for n in cells)
     ]
     label = ", ".join(shared)
+    if len(levels[0]) == len(shared) == 1:
+        label = f"{min(levels[0])}: {label}"
     if len(cells) > 1:
         many = counted(len(cells), "group")
         label = f"{label} ({many})" if label else "All " * (len(cells) == len(levels)) + many
@@ -180,7 +182,7 @@ def _is_skipped(phase: Mapping[str, Any]) -> bool:
 
 def _mix(phase: Mapping[str, Any]) -> str:
     if every := _text(phase.get("every")):
-        return f"after every {every} trials of"
+        return f"every {every} trials"
     if (mix := phase.get("mix")) is None:
         return ""
     how = mix.get("how", "alternate") if isinstance(mix, dict) else mix

@@ -31,6 +31,7 @@ export async function showTrials({ open, group }) {
   try {
     const reply = await fetch(`${pane.dataset.trials}?${query}`, { signal });
     const { html, ...fresh } = await reply.json();
+    if (reply.status === 503) return void setTimeout(() => signal.aborted || showTrials(place), 500);
     if (!reply.ok) throw new Error(fresh.error);
     morph(byId("trials"), parse(html).body.children[0]);
     if (fresh.wording !== example.wording && fresh.wording) loadFrame();

@@ -57,8 +57,9 @@ function blockAt({ target }) {
 
 page.addEventListener("click", (event) => {
   const button = event.target instanceof Element && event.target.closest("button");
-  const action = button && button.dataset.action;
-  if (!action || button.ariaDisabled === "true") return;
+  if (!button || button.getAttribute("aria-disabled") === "true") return;
+  const { action } = button.dataset;
+  if (!action) return;
   const dialog = /** @type {HTMLDialogElement} */ (byId("adding"));
   const step = { earlier: -1, later: 1 }[action];
   if (action === "offer") dialog.showModal();

@@ -4,11 +4,11 @@ A study that is being written may ask for anything. In the worker itself, a long
 up participants' requests, and the memory that it took would never be given back.
 """
 
+import logging
 import multiprocessing
 import signal
 import threading
 import time
-import traceback
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, NamedTuple, TypeVar
@@ -18,22 +18,34 @@ import psutil
 from bidaku.errors import UserError
 
 T = TypeVar("T")
-MOST_SECONDS = 20.0
+MOST_SECONDS = 10.0
+"""Of the processor's time, so that a busy server gives up on no more than an idle one."""
 MOST_BYTES = 1_000_000_000
 _KEPT_BYTES = 400_000_000
 """A process that has grown beyond this is ended once it has replied."""
-_IDLE_SECONDS = 900
+_STARTING_SECONDS = 3.0
 _OUTDATED_SECONDS = 1.5
 """Outdated work gets this long to finish, since a new process takes about as long to start."""
+_LONGEST_WAIT_SECONDS = 90
+_IDLE_SECONDS = 900
 _WATCH_SECONDS = 0.05
+_TOO_LARGE = (
+    "The study takes too much time or memory to be drawn while you edit. Look for a number that "
+    "is larger than you meant, or for a rule that is hard to meet."
+)
+_FAILED = "The study could not be drawn, through a fault in bidaku or in a plug-in."
 
 
 class NotDrawn(UserError):
-    """The work was ended before it had a result."""
+    """The work has no result, through no mistake in the study."""
 
 
-class TooLarge(NotDrawn):
-    """It ran out of time or memory."""
+class Postponed(NotDrawn):
+    """The work was not done, and can be asked for again."""
+
+
+class GivenUp(NotDrawn):
+    """The work ran out of time or memory, or failed."""
 
 
 class Subject(NamedTuple):
@@ -41,6 +53,10 @@ class Subject(NamedTuple):
 
     study: str
     state: str
+
+    @property
+    def is_outdated(self) -> bool:
+        return _latest[self.study] != self.state
 
 
 class _Helper:
@@ -50,63 +66,50 @@ class _Helper:
         self.process = context.Process(target=_serve, args=(its_end,), daemon=True)
         self.process.start()
         its_end.close()
+        self.watched = psutil.Process(self.process.pid)
         self.used_at = time.monotonic()
+        self.spent = _STARTING_SECONDS
+        """The processor's seconds that do not count against the next work."""
 
     @property
     def is_usable(self) -> bool:
         # With a margin, so that it cannot leave just as work is sent.
         return self.process.is_alive() and time.monotonic() - self.used_at < _IDLE_SECONDS - 10
 
-    @property
-    def size(self) -> int:
-        with suppress(psutil.NoSuchProcess):
-            return int(psutil.Process(self.process.pid).memory_info().rss)
-        return 0
-
     def run(self, work: tuple[Any, ...], subject: Subject | None) -> tuple[Any, Exception | None]:
         self.pipe.send(work)
-        started = time.monotonic()
+        deadline = time.monotonic() + _LONGEST_WAIT_SECONDS
         while not self.pipe.poll(_WATCH_SECONDS):
-            seconds = time.monotonic() - started
-            if seconds > MOST_SECONDS or self.size > MOST_BYTES:
-                raise TooLarge("This takes too much time or memory to be drawn while you edit.")
-            if subject and seconds > _OUTDATED_SECONDS and _latest[subject.study] != subject.state:
-                raise NotDrawn("The study has changed meanwhile.")
-        self.used_at = time.monotonic()
+            seconds = sum(self.watched.cpu_times()[:2]) - self.spent
+            is_overdue = seconds > MOST_SECONDS or time.monotonic() > deadline
+            if is_overdue or self.watched.memory_info().rss > MOST_BYTES:
+                raise GivenUp(_TOO_LARGE)
+            if subject and subject.is_outdated and seconds > _OUTDATED_SECONDS:
+                raise Postponed("The study has changed meanwhile.")
         reply: tuple[Any, Exception | None] = self.pipe.recv()
+        self.used_at, self.spent = time.monotonic(), sum(self.watched.cpu_times()[:2])
         return reply
-
-    def end(self) -> None:
-        self.process.kill()
-        self.process.join()
-        self.pipe.close()
 
 
 _turn = threading.Lock()
 _helper: _Helper | None = None
 _latest: dict[str, str] = {}
+_too_large: dict[str, str] = {}
+"""For a study, the state that was given up on. It is not tried again on every click."""
 
 
 def in_helper(function: Callable[..., T], *arguments: Any, subject: Subject | None = None) -> T:
     """Call a module's function in the helper process, one call at a time."""
-    global _helper
     if subject:
         _latest[subject.study] = subject.state
-    if not _turn.acquire(timeout=MOST_SECONDS):
-        raise NotDrawn("The server is busy drawing other studies. Try again in a moment.")
+    if not _turn.acquire(timeout=_LONGEST_WAIT_SECONDS):
+        raise Postponed("The server is busy drawing other studies. Try again in a moment.")
     try:
-        if _helper and not _helper.is_usable:
-            _end()
-        helper = _helper = _helper or _Helper()
-        try:
-            result, error = helper.run((function, arguments), subject)
-        except BaseException as failure:
-            _end()
-            if isinstance(failure, EOFError | OSError):
-                raise NotDrawn("The drawing stopped before it finished. Try again.") from None
-            raise
-        if helper.size > _KEPT_BYTES:
-            _end()
+        if subject and _too_large.get(subject.study) == subject.state:
+            raise GivenUp(_TOO_LARGE)
+        if subject and subject.is_outdated:
+            raise Postponed("The study has changed meanwhile.")
+        result, error = _run((function, arguments), subject)
     finally:
         _turn.release()
     if error:
@@ -114,10 +117,32 @@ def in_helper(function: Callable[..., T], *arguments: Any, subject: Subject | No
     return result  # type: ignore[no-any-return]
 
 
+def _run(work: tuple[Any, ...], subject: Subject | None) -> tuple[Any, Exception | None]:
+    global _helper
+    if _helper and not _helper.is_usable:
+        _end()
+    helper = _helper = _helper or _Helper()
+    is_kept = False
+    try:
+        reply = helper.run(work, subject)
+        is_kept = helper.watched.memory_info().rss < _KEPT_BYTES
+    except GivenUp:
+        _too_large.update([subject] if subject else [])
+        raise
+    except (EOFError, OSError, psutil.Error):
+        raise GivenUp(_FAILED) from None
+    finally:
+        if not is_kept:
+            _end()
+    return reply
+
+
 def _end() -> None:
     global _helper
     if _helper:
-        _helper.end()
+        _helper.process.kill()
+        _helper.process.join()
+        _helper.pipe.close()
     _helper = None
 
 
@@ -129,8 +154,10 @@ def _serve(pipe: Any) -> None:
         while pipe.poll(_IDLE_SECONDS):
             function, arguments = pipe.recv()
             try:
-                pipe.send((function(*arguments), None))
+                reply = function(*arguments), None
             except UserError as error:
-                pipe.send((None, UserError(str(error))))
+                reply = None, UserError(str(error))
             except Exception:
-                pipe.send((None, RuntimeError(traceback.format_exc())))
+                logging.getLogger(__name__).exception("A working copy could not be drawn.")
+                reply = None, GivenUp(_FAILED)
+            pipe.send(reply)

@@ -1,6 +1,9 @@
 """Making a remedy's changes to the study file."""
 
 from collections.abc import Sequence
+from contextlib import suppress
+from functools import reduce
+from operator import getitem
 from typing import Annotated, Any
 
 from pydantic import Field, Json, TypeAdapter, ValidationError
@@ -42,6 +45,17 @@ def can_apply(fix: Fix, settings: dict[str, Any]) -> bool:
             if isinstance(value, dict) and "by" in value:
                 return False
     return all(map(_is_text, fix.changes.values()))
+
+
+def is_applied(fix: Fix, settings: dict[str, Any]) -> bool:
+    def written(path: Path) -> Any:
+        with suppress(LookupError, TypeError):
+            return reduce(getitem, path, settings)
+        return None
+
+    if fix.inserts:
+        return all(value in (written(path[:-1]) or ()) for path, value in fix.changes.items())
+    return all(written(path) == value for path, value in fix.changes.items())
 
 
 def with_fix(text: str, fix: Fix) -> str:

@@ -12,13 +12,14 @@ from sqlalchemy import Connection
 from bidaku.app import jobs
 from bidaku.app.building import history, lifecycle
 from bidaku.app.building.drafts import WorkingCopy
+from bidaku.app.building.form.contents import as_group
 from bidaku.app.building.form.study_form import StudyForm
 from bidaku.app.building.grid.flaws import flaws_of
 from bidaku.app.building.preview import drawing
 from bidaku.app.building.preview.drawing import Draft, Survey
-from bidaku.app.building.preview.helper import NotDrawn, Subject, TooLarge, in_helper
+from bidaku.app.building.preview.helper import GivenUp, Postponed, Subject, in_helper
 from bidaku.app.building.problems.faults import Fault, Severity
-from bidaku.app.building.problems.fixing import as_sent, can_apply
+from bidaku.app.building.problems.fixing import as_sent, can_apply, is_applied
 from bidaku.app.building.problems.reviewing import reviewed
 from bidaku.app.building.problems.wording import in_labels
 from bidaku.app.lab import Lab
@@ -68,10 +69,9 @@ def problems_of(lab: Lab, connection: Connection, copy: WorkingCopy) -> Sequence
 def surveyed(draft: Draft) -> Survey:
     try:
         return in_helper(_survey, draft, subject=Subject(draft.name, draft.state))
-    except TooLarge as error:
-        advice = "Look for a number that is larger than you meant, or a rule that is hard to meet."
-        return Survey({}, [Fault("warning", f"{error} {advice}", ("phases",))], is_whole=True)
-    except NotDrawn:
+    except GivenUp as error:
+        return Survey({}, [Fault("warning", str(error))], is_whole=True)
+    except Postponed:
         return Survey({}, [], is_whole=False)
 
 
@@ -108,16 +108,22 @@ def listing(
     job = lifecycle.last_job(lab, connection, copy.launched.id)
     if job and job.arguments["stamp"] == copy.stamp and (failure := jobs.error_of(job)):
         later.append(replace(Fault.of_error(failure), needs_review=True))
-    if not review.is_current:
-        # What is found at once needs no review to tell that it is mended.
-        later = [each for each in later if each.needs_review]
     form = None
     with suppress(UserError):
         form = lifecycle.form_of(lab, copy)
+    if not review.is_current:
+        later = [x for x in later if x.needs_review and not (form and _is_dealt_with(x, form))]
     faults = _each_once([*found.faults, *later])
     problems = [as_problem(each, form) for each in _fewer_rows(faults)]
-    problems.sort(key=lambda each: get_args(Severity).index(each.severity))
+    order = {key: place for place, key in enumerate(form.sections if form else ())}
+    problems.sort(key=lambda x: (get_args(Severity).index(x.severity), order.get(x.section, -1)))
     return Listing(problems, review.is_current)
+
+
+def _is_dealt_with(fault: Fault, form: StudyForm) -> bool:
+    """A problem goes as soon as its own button is pressed, with no wait for the next review."""
+    accepted = as_group(as_group(form.settings.get("checks")).get("accept"))
+    return fault.warning in accepted or bool(fault.fix and is_applied(fault.fix, form.settings))
 
 
 def _each_once(faults: Sequence[Fault]) -> list[Fault]:

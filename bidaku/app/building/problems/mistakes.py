@@ -5,7 +5,10 @@ rest is tried again. What fails only for want of something that was set aside is
 """
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import reduce
+from operator import getitem
 from typing import Any
 
 from bidaku.app.building.problems.faults import Fault, phase_of
@@ -85,11 +88,20 @@ class _Rest:
     def take_out(self, faults: list[Fault]) -> bool:
         """List the faults and set their settings aside. Return whether there is more to try."""
         self.result.faults += [each for each in faults if not self._follows_from_others(each.path)]
-        changes = [self._set_aside(each.path) for each in faults]
+        changes = [self._remove_stray(each) or self._set_aside(each.path) for each in faults]
         for index, phase in enumerate(self.phases):
             if self._lacks_table(phase):
                 self._set_aside(("phases", index))
         return any(changes)
+
+    def _remove_stray(self, fault: Fault) -> bool:
+        """A setting that has only to be removed need not hide the rest of its phase."""
+        if not (fault.path and fault.fix and fault.fix.changes == {fault.path: None}):
+            return False
+        with suppress(LookupError, TypeError):
+            del reduce(getitem, fault.path[:-1], self.settings)[fault.path[-1]]
+            return True
+        return False
 
     def _set_aside(self, path: Path) -> bool:
         if isinstance(index := phase_of(path), int):

@@ -15,8 +15,9 @@ _CODE = re.compile(r"`([^`]*)`")
 _PLACE = re.compile(r"(?m)^[^\n:]{1,90}\.ya?ml:\d+: (?:[\w.\[\]-]+: )?")
 _EXAMPLE_OF_SYNTAX = re.compile(
     r",? (?:such as|as in) (?:`[^`]*[{\[][^`]*`|\{name: value\}|\[a, b\])"
-    r"| \(put it in quotes[^)]*\)"
+    r"| \(put it in quotes[^)]*\)|, or add `otherwise`"
 )
+_KEYS_OFFERED = re.compile(r"(?<=no such setting\.) Choose from: .*")
 _GROUPS_IN_A_PHASE = ((), ("items",), ("items", "foils"), ("items", "stream"), ("order",))
 
 
@@ -36,7 +37,9 @@ def in_labels(message: str, path: Path, form: StudyForm) -> str:
         is_value = code in own_names or before.endswith(("mean ", "column ", "table "))
         return f"“{code if is_value else label_of((code,)) or code}”"
 
-    text = _CODE.sub(reworded, _EXAMPLE_OF_SYNTAX.sub("", _PLACE.sub("", message)))
+    for of_the_file in (_PLACE, _EXAMPLE_OF_SYNTAX, _KEYS_OFFERED):
+        message = of_the_file.sub("", message)
+    text = _CODE.sub(reworded, message)
     # A file's name keeps its case.
     return text if re.match(r"\S*[./]\w", text) else text[:1].upper() + text[1:]
 

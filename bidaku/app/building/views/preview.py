@@ -13,7 +13,7 @@ from bidaku.app.building import drafts, history
 from bidaku.app.building.preview import example
 from bidaku.app.building.preview.drawing import Draft
 from bidaku.app.building.preview.example import PAGE, Example, Who
-from bidaku.app.building.preview.helper import NotDrawn, Subject, in_helper
+from bidaku.app.building.preview.helper import GivenUp, Postponed, Subject, in_helper
 from bidaku.app.building.preview.playing import split_name
 from bidaku.app.context import close_reader, lab, reader
 from bidaku.app.participants.views import browser_code
@@ -69,7 +69,9 @@ def trials(launched: Launched) -> ResponseReturnValue:
         with waiting_for_helper():
             subject = Subject(draft.name, draft.state)
             found = in_helper(example.example, draft, _who(), wanted, first, subject=subject)
-    except NotDrawn as error:
+    except Postponed as error:
+        abort(503, str(error))
+    except GivenUp as error:
         found = Example(note=str(error))
     return {
         "html": render_template("design/trials.html", example=found, size=PAGE),
