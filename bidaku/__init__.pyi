@@ -14,6 +14,8 @@ from .analysis.study_table import simulate as simulate
 from .analysis.trial_files import read_dataset as read_dataset
 from .app.installation import launch as launch
 from .app.installation import load_data as load_data
+from .asking import Ask as Ask
+from .asking import Starter as Starter
 from .errors import UserError as UserError
 from .language.corpus_files import read_corpus as read_corpus
 from .language.features import read_features as read_features

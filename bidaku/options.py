@@ -7,9 +7,10 @@ from functools import cache
 from typing import Any, Self, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
-from pydantic_core import PydanticCustomError
+from pydantic_core import ErrorDetails, PydanticCustomError
 
 from bidaku.errors import UserError
+from bidaku.fixes import Fix
 
 Path = tuple[str | int, ...]
 """Where a setting is, from the top of its file: `("phases", 2, "items")`."""
@@ -32,6 +33,8 @@ class SettingError(UserError):
         The keys and positions that lead to the setting.
     problem : str
         The cause and the remedy.
+    fix : Fix, optional
+        A change that mends it, whose paths start where `path` does.
 
     Examples
     --------
@@ -39,10 +42,20 @@ class SettingError(UserError):
     phases[1].key: it should name a column of numbers.
     """
 
-    def __init__(self, path: Path, problem: str) -> None:
+    others: Sequence["SettingError"] = ()
+    """The mistakes that were found along with it."""
+
+    def __init__(self, path: Path, problem: str, fix: Fix | None = None) -> None:
         super().__init__(path, problem)
         self.path = path
         self.problem = problem
+        self.fix = fix
+
+    def under(self, path: Path) -> "SettingError":
+        """Return it as seen from the top, given the path of the group that it is about."""
+        error = SettingError((*path, *self.path), self.problem, self.fix and self.fix.under(path))
+        error.others = [each.under(path) for each in self.others]
+        return error
 
     def __str__(self) -> str:
         return f"{name}: {self.problem}" if (name := setting_name(self.path)) else self.problem
@@ -65,7 +78,7 @@ def within(path: Path) -> Iterator[None]:
     try:
         yield
     except SettingError as error:
-        raise SettingError((*path, *error.path), error.problem) from None
+        raise error.under(path) from None
     except UserError as error:
         raise SettingError(path, str(error)) from None
 
@@ -98,7 +111,7 @@ class Options(BaseModel):
         for key in given if isinstance(given, Mapping) else ():
             if key not in (known := _keys(cls)):
                 hint = suggest(str(key), known)
-                raise problem_at((key,), f"there is no such setting. {hint}")
+                raise problem_at((key,), f"there is no such setting. {hint}", removal(key))
         return given
 
     @classmethod
@@ -125,26 +138,36 @@ def listed_if_alone(given: Any) -> Any:
     return [given] if isinstance(given, Mapping) else given
 
 
-def problem_at(path: Path, problem: str) -> PydanticCustomError:
+def removal(name: str) -> Fix:
+    return Fix("Remove it", {(name,): None})
+
+
+def problem_at(path: Path, problem: str, fix: Fix | None = None) -> PydanticCustomError:
     """Return the error that a validator raises about one of its own settings."""
-    return PydanticCustomError("setting", "{problem}", {"problem": problem, "path": path})
+    context = {"problem": problem, "path": path, "fix": fix}
+    return PydanticCustomError("setting", "{problem}", context)
 
 
 def first_problem(error: ValidationError) -> SettingError:
-    first = error.errors()[0]
-    context = first.get("ctx", {})
-    path = (*first["loc"], *context.get("path", ()))
-    if first["type"] == "setting":
-        return SettingError(path, context["problem"])
-    if first["type"] == "value_error":
+    """Return the first mistake, with the rest as its `others`."""
+    first, *others = map(_as_mistake, error.errors())
+    first.others = others
+    return first
+
+
+def _as_mistake(found: ErrorDetails) -> SettingError:
+    context, path = found.get("ctx", {}), found["loc"]
+    if found["type"] == "setting":
+        return SettingError(context["path"], context["problem"], context["fix"]).under(path)
+    if found["type"] == "value_error":
         return SettingError(path, str(context["error"]))
-    if first["type"] == "missing":
+    if found["type"] == "missing":
         return SettingError(path, "this setting is needed. Add it.")
-    if first["type"] in ("too_short", "string_too_short") and context["min_length"] == 1:
+    if found["type"] in ("too_short", "string_too_short") and context["min_length"] == 1:
         return SettingError(path, "should not be empty.")
-    plain = _PLAIN_WORDS.get(first["type"], "").format_map(context)
-    expected = plain or first["msg"].removeprefix("Input ")
-    found = f", not “{first['input']!s:.60}”" if isinstance(first["input"], str) else ""
+    plain = _PLAIN_WORDS.get(found["type"], "").format_map(context)
+    expected = plain or found["msg"].removeprefix("Input ")
+    found = f", not “{found['input']!s:.60}”" if isinstance(found["input"], str) else ""
     return SettingError(path, f"{expected}{found}.")
 
 

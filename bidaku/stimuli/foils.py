@@ -14,6 +14,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
+from bidaku.asking import Ask
 from bidaku.language.segmentation import Segmentation, Units
 from bidaku.options import Options, Path, SettingError, problem_at, shorthand
 from bidaku.stimuli.dealing import refuse_dealt, twin_of
@@ -51,32 +52,99 @@ Place = Annotated[str, AfterValidator(_known_place)]
 
 
 class Foils(Options):
-    kind: Literal["non-words", "part-words", "violations", "items"] = "items"
+    kind: Annotated[
+        Literal["non-words", "part-words", "violations", "items"],
+        Ask(
+            hint="",
+            offers={
+                "non-words": "Non-words: syllables never heard in that order",
+                "part-words": "Part-words: heard across a word boundary",
+                "violations": "Violations of the grammar",
+                "items": "Other items",
+            },
+        ),
+    ] = "items"
     """`non-words` are syllables of the phase's words, in a run that was never heard whole.
     `part-words` were heard by everyone, across a word boundary, and in those words' own language.
     Both have the word's length, and recur as often as words do. In a sentence, either takes the
     place of one word. `violations` are one edit away from a sentence of a grammar, or of words in
     slots, and are no such sentence. `items` are other rows of the table, used evenly."""
-    count: int = Field(1, ge=1, le=8)
-    """How many for each item."""
-    matched: bool = False
-    """Take the part-words that were heard most nearly as often as the word: to within a quarter."""
-    edits: Annotated[tuple[Edit, ...], shorthand(lambda one: [one])] = Field(
-        ("replace", "swap"), min_length=1
+    count: Annotated[int, Ask("Wrong options for each item", first={"kind": "items"}, hint="")] = (
+        Field(1, ge=1, le=8)
     )
+    """How many for each item."""
+    matched: Annotated[
+        bool,
+        Ask(
+            "Part-words are as frequent as the words",
+            first=True,
+            when={"kind": "part-words"},
+            hint="",
+        ),
+    ] = False
+    """Take the part-words that were heard most nearly as often as the word: to within a quarter."""
+    edits: Annotated[
+        tuple[Edit, ...],
+        shorthand(lambda one: [one]),
+        Ask(
+            "What a violation does to a word",
+            when={"kind": "violations"},
+            hint="",
+            offers={
+                "replace": "Replaces it",
+                "swap": "Swaps it with the next",
+                "insert": "Inserts one",
+                "delete": "Deletes it",
+            },
+        ),
+    ] = Field(("replace", "swap"), min_length=1)
     """What violations do to a word, each as often as can be: `replace`, `swap` (with the next),
     `insert` or `delete`. It is exported as `edit`, and its place as `edit_at`."""
-    at: Annotated[tuple[Place, ...], shorthand(lambda one: [one])] = ()
+    at: Annotated[
+        tuple[Place, ...],
+        shorthand(lambda one: [one]),
+        Ask(
+            "Where the violation is",
+            when={"kind": "violations"},
+            hint="By default, anywhere.",
+            offers={"first": "First word", "inside": "Inside", "last": "Last word"},
+        ),
+    ] = ()
     """Where they do so: `first`, `last`, `inside`, or places from 1. By default anywhere."""
-    source: str | None = Field(None, alias="from")
+    source: Annotated[
+        str | None,
+        Ask(
+            "Wrong options come from",
+            when={"kind": "items"},
+            offers="tables",
+            words={"": "The same items"},
+            hint="",
+        ),
+    ] = Field(None, alias="from")
     """Another table's name, or a list's file, whose rows are the foils."""
-    where: Filter = Field(default_factory=dict)
+    where: Annotated[Filter, Ask("Only wrong options where", when={"kind": "items"}, hint="")] = (
+        Field(default_factory=dict)
+    )
     """Which rows of the table can be foils. By default, the phase's own."""
-    same: Columns = ()
+    same: Annotated[
+        Columns, Ask("Wrong options match the item in", when={"kind": "items"}, hint="")
+    ] = ()
     """Columns in which a row must match the item."""
-    of: Column | None = None
+    of: Annotated[
+        Column | None,
+        Ask(
+            "People choose among",
+            first=True,
+            when={"kind": "items"},
+            words={"": "The items' sounds"},
+            hint="",
+        ),
+    ] = None
     """The column of those rows that is offered, such as `picture`. By default, their sound."""
-    heard: bool | None = None
+    heard: Annotated[
+        bool | None,
+        Ask("Wrong options were met before", when={"kind": ("items", "part-words")}, hint=""),
+    ] = None
     """Whether the participant must have met those rows, or must not. By default they follow the
     items' own `heard` and `unheard`. With `no`, part-words span two words that were never heard
     together."""

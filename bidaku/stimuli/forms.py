@@ -4,10 +4,11 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import combinations, product
 from math import prod
 from random import Random
-from typing import Self
+from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
+from bidaku.asking import Ask
 from bidaku.language.features import Features
 from bidaku.language.marks import unenclosed
 from bidaku.language.patterns import Classes, Pattern, natural_class
@@ -24,18 +25,59 @@ FormTest = Callable[[Sequence[str]], Item | None]
 """Takes a form's segments, and returns None if it fails, or else any columns that describe it."""
 
 
+_KIND = "Kind of constraint"
+
+
 class FormConstraint(Options):
-    agree: str | None = None
+    agree: Annotated[
+        str | None,
+        Ask(
+            "Feature",
+            first=True,
+            one_of=(_KIND, "Sounds agree"),
+            start="back",
+            hint="Such as back; or “sound” for being the same.",
+        ),
+    ] = None
     """A feature that the sounds share, or `sound` for identity. It becomes a column."""
-    differ: str | None = None
+    differ: Annotated[
+        str | None,
+        Ask(
+            "Feature",
+            first=True,
+            one_of=(_KIND, "Sounds differ"),
+            start="sound",
+            hint="Such as voice; or “sound” for being unlike.",
+        ),
+    ] = None
     """A feature in which the sounds differ, or `sound`."""
-    among: str | None = None
+    among: Annotated[
+        str | None,
+        Ask(
+            "Among",
+            first=True,
+            when={"agree|differ": True},
+            hint="A class's letter, such as V; or a feature, such as +strident.",
+        ),
+    ] = None
     """Which sounds are compared: all that a letter stands for, or a class such as `+strident`."""
-    distance: int | None = Field(None, ge=1)
+    distance: Annotated[int | None, Ask("Only so far apart", when={"agree|differ": True})] = Field(
+        None, ge=1
+    )
     """Compare only those that are this far apart among them. By default, at any distance."""
-    ban: str | None = None
+    ban: Annotated[
+        str | None,
+        Ask(
+            "Pattern",
+            first=True,
+            one_of=(_KIND, "No form has a pattern"),
+            hint="Such as: [+nasal] ... [-voice] #",
+        ),
+    ] = None
     """A pattern that no form has, such as `"[+nasal] ... [-voice] #"`."""
-    require: str | None = None
+    require: Annotated[
+        str | None, Ask("Pattern", first=True, one_of=(_KIND, "Every form has a pattern"), hint="")
+    ] = None
     """A pattern that every form has."""
 
     @model_validator(mode="after")

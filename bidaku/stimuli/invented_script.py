@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from bidaku.asking import Ask
 from bidaku.errors import UserError
 from bidaku.language.phones import phones
 from bidaku.language.spelling import Spelling, bare_words
@@ -20,11 +21,24 @@ class InventedScript(Options):
     """Every form is shown in pictures, and typed on a keyboard of them. See
     [Pictures and video](pictures.md)."""
 
-    pictures: OneOrMore = Field(max_length=1000)
+    pictures: Annotated[
+        OneOrMore,
+        Ask(
+            "Signs",
+            first=True,
+            offers="pictures",
+            words={"glyphs": "Generated letters", "shapes": "Generated shapes"},
+            hint="",
+        ),
+    ] = Field(max_length=1000)
     """Up to 1,000 of the study's own files; or `glyphs` or `shapes`, for up to 60 generated."""
-    per: Literal["phone", "syllable", "word"] = "phone"
+    per: Annotated[
+        Literal["phone", "syllable", "word"], Ask("One sign for each", first=True, hint="")
+    ] = "phone"
     """What one picture stands for."""
-    deal: bool = True
+    deal: Annotated[
+        bool, Ask("Deal the signs afresh for each participant", first=True, hint="")
+    ] = True
     """Whether the pictures are dealt afresh to each participant, or only for each variant."""
 
     def draw(self, forms: Iterable[str], rng: Random) -> dict[str, str]:

@@ -10,6 +10,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
+from bidaku.asking import Ask
 from bidaku.language.marks import unenclosed
 from bidaku.language.phones import normalise
 from bidaku.language.rules import Rule, derive
@@ -52,16 +53,26 @@ _LONGEST_VALUE = 50_000
 _LONGEST_COLUMN = 30_000_000
 _MOST_INSERTIONS = 12
 _MOST_COLUMNS = 500
+_MADE = "The items are"
 OtherTable = Callable[[str, Path], list[Item]]
 """Takes a table's name and the setting that names it, and returns its items."""
 _FAILED_FORMULA = re.compile(r"#(N/A|NAME\?|(REF|VALUE|DIV/0|NUM|NULL|SPILL|UNCALCULATED)!)")
-_FIELD = re.compile(r"\{(.*?)(?::(\d+))?\}")
+TEMPLATE_FIELD = re.compile(r"\{(.*?)(?::(\d+))?\}")
 
 
 class Derived(Options):
-    template: str = Field(max_length=2000)
+    template: Annotated[
+        str, Ask("Made of", first=True, control="template", offers="columns", hint="")
+    ] = Field(max_length=2000)
     """`{stem}` is a column's value, and `{pair:2}` the second part of one such as `k-s`."""
-    rules: Annotated[OneOrMore, shorthand(lambda text: re.findall(r"\S.*", text))] | None = None
+    rules: Annotated[
+        Annotated[OneOrMore, shorthand(lambda text: re.findall(r"\S.*", text))] | None,
+        Ask(
+            "Sound rules",
+            control="lines",
+            hint="One on each line, applied in order, such as: t -> d / V _ V",
+        ),
+    ] = None
     """Rewrite rules, applied in order: `"[+syllabic] -> [-back] / [-back] [-syllabic]* _"`."""
 
     @model_validator(mode="before")
@@ -76,61 +87,175 @@ class Derived(Options):
 class ItemTable(Options):
     """Its settings take effect in the order in which they are listed here."""
 
-    rows: tuple[dict[Column, OneOrMore], ...] | None = Field(None, min_length=1)
+    rows: Annotated[
+        tuple[dict[Column, OneOrMore], ...] | None,
+        Ask("Rows", first=True, one_of=(_MADE, "Typed in the grid"), start=[{"form": "ba.ku"}]),
+    ] = Field(None, min_length=1)
     """Columns and their values. A list of values makes one item for each."""
-    file: str | None = None
+    file: Annotated[
+        str | None,
+        Ask("File", first=True, one_of=(_MADE, "An uploaded list"), offers="lists", hint=""),
+    ] = None
     """A list in the study's folder: CSV, TSV or xlsx."""
-    sheet: str | None = None
+    sheet: Annotated[str | None, Ask("Sheet", when={"file": True})] = None
     """Which sheet of a workbook."""
-    files: str | None = Field(None, min_length=1, max_length=200)
+    files: Annotated[
+        str | None,
+        Ask(
+            "Names of the files",
+            first=True,
+            one_of=(_MADE, "One for each recording or picture"),
+            control="template",
+            offers="new columns",
+            start="{form}.wav",
+            hint="Each column is read from that part of a file's name, and * stands for anything.",
+        ),
+    ] = Field(None, min_length=1, max_length=200)
     """A row for each recording, picture or video with such a name: `"{speaker}_{form}.wav"`. Each
     `{…}` becomes a column, and `*` stands for anything."""
-    source: str | None = Field(None, alias="from")
+    source: Annotated[
+        str | None,
+        Ask(
+            "Other items",
+            first=True,
+            one_of=(_MADE, "Made from other items"),
+            offers="tables",
+            hint="",
+        ),
+    ] = Field(None, alias="from")
     """Another table's name, or `language` for the generated words."""
-    shape: str | None = Field(None, min_length=1, max_length=60)
+    shape: Annotated[
+        str | None,
+        Ask(
+            "Shape",
+            first=True,
+            one_of=(_MADE, "Generated from a shape"),
+            start="CV.CV",
+            hint="Such as CV.CV, where each capital stands for a class of sounds.",
+        ),
+    ] = Field(None, min_length=1, max_length=60)
     """Generate the `form` column from a shape such as `CV.CV`."""
-    sounds: dict[Annotated[str, Field(pattern="^[A-Z]$")], Inventory] = Field(default_factory=dict)
+    sounds: Annotated[
+        dict[Annotated[str, Field(pattern="^[A-Z]$")], Inventory],
+        Ask(
+            "Classes of sounds",
+            first={"shape": True},
+            entry="class",
+            hint="A capital letter, and its sounds with commas.",
+        ),
+    ] = Field(default_factory=dict)
     """What each capital letter stands for, in the shape, its constraints and rules."""
-    constraints: tuple[FormConstraint, ...] = ()
+    constraints: Annotated[
+        tuple[FormConstraint, ...],
+        Ask(
+            "Constraints",
+            first={"shape": True},
+            when={"grammar": False},
+            entry="constraint",
+            start={"differ": "sound", "among": "C"},
+            hint="",
+        ),
+    ] = ()
     """What a form must be like. Of rows that are not generated, those that fail are dropped."""
-    unlike: str = "en"
+    unlike: Annotated[
+        str, Ask("Avoid the real words of", hint="A language's code, such as en; or none.")
+    ] = "en"
     """The code of a language whose common words are not generated, as forms or as foils; or
     `none`."""
-    grammar: dict[str, OneOrMore] = Field(default_factory=dict, max_length=MOST_RULES)
+    grammar: Annotated[
+        dict[str, OneOrMore],
+        Ask(
+            "Rules",
+            first=True,
+            one_of=(_MADE, "The sentences of a grammar"),
+            entry="rule",
+            control="lines",
+            start={"S": "ba X", "X": "ku | po"},
+            hint="The first rule makes a sentence. Put | or a new line between "
+            "alternatives, and any weight after one, as in: ka (3). A symbol is a rule, "
+            "a list's name, or else a word.",
+        ),
+    ] = Field(default_factory=dict, max_length=MOST_RULES)
     """Generate sentences from rules, starting at the first: `S: nouns ka (3) | nouns po (2)`. A
     symbol is a rule, a table of words, or else a word. Up to 200 rules and 5,000 symbols; over
     10,000 sentences need a `count`. [Grammars](grammars.md) has the rest."""
-    length: SentenceLengths = Field((), max_length=2)
+    length: Annotated[
+        SentenceLengths,
+        Ask(
+            "Words in a sentence",
+            first=True,
+            when={"grammar": True},
+            hint="One number; or the fewest and the most, such as: 3, 8",
+        ),
+    ] = Field((), max_length=2)
     """How many words the grammar's sentences have, or the fewest and the most, up to 100."""
-    different: Columns = ()
+    different: Annotated[
+        Columns, Ask("Choices that are never alike in a sentence", when={"grammar": True}, hint="")
+    ] = ()
     """The grammar's choices that are never alike in one sentence, such as `[agent, patient]`."""
-    spaces: bool = True
+    spaces: Annotated[
+        bool, Ask("Spaces between the words", first=True, when={"grammar": True}, hint="")
+    ] = True
     """With `no`, the grammar's words are joined as one, like the letters of a string."""
-    where: Filter = Field(default_factory=dict)
+    where: Annotated[Filter, Ask("Keep only items where", hint="")] = Field(default_factory=dict)
     """Keep only the items with these values, such as `{list: A}`."""
-    count: int | None = Field(None, ge=1, le=MAX_ITEMS)
+    count: Annotated[
+        int | None,
+        Ask("Number of items to keep", first={"shape|grammar": True}, hint="By default, all."),
+    ] = Field(None, ge=1, le=MAX_ITEMS)
     """Keep this many, drawn afresh for each variant."""
-    per: Columns = ()
+    per: Annotated[Columns, Ask("So many for each", when={"count": True}, hint="")] = ()
     """Keep `count` for each value of these columns."""
-    cross: dict[Column, OneOrMore] = Field(default_factory=dict)
+    cross: Annotated[
+        dict[Column, OneOrMore],
+        Ask(
+            "Cross every item with",
+            first={"cross": True},
+            keys="new columns",
+            entry="crossed column",
+            hint="A new column, and its values with commas.",
+        ),
+    ] = Field(default_factory=dict)
     """Columns whose values are combined with every item."""
-    labels: str | None = None
+    labels: Annotated[str | None, Ask("Deal written labels from", offers="tables", hint="")] = None
     """Deal each item a written `label`: a form of this table, or of the `language`, at random."""
-    columns: dict[Column, Annotated[Derived, shorthand(lambda text: {"template": text})]] = Field(
-        default_factory=dict
-    )
+    columns: Annotated[
+        dict[Column, Annotated[Derived, shorthand(lambda text: {"template": text})]],
+        Ask(
+            "Columns made from others",
+            first={"columns": True},
+            keys="new columns",
+            entry="made column",
+            hint="",
+        ),
+    ] = Field(default_factory=dict)
     """Columns made from others, in order, each by a template and any rules:
     `{form: "{ipa}", sound: "{audio_file}"}`."""
-    voice: ItemVoice = Field(default_factory=dict)
+    voice: Annotated[
+        ItemVoice,
+        Ask("Each item's own voice", first={"voice": True}, entry="voice setting", hint=""),
+    ] = Field(default_factory=dict)
     """Each item's own voice settings, from its columns: `{pitch_hz: "{pitch}", vot_ms: "{vot}"}`.
     They hold wherever it is played. A blank cell leaves a setting as the phase has it."""
-    pictures: OneOrMore | None = None
+    pictures: Annotated[
+        OneOrMore | None,
+        Ask(
+            "Deal each item a picture",
+            first={"pictures": True},
+            offers="pictures",
+            words={"shapes": "Generated shapes", "glyphs": "Generated letters"},
+            hint="",
+        ),
+    ] = None
     """Deal each item a `picture`: from these files, or `shapes` or `glyphs` for generated ones.
     A template under `columns` can use it."""
-    deal: Columns = ()
+    deal: Annotated[Columns, Ask("Deal afresh for each participant", hint="")] = ()
     """Columns whose values are dealt to the items afresh for each participant, together, such as
     `picture`. The deal holds in every phase, and in all that is made from this table."""
-    variants: int | None = Field(None, ge=1, le=MAX_VARIANTS)
+    variants: Annotated[
+        int | None,
+        Ask("Versions of these items", hint="How many times the random choices are made."),
+    ] = Field(None, ge=1, le=MAX_VARIANTS)
     """How many times the random choices above are made. By default, once for each of the
     study's variants."""
 
@@ -218,7 +343,7 @@ class ItemTable(Options):
             deal_if(column == last)
         with blaming(path):
             self._complete_file_names(items, context)
-            give_voices(items, self.voice, _filled, (*path, "voice"))
+            give_voices(items, self.voice, filled_template, (*path, "voice"))
             if self.file:
                 require_whole_forms(items, self.file, context.folder)
             for item in items:
@@ -317,7 +442,7 @@ class ItemTable(Options):
             if sum(rule.source is None for rule in rules) > _MOST_INSERTIONS:
                 raise SettingError(path, f"at most {_MOST_INSERTIONS} rules can insert sounds.")
             for item in items:
-                text = _filled(derived.template, item, path)
+                text = filled_template(derived.template, item, path)
                 if len(text) > min(_LONGEST_VALUE, _LONGEST_COLUMN // len(items)):
                     raise SettingError(
                         path, f"this makes values of {len(text):,} characters. Shorten it."
@@ -342,8 +467,8 @@ def _combinations(columns: dict[str, tuple[str, ...]]) -> list[Item]:
     return [dict(zip(columns, values, strict=True)) for values in product(*columns.values())]
 
 
-def _filled(template: str, item: Item, path: Path) -> str:
-    return _FIELD.sub(partial(_part, item, path=path), template)
+def filled_template(template: str, item: Item, path: Path) -> str:
+    return TEMPLATE_FIELD.sub(partial(_part, item, path=path), template)
 
 
 def _part(item: Item, field: re.Match[str], path: Path) -> str:
@@ -360,11 +485,11 @@ def _part(item: Item, field: re.Match[str], path: Path) -> str:
 
 def _twin_text(derived: Derived, item: Item, path: Path) -> str:
     """Return the template filled from the item's twins, if it uses a column that is dealt."""
-    fields = [(column_name(name), part) for name, part in _FIELD.findall(derived.template)]
+    fields = [(column_name(name), part) for name, part in TEMPLATE_FIELD.findall(derived.template)]
     if not any(twin_of(column) in item for column, _ in fields):
         return ""
     refuse_dealt([item], [column for column, part in fields if part or derived.rules], path)
-    return _FIELD.sub(partial(_part, as_twin(item), path=path), derived.template)
+    return TEMPLATE_FIELD.sub(partial(_part, as_twin(item), path=path), derived.template)
 
 
 def _without_blanks(text: str) -> str:

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator
 
+from bidaku.asking import Ask
 from bidaku.options import Path, SettingError, problem_at, suggest
 from bidaku.stimuli.dealing import as_twin, refuse_dealt
 from bidaku.stimuli.items import Item, in_common, is_file_name
@@ -17,6 +18,8 @@ _OWN_VOICE = "own voice"
 """Holds a row's settings until a phase draws on its table. Its space keeps it from any list's."""
 _DEAL_OTHERS = "Deal the table's other columns instead, or use `variants`."
 
+_SETTINGS = [name for name in Voice.model_fields if name != "mbrola_phones"]
+
 
 def _from_unquoted_braces(given: Any) -> Any:
     """Recover a template such as `{vot}`, which YAML reads as a group of one empty setting."""
@@ -25,15 +28,16 @@ def _from_unquoted_braces(given: Any) -> Any:
 
 
 def _known(settings: dict[str, str]) -> dict[str, str]:
-    known = [name for name in Voice.model_fields if name != "mbrola_phones"]
     for name in settings:
-        if name not in known:
-            raise problem_at((name,), f"an item has no such setting. {suggest(name, known)}")
+        if name not in _SETTINGS:
+            raise problem_at((name,), f"an item has no such setting. {suggest(name, _SETTINGS)}")
     return settings
 
 
 ItemVoice = Annotated[
-    dict[str, Annotated[str, BeforeValidator(_from_unquoted_braces)]], AfterValidator(_known)
+    dict[str, Annotated[str, BeforeValidator(_from_unquoted_braces)]],
+    AfterValidator(_known),
+    Ask(keys=lambda: {name: name for name in _SETTINGS}, control="template", offers="columns"),
 ]
 
 

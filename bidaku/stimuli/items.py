@@ -9,6 +9,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
+from bidaku.asking import Ask
 from bidaku.language.phones import normalise, without_stress, without_voice
 from bidaku.options import Path, SettingError, shorthand, suggest
 from bidaku.tables import column_name
@@ -53,10 +54,10 @@ def _named(heading: str) -> str:
     return name
 
 
-Column = Annotated[str, AfterValidator(_named)]
+Column = Annotated[str, AfterValidator(_named), Ask(offers="columns")]
 OneOrMore = Annotated[tuple[str, ...], Field(min_length=1), shorthand(lambda one: [one])]
 Columns = Annotated[tuple[Column, ...], shorthand(lambda one: [one])]
-Filter = dict[Column, OneOrMore]
+Filter = Annotated[dict[Column, OneOrMore], Ask(offers="values", entry="filter")]
 
 
 @lru_cache(maxsize=2**14)

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, Field, field_validator, model_validator
 
+from bidaku.asking import Ask
 from bidaku.errors import UserError
 from bidaku.language.phones import normalise, phones
 from bidaku.language.segmentation import Segmentation, Units
@@ -52,14 +53,42 @@ TypedForms = Annotated[tuple[str, ...], Field(max_length=1000), AfterValidator(_
 
 
 class Words(Options):
-    lengths: tuple[Count, ...] = Field((), max_length=200)
+    lengths: Annotated[
+        tuple[Count, ...],
+        Ask(
+            "Syllables in each word",
+            first=True,
+            one_of=("The words are", "Generated"),
+            start=["3", "3", "3", "3"],
+            hint="One number for each word: 3, 3, 3, 3 makes four words of three syllables.",
+        ),
+    ] = Field((), max_length=200)
     """The length of each word, in syllables. No syllable is used twice."""
-    forms: TypedForms = ()
+    forms: Annotated[
+        TypedForms,
+        Ask(
+            "Your words",
+            first=True,
+            one_of=("The words are", "My own"),
+            start=["tu.pi.ro", "go.la.bu", "bi.da.ku", "pa.do.ti"],
+            hint="In IPA, with a dot between syllables and a comma between words.",
+        ),
+    ] = ()
     """In place of `lengths`: the words themselves, such as `[tu.pi.ro, go.la.bu]`. They fill any
     `slots` in the order in which they are listed."""
-    variants: int = Field(1, ge=1, le=MAX_VARIANTS)
+    variants: Annotated[
+        int,
+        Ask(
+            "Versions of the language",
+            first=True,
+            when={"forms": False},
+            hint="Participants are spread evenly over them.",
+        ),
+    ] = Field(1, ge=1, le=MAX_VARIANTS)
     """How many times the words are drawn. Participants are spread evenly over the variants."""
-    unlike: str = "en"
+    unlike: Annotated[
+        str, Ask("Avoid the real words of", hint="A language's code, such as en; or none.")
+    ] = "en"
     """The code of a language whose common words are avoided, by spelling; or `none`."""
 
     @property
@@ -75,20 +104,49 @@ class Words(Options):
 
 
 class Language(Options):
-    consonants: Inventory = ("p", "t", "k", "b", "d", "g", "m", "n", "l", "r", "f", "v", "s", "h")
+    consonants: Annotated[
+        Inventory,
+        Ask(
+            "Consonants",
+            first=True,
+            when={"syllables": False, "words.forms": False},
+            hint="In IPA, with commas.",
+        ),
+    ] = ("p", "t", "k", "b", "d", "g", "m", "n", "l", "r", "f", "v", "s", "h")
     """IPA; by default those that the built-in voice says most clearly. A syllable is one
     consonant and one vowel."""
-    vowels: Inventory = ("a", "e", "i", "o", "u")
+    vowels: Annotated[
+        Inventory,
+        Ask("Vowels", first=True, when={"syllables": False, "words.forms": False}, hint=""),
+    ] = ("a", "e", "i", "o", "u")
     """IPA."""
-    syllables: TypedForms = ()
+    syllables: Annotated[
+        TypedForms,
+        Ask(
+            "Or your own syllables",
+            first=True,
+            when={"words.forms": False},
+            hint="Such as: ba, tik, o",
+        ),
+    ] = ()
     """In place of `consonants` and `vowels`: the syllables that words are made of, such as
     `[ba, tik, o]`."""
     words: Words
     """The lexicon."""
-    slots: tuple[Annotated[int, Field(ge=1)], ...] | None = Field(None, min_length=1, max_length=20)
+    slots: Annotated[
+        tuple[Annotated[int, Field(ge=1)], ...] | None,
+        Ask(
+            "Words that can fill each place in a sentence",
+            words={"any": "Any word anywhere"},
+            start="any",
+            hint="Such as: 1, 5, 1, 5. By default, any word goes anywhere.",
+        ),
+    ] = Field(None, min_length=1, max_length=20)
     """How many words can fill each place in a sentence, as in `[1, 5, 1, 5]`. The shortest
     words go to the smallest slots. `any` lets every word go anywhere."""
-    sentence_length: SentenceLength = 4
+    sentence_length: Annotated[
+        SentenceLength, Ask("Words in a sentence", when={"slots": False}, hint="")
+    ] = 4
     """Words in a sentence when `slots` is `any`. None occurs twice in it, unless it is longer than
     the lexicon; and then none comes twice running."""
 

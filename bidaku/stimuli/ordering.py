@@ -8,6 +8,7 @@ from typing import Annotated, TypeVar
 
 from pydantic import Field
 
+from bidaku.asking import Ask
 from bidaku.options import Options, Path, SettingError
 from bidaku.stimuli.items import Column, Columns, Filter, Item, filtered, grouped, require_columns
 from bidaku.stimuli.order_constraints import MaxRun, MinDistance, NeverAfter, OrderConstraint
@@ -18,11 +19,43 @@ MAX_TRIALS = 10_000
 
 
 class Spacing(Options):
-    apart: dict[Column, Annotated[int, Field(ge=1, le=100)]] = Field(default_factory=dict)
+    apart: Annotated[
+        dict[Column, Annotated[int, Field(ge=1, le=100)]],
+        Ask(
+            "Least distance between the same",
+            "order",
+            entry="column",
+            start="form",
+            hint="2 keeps them from coming twice running.",
+        ),
+    ] = Field(default_factory=dict)
     """The least distance between equal values of a column: `{form: 2}` bans A-A, 3 also A-B-A."""
-    max_run: dict[Column, Annotated[int, Field(ge=1, le=100)]] = Field(default_factory=dict)
+    max_run: Annotated[
+        dict[Column, Annotated[int, Field(ge=1, le=100)]],
+        Ask(
+            "Max run: most in a row with the same",
+            "order",
+            first={"key": True, "response_kind": ("binary", "category")},
+            entry="column",
+            hint="",
+        ),
+    ] = Field(default_factory=dict)
     """How many equal values of a column may follow each other."""
-    never: tuple[tuple[Filter, Filter], ...] = ()
+    never: Annotated[
+        tuple[tuple[Filter, Filter], ...],
+        Ask(
+            "Never one kind after another",
+            "order",
+            entry="pair of kinds",
+            like=tuple[
+                Annotated[
+                    tuple[Filter, Filter], Ask(entry=("After items where", "Never items where"))
+                ],
+                ...,
+            ],
+            hint="",
+        ),
+    ] = ()
     """Pairs such as `[{voiced: yes}, {nasal: no}]`: the second kind never follows the first."""
 
     def constraints(self, items: Sequence[Item], path: Path) -> list[OrderConstraint]:
@@ -39,11 +72,15 @@ class Spacing(Options):
 
 
 class Order(Spacing):
-    repeats: int = Field(1, ge=1, le=MAX_TRIALS)
+    repeats: Annotated[
+        int, Ask("Times that each trial comes", "many", first={"items.stream": False}, hint="")
+    ] = Field(1, ge=1, le=MAX_TRIALS)
     """How often each item comes."""
-    shuffle: bool = True
+    shuffle: Annotated[
+        bool, Ask("Shuffle for each participant", first={"items.stream": False}, hint="")
+    ] = True
     """Whether each participant gets an order of their own."""
-    blocks: Columns = ()
+    blocks: Annotated[Columns, Ask("In blocks with the same mix of", hint="")] = ()
     """The items come in the smallest blocks that each have the same mix of these columns. Items
     with no value in them, such as fillers, are spread over the blocks."""
 

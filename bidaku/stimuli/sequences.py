@@ -9,6 +9,7 @@ from typing import Annotated, Self, TypeVar
 
 from pydantic import Field, model_validator
 
+from bidaku.asking import Ask
 from bidaku.language.phones import without_voice
 from bidaku.language.segmentation import Segmentation
 from bidaku.options import Path, SettingError, problem_at, shorthand
@@ -38,20 +39,38 @@ _MOST_STREAM_WORDS = 50_000
 
 
 class Stream(Spacing):
-    words: int = Field(ge=2, le=10_000)
+    words: Annotated[int, Ask("Words in the stream", "many", first=True, hint="")] = Field(
+        ge=2, le=10_000
+    )
     """Its length. Words with a `slot` take turns by it. Of others, none comes twice running, and
     the transitions between them are evened out."""
-    count: int = Field(1, ge=1, le=200)
+    count: Annotated[
+        int, Ask("Number of trials", "many", first=True, hint="Each has a stream of its own.")
+    ] = Field(1, ge=1, le=200)
     """How many different streams, one to a trial. Together they can have 50,000 words."""
-    rounds: int = Field(1, ge=1)
+    rounds: Annotated[int, Ask("Stretches that each have every word equally", "order", hint="")] = (
+        Field(1, ge=1)
+    )
     """Spread each word evenly over this many stretches of the stream, which are shuffled one by
     one. For 6 words, `{words: 240, rounds: 10}` has each 4 times in every 24."""
-    targets: OneOrMore | None = None
+    targets: Annotated[
+        OneOrMore | None,
+        Ask(
+            "Targets to listen for",
+            first={"response_kind": "presses"},
+            words={"syllables": "Each syllable of the words"},
+            hint="Syllables or words, one to a stream; or “syllables” for all.",
+        ),
+    ] = None
     """Syllables or words to listen for, one to a stream, in turn; or `syllables` for all of the
     words'. Among recorded words, a target can be a recording's file."""
-    insert: int = Field(0, ge=0)
+    insert: Annotated[
+        int, Ask("Times that the target is put between words", when={"targets": True}, hint="")
+    ] = Field(0, ge=0)
     """How often the target is put between two words, away from the stream's ends."""
-    replace: int = Field(0, ge=0)
+    replace: Annotated[
+        int, Ask("Times that the target replaces a syllable", when={"targets": True}, hint="")
+    ] = Field(0, ge=0)
     """How often the target takes the place of a syllable inside a word. These are spread through
     the stream, and evenly over the words and their syllables. At most one word in three."""
 

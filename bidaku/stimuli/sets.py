@@ -5,8 +5,9 @@ from collections.abc import Callable, Collection, Sequence
 from random import Random
 from typing import Annotated, Any, Self
 
-from pydantic import Field, TypeAdapter, field_validator, model_validator
+from pydantic import BeforeValidator, Field, TypeAdapter, field_validator, model_validator
 
+from bidaku.asking import Ask
 from bidaku.options import Options, Path, SettingError, problem_at, shorthand
 from bidaku.stimuli.dealing import fixed_columns, refuse_dealt, with_twins
 from bidaku.stimuli.foils import AnyFoils
@@ -34,6 +35,7 @@ from bidaku.stimuli.sequences import (
 )
 
 _MOST_SETS = 50
+_UNIT = "Each trial has"
 _YES_OR_NO = {"yes": ["form"], "true": ["form"], "no": [], "false": []}
 ByColumns = Annotated[Columns, shorthand(lambda word: _YES_OR_NO.get(word.lower(), word))]
 
@@ -41,50 +43,157 @@ ByColumns = Annotated[Columns, shorthand(lambda word: _YES_OR_NO.get(word.lower(
 class ItemSet(Options):
     """Its settings take effect in the order in which they are listed here."""
 
-    source: str | None = Field(None, alias="from")
+    source: Annotated[str | None, Ask("Items come from", first=True, offers="tables", hint="")] = (
+        Field(None, alias="from")
+    )
     """A table's name, a list's file, or `language`. By default the study's `items`, or for
     `words`, `sentences` and `stream` its language, unless those items are a grammar's."""
-    where: Filter = Field(default_factory=dict)
-    """Keep only items with these values, such as `{block: test}`. For the participant's own level
-    of a factor, write `{list: {by: FACTOR}}`."""
-    words: int | None = Field(None, ge=1, le=MAX_TRIALS)
-    """Use the items this many times in all, each equally often to within one."""
-    sentences: int | None = Field(None, ge=1, le=MAX_TRIALS)
-    """Join them into this many sentences: by their `slot` column, or else in any order. Of a
-    grammar, take this many sentences in its proportions, repeating any as those require."""
-    length: SentenceLengths = ()
-    """Words in a sentence that has no slots, up to 100; or several lengths, used equally often.
-    By default the language's `sentence_length`, or 4."""
-    stream: Streams | None = None
-    """Join this many of them into one continuous stream."""
-    weights: OneOrMore | None = None
-    """Their frequencies in any of those three: `even`; `zipf`, from the first to the last in each
-    slot; a column; or a list of numbers. A word can then recur in a sentence, but not at once."""
-    foils: AnyFoils | None = None
-    """What each is set against. Outside a choice, generated foils are trials of their own, told
-    apart by the column `is_word`, and each word that is drawn brings its foils."""
-    pick: dict[Column, Annotated[int, Field(ge=1)]] = Field(default_factory=dict)
-    """Keep only so many values of a column, chosen for each participant: `{pair: 2}`. With
-    `unheard: pair`, that holds two pairs out of training."""
-    count: int | None = Field(None, ge=1, le=MAX_TRIALS)
-    """Draw this many for each participant. Without it, all are used. A grammar's sentences are
-    drawn in its proportions."""
-    per: Columns = ()
-    """Draw `count` for each value of these columns."""
-    vary: Column | None = None
-    """A column whose values the draw spreads as evenly as it can."""
-    reuse: bool = False
-    """Let `count` exceed the items there are. All are used before any comes again."""
-    unheard: ByColumns = ()
-    """`yes`: no earlier phase has these items. A column: none has their values of it."""
-    heard: ByColumns = ()
-    """`yes`: use only items that this participant has met. A column: only such values of it."""
-    label: Annotated[dict[Column, str], shorthand(lambda text: {"label": text})] = Field(
+    where: Annotated[Filter, Ask("Only items where", first=True, hint="")] = Field(
         default_factory=dict
     )
+    """Keep only items with these values, such as `{block: test}`. For the participant's own level
+    of a factor, write `{list: {by: FACTOR}}`."""
+    words: Annotated[
+        int | None, Ask("Number of trials", "many", first=True, one_of=(_UNIT, "One item"), hint="")
+    ] = Field(None, ge=1, le=MAX_TRIALS)
+    """Use the items this many times in all, each equally often to within one."""
+    sentences: Annotated[
+        int | None,
+        Ask(
+            "Number of trials",
+            "many",
+            first=True,
+            one_of=(_UNIT, "A sentence of several items"),
+            start="12",
+            hint="",
+        ),
+    ] = Field(None, ge=1, le=MAX_TRIALS)
+    """Join them into this many sentences: by their `slot` column, or else in any order. Of a
+    grammar, take this many sentences in its proportions, repeating any as those require."""
+    length: Annotated[
+        SentenceLengths,
+        Ask(
+            "Words in a sentence",
+            first=True,
+            when={"sentences": True},
+            hint="Or several lengths, such as: 2, 4",
+        ),
+    ] = ()
+    """Words in a sentence that has no slots, up to 100; or several lengths, used equally often.
+    By default the language's `sentence_length`, or 4."""
+    stream: Annotated[
+        Streams | None, Ask(one_of=(_UNIT, "A continuous stream of items"), start="120")
+    ] = None
+    """Join this many of them into one continuous stream."""
+    weights: Annotated[
+        OneOrMore | None,
+        Ask(
+            "How often each word comes",
+            first={"stream": True},
+            when={"words|sentences|stream": True},
+            offers="columns",
+            control="commas",
+            start="even",
+            words={"even": "Equally often", "zipf": "Zipfian"},
+            hint="Such as 2, 2, 1, 1; or zipf; or a column. By default, equally.",
+        ),
+    ] = None
+    """Their frequencies in any of those three: `even`; `zipf`, from the first to the last in each
+    slot; a column; or a list of numbers. A word can then recur in a sentence, but not at once."""
+    foils: Annotated[
+        AnyFoils | None,
+        Ask(
+            "Wrong options (foils)",
+            first={"takes_foils|foils": True},
+            when={"answers": False, "options": False},
+        ),
+    ] = None
+    """What each is set against. Outside a choice, generated foils are trials of their own, told
+    apart by the column `is_word`, and each word that is drawn brings its foils."""
+    pick: Annotated[
+        dict[Column, Annotated[int, Field(ge=1)]],
+        Ask(
+            "Keep only so many values of a column",
+            "many",
+            when={"count": True},
+            entry="column",
+            hint="They are chosen afresh for each participant.",
+        ),
+    ] = Field(default_factory=dict)
+    """Keep only so many values of a column, chosen for each participant: `{pair: 2}`. With
+    `unheard: pair`, that holds two pairs out of training."""
+    count: Annotated[
+        int | None,
+        Ask(
+            "Items drawn for each participant",
+            "many",
+            when={"sentences": False, "stream": False},
+            hint="",
+        ),
+    ] = Field(None, ge=1, le=MAX_TRIALS)
+    """Draw this many for each participant. Without it, all are used. A grammar's sentences are
+    drawn in its proportions."""
+    per: Annotated[
+        Columns,
+        Ask("So many trials for each", "many", first={"per": True}, when={"count": True}, hint=""),
+    ] = ()
+    """Draw `count` for each value of these columns."""
+    vary: Annotated[
+        Column | None, Ask("Spread the draw evenly over", "many", when={"count": True}, hint="")
+    ] = None
+    """A column whose values the draw spreads as evenly as it can."""
+    reuse: Annotated[
+        bool,
+        Ask(
+            "Repeat items if there are too few",
+            "many",
+            when={"count": True},
+            hint="All are used before any comes again.",
+        ),
+    ] = False
+    """Let `count` exceed the items there are. All are used before any comes again."""
+    unheard: Annotated[
+        ByColumns,
+        Ask(
+            "Only what is new",
+            first={"unheard": True},
+            words={"yes": "The item itself"},
+            hint="No earlier phase has had the item, or its value in a column.",
+        ),
+    ] = ()
+    """`yes`: no earlier phase has these items. A column: none has their values of it."""
+    heard: Annotated[
+        ByColumns,
+        Ask(
+            "Only what they have met",
+            first={"heard": True},
+            words={"yes": "The item itself"},
+            hint="An earlier phase has had the item, or its value in a column.",
+        ),
+    ] = ()
+    """`yes`: use only items that this participant has met. A column: only such values of it."""
+    label: Annotated[
+        dict[Column, str],
+        shorthand(lambda text: {"label": text}),
+        Ask(
+            "Label these items",
+            keys="new columns",
+            entry="label",
+            hint="A column of your own, and its value for all these items.",
+        ),
+    ] = Field(default_factory=dict)
     """A name for these items, which becomes their column `label`; or columns of your own, as in
     `{kind: old, answer: yes}`. Labelled sets of one phase never draw the same item."""
-    plus: "AnySet | tuple[AnySet, ...] | None" = None
+    plus: Annotated[
+        "AnySet | tuple[AnySet, ...] | None",
+        Ask(
+            "More items mixed in",
+            first={"plus": True},
+            entry="set of items",
+            like=lambda: _MoreSets,
+            hint="Such as fillers or attention checks.",
+        ),
+    ] = None
     """More items to mix in, such as fillers or attention checks: one set, or a list of up to 50."""
 
     @field_validator("plus", mode="before")
@@ -317,6 +426,9 @@ class ItemSet(Options):
 
 
 AnySet = Annotated[ItemSet, shorthand(lambda source: {"from": source})]
+_MoreSets = Annotated[
+    tuple[AnySet, ...], BeforeValidator(lambda given: given if isinstance(given, list) else [given])
+]
 
 
 def _without_derivation(sequence: Item) -> Item:

@@ -7,12 +7,13 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, model_validator
 
+from bidaku.asking import Ask
 from bidaku.language.english import listed
-from bidaku.options import Options, SettingError, listed_if_alone, problem_at, suggest
+from bidaku.options import Options, SettingError, listed_if_alone, problem_at, shorthand, suggest
 from bidaku.stimuli.items import OneOrMore
 from bidaku.tasks.base import Name, Phase
 
-Filter = dict[str, OneOrMore]
+Filter = Annotated[dict[str, OneOrMore], Ask(keys="predictors", offers="values", entry="filter")]
 """Columns, and the values that a row must have in each."""
 Test = Literal["sequential", "drop", "anova"]
 FamilyName = Literal["binomial", "gaussian", "ordinal", "gamma", "poisson"]
@@ -24,16 +25,19 @@ _ANSWER_TIMES, _FASTEST_MS = ("rt_ms", "detection_ms"), 50
 _LISTED = BeforeValidator(lambda given: [given] if isinstance(given, str) else given)
 _ONE_OR_MORE = BeforeValidator(listed_if_alone)
 _JOINED = BeforeValidator(lambda x: ", ".join(map(str, x)) if isinstance(x, list) else x)
+_PhaseNames = Annotated[tuple[str, ...], shorthand(lambda names: re.findall(r"[^,\s]+", names))]
+_LevelsOfColumn = Annotated[dict[str, Filter], Ask(entry="level")]
+_BASIS = "Based on"
 
 
 class PlannedComparison(Options):
-    factor: str
+    factor: Annotated[str, Ask("Predictor", offers="predictors", hint="")]
     """A categorical predictor of the formula."""
-    levels: OneOrMore
+    levels: Annotated[OneOrMore, Ask("Levels", offers="values", hint="Several are averaged.")]
     """One of its levels, or several to average."""
-    against: OneOrMore
+    against: Annotated[OneOrMore, Ask("Against", offers="values", hint="")]
     """The level or levels to subtract."""
-    name: str = ""
+    name: Annotated[str, Ask("Name of the comparison", hint="")] = ""
     """What the report and `bayes_factors` call it."""
 
     @model_validator(mode="after")
@@ -48,25 +52,45 @@ class PlannedComparison(Options):
 
 
 class SimpleEffect(Options):
-    factor: str
+    factor: Annotated[
+        str, Ask("Predictor", offers="predictors", hint="Every pair of its levels is compared.")
+    ]
     """A predictor. Every pair of its levels is compared."""
-    within: Annotated[tuple[str, ...], _LISTED] = ()
+    within: Annotated[
+        tuple[str, ...], _LISTED, Ask("At each level of", first=True, offers="predictors", hint="")
+    ] = ()
     """Other predictors. The comparisons are made at each combination of their levels."""
 
 
 class Trim(Options):
-    column: str = ""
+    column: Annotated[
+        str, Ask("Measure", offers="measures", words={"": "The outcome's time"}, hint="")
+    ] = ""
     """The measure that decides: by default the outcome's time, or else `rt_ms`. A row that lacks it
     stays."""
-    below: float | None = None
+    below: Annotated[float | None, Ask("Leave out under", first=True, hint="")] = None
     """Leave out rows under this."""
-    above: float | None = None
+    above: Annotated[float | None, Ask("Leave out over", first=True, hint="")] = None
     """Leave out rows over this."""
-    sds: float | None = Field(None, gt=0)
+    sds: Annotated[
+        float | None, Ask("Then beyond so many SDs", first=True, when={"mads": False}, hint="")
+    ] = Field(None, gt=0)
     """Then leave out rows more than so many SDs from the mean."""
-    mads: float | None = Field(None, gt=0)
+    mads: Annotated[
+        float | None, Ask("Or so many median absolute deviations", when={"sds": False}, hint="")
+    ] = Field(None, gt=0)
     """Or so many median absolute deviations from the median, scaled as SDs, as by R's `mad`."""
-    within: Annotated[tuple[str, ...], _LISTED] = ()
+    within: Annotated[
+        tuple[str, ...],
+        _LISTED,
+        Ask(
+            "Measured within each",
+            first=True,
+            when={"sds|mads": True},
+            offers="predictors",
+            hint="",
+        ),
+    ] = ()
     """Take the mean and the spread within each combination of these, such as `participant`."""
 
     @model_validator(mode="after")
@@ -93,57 +117,146 @@ def _require_limits(measure: str, rule: "Trim | Exclusion", *path: int) -> None:
 class Analysis(Options):
     """A mixed model of the first attempts at one phase."""
 
-    name: Name
+    name: Annotated[Name, Ask("Name of the analysis", hint="")]
     """Its name in the report, and in the names of its files."""
-    description: str = ""
+    description: Annotated[str, Ask("Question that it answers", hint="")] = ""
     """The question that it answers."""
-    phase: Annotated[str, _JOINED]
+    phase: Annotated[str, _JOINED, Ask("Answers from", offers="tests", like=_PhaseNames, hint="")]
     """The phase whose answers it models; or several, such as the tests of each block."""
-    rows: Literal["trials", "tokens", "targets"] = "trials"
+    rows: Annotated[
+        Literal["trials", "tokens", "targets"],
+        Ask(
+            "One row for each",
+            hint="",
+            offers={
+                "trials": "Trial",
+                "tokens": "True word of a segmented sentence",
+                "targets": "Target in a stream",
+            },
+        ),
+    ] = "trials"
     """`tokens` makes [a row](analysis.md#words-and-targets) of each true word in a `boundaries`
     phase, and `targets` of each target in a `detect` phase."""
-    where: Filter = Field(default_factory=dict)
+    where: Annotated[Filter, Ask("Only rows where", hint="")] = Field(default_factory=dict)
     """Keep only rows with these values, as in `{correct: 1}`."""
-    each: str | None = None
+    each: Annotated[str | None, Ask("Fit separately for each", offers="predictors", hint="")] = None
     """A column. The model is fitted separately at each of its levels."""
-    columns: dict[Name, dict[str, Filter]] = Field(default_factory=dict)
+    columns: Annotated[
+        dict[Name, dict[str, Filter]],
+        Ask(
+            "New columns",
+            entry="new column",
+            like=dict[Name, _LevelsOfColumn],
+            hint="A row takes the first level that it suits.",
+        ),
+    ] = Field(default_factory=dict)
     """New columns. A row takes the first level whose values it has; `{}` suits any row."""
-    formula: str = Field(min_length=1, max_length=1000)
+    formula: Annotated[
+        str,
+        Ask(
+            "Formula",
+            control="formula",
+            hint="As in lme4. It follows the choices above, or you can write your own.",
+        ),
+    ] = Field(min_length=1, max_length=1000)
     """As in lme4. The outcome may be `correct`, `response`, `rating`, `log(rt_ms)` or a score."""
-    family: FamilyName | None = None
+    family: Annotated[
+        FamilyName | None, Ask("Family", words={"": "To suit the outcome"}, hint="")
+    ] = None
     """By default `binomial` for yes and no, `ordinal` for a rating scale, or else `gaussian`."""
-    link: Literal["logit", "probit", "log", "identity", "inverse"] | None = None
+    link: Annotated[
+        Literal["logit", "probit", "log", "identity", "inverse"] | None,
+        Ask("Link", words={"": "The family's usual one"}, hint=""),
+    ] = None
     """By default the family's usual one, or `probit` with `signal`."""
-    trim: Annotated[tuple[Trim, ...], _ONE_OR_MORE] = Field((), max_length=10)
+    trim: Annotated[
+        tuple[Trim, ...],
+        _ONE_OR_MORE,
+        Ask("Trimming", entry="trimming rule", start={"below": "200"}, hint=""),
+    ] = Field((), max_length=10)
     """Rows to leave out for an extreme value, as in `{below: 200, sds: 3, within: participant}`.
     Each of several rules sees what the earlier ones left."""
-    numeric: Annotated[tuple[str, ...], _LISTED] = ()
+    numeric: Annotated[
+        tuple[str, ...], _LISTED, Ask("Read as numbers", offers="predictors", hint="")
+    ] = ()
     """Factors and item properties to read as numbers. The others are categories."""
-    coding: dict[str, Literal["treatment", "sum"]] = Field(default_factory=dict)
+    coding: Annotated[
+        dict[str, Literal["treatment", "sum"]],
+        Ask("Contrasts", keys="predictors", entry="contrast", hint=""),
+    ] = Field(default_factory=dict)
     """Each category's contrasts; `treatment` unless stated. Of two levels, `sum` makes 1 and -1."""
-    reference: dict[str, str] = Field(default_factory=dict)
+    reference: Annotated[
+        dict[str, str],
+        Ask("Baselines", keys="predictors", offers="values", entry="baseline", hint=""),
+    ] = Field(default_factory=dict)
     """Each category's baseline, or with `sum` the level coded -1."""
-    tests: Annotated[tuple[Test, ...], _LISTED] = ()
+    tests: Annotated[
+        tuple[Test, ...],
+        _LISTED,
+        Ask(
+            "More tests",
+            hint="",
+            offers={
+                "sequential": "Likelihood ratios, adding terms in order",
+                "drop": "Likelihood ratios, dropping each term",
+                "anova": "Type III Wald tests",
+            },
+        ),
+    ] = ()
     """Likelihood-ratio tests, beside Wald's: `sequential` enters the terms in order, and `drop`
     takes out one at a time. The random effects stay in both. `anova` gives type III Wald tests."""
-    comparisons: Annotated[tuple[PlannedComparison, ...], _ONE_OR_MORE] = ()
+    comparisons: Annotated[
+        tuple[PlannedComparison, ...],
+        _ONE_OR_MORE,
+        Ask("Planned comparisons", entry="comparison", hint=""),
+    ] = ()
     """Planned comparisons between levels, as in `{factor: kind, levels: old, against: new}`."""
-    simple_effects: Annotated[tuple[SimpleEffect, ...], _ONE_OR_MORE] = ()
+    simple_effects: Annotated[
+        tuple[SimpleEffect, ...],
+        _ONE_OR_MORE,
+        Ask("Simple effects", entry="simple effect", hint=""),
+    ] = ()
     """Comparisons of every pair of a predictor's levels, as in `{factor: kind, within: group}`."""
-    adjust: Literal["none", "holm", "bonferroni", "fdr"] | None = None
+    adjust: Annotated[
+        Literal["none", "holm", "bonferroni", "fdr"] | None,
+        Ask(
+            "Correction for several comparisons", words={"": "Tukey's for simple effects"}, hint=""
+        ),
+    ] = None
     """The correction for making several comparisons, simple effects or tests against chance. By
     default simple effects get Tukey's, and the others none."""
-    means: Annotated[tuple[str, ...], _LISTED] = ()
+    means: Annotated[
+        tuple[str, ...], _LISTED, Ask("Estimated means for", offers="predictors", hint="")
+    ] = ()
     """The predictors whose estimated marginal means are given. By default, the categorical ones."""
-    chance: float | None = None
+    chance: Annotated[float | None, Ask("Chance level")] = None
     """What guessing would give, such as 0.25 or the middle of a scale. The means are tested
     against it. For `correct`, it is by default one over the number of options."""
-    signal: PlannedComparison | None = None
+    signal: Annotated[
+        PlannedComparison | None,
+        Ask("Report d′ and criterion", hint="The levels are those that deserve a yes."),
+    ] = None
     """For d′ and criterion: the `levels` of a `factor` that deserve a yes, `against` the others."""
-    bayes_factors: dict[str, float] = Field(default_factory=dict)
+    bayes_factors: Annotated[
+        dict[str, float],
+        Ask(
+            "Bayes factors",
+            keys="predictors",
+            entry="predicted effect",
+            hint="A term, and the effect that you predict on the model's scale.",
+        ),
+    ] = Field(default_factory=dict)
     """The effect that you predict, on the model's scale, for a term, a coefficient, a named
     comparison or `chance`, as in `{group: 0.5}`."""
-    figure: Annotated[tuple[str, ...], _LISTED] = Field((), max_length=3)
+    figure: Annotated[
+        tuple[str, ...],
+        _LISTED,
+        Ask(
+            "Draw the figure by",
+            offers="predictors",
+            hint="Along the axis, in colours, and in panels.",
+        ),
+    ] = Field((), max_length=3)
     """Up to three columns that its [figure](report.md#figures) is drawn by: along the axis, in
     colours and in panels. By default, the predictors."""
 
@@ -199,21 +312,60 @@ class Analysis(Options):
 class Exclusion(Options):
     """Somebody who has no such answer or score stays."""
 
-    reason: str = Field(min_length=1, max_length=80)
+    reason: Annotated[str, Ask("Reason")] = Field(min_length=1, max_length=80)
     """What the report calls those who are left out, such as `Hearing difficulty`."""
-    question: str = ""
+    question: Annotated[
+        str,
+        Ask(
+            "Question",
+            first=True,
+            one_of=(_BASIS, "An answer to a question"),
+            offers="questions",
+            hint="",
+        ),
+    ] = ""
     """The name of a form's question. Simulated participants' answers are ignored."""
-    answers: Annotated[tuple[str, ...], _LISTED] = ()
+    answers: Annotated[
+        tuple[str, ...],
+        _LISTED,
+        Ask(
+            "Leave out those who answered",
+            first=True,
+            when={"question": True, "unless": False},
+            offers="answers",
+            hint="",
+        ),
+    ] = ()
     """Leave out those who gave one of these answers. Case does not matter."""
-    unless: Annotated[tuple[str, ...], _LISTED] = ()
+    unless: Annotated[
+        tuple[str, ...],
+        _LISTED,
+        Ask(
+            "Leave out all but those who answered",
+            when={"question": True, "answers": False},
+            offers="answers",
+            hint="",
+        ),
+    ] = ()
     """Leave out those who gave any answer but these."""
-    phase: str = ""
+    phase: Annotated[
+        str,
+        Ask("Phase", first=True, one_of=(_BASIS, "A score in a phase"), offers="phases", hint=""),
+    ] = ""
     """In place of a `question`: the phase over whose first attempt a `measure` is averaged."""
-    measure: str = "correct"
+    measure: Annotated[
+        str, Ask("Measure", first=True, when={"question": False}, offers="measures", hint="")
+    ] = "correct"
     """`correct`, `rt_ms`, or one of the task's scores."""
-    below: float | None = None
+    below: Annotated[
+        float | None,
+        Ask("Leave out under", first=True, when={"answers": False, "unless": False}, hint=""),
+    ] = None
     """Leave out those whose number is under this."""
-    above: float | None = None
+    above: Annotated[
+        float | None,
+        Ask("Leave out over", first=True, when={"answers": False, "unless": False}, hint=""),
+    ] = None
     """Leave out those whose number is over this."""
 
     def leaves_out(self, value: str | float | None) -> bool:

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
+from bidaku.asking import Ask
 from bidaku.options import Options, problem_at, shorthand
 from bidaku.stimuli.items import Column, Columns, OneOrMore
 from bidaku.tables import column_name
@@ -48,24 +49,57 @@ def _with_templates(given: Any) -> Any:
     }
 
 
+_Categories = Annotated[
+    dict[
+        str,
+        Annotated[
+            tuple[Annotated[str, Ask(control="template", offers="columns")], ...],
+            shorthand(lambda one: [one] if one else []),
+            Ask(entry="pattern"),
+        ],
+    ],
+    BeforeValidator(_with_templates),
+]
+
+
 class Code(Options):
     """One thing that coders say about each answer of some phases."""
 
-    name: Column
+    name: Annotated[
+        Column,
+        Ask(
+            "Name of the code",
+            control="name",
+            hint="One named “transcription” is scored against the right answer.",
+        ),
+    ]
     """Its column in the export. A code named `transcription` is scored against the phase's key."""
-    phase: OneOrMore
+    phase: Annotated[OneOrMore, Ask("Answers from", offers="tests", hint="")]
     """The spoken or typed phase whose answers get it; or several, which are shuffled together."""
-    question: str = Field("", max_length=2000)
-    """What coders are asked."""
-    categories: Annotated[dict[str, Templates], BeforeValidator(_with_templates)] = Field(
-        default_factory=dict, max_length=20
+    question: Annotated[str, Ask("What coders are asked", first=True, hint="")] = Field(
+        "", max_length=2000
     )
+    """What coders are asked."""
+    categories: Annotated[
+        dict[str, Templates],
+        BeforeValidator(_with_templates),
+        Ask(
+            "Categories",
+            first=True,
+            entry="category",
+            like=_Categories,
+            hint="With none, coders type. An answer that fits a category's pattern needs no coder.",
+        ),
+    ] = Field(default_factory=dict, max_length=20)
     """Up to 20, as a list. Or give each the texts that belong in it, so that a typed or transcribed
     answer needs no coder: `{noun-first: "{noun} {adjective}", other: "*"}`. With no categories,
     coders type their code."""
-    show: Columns = ()
+    show: Annotated[Columns, Ask("Coders also see", first=True, hint="")] = ()
     """The items' columns that coders see beside an answer. They see nothing else about it."""
-    symbols: tuple[str, ...] = Field((), max_length=30)
+    symbols: Annotated[
+        tuple[str, ...],
+        Ask("Buttons for special letters", when={"categories": False}, hint="Such as: ʃ, ŋ, ə"),
+    ] = Field((), max_length=30)
     """With no categories: up to 30 buttons that type these, such as `[ʃ, ŋ, ə]`."""
 
     @property

@@ -1,7 +1,7 @@
 """What the settings' declarations say, for the form and the JSON Schema that derive from them."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, fields
 from functools import cache
 from types import NoneType, UnionType
 from typing import Annotated, Any, Union, get_args, get_origin
@@ -9,6 +9,7 @@ from typing import Annotated, Any, Union, get_args, get_origin
 from pydantic import BeforeValidator
 from pydantic.fields import FieldInfo
 
+from bidaku.asking import Ask
 from bidaku.options import Options
 
 
@@ -59,6 +60,8 @@ class Declaration:
     meaning: str
     is_needed: bool
     default: Any
+    ask: Ask = field(default_factory=Ask)
+    make_default: Callable[..., Any] | None = None
 
 
 @cache
@@ -67,19 +70,41 @@ def declarations(group: type[Options]) -> dict[str, Declaration]:
     group.model_rebuild()
     validators = group.__pydantic_decorators__.field_validators.values()
     found = {}
-    for name, field in group.model_fields.items():
+    for name, its in group.model_fields.items():
         shorthands = [
             BeforeValidator(each.func)
             for each in validators
             if each.info.mode == "before" and name in each.info.fields
         ]
-        found[field.alias or name] = Declaration(
-            SettingType.of(field.annotation, [*field.metadata, *shorthands]),
-            " ".join((field.description or "").split()),
-            field.is_required(),
-            None if field.is_required() or field.default_factory else field.default,
+        found[its.alias or name] = Declaration(
+            SettingType.of(its.annotation, [*its.metadata, *shorthands]),
+            " ".join((its.description or "").split()),
+            its.is_required(),
+            None if its.is_required() or its.default_factory else its.default,
+            _ask_of(group, name),
+            its.default_factory,
         )
     return found
+
+
+def merged(marks: Iterable[Any]) -> Ask:
+    """Return all that the `Ask`s among the marks say. A later one overrides an earlier."""
+    asks = [mark for mark in marks if isinstance(mark, Ask)]
+    said = ((each, getattr(ask, each.name)) for ask in asks for each in fields(Ask))
+    return Ask(**{each.name: value for each, value in said if value != each.default})
+
+
+def _ask_of(group: type[Options], name: str) -> Ask:
+    """A setting that is declared again, for another default, is still asked for as it was."""
+    bases = (base for base in reversed(group.__mro__) if issubclass(base, Options))
+    declared = (base.model_fields[name] for base in bases if name in base.model_fields)
+    marks: list[Any] = []
+    for each in declared:
+        kind = SettingType.of(each.annotation)
+        # A list offers what its entries do.
+        marks += [Ask(offers=merged(kind.entry.marks).offers)] if kind.entry else []
+        marks += [*kind.marks, *each.metadata]
+    return merged(marks)
 
 
 def summary(group: type[Options]) -> str:

@@ -7,8 +7,10 @@ from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
+from bidaku.asking import Ask
 from bidaku.errors import UserError
-from bidaku.options import Options, SettingError, problem_at, suggest
+from bidaku.fixes import Fix
+from bidaku.options import Options, SettingError, problem_at, removal, suggest
 from bidaku.stimuli.invented_script import Script
 from bidaku.stimuli.item_tables import Table
 from bidaku.stimuli.items import Columns
@@ -24,10 +26,10 @@ from bidaku.study.recruitment import Bonus, Recruitment
 from bidaku.study.sittings import SITTING_COLUMNS, Sitting, require_in_order
 from bidaku.study.within import Blocks, column_meanings, require_blocks
 from bidaku.study.wording import Wording
-from bidaku.tables import known_encoding
+from bidaku.tables import CODE_PAGES, known_encoding
 from bidaku.tasks import TASKS
 from bidaku.tasks.base import Name, Phase
-from bidaku.tasks.item_phase import ItemPhase
+from bidaku.tasks.item_phase import ItemPhase, KeyedPhase
 from bidaku.tasks.pass_rule import RECORDED_MEASURES
 from bidaku.tasks.stored import stored_phase
 
@@ -67,58 +69,135 @@ def _bonus_measures(phase: Phase) -> list[str]:
     return ["correct", *["success"] * is_matched(phase), *phase.scores]
 
 
+_LearnerSettings = dict[
+    str, Annotated[dict[str, str], Ask(keys="learner settings", entry="setting")]
+]
 Levels = Annotated[tuple[str, ...], Field(min_length=1), AfterValidator(_distinct_levels)]
 
 
 class Crossing(Options):
     factors: dict[Name, Levels] = Field(default_factory=dict)
     """Between-participant factors and their levels. Each combination is a cell."""
-    within: dict[Name, Blocks] = Field(default_factory=dict)
+    within: Annotated[
+        dict[Name, Blocks],
+        Ask(
+            "Within-participant factors",
+            first=True,
+            entry="within-participant factor",
+            names="within",
+            start={"first": [], "second": []},
+            hint="Each level has a block of phases, whose order is counterbalanced.",
+        ),
+    ] = Field(default_factory=dict)
     """[Within-participant factors](mixing.md#a-within-participant-factor), with the phases of each
     of 2 to 12 levels: `{talker: {same: [learn-1, test-1], new: [learn-2, test-2]}}`. The order of
     these blocks is counterbalanced by a Latin square, as the factor `talker_order`."""
 
 
 class Encoded(Options):
-    encoding: Annotated[str, AfterValidator(_known_encoding)] = ""
+    encoding: Annotated[
+        str,
+        AfterValidator(_known_encoding),
+        Ask(
+            "Encoding of lists that are not Unicode",
+            offers=lambda: {name: name for name in CODE_PAGES},
+            words={"": "Detected"},
+            hint="",
+        ),
+    ] = ""
     """The encoding of those of the study's files that are not Unicode, such as `windows-1251`.
     By default it is detected, and the check shows you the words that depend on it."""
 
 
 class Design(Encoded, Crossing):
-    title: str = Field(min_length=1, max_length=200)
+    title: Annotated[str, Ask("Title", first=True)] = Field(min_length=1, max_length=200)
     """Shown to participants."""
-    description: str = ""
+    description: Annotated[str, Ask("Description", first=True, control="prose")] = ""
     """For experimenters: what the study is, and where it comes from."""
-    departures: tuple[str, ...] = ()
+    departures: Annotated[
+        tuple[str, ...],
+        Ask("Departures from the original study", control="lines", hint="One on each line."),
+    ] = ()
     """Where it differs from the study that it follows."""
-    references: tuple[str, ...] = ()
+    references: Annotated[
+        tuple[str, ...],
+        Ask("References", control="lines", hint="One on each line. Asterisks make italics."),
+    ] = ()
     """Works for the [report](report.md#references) to list, in full. Asterisks make italics."""
-    contact: str = ""
+    contact: Annotated[str, Ask("Contact", first=True)] = ""
     """Whom participants can turn to when something goes wrong."""
-    seed: int = Field(0, ge=0)
+    seed: Annotated[int, Ask("Random seed")] = Field(0, ge=0)
     """The same seed gives the same languages, lists and orders."""
-    participants_per_cell: int = Field(0, ge=1, le=100_000)
+    participants_per_cell: Annotated[
+        int,
+        Ask(
+            "Participants in each group",
+            first=True,
+            hint="With several factors, in each combination of their levels.",
+        ),
+    ] = Field(0, ge=1, le=100_000)
     """A cell takes no more people once this many have finished or are under way. It is needed,
     unless there are `chains`, which give the number."""
-    timeout_minutes: float = Field(30, gt=0, le=100_000)
+    timeout_minutes: Annotated[
+        float, Ask("Minutes until an idle place is offered again", hint="")
+    ] = Field(30, gt=0, le=100_000)
     """After this long with no answer, a participant's place is offered to somebody else.
     They can still finish, and their answers are kept."""
-    language: Language | None = None
+    language: Annotated[
+        Language | None,
+        Ask(
+            "Generate a language",
+            first=True,
+            start={"words": {"lengths": ["3", "3", "3", "3"]}},
+            hint="Words made of syllables, for streams and sentences.",
+        ),
+    ] = None
     """A generated language."""
-    items: Table | None = None
+    items: Annotated[
+        Table | None,
+        Ask(
+            "A main list of items",
+            first=True,
+            start={"rows": [{"form": "ba.ku"}]},
+            hint="Words, sentences, recordings or pictures, with any columns of your own.",
+        ),
+    ] = None
     """A table of items, or just the name of a list's file."""
-    tables: dict[Name, Table] = Field(default_factory=dict, max_length=100)
+    tables: Annotated[
+        dict[Name, Table],
+        Ask(
+            "Other lists",
+            first=True,
+            entry="list",
+            names="tables",
+            start={"rows": [{"form": "ba.ku"}]},
+            hint="",
+        ),
+    ] = Field(default_factory=dict, max_length=100)
     """More tables, by name."""
-    features: str | None = None
+    features: Annotated[str | None, Ask("Your own table of features", offers="lists", hint="")] = (
+        None
+    )
     """A feature table's file, in place of the built-in one."""
-    spelling: dict[str, str] | str = Field(default_factory=dict)
+    spelling: Annotated[
+        dict[str, str] | str,
+        Ask(
+            "Spelling on the screen",
+            entry="spelling",
+            offers="lists",
+            hint="A phone, syllable or word in IPA, and how it is written or pictured.",
+        ),
+    ] = Field(default_factory=dict)
     """How to write phones on the screen, as in `{ʃ: sh}`; or a two-column table's file. A phone,
     syllable or word can also be written as a picture: `{ʃ: hook.png}`."""
-    script: Script | None = None
+    script: Annotated[
+        Script | None, Ask("Write forms in an invented script", start="glyphs", hint="")
+    ] = None
     """In place of a `spelling`: pictures that are dealt to the phones or syllables at random; or
     just `glyphs`."""
-    ipa_columns: Columns = ()
+    ipa_columns: Annotated[
+        Columns, Ask("Other columns that hold IPA", hint="They are shown in the study's spelling.")
+    ] = ()
     """Columns that hold IPA, and so are shown in that spelling. `form`, and any column that a
     phase plays, need not be named."""
     voice: Voice = Field(default_factory=Voice)
@@ -127,31 +206,85 @@ class Design(Encoded, Crossing):
         min_length=1, max_length=100
     )
     """What a participant does, in order."""
-    chains: Chains | None = None
+    chains: Annotated[
+        Chains | None,
+        Ask(
+            "Each person learns what the last produced (chains)",
+            first=True,
+            start={"count": "4", "generations": "5"},
+            hint="",
+        ),
+    ] = None
     """[Chains](chains.md), in which each person learns the language that the last produced."""
-    pairs: Pairs = Field(default_factory=Pairs)
+    pairs: Annotated[Pairs, Ask("Pairs", hint="These apply if a partner answers a phase.")] = Field(
+        default_factory=Pairs
+    )
     """How [pairs](pairs.md) meet and play, if a phase has `mix: partner`."""
-    sittings: tuple[Sitting, ...] = Field((), max_length=30)
+    sittings: Annotated[
+        tuple[Sitting, ...],
+        Ask("Later sittings", first=True, entry="sitting", start={"hours": ["20", "28"]}, hint=""),
+    ] = Field((), max_length=30)
     """[Later sittings](sittings.md), such as one on the next day."""
-    debrief: str = ""
+    debrief: Annotated[
+        str,
+        Ask(
+            "Text at the end",
+            first=True,
+            control="prose",
+            hint="It is shown with the completion code.",
+        ),
+    ] = ""
     """Shown at the end, with the completion code: Markdown, or the name of a `.md` file."""
     wording: Wording = Field(default_factory=Wording)
     """Replacements for fixed phrases, such as `next`."""
-    learners: dict[str, dict[str, str]] = Field(default_factory=dict)
+    learners: Annotated[
+        dict[str, dict[str, str]],
+        Ask(
+            "Model learners",
+            entry="learner",
+            keys="learners",
+            like=_LearnerSettings,
+            hint="The first one simulates by default.",
+        ),
+    ] = Field(default_factory=dict)
     """Settings that each named learner keeps when it takes this study or is fitted to it.
     The first one named is the one that simulates by default."""
-    coding: tuple[Code, ...] = Field((), max_length=50)
+    coding: Annotated[
+        tuple[Code, ...],
+        Ask(
+            "Codes",
+            first=True,
+            entry="code",
+            start={"name": "code", "categories": ["right", "wrong"]},
+            hint="How coders classify or transcribe spoken and typed answers.",
+        ),
+    ] = Field((), max_length=50)
     """How coders [classify or transcribe](coding.md) spoken and typed answers. Each code becomes a
     column."""
-    analyses: tuple[Analysis, ...] = ()
+    analyses: Annotated[
+        tuple[Analysis, ...],
+        Ask("Analyses", first=True, entry="analysis", start={"name": "analysis"}, hint=""),
+    ] = ()
     """The models that the report fits."""
-    exclude: tuple[Exclusion, ...] = Field((), max_length=30)
+    exclude: Annotated[
+        tuple[Exclusion, ...],
+        Ask(
+            "Exclusions",
+            first=True,
+            entry="exclusion",
+            start={"reason": "Too fast", "phase": "", "measure": "rt_ms", "below": "200"},
+            hint="Whom the analyses leave out.",
+        ),
+    ] = Field((), max_length=30)
     """Whom [the analyses leave out](analysis.md#who-counts), for an answer or a score."""
     checks: CheckSettings = Field(default_factory=CheckSettings)
     """What the design check is to assume, and the warnings that are expected."""
     recruitment: Recruitment = Field(default_factory=Recruitment)
     """Recruiting services, and who may not take part."""
-    bonuses: tuple[Bonus, ...] = ()
+    bonuses: Annotated[
+        tuple[Bonus, ...],
+        Ask("Bonuses", first=True, entry="bonus", start={"amount": "1.00", "top": "0.25"}),
+    ] = ()
     """Who is paid extra. A participant who meets several rules gets their sum."""
 
     @property
@@ -222,6 +355,10 @@ class Design(Encoded, Crossing):
         for index, phase in enumerate(self.phases):
             if problem := self._problem_with(phase, index):
                 raise problem_at(("phases", index), problem)
+            if isinstance(phase, ItemPhase) and phase.feedback and not phase.has_key():
+                problem = "`feedback` needs right answers, and the phase has none. Add a `key`."
+                fix = Fix("Give no feedback", {("phases", index, "feedback"): None})
+                raise problem_at(("phases", index), problem, fix)
             try:
                 phase.delivery(self.voice)
             except SettingError as error:
@@ -250,7 +387,8 @@ class Design(Encoded, Crossing):
             raise problem_at(("phases", self.phases.index(self.matcher), "mix"), problem)
         people = self._people_in(self.chains, tables) if self.chains else self.participants_per_cell
         if not people:
-            raise problem_at(("participants_per_cell",), "this setting is needed. Add it.")
+            fix = Fix("Take 20 in each group", {("participants_per_cell",): "20"})
+            raise problem_at(("participants_per_cell",), "this setting is needed. Add it.", fix)
         # The settings are frozen, but these follow from others.
         vars(self).update(participants_per_cell=people)
         vars(self).update(phases=links.with_prompts(self.phases, self.chains))
@@ -265,8 +403,15 @@ class Design(Encoded, Crossing):
         people = chains.count * chains.generations * self.group_size
         if self.participants_per_cell not in (0, people):
             problem = f"the chains take {people:,} people in each cell. Remove this."
-            raise problem_at(("participants_per_cell",), problem)
+            raise problem_at(("participants_per_cell",), problem, removal("participants_per_cell"))
         return people
+
+    @model_validator(mode="after")
+    def _keys_can_be_in_its_own_words(self) -> Self:
+        for phase in self.phases:
+            if isinstance(phase, KeyedPhase) and phase.response_kind == "binary":
+                phase.take_as_answers(self.wording.yes, self.wording.no)
+        return self
 
     @model_validator(mode="after")
     def _bonuses_can_be_scored(self) -> Self:
@@ -299,6 +444,4 @@ class Design(Encoded, Crossing):
                 return "this `rule` needs right answers, and the phase has none. Add a `key`."
             if name not in measures:
                 return f"its `rule` has no measure `{name}`. {suggest(name, measures)}"
-        if isinstance(phase, ItemPhase) and phase.feedback and not phase.has_key():
-            return "`feedback` needs right answers, and the phase has none. Add a `key`."
         return None

@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import ClassVar, Literal
+from typing import Annotated, ClassVar, Literal
 
 from pydantic import Field
 
+from bidaku.asking import Ask
 from bidaku.options import Options, problem_at, suggest
 from bidaku.stimuli.lexicon import MAX_VARIANTS
 from bidaku.study.mixed_phases import group_of, is_matched
@@ -39,21 +40,40 @@ _WRITTEN = ("text", "category")
 class Chains(Options):
     """Each generation learns the `label` that the one before it gave to each `meaning`."""
 
-    count: int = Field(ge=1, le=MAX_VARIANTS)
+    count: Annotated[int, Ask("Chains in each group", hint="")] = Field(ge=1, le=MAX_VARIANTS)
     """How many chains each cell has. Each starts from its own variant of the language."""
-    generations: int = Field(ge=1, le=1000)
+    generations: Annotated[int, Ask("Generations", hint="")] = Field(ge=1, le=1000)
     """How long each chain is. It can be raised while the study runs."""
-    source: str = Field(alias="from")
+    source: Annotated[str, Ask("Phase whose answers are passed on", offers="tests", hint="")] = (
+        Field(alias="from")
+    )
     """The phase whose answers are passed on."""
-    table: str = "items"
+    table: Annotated[
+        str,
+        Ask(
+            "Items that are passed on",
+            offers="tables",
+            hint="They need the columns meaning and label.",
+        ),
+    ] = "items"
     """The table that has the columns `meaning` and `label`."""
-    sample: int | None = Field(None, ge=1)
+    sample: Annotated[
+        int | None,
+        Ask("Meanings in training (the bottleneck)", first=True, hint="By default, all."),
+    ] = Field(None, ge=1)
     """The bottleneck: training has only this many of the meanings, drawn for each generation."""
-    homonyms: Literal["keep", "drop"] = "keep"
+    homonyms: Annotated[
+        Literal["keep", "drop"],
+        Ask(
+            "Meanings that share a label",
+            hint="",
+            offers={"keep": "All are trained", "drop": "Only one is trained"},
+        ),
+    ] = "keep"
     """With `drop`, training has only one of the sampled meanings that share a label."""
-    fewest_labels: int = Field(1, ge=1)
+    fewest_labels: Annotated[int, Ask("Fewest different labels to pass on")] = Field(1, ge=1)
     """A language with fewer different labels is not passed on, and its place is offered again."""
-    approve: bool = False
+    approve: Annotated[bool, Ask("Hold each language until I approve it", hint="")] = False
     """Hold each language until you have approved it on the dashboard."""
 
     adjustable: ClassVar = ("generations", "approve")
@@ -62,15 +82,23 @@ class Chains(Options):
 class Pairs(Options):
     """How a game is played, if a phase has `mix: partner`."""
 
-    wait_minutes: float = Field(5, gt=0, le=120)
+    wait_minutes: Annotated[float, Ask("Longest wait for a partner (minutes)", first=True)] = Field(
+        5, gt=0, le=120
+    )
     """After this long in the waiting room, somebody with no partner is let go, and paid."""
-    turn_seconds: float = Field(90, ge=1, le=3600)
+    turn_seconds: Annotated[float, Ask("Longest turn (s)", first=True)] = Field(90, ge=1, le=3600)
     """Somebody who keeps their partner waiting this long has left. The partner is paid."""
-    outcome_seconds: float = Field(2, ge=0, le=60)
+    outcome_seconds: Annotated[float, Ask("Outcome is shown for (s)", hint="")] = Field(
+        2, ge=0, le=60
+    )
     """How long both see the outcome of each turn."""
-    confederate: str | None = None
+    confederate: Annotated[
+        str | None, Ask("A model plays the partner", first=True, offers="learners", hint="")
+    ] = None
     """A learner that plays everybody's partner. Nobody then waits for another person."""
-    confederate_seconds: float = Field(2, ge=0, le=60)
+    confederate_seconds: Annotated[
+        float, Ask("The model seems to think for (s)", when={"confederate": True}, hint="")
+    ] = Field(2, ge=0, le=60)
     """How long that learner seems to take over each move."""
 
     adjustable: ClassVar = ("wait_minutes",)

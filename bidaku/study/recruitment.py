@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, Field, model_validator
 
+from bidaku.asking import Ask
 from bidaku.options import Options, problem_at
 
 PROLIFIC_SITE = "https://app.prolific.com"
@@ -49,54 +50,92 @@ CompletionAddress = Annotated[
 Code = Annotated[str, Field(pattern=r"^[\w-]{1,100}$")]
 
 
+_WITH_ID = {"id": "Their ID"}
+_WITH_CODE = _WITH_ID | {"code": "Their completion code"}
+
+
 class ProlificSettings(Options):
-    completed: Code
+    completed: Annotated[Code, Ask("Completion code", hint="From the study's page on Prolific.")]
     """The completion code, from the study's page on Prolific."""
-    screened_out: Code | None = None
+    screened_out: Annotated[
+        Code | None, Ask("Code for people who are screened out", first=True, hint="")
+    ] = None
     """The code for people who are screened out. Without it they are asked to return the study."""
-    no_consent: Code | None = None
+    no_consent: Annotated[
+        Code | None, Ask("Code for people who do not consent", first=True, hint="")
+    ] = None
     """The code for people who do not consent. Without it they are asked to return the study."""
-    no_partner: Code | None = None
+    no_partner: Annotated[Code | None, Ask("Code for people with no partner", hint="")] = None
     """In pairs, the code for people who find no partner or lose theirs. By default, `completed`."""
-    site: Origin = PROLIFIC_SITE
+    site: Annotated[Origin, Ask("Prolific's address")] = PROLIFIC_SITE
     """Where participants are sent at the end."""
 
 
 class SonaSettings(Options):
-    site: Origin
+    site: Annotated[Origin, Ask("Your school's address")]
     """Your school's address, such as `https://school.sona-systems.com`."""
-    experiment_id: Code
+    experiment_id: Annotated[Code, Ask("Experiment ID")]
     """From the client-side completion URL on the study's page in SONA."""
-    credit_token: Code
+    credit_token: Annotated[Code, Ask("Credit token")]
     """From the same URL. Only participants who finish are shown it."""
 
 
 class MechanicalTurkSettings(Options):
-    frame_height: int = Field(700, ge=0, le=4000)
+    frame_height: Annotated[int, Ask("Height of the frame (pixels)", hint="")] = Field(
+        700, ge=0, le=4000
+    )
     """The height of the task's frame, in pixels."""
-    sites: tuple[Origin, ...] = ()
+    sites: Annotated[tuple[Origin, ...], Ask("Other sites to submit to")] = ()
     """Where tasks may be submitted, besides Amazon's live and sandbox sites."""
 
 
 class _IdInLink(Options):
-    id_parameter: str = Field(pattern=r"^[A-Za-z0-9_]{1,64}$")
+    id_parameter: Annotated[str, Ask("Name of the ID in the link")] = Field(
+        pattern=r"^[A-Za-z0-9_]{1,64}$"
+    )
     """For any other service: the name under which it puts a person's ID in the link.
     CloudResearch Connect's is `participantId`."""
 
 
 class ReturnAddresses(Options):
-    completed: CompletionAddress | None = None
+    completed: Annotated[
+        CompletionAddress | None,
+        Ask(
+            "Address for finishers",
+            first=True,
+            control="template",
+            offers=_WITH_CODE,
+            hint="Without it they are shown their code.",
+        ),
+    ] = None
     """The address that finishers are sent to. `{id}` in it becomes their ID, and `{code}` their
     completion code. Without it they are shown the code."""
-    screened_out: ReturnAddress | None = None
+    screened_out: Annotated[
+        ReturnAddress | None,
+        Ask(
+            "Address for people who are screened out", control="template", offers=_WITH_ID, hint=""
+        ),
+    ] = None
     """The address for people who are screened out. It can have `{id}`, as can those below."""
-    no_consent: ReturnAddress | None = None
+    no_consent: Annotated[
+        ReturnAddress | None,
+        Ask("Address for people who do not consent", control="template", offers=_WITH_ID, hint=""),
+    ] = None
     """The address for people who do not consent."""
-    stopped: ReturnAddress | None = None
+    stopped: Annotated[
+        ReturnAddress | None,
+        Ask("Address for people who stop", control="template", offers=_WITH_ID, hint=""),
+    ] = None
     """The address for people who stop taking part."""
-    turned_away: ReturnAddress | None = None
+    turned_away: Annotated[
+        ReturnAddress | None,
+        Ask("Address for people who cannot start", control="template", offers=_WITH_ID, hint=""),
+    ] = None
     """The address for people who cannot start: the study is full or closed, or they are barred."""
-    no_partner: CompletionAddress | None = None
+    no_partner: Annotated[
+        CompletionAddress | None,
+        Ask("Address for people with no partner", control="template", offers=_WITH_CODE, hint=""),
+    ] = None
     """In pairs, the address for people who find no partner or lose theirs. By default,
     `completed`."""
 
@@ -106,26 +145,42 @@ class OtherRecruiter(ReturnAddresses, _IdInLink):
 
 
 class SittingRecruitment(Options):
-    prolific: ProlificSettings | None = None
+    prolific: Annotated[ProlificSettings | None, Ask("Prolific", first=True)] = None
     """The codes of the Prolific study that pays for this sitting."""
-    sona: SonaSettings | None = None
+    sona: Annotated[SonaSettings | None, Ask("SONA", first=True)] = None
     """From the completion URL that grants this sitting's credit."""
-    other: ReturnAddresses | None = None
+    other: Annotated[ReturnAddresses | None, Ask("Another service", first=True)] = None
     """This sitting's addresses at the other service."""
 
 
 class Recruitment(Options):
-    prolific: ProlificSettings | None = None
+    prolific: Annotated[
+        ProlificSettings | None, Ask("Recruit on Prolific", first=True, hint="")
+    ] = None
     """Turns on the study's Prolific link."""
-    sona: SonaSettings | None = None
+    sona: Annotated[SonaSettings | None, Ask("Recruit on SONA", first=True, hint="")] = None
     """Turns on the study's SONA link."""
-    mturk: MechanicalTurkSettings = Field(default_factory=MechanicalTurkSettings)
+    mturk: Annotated[MechanicalTurkSettings, Ask("Mechanical Turk", hint="")] = Field(
+        default_factory=MechanicalTurkSettings
+    )
     """For the study's Mechanical Turk link."""
-    other: OtherRecruiter | None = None
+    other: Annotated[
+        OtherRecruiter | None,
+        Ask(
+            "Recruit on another service",
+            first=True,
+            hint="Such as CloudResearch Connect, or a Qualtrics survey.",
+        ),
+    ] = None
     """Turns on a link for another service, such as CloudResearch Connect or a Qualtrics survey."""
-    bar: tuple[str, ...] = ()
+    bar: Annotated[
+        tuple[str, ...], Ask("Bar those who took these studies", hint="Their names, with commas.")
+    ] = ()
     """Launched studies. Whoever started one of them, by recruiter ID, cannot take this one."""
-    later_sittings: tuple[SittingRecruitment, ...] = ()
+    later_sittings: Annotated[
+        tuple[SittingRecruitment, ...],
+        Ask("Later sittings", first=True, when={"sittings": True}, entry="later sitting"),
+    ] = ()
     """The codes and addresses of each [later sitting](sittings.md), in order; the others are the
     first sitting's. Where a recruiter has none, the sitting ends with a completion code."""
 
@@ -161,18 +216,44 @@ class Recruitment(Options):
 
 
 class Bonus(Options):
-    amount: Decimal = Field(gt=0, le=10_000, decimal_places=2)
+    amount: Annotated[Decimal, Ask("Amount")] = Field(gt=0, le=10_000, decimal_places=2)
     """In the recruiter's currency, such as 1.50."""
-    phase: str
+    phase: Annotated[str, Ask("Phase", offers="tests")]
     """The phase that is scored. Only its last attempt counts."""
-    measure: str = "correct"
+    measure: Annotated[str, Ask("Measure", first=True, offers="measures", hint="")] = "correct"
     """`correct`, or a score where higher is better, such as `token_f`. It is averaged over the
     trials that have a right answer. A pair's shared score is `success`."""
-    top: float | None = Field(None, gt=0, le=1)
+    top: Annotated[
+        float | None,
+        Ask(
+            "Share who are paid",
+            first=True,
+            one_of=("Paid to", "The best"),
+            start="0.25",
+            hint="Such as 0.25. All who tie with the last are paid too.",
+        ),
+    ] = Field(None, gt=0, le=1)
     """Pay this share of the finishers, best first, and all who tie with the last of them."""
-    at_least: float | None = Field(None, ge=0, le=1)
+    at_least: Annotated[
+        float | None,
+        Ask(
+            "Mark to reach",
+            first=True,
+            one_of=("Paid to", "All who reach a mark"),
+            start="0.8",
+            hint="",
+        ),
+    ] = Field(None, ge=0, le=1)
     """Pay all who reach this mean."""
-    within: Literal["study", "cell"] = "study"
+    within: Annotated[
+        Literal["study", "cell"],
+        Ask(
+            "Ranked within",
+            when={"top": True},
+            hint="",
+            offers={"study": "The whole study", "cell": "Their own group"},
+        ),
+    ] = "study"
     """Whom `top` ranks a participant against."""
 
     @model_validator(mode="after")

@@ -5,6 +5,7 @@ from typing import Annotated, ClassVar, Self
 
 from pydantic import Field, field_validator, model_validator
 
+from bidaku.asking import Ask
 from bidaku.options import Options, problem_at, suggest
 from bidaku.study.mixed_phases import is_mixed
 from bidaku.tasks.base import Phase
@@ -20,11 +21,18 @@ Hours = Annotated[float, Field(ge=0, le=24 * 366)]
 class Sitting(Options):
     """The run pauses before this sitting, and reopens later."""
 
-    first_phase: str = Field(alias="from")
+    first_phase: Annotated[str, Ask("Begins with the phase", offers="phases", hint="")] = Field(
+        alias="from"
+    )
     """The phase that it begins with."""
-    hours: tuple[Hours, Hours]
+    hours: Annotated[
+        tuple[Hours, Hours],
+        Ask("Hours after the sitting before", entry=("Opens", "Closes"), hint=""),
+    ]
     """When it opens and closes, in hours from the end of the sitting before: `[20, 28]`."""
-    text: str = ""
+    text: Annotated[
+        str, Ask("Text when the sitting before ends", first=True, control="prose", hint="")
+    ] = ""
     """Shown when the sitting before it ends: Markdown, or the name of a `.md` file."""
 
     worded: ClassVar = ("text",)

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
+from bidaku.asking import Ask
 from bidaku.options import problem_at, shorthand, suggest
 from bidaku.study.mixed_phases import is_mixed
 from bidaku.tasks.base import Phase
@@ -32,9 +33,14 @@ def _can_name_orders(blocks: dict[str, tuple[str, ...]]) -> dict[str, tuple[str,
     return blocks
 
 
-_Names = Annotated[tuple[str, ...], Field(min_length=1), shorthand(lambda name: [name])]
+_Names = Annotated[
+    tuple[str, ...], Field(min_length=1), shorthand(lambda name: [name]), Ask(offers="phases")
+]
 Blocks = Annotated[
-    dict[str, _Names], Field(min_length=2, max_length=12), AfterValidator(_can_name_orders)
+    dict[str, _Names],
+    Field(min_length=2, max_length=12),
+    AfterValidator(_can_name_orders),
+    Ask(entry="level"),
 ]
 """For each level, the names of its phases."""
 Within = Mapping[str, Mapping[str, Sequence[str]]]

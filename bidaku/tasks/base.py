@@ -6,10 +6,11 @@ from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path as FilePath
 from random import Random
-from typing import Annotated, Any, ClassVar, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self, get_args
 
 from pydantic import AfterValidator, TypeAdapter, ValidationError, model_validator
 
+from bidaku.asking import Ask, Starter
 from bidaku.language.english import counted
 from bidaku.language.learner_input import LearnerInput, Prediction
 from bidaku.language.spelling import Spelling
@@ -30,19 +31,31 @@ def _plain_name(name: str) -> str:
     return name
 
 
-Name = Annotated[str, AfterValidator(_plain_name)]
+Name = Annotated[str, AfterValidator(_plain_name), Ask(control="name")]
 
 
 class Question(Options):
-    name: Name
+    name: Annotated[Name, Ask("Name in the data", first=True, names="questions", hint="")]
     """Its column in `participants.csv`."""
-    ask: str
+    ask: Annotated[str, Ask("Question", first=True, hint="")]
     """The question."""
-    options: tuple[str, ...] = ()
+    options: Annotated[
+        tuple[str, ...],
+        Ask(
+            "Answers to pick from",
+            first=True,
+            control="lines",
+            when={"between": False},
+            hint="One on each line. With none, the answer is typed.",
+        ),
+    ] = ()
     """Answers to pick one from. Without them, the answer is typed."""
-    between: tuple[int, int] | None = None
+    between: Annotated[
+        tuple[int, int] | None,
+        Ask("A number in a range", entry=("From", "To"), when={"options": False}, hint=""),
+    ] = None
     """In place of `options`: the answer is a whole number in this range, such as `[18, 99]`."""
-    required: bool = False
+    required: Annotated[bool, Ask("It must be answered", first=True, hint="")] = False
     """Whether it must be answered."""
 
     worded: ClassVar[tuple[str, ...]] = ("ask", "options")
@@ -58,6 +71,7 @@ class Question(Options):
 
 Role = Literal["consent", "instructions", "screening", "exposure", "test", "questionnaire"]
 """Only the answers of a `test` measure learning."""
+_AFTER_CONSENT = get_args(Role)[1:]
 OWN_MODULES = FilePath(__file__).parents[1] / "static/run/tasks"
 """The folder of the built-in tasks' browser modules."""
 TIMED_OUT = {
@@ -88,13 +102,30 @@ class Phase(Options):
     trial are class methods, since a stored trial is answered and scored without its settings.
     """
 
-    name: Name
+    name: Annotated[Name, Ask("Name of the phase", first=True, names="phases", hint="")]
     """Its name in the export."""
-    task: str
+    task: Annotated[
+        str,
+        Ask(
+            "Kind of task",
+            "do",
+            hint="Settings that the new task lacks stay until you remove them.",
+        ),
+    ]
     """The task type."""
-    rule: PassRule | None = None
+    rule: Annotated[
+        PassRule | None,
+        Ask(
+            "People must reach a mark to go on",
+            "do",
+            when={"role": ("screening", "exposure", "test")},
+            hint="",
+        ),
+    ] = None
     """A mark to reach before going on."""
-    skip: bool = False
+    skip: Annotated[
+        bool, Ask("Leave this phase out", "order", when={"role": _AFTER_CONSENT}, hint="")
+    ] = False
     """Leave it out, for everybody or for some: `{by: group, control: yes, otherwise: no}`."""
 
     role: ClassVar[Role]
@@ -121,9 +152,13 @@ class Phase(Options):
     may_identify: ClassVar[bool] = False
     """Whether a response could tell who somebody is, and so is left out of anonymous data."""
     main_settings: ClassVar[tuple[str, ...]] = ()
-    """Those of its own settings that the builder shows without being asked for more."""
+    """Settings that the builder shows first, besides those whose `Ask` says so."""
+    starters: ClassVar[tuple[Starter, ...]] = ()
+    """How the builder offers to add it. By default, by the first sentence of its docstring."""
     worded: ClassVar[tuple[str, ...]] = ("prompt",)
     """The settings that are only wording, and can be corrected without a new version."""
+    in_english: ClassVar[tuple[str, ...]] = ()
+    """Other settings whose defaults are English, which no catalogue can translate."""
 
     def __init_subclass__(cls, **options: Any) -> None:
         """Fill in what follows from the declarations that this class makes itself."""

@@ -3,6 +3,7 @@ from dataclasses import replace
 from random import Random
 from typing import Any, ClassVar
 
+from bidaku.asking import Starter
 from bidaku.language.scores import score
 from bidaku.language.segmentation import Segmentation
 from bidaku.options import Path, SettingError
@@ -24,6 +25,7 @@ class Boundaries(ItemPhase):
     response_kind = "segmentation"
     is_training = True
     browser_module = OWN_MODULES / "boundaries.js"
+    starters = (Starter("Mark where words end", "segment", {"items": {"sentences": "12"}}),)
     score_columns: ClassVar[dict[str, str]] = {
         "token_precision": "Share of the proposed words that are true words, in the right place.",
         "token_recall": "Share of the true words that were proposed.",

@@ -2,14 +2,16 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
+from bidaku.asking import Ask, Starter
 from bidaku.language.english import counted, listed
 from bidaku.options import Path, SettingError, problem_at
 from bidaku.stimuli.invented_script import in_pictures
 from bidaku.stimuli.items import (
+    Column,
     Columns,
     Item,
     foil_columns,
@@ -30,6 +32,8 @@ from bidaku.tasks.presentation.shown import visible
 from bidaku.tasks.presentation.steps import OPTIONS
 from bidaku.tasks.trial import OPTION_MEANINGS, Content, Trial, flattened
 
+_WORDS = "Choose between two words or sentences"
+_ABOUT = "A forced choice (2AFC) between an item and a foil."
 _GENERATED_FOILS = {
     "non-words": "non-word of the same length, made of the language's syllables",
     "part-words": "part-word of the same length, heard across a word boundary",
@@ -42,27 +46,62 @@ class Choice(KeyedPhase):
 
     prompt: str = "Which one sounds like it comes from the language?"
     """The line shown on each trial."""
-    options: Columns = Field((), max_length=9)
+    options: Annotated[
+        Columns,
+        Ask(
+            "Columns to choose between",
+            "get",
+            first={"items.foils": False},
+            when={"answers": False},
+            hint="In place of wrong options. The first that you tick is the right one.",
+        ),
+    ] = Field((), max_length=9)
     """The columns to choose between. The first is right, unless `key` holds the right value.
     By default, the item and its foils."""
-    written: bool = False
+    written: Annotated[
+        bool, Ask("Options are written, not spoken", "get", when={"answers": False}, hint="")
+    ] = False
     """Show the options as text, and do not play them."""
-    answers: tuple[str, ...] = Field((), max_length=9)
+    answers: Annotated[
+        tuple[str, ...],
+        Ask(
+            "The same answers on every trial",
+            "do",
+            first={"answers": True},
+            control="lines",
+            hint="One on each line, such as singular and plural.",
+        ),
+    ] = Field((), max_length=9)
     """In place of `options`: the same answers on every trial, such as `[singular, plural]`."""
-    keys: Keys = ()
+    key: Annotated[Column | None, Ask(first={"answers": True})] = None
+    """The column that holds the right answer. Where it is blank, none is right or wrong."""
+    keys: Annotated[
+        Keys, Ask(hint="One for each option, such as: a, l. By default, its number.")
+    ] = ()
     """The key for each option as they stand on the screen, such as `[a, l]` or `[left, right]`.
     By default, its number."""
 
     role = "test"
     response_kind = "category"
     browser_module = OWN_MODULES / "choice.js"
-    main_settings = (
-        "items.foils.count",
-        "items.foils.of",
-        "options",
-        "answers",
-        "written",
-        "feedback",
+    starters = (
+        Starter(_WORDS, "test", {"items": {"foils": "non-words"}}, suits="language", about=_ABOUT),
+        Starter(_WORDS, "test", {"items": {"foils": "violations"}}, suits="grammar", about=_ABOUT),
+        Starter(_WORDS, "test", suits="foils", about=_ABOUT),
+        Starter(_WORDS, "test", {"items": {"foils": "items"}}, about=_ABOUT),
+        Starter(
+            "Choose a picture",
+            "test",
+            {"prompt": "Which one has this name?", "items": {"foils": {"of": "picture"}}},
+            needs_pictures=True,
+            about="They hear a word, and pick what it means.",
+        ),
+        Starter(
+            "Sort items into categories",
+            "test",
+            {"prompt": "Which kind is this?", "answers": ["One", "The other"]},
+            about="The same answers on every trial, such as singular and plural.",
+        ),
     )
     answer_meaning = "the option chosen; `stimulus` has the options in order, joined by ` | `"
     takes_foils = True
@@ -192,7 +231,7 @@ class Choice(KeyedPhase):
         values = [item[column] for column in columns]
         if len(set(values)) < max(len(values), 2):
             raise SettingError(
-                context.path,
+                (*context.path, *(["options"] if self.options else ["items", "foils"])),
                 f"a choice needs two or more different options, not just: {', '.join(values)}. "
                 "Add `foils` to the items, or name the columns under `options`.",
             )

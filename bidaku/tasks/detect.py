@@ -3,10 +3,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from random import Random
 from statistics import fmean
-from typing import ClassVar
+from typing import Annotated, ClassVar
 
 from pydantic import Field
 
+from bidaku.asking import Ask, Starter
 from bidaku.language.english import listed, times
 from bidaku.language.learner_input import Prediction
 from bidaku.language.segmentation import Segmentation
@@ -33,7 +34,9 @@ class Detect(ItemPhase):
 
     prompt: str = "Press the button each time that you hear the sound."
     """The line shown on each trial."""
-    window_ms: int = Field(1200, ge=200, le=5000)
+    window_ms: Annotated[int, Ask("Time to press (ms)", "do", first=True)] = Field(
+        1200, ge=200, le=5000
+    )
     """A press within this long of a target's start is a hit."""
     keys: Keys = ()
     """The key to press, or several that all count. By default, Space."""
@@ -46,6 +49,14 @@ class Detect(ItemPhase):
     role = "test"
     response_kind = "presses"
     browser_module = OWN_MODULES / "detect.js"
+    starters = (
+        Starter(
+            "Press for a syllable in a stream",
+            "detection",
+            {"items": {"stream": {"words": "16", "count": "6", "targets": "syllables"}}},
+            about="They hear a target, and press whenever it comes.",
+        ),
+    )
     answer_meaning = (
         "when each press came, in ms from the stream's start; correct if all and only hits"
     )

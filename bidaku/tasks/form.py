@@ -1,10 +1,11 @@
 import re
 from collections.abc import Sequence
 from random import Random
-from typing import Any
+from typing import Annotated, Any
 
 from pydantic import Field, field_validator
 
+from bidaku.asking import Ask, Starter
 from bidaku.language.english import listed
 from bidaku.options import problem_at, suggest
 from bidaku.stimuli.items import Item
@@ -44,14 +45,38 @@ QUESTIONNAIRES = {
 class Form(Phase):
     """A page of questions."""
 
-    prompt: str = "A few questions about you"
+    prompt: Annotated[str, Ask("Heading", "get", first=True, hint="")] = "A few questions about you"
     """The heading."""
-    questions: tuple[Question, ...] = Field(min_length=1, max_length=30)
+    questions: Annotated[
+        tuple[Question, ...],
+        Ask(
+            "Questions",
+            "do",
+            first=True,
+            entry="question",
+            start={"name": "question", "ask": ""},
+            hint="",
+        ),
+    ] = Field(min_length=1, max_length=30)
     """A list of questions, or `language-background` for a ready-made one."""
 
     role = "questionnaire"
     response_kind = "fields"
     browser_module = OWN_MODULES / "form.js"
+    starters = (
+        Starter(
+            "Give their language background",
+            "background",
+            {"questions": "language-background"},
+            about="Ready-made questions, which you can edit.",
+        ),
+        Starter(
+            "Answer your own questions",
+            "questions",
+            {"questions": [{"name": "age", "ask": "How old are you?"}]},
+            about="Typed answers, numbers, or one of several.",
+        ),
+    )
 
     @field_validator("questions", mode="before")
     @classmethod

@@ -1,9 +1,11 @@
 from collections.abc import Sequence
 from itertools import permutations
 from random import Random
+from typing import Annotated
 
 from pydantic import Field, field_validator
 
+from bidaku.asking import Ask, Starter
 from bidaku.stimuli.items import Item
 from bidaku.stimuli.media.audio import TONES
 from bidaku.tasks.base import OWN_MODULES, Phase, TrialContext
@@ -18,7 +20,9 @@ class Headphones(Phase):
     """Six trials of picking the quietest of three tones. One tone is opposite in phase at the two
     ears, so through loudspeakers it cancels out and is picked by mistake (Woods et al., 2017)."""
 
-    prompt: str = "Put your headphones on. Which of the three tones is the quietest?"
+    prompt: Annotated[str, Ask("Line on the screen", "do", first=True, hint="")] = (
+        "Put your headphones on. Which of the three tones is the quietest?"
+    )
     """The line shown on each trial."""
     rule: PassRule | None = Field(default_factory=lambda: PassRule(at_least=_MARK, attempts=2))
     """By default five of six must be right, in either of two attempts. A rule of your own keeps
@@ -27,6 +31,11 @@ class Headphones(Phase):
     role = "screening"
     response_kind = "category"
     browser_module = OWN_MODULES / "choice.js"
+    starters = (
+        Starter(
+            "Check for headphones", "headphones", about="They pick the quietest of three tones."
+        ),
+    )
     answer_meaning = "the tone chosen"
 
     @field_validator("rule")

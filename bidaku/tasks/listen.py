@@ -2,9 +2,11 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
+from typing import Annotated
 
 from pydantic import Field
 
+from bidaku.asking import Ask, Starter
 from bidaku.options import SettingError
 from bidaku.stimuli.items import Item
 from bidaku.stimuli.media.audio import Delivery
@@ -26,13 +28,37 @@ class Listen(ItemPhase):
 
     prompt: str = "Listen."
     """The line shown on each trial. With `steps`, there is none unless you give one."""
-    together: int = Field(1, ge=1, le=8)
+    together: Annotated[int, Ask("Items in each trial", "many")] = Field(1, ge=1, le=8)
     """How many different items share a trial. What they show is shuffled, so that its order
     does not tell which sound goes with which."""
 
     role = "exposure"
-    main_settings = ("paced", "time_limit_s")
+
     browser_module = OWN_MODULES / "listen.js"
+    starters = (
+        Starter(
+            "Hear a continuous stream",
+            "exposure",
+            {"start": "button", "items": {"stream": "180"}},
+            about="Words run on with no pauses, for some minutes.",
+        ),
+        Starter(
+            "Hear words or sentences one by one", "training", about="Each is a trial of its own."
+        ),
+        Starter(
+            "See pictures and hear their names",
+            "training",
+            {"prompt": "Look and listen.", "show": "picture"},
+            needs_pictures=True,
+            about="To learn what words mean.",
+        ),
+        Starter(
+            "Read words or sentences",
+            "training",
+            {"prompt": "Read this.", "play": "none", "show": "form"},
+            about="They are written, and nothing is played.",
+        ),
+    )
 
     def delivery(self, study_voice: Voice) -> Delivery:
         delivery = super().delivery(study_voice)

@@ -1,9 +1,10 @@
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, ClassVar
+from typing import Annotated, Any, ClassVar
 
 from pydantic import Field
 
+from bidaku.asking import Ask, Starter
 from bidaku.stimuli.items import Item
 from bidaku.tasks.base import OWN_MODULES, Phase, Role, TrialContext
 from bidaku.tasks.item_phase import UNLIMITED
@@ -13,7 +14,16 @@ from bidaku.tasks.trial import Content, ScoredResponse, Trial
 
 
 class _Text(Phase):
-    text: str = Field(min_length=1)
+    text: Annotated[
+        str,
+        Ask(
+            "Text",
+            "get",
+            first=True,
+            control="prose",
+            hint="A blank line starts a paragraph, and **two stars** make bold.",
+        ),
+    ] = Field(min_length=1)
     """Markdown, or the name of a `.md` file in the study's folder. `![A cup](cup.png)` shows one of
     the study's pictures or videos."""
 
@@ -37,18 +47,31 @@ class _Text(Phase):
 class Page(_Text):
     """Text to read, such as instructions."""
 
-    play: str | None = Field(None, min_length=1)
+    play: Annotated[
+        str | None,
+        Ask(
+            "A sound to play",
+            "get",
+            offers="files",
+            control="commas",
+            hint="A recording, or a word in IPA. It is no part of training.",
+        ),
+    ] = Field(None, min_length=1)
     """A recording or a form, such as an example or a sound to set the volume by. It must be played
     once, and can be played again. It is no part of training."""
-    wait_s: float = Field(0, ge=0, le=600)
+    wait_s: Annotated[float, Ask("Shortest stay (s)", "do", hint="")] = Field(0, ge=0, le=600)
     """The page cannot be left for this long, up to 600."""
-    every: int | None = Field(None, ge=1)
+    every: Annotated[
+        int | None,
+        Ask("As a rest, after every so many trials", "order", hint="Those of the phase before it."),
+    ] = Field(None, ge=1)
     """Make it a rest in the phase before it, after every so many of that phase's trials."""
-    fullscreen: bool = False
+    fullscreen: Annotated[bool, Ask("Go to full screen", "do", hint="")] = False
     """Leaving the page asks the browser to fill the screen. The participant can undo that."""
 
     role: ClassVar[Role] = "instructions"
     browser_module = OWN_MODULES / "page.js"
+    starters = (Starter("Read instructions", "instructions", about="A page of text, or a rest."),)
 
     @property
     def interval(self) -> int:
@@ -71,6 +94,7 @@ class Consent(_Text):
 
     role = "consent"
     browser_module = OWN_MODULES / "consent.js"
+    starters = (Starter("Give consent", "consent", about="The page that the study's link opens."),)
     answer_meaning = "`agreed`"
 
     @classmethod

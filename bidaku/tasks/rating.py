@@ -8,6 +8,7 @@ from typing import Annotated, ClassVar, Self
 
 from pydantic import Field, model_validator
 
+from bidaku.asking import Ask, Starter
 from bidaku.language.learner_input import Prediction
 from bidaku.options import problem_at
 from bidaku.stimuli.items import Item
@@ -30,21 +31,24 @@ class Rating(KeyedPhase):
 
     prompt: str = _PROMPT
     """The line shown on each trial."""
-    scale: int = Field(5, ge=1, le=100)
+    scale: Annotated[int, Ask("Highest rating", "do", first=True, hint="")] = Field(5, ge=1, le=100)
     """The highest rating. Each has a button, so a `slider` suits a long scale better."""
-    lowest: int = Field(1, ge=-10, le=1)
+    lowest: Annotated[int, Ask("Lowest rating", "do")] = Field(1, ge=-10, le=1)
     """The lowest rating, such as 0 or -3."""
-    ends: tuple[str, str] = _ENDS
+    ends: Annotated[
+        tuple[str, str],
+        Ask("Ends of the scale", "do", first=True, entry=("Low end", "High end"), hint=""),
+    ] = _ENDS
     """What the lowest and the highest rating mean."""
     keys: Keys = ()
     """The key for each rating, from the lowest. By default its number, if each is one digit."""
 
     role = "test"
-    main_settings = ("scale", "ends")
     response_kind = "ordinal"
     answer_meaning = "the rating"
     worded = ("prompt", "ends")
     browser_module = OWN_MODULES / "rating.js"
+    starters = (Starter("Rate each item on a scale", "rating"),)
     score_columns: ClassVar[dict[str, str]] = _RATING
 
     @model_validator(mode="after")
@@ -77,23 +81,26 @@ class Slider(ItemPhase):
 
     prompt: str = _PROMPT
     """The line shown on each trial."""
-    lowest: _Bound = 0
+    lowest: Annotated[_Bound, Ask("Lowest number", "do", hint="")] = 0
     """The number at the start of the line."""
-    scale: _Bound = 100
+    scale: Annotated[_Bound, Ask("Highest number", "do", first=True, hint="")] = 100
     """The number at its end."""
-    step: float = Field(1, ge=0.0001)
+    step: Annotated[float, Ask("Step between answers", "do", hint="")] = Field(1, ge=0.0001)
     """The distance between possible answers. There can be 10,000 steps."""
-    ends: tuple[str, str] = _ENDS
+    ends: Annotated[
+        tuple[str, str],
+        Ask("Ends of the line", "do", first=True, entry=("Low end", "High end"), hint=""),
+    ] = _ENDS
     """What the two ends mean."""
-    show_number: bool = False
+    show_number: Annotated[bool, Ask("Show the number that is marked", "do", hint="")] = False
     """Whether the participant sees the number that they have marked."""
 
     role = "test"
     is_probe = True
-    main_settings = ("ends", "scale")
     response_kind = "number"
     worded = ("prompt", "ends")
     browser_module = OWN_MODULES / "slider.js"
+    starters = (Starter("Mark a place on a line", "rating"),)
     score_columns: ClassVar[dict[str, str]] = _RATING
 
     @model_validator(mode="after")

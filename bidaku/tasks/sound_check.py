@@ -2,9 +2,11 @@ from collections.abc import Sequence
 from difflib import SequenceMatcher
 from itertools import cycle, islice
 from random import Random
+from typing import Annotated
 
 from pydantic import Field
 
+from bidaku.asking import Ask, Starter
 from bidaku.stimuli.items import Item
 from bidaku.stimuli.media.audio import Delivery
 from bidaku.stimuli.speech import SOUND_CHECK_VOICE, SOUND_CHECK_WORDS, Voice
@@ -20,19 +22,36 @@ _LIKENESS = 0.79
 class SoundCheck(Phase):
     """The participant types a spoken word. Letter case and a small typo are forgiven."""
 
-    prompt: str = "Turn your sound on, press Play, and type the English word that you hear."
+    prompt: Annotated[str, Ask("Line on the screen", "do", first=True, hint="")] = (
+        "Turn your sound on, press Play, and type the English word that you hear."
+    )
     """The line shown on each trial."""
     rule: PassRule | None = Field(default_factory=lambda: PassRule(attempts=3))
     """By default three tries, each with a new word, and then the run ends. A rule of your own has
     one try, unless it sets `attempts`."""
 
-    words: dict[str, str] = Field(default_factory=lambda: dict(SOUND_CHECK_WORDS), min_length=1)
+    words: Annotated[
+        dict[str, str],
+        Ask(
+            "Words to hear and type",
+            "get",
+            entry="word",
+            hint="Each word's spelling, and then its IPA or its recording.",
+        ),
+    ] = Field(default_factory=lambda: dict(SOUND_CHECK_WORDS), min_length=1)
     """For another language: each word's spelling, with its recording or its IPA."""
 
     role = "screening"
-    main_settings = ("words",)
+    in_english = ("words",)
     response_kind = "text"
     browser_module = OWN_MODULES / "sound-check.js"
+    starters = (Starter("Check their sound", "sound", about="They type a word that they hear."),)
+
+    @property
+    def shown_prompt(self) -> str:
+        if self.model_fields_set & {"prompt", "words"} == {"words"}:
+            return "Turn your sound on, press Play, and type the word that you hear."
+        return self.prompt
 
     def has_key(self) -> bool:
         return True
@@ -44,7 +63,7 @@ class SoundCheck(Phase):
         return list(self.words.values())
 
     def attempts(self, items: Sequence[Item], context: TrialContext) -> list[list[Content]]:
-        display = {"prompt": self.prompt, "start": "button", "replay": UNLIMITED}
+        display = {"prompt": self.shown_prompt, "start": "button", "replay": UNLIMITED}
         words = islice(
             cycle(context.rng.sample(list(self.words), len(self.words))), self.attempt_count
         )

@@ -1,8 +1,9 @@
 from collections.abc import Sequence
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import Field, ValidationInfo, field_validator
 
+from bidaku.asking import Ask, Starter
 from bidaku.stimuli.items import Item
 from bidaku.tasks.base import OWN_MODULES, TrialContext
 from bidaku.tasks.responses import LONGEST_RECORDING_S
@@ -26,17 +27,42 @@ class Speak(Production):
 
     prompt: str = "Say it aloud."
     """The line shown on each trial."""
-    record_s: float = Field(10, ge=0.5, le=LONGEST_RECORDING_S)
+    record_s: Annotated[float, Ask("Longest recording (s)", "do", first=True, hint="")] = Field(
+        10, ge=0.5, le=LONGEST_RECORDING_S
+    )
     """How long a recording lasts at most, up to 60 s."""
-    record_from: Literal["opening", "button"] = "opening"
+    record_from: Annotated[
+        Literal["opening", "button"],
+        Ask(
+            "Recording starts",
+            "do",
+            hint="",
+            offers={"opening": "By itself", "button": "When they press Record"},
+        ),
+    ] = "opening"
     """Whether it begins as the answer opens, or when the participant then presses Record."""
-    until: Literal["done", "time"] = "done"
+    until: Annotated[
+        Literal["done", "time"],
+        Ask(
+            "Recording ends",
+            "do",
+            hint="",
+            offers={"done": "When they press Done", "time": "When the time is up"},
+        ),
+    ] = "done"
     """Whether the participant ends it by pressing Done, or it always lasts `record_s`."""
 
     role = "test"
     response_kind = "recording"
     browser_module = OWN_MODULES / "speak.js"
-    main_settings = ("record_s", "until")
+    starters = (
+        Starter(
+            "Answer aloud",
+            "production",
+            {"key": "form"},
+            about="They are recorded, to be transcribed later.",
+        ),
+    )
 
     @field_validator(*_NOT_FOR_SPEECH)
     @classmethod

@@ -7,6 +7,7 @@ from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import Field, field_validator, model_validator
 
+from bidaku.asking import Ask, Starter
 from bidaku.errors import UserError
 from bidaku.language.learner_input import Prediction
 from bidaku.language.phones import phones, without_voice
@@ -69,23 +70,51 @@ class TypedAnswer(Production):
 
     prompt: str = "Type what you heard."
     """The line shown on each trial."""
-    symbols: tuple[str, ...] = Field((), max_length=_MOST_BUTTONS)
+    symbols: Annotated[
+        tuple[str, ...], Ask("Buttons for special letters", "do", hint="Such as: ʃ, ŋ, ə")
+    ] = Field((), max_length=_MOST_BUTTONS)
     """Buttons that type these, such as `[ʃ, ŋ, ə]`; up to 60. If any is a picture, or is spelt as
     one, they are the only keys. By default a key that is spelt in pictures gets them all, and an
     `alphabet` of syllables gets those."""
-    alphabet: Annotated[tuple[str, ...], shorthand(lambda letters: [letters])] = ()
+    alphabet: Annotated[
+        tuple[str, ...],
+        shorthand(lambda letters: [letters]),
+        Ask(
+            "All that can be typed",
+            "do",
+            hint="Letters, such as a-z; or syllables, such as: ka, ki, space",
+        ),
+    ] = ()
     """All that can be typed: letters, such as `aeiouptk` or `a-z`, or a list, such as
     `[ka, ki, mo, space]`. It is needed if another participant will see the answers."""
-    max_length: int = Field(40, ge=1, le=500)
+    max_length: Annotated[
+        int, Ask("Longest answer", "do", when={"alphabet": True}, hint="In characters.")
+    ] = Field(40, ge=1, le=500)
     """With an `alphabet`, the most characters that an answer can have."""
-    word_boundaries: bool = True
+    word_boundaries: Annotated[bool, Ask("Spaces must be in the right places", "do", hint="")] = (
+        True
+    )
     """Whether a sentence needs its spaces in the right places. Say `no` where nobody could know
     them, as in the recall of a string of syllables."""
 
     role = "test"
-    main_settings = ("symbols", "alphabet", "feedback")
     response_kind = "text"
     browser_module = OWN_MODULES / "typed.js"
+    starters = (
+        Starter(
+            "Type what they hear",
+            "production",
+            {"key": "form"},
+            about="It is scored against the item.",
+        ),
+        Starter(
+            "Type the name of a picture",
+            "production",
+            {"prompt": "What is this called?", "play": "none", "show": "picture", "key": "form"},
+            needs_pictures=True,
+            about="It is scored against the right name.",
+        ),
+    )
 
     @field_validator("alphabet")
     @classmethod

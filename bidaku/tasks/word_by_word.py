@@ -2,10 +2,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 from random import Random
-from typing import Self
+from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
+from bidaku.asking import Ask, Starter
 from bidaku.language.english import counted
 from bidaku.language.learner_input import Prediction
 from bidaku.options import Path, SettingError, problem_at
@@ -23,6 +24,10 @@ WORD_POSITION = "word_position"
 Sentence = tuple[str, ...]
 
 
+_TITLE = "Follow sentences word by word"
+_ABOUT = "A serial reaction task, a maze, or self-paced reading."
+
+
 class WordByWord(ItemPhase):
     """The participant hears a sentence one word at a time, and picks each word from its column on
     the screen. Each word is a trial, timed from its onset, with the columns `word`, `word_position`
@@ -30,22 +35,49 @@ class WordByWord(ItemPhase):
 
     prompt: str = "Pick each word as soon as you hear it."
     """The line shown on each trial."""
-    choices: int = Field(2, ge=1, le=9)
+    choices: Annotated[
+        int,
+        Ask(
+            "Words to choose between",
+            "do",
+            first=True,
+            when={"options": False},
+            hint="With 1, a press only moves on.",
+        ),
+    ] = Field(2, ge=1, le=9)
     """How many words stand in each column. The wrong ones make up other sentences of the phase.
     With 1, a press only moves on, and no answer is right or wrong."""
-    options: Columns = Field((), max_length=9)
+    options: Annotated[
+        Columns,
+        Ask(
+            "Columns with the right and wrong sentences",
+            "do",
+            hint="The first that you tick is the right one.",
+        ),
+    ] = Field((), max_length=9)
     """In place of `choices`: the columns with the right sentence and then the wrong ones. Pictures
     are joined by ` + `, one for each word."""
     keys: Keys = ()
     """The key for each row, from the top. By default its number, or Space if there is one row."""
-    alone: bool = False
+    alone: Annotated[
+        bool,
+        Ask(
+            "Show only the word that is due",
+            "do",
+            first=True,
+            hint="As in a maze, or in self-paced reading.",
+        ),
+    ] = False
     """Show only the word that is due, beside its wrong ones, as in a maze or self-paced reading."""
 
     role = "test"
     response_kind = "category"
     is_training = True
     browser_module = OWN_MODULES / "word-by-word.js"
-    main_settings = ("choices", "options", "keys", "alone")
+    starters = (
+        Starter(_TITLE, "training", {"items": {"sentences": "12"}}, suits="language", about=_ABOUT),
+        Starter(_TITLE, "training", about=_ABOUT),
+    )
     made_columns = (WORD_POSITION, "word", "word_options")
     answer_meaning = "the word chosen; `stimulus` has the whole sentence"
 

@@ -58,9 +58,8 @@ def test_the_example_task_goes_through_the_whole_loop(
                 person.press("Yes")
         assert person.ending == "complete"
         builder = log_in_as_admin(new_page(), lab, server.url)
-        builder.goto(f"{server.url}/studies/go/settings")
-        builder.get_by_text("3. test").click()
-        expect(builder.get_by_label("Window").first).to_be_visible()
+        builder.goto(f"{server.url}/studies/go/design?open=phase-2")
+        expect(builder.get_by_label("Time to press")).to_be_visible()
     before = export("before")
     tested = [row for row in rows_of(before["trials.csv"]) if row["task"] == "go-no-go"]
     assert (

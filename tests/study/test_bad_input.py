@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
-from bidaku.app.building.form.reading import StudyForm
+from bidaku.app.building.form.study_form import StudyForm
 from bidaku.errors import UserError
 from bidaku.stimuli import folder
 from bidaku.stimuli.folder import Folder
@@ -93,7 +93,8 @@ def test_any_text_makes_a_form_or_names_a_line(pieces):
     except UserError as error:
         assert str(error).startswith("s.yaml:")  # noqa: PT017
     else:
-        assert '["title"]' in StudyForm("s.yaml", {"s.yaml": text}).fields
+        form = StudyForm("s.yaml", {"s.yaml": text})
+        assert all(form.panel(key).controls for key in form.sections)
 
 
 def floats(samples):

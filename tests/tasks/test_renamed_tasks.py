@@ -17,7 +17,7 @@ from bidaku.analysis.report import report
 from bidaku.analysis.simulation import Simulator
 from bidaku.analysis.study_table import simulate
 from bidaku.app import studies
-from bidaku.app.building.form.reading import StudyForm
+from bidaku.app.building.form.study_form import StudyForm
 from bidaku.app.building.launch import launch
 from bidaku.app.lab import Lab
 from bidaku.app.participants import pilot
@@ -66,13 +66,10 @@ def whole_loop(prefix, home):
         "simulation": simulated.table.frame.to_csv(),
         "power": estimate_power(study, settings, simulated, workers=1).points,
         "builder": [
-            (
-                x.title,
-                x.summary,
-                x.can_vary,
-                [(f.name, f.control, f.value, f.is_common) for f in x.fields],
-            )
-            for x in form.sections
+            (section.title, section.summary, x.id, x.label, x.kind, x.value, x.is_first)
+            for key, section in form.sections.items()
+            for x in form.panel(key).controls
+            if not x.id.endswith("-task")
         ],
     }
     for task in ("boundaries", "choice", "yes-no"):

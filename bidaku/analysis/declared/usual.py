@@ -28,8 +28,10 @@ def usual_outcome(phase: Phase | None) -> str:
     return "log(rt_ms)" if has_no_choice else "response"
 
 
-def usual_formula(outcome: str, factors: Iterable[str]) -> str:
-    return f"{outcome} ~ {' * '.join(map(as_term, factors)) or 1} + (1 | participant)"
+def usual_formula(outcome: str, factors: Iterable[str], within: Iterable[str] = ()) -> str:
+    """Cross the factors. Those that vary `within` a participant get random slopes."""
+    fixed, slopes = (" * ".join(map(as_term, each)) or "1" for each in (factors, within))
+    return f"{outcome} ~ {fixed} + ({slopes} | participant)"
 
 
 def as_term(column: str) -> str:

@@ -7,7 +7,8 @@ from typing import NamedTuple
 from xml.etree import ElementTree
 from zipfile import ZipFile
 
-from bidaku.app.building.form.lists import Columns, Lists, columns_of
+from bidaku.app.building.form.contents import Columns, Lists
+from bidaku.app.building.form.lists import columns_of
 from bidaku.app.building.uploads import Sent
 from bidaku.app.storage.media import Media, StoredFolder
 from bidaku.errors import UserError

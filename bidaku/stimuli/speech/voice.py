@@ -4,10 +4,11 @@ import json
 import re
 from collections.abc import Mapping
 from functools import lru_cache
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
+from bidaku.asking import Ask
 from bidaku.language.phones import MULTIGRAPHS, normalise, phones
 from bidaku.options import Options, problem_at
 
@@ -15,6 +16,7 @@ _VOICE_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,31}")
 # In MBROLA's input `;` starts a comment and `#` is a command.
 _SAMPA_SYMBOL = re.compile(r"(?:(?![;#])[!-~]){1,8}")
 _OF_RECORDINGS = ("recordings", "trim", "syllable_ms", "flatten", "level_db")
+_RECORDED, _SYNTHESISED = {"recordings": True}, {"recordings": False}
 VoiceChanges = dict[str, str | dict[str, str]]
 """Some of a voice's settings. Only the voice that they change can tell whether they are valid."""
 
@@ -22,42 +24,114 @@ VoiceChanges = dict[str, str | dict[str, str]]
 class Voice(Options):
     """Who speaks, how high and how fast."""
 
-    engine: Literal["kal", "mbrola"] = "kal"
+    engine: Annotated[
+        Literal["kal", "mbrola"],
+        Ask(
+            "Synthesiser",
+            when=_SYNTHESISED,
+            hint="",
+            offers={"kal": "Built in (American, male)", "mbrola": "MBROLA, if it is installed"},
+        ),
+    ] = "kal"
     """`kal` is the built-in American male voice. `mbrola` needs the MBROLA program and a voice."""
-    mbrola_voice: str = "us3"
+    mbrola_voice: Annotated[
+        str, Ask("MBROLA voice", when={"engine": "mbrola"}, hint="Such as us1, us2, us3 or en1.")
+    ] = "us3"
     """With `engine: mbrola`, the name of an installed voice, such as us1, us2, us3 or en1."""
-    mbrola_phones: dict[str, str] = Field(default_factory=dict)
+    mbrola_phones: Annotated[
+        dict[str, str],
+        Ask(
+            "The voice's own symbols",
+            when={"engine": "mbrola"},
+            entry="phone",
+            hint="An IPA phone, and then its symbol.",
+        ),
+    ] = Field(default_factory=dict)
     """With `engine: mbrola`, the voice's own symbols for IPA phones, such as {r: rr, ɲ: J}."""
-    pitch_hz: float = Field(100, ge=60, le=300)
+    pitch_hz: Annotated[float, Ask("Pitch (Hz)", first=True, hint="")] = Field(100, ge=60, le=300)
     """The pitch of all speech, or of the unstressed vowels when there is stress."""
-    consonant_ms: int = Field(80, ge=20, le=500)
+    consonant_ms: Annotated[
+        int,
+        Ask(
+            "Length of a consonant (ms)",
+            first=True,
+            when=_SYNTHESISED,
+            hint="Short ones are easily misheard.",
+        ),
+    ] = Field(80, ge=20, le=500)
     """The length of every consonant. Short ones are easily misheard."""
-    vowel_ms: int = Field(170, ge=40, le=1000)
+    vowel_ms: Annotated[
+        int, Ask("Length of a vowel (ms)", first=True, when=_SYNTHESISED, hint="")
+    ] = Field(170, ge=40, le=1000)
     """The length of every unstressed vowel."""
-    stress: Literal["none", "initial", "final", "ignored"] = "none"
+    stress: Annotated[
+        Literal["none", "initial", "final", "ignored"],
+        Ask(
+            "Stress",
+            first=True,
+            hint="A syllable that starts with ˈ takes its word's stress.",
+            offers={
+                "none": "None",
+                "initial": "On each word's first syllable",
+                "final": "On each word's last syllable",
+                "ignored": "None, though forms mark it",
+            },
+        ),
+    ] = "none"
     """`none` gives no cue to word boundaries. `initial` or `final` stresses that syllable of each
     word, or the one that starts with ˈ. `ignored` is `none` for forms that have such marks."""
-    stress_lengthening: float = Field(1.25, ge=1, le=2)
+    stress_lengthening: Annotated[
+        float,
+        Ask(
+            "Times longer that a stressed vowel is", when={"stress": ("initial", "final")}, hint=""
+        ),
+    ] = Field(1.25, ge=1, le=2)
     """How many times longer than `vowel_ms` a stressed vowel is."""
-    length_ratio: float | None = Field(None, ge=1, le=4)
+    length_ratio: Annotated[
+        float | None, Ask("Times longer that ː makes a phone", when=_SYNTHESISED, hint="")
+    ] = Field(None, ge=1, le=4)
     """How many times longer ː makes a phone; ˑ adds half as much. By default 2, but 1 with
     MBROLA's voices other than us1, us2 and us3, which have long phones of their own."""
-    tone_semitones: float = Field(2.5, ge=0.1, le=5)
+    tone_semitones: Annotated[
+        float, Ask("Step between tones (semitones)", when=_SYNTHESISED, hint="")
+    ] = Field(2.5, ge=0.1, le=5)
     """The step from one tone level to the next. The middle one, ˧, is `pitch_hz`."""
-    vot_ms: int | None = Field(None, ge=-200, le=200)
+    vot_ms: Annotated[
+        int | None,
+        Ask(
+            "Voice onset time (ms)",
+            when={"engine": "kal", "recordings": False},
+            hint="Of a stop that starts a word. Below 0, voicing leads.",
+        ),
+    ] = Field(None, ge=-200, le=200)
     """With `kal`, the voice onset time of a p, b, t, d, k or g that starts a word: from its burst
     to the voicing. Below 0, voicing leads. By default it is as recorded."""
-    recordings: str = Field("", max_length=200)
+    recordings: Annotated[
+        str,
+        Ask(
+            "Your own recorded syllables",
+            first=True,
+            hint="In place of synthesis: a folder of files named like ba.wav.",
+        ),
+    ] = Field("", max_length=200)
     """Join your own recordings of syllables or words, in place of synthesis: a folder of files
     named like `ba.wav`, a pattern such as `anna/*_1.wav`, or a list with the columns `form` and
     `sound`. In a phase, `none` goes back to synthesis."""
-    trim: bool = False
+    trim: Annotated[bool, Ask("Cut the silence off each recording", when=_RECORDED, hint="")] = (
+        False
+    )
     """Cut the silence off both ends of each of the `recordings`."""
-    syllable_ms: int | None = Field(None, ge=50, le=2000)
+    syllable_ms: Annotated[
+        int | None, Ask("Re-time each syllable to (ms)", when=_RECORDED, hint="")
+    ] = Field(None, ge=50, le=2000)
     """Re-time each of the `recordings` to this length for each syllable, at its own pitch."""
-    flatten: bool = False
+    flatten: Annotated[
+        bool, Ask("Give all recordings one level pitch", when=_RECORDED, hint="")
+    ] = False
     """Give all the `recordings` one level pitch, `pitch_hz`."""
-    level_db: float | None = Field(None, ge=-60, le=-3)
+    level_db: Annotated[
+        float | None, Ask("Level of each recording (dB)", when=_RECORDED, hint="Such as -23.")
+    ] = Field(None, ge=-60, le=-3)
     """Bring each of the `recordings` to this mean level, such as -23."""
 
     @field_validator("mbrola_voice")

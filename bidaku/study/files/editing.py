@@ -46,9 +46,67 @@ def with_settings(text: str, changes: Mapping[Path, Any]) -> str:
     return text
 
 
+def with_plain(text: str, settings: Mapping[str, Any]) -> str:
+    """Return the text with these `plain` settings, rewriting only what differs."""
+    return _made_equal(text, (), plain(parsed(text)), settings)
+
+
+def _made_equal(text: str, path: Path, old: Any, new: Any) -> str:
+    if old == new:
+        return text
+    if not (old and new and type(old) is type(new)) or isinstance(new, str):
+        return _changed(text, path, new)
+    if isinstance(new, list):
+        return _list_made_equal(text, path, old, new)
+    # A key that takes the place of another is a renaming, and the rest of its lines can stay.
+    for before, after in zip(list(old), new, strict=True) if len(old) == len(new) else ():
+        if path and before not in new and after not in old:
+            text = _with_key(text, (*path, before), after)
+            old = {after if key == before else key: each for key, each in old.items()}
+    for key, value in new.items():
+        text = _made_equal(text, (*path, key), old.get(key), value)
+    return with_settings(text, {(*path, key): None for key in old if key not in new})
+
+
+def _list_made_equal(text: str, path: Path, old: list[Any], new: list[Any]) -> str:
+    pairs = list(zip(old, new, strict=False))
+    index = next((index for index, (a, b) in enumerate(pairs) if a != b), len(pairs))
+    if old[:index] + old[index + 1 :] == new:
+        return _changed(text, (*path, index), None)
+    if new[:index] + new[index + 1 :] == old:
+        text = with_item(text, (*path, max(index - 1, 0)), new[index])
+        return text if index else with_swapped(text, (*path, 0))
+    if len(old) != len(new):
+        return _changed(text, path, new)
+    if [*old[:index], *old[index : index + 2][::-1], *old[index + 2 :]] == new:
+        return with_swapped(text, (*path, index))
+    for index, (before, after) in enumerate(pairs):
+        text = _made_equal(text, (*path, index), before, after)
+    return text
+
+
+def _with_key(text: str, path: Path, name: str) -> str:
+    root = parsed(text)
+    expected, (key, _) = plain(root), _entries(_descend(root, path[:-1])[0])[path[-1]]
+    siblings = reduce(getitem, path[:-1], expected)
+    siblings[name] = siblings.pop(path[-1])
+    start, end = key.start_mark.index, key.end_mark.index
+    return _verified(text[:start] + inline(name) + text[end:], expected)
+
+
+def line_of(root: Node, path: Path) -> int:
+    """Return the line of a setting, or of the nearest group that is written."""
+    line = 0
+    for step in path:
+        if not (entry := _entries(root).get(step)):
+            break
+        line, root = entry[0].start_mark.line, entry[1]
+    return line + 1
+
+
 def with_item(text: str, path: Path, value: Any) -> str:
     """Insert into a list, after the item at `path` and in its style."""
-    root = _root(text)
+    root = parsed(text)
     expected, items = plain(root), _descend(root, path[:-1])[0]
     reduce(getitem, path[:-1], expected).insert(int(path[-1]) + 1, value)
     before, entry = items.value[path[-1]], inline(value)
@@ -60,7 +118,7 @@ def with_item(text: str, path: Path, value: Any) -> str:
 
 def with_swapped(text: str, path: Path) -> str:
     """Exchange a list's item at `path` with the next, each with the comments just above it."""
-    root, index = _root(text), int(path[-1])
+    root, index = parsed(text), int(path[-1])
     expected, items = plain(root), _descend(root, path[:-1])[0]
     siblings = reduce(getitem, path[:-1], expected)
     siblings[index : index + 2] = siblings[index + 1], siblings[index]
@@ -80,10 +138,10 @@ def _span(text: str, parent: Node, item: Node) -> tuple[int, int]:
     return start, _line_end(text, _end(text, item))
 
 
-@lru_cache(maxsize=2)
-def _root(text: str) -> Node:
+@lru_cache(maxsize=4)
+def parsed(text: str, file: str = "The study file") -> Node:
     """Parse the text. It is cached, since each change starts from the last one's result."""
-    return Document("The study file", text).root
+    return Document(file, text).root
 
 
 def _entries(node: Node) -> dict[str | int, tuple[Node, Node]]:
@@ -102,7 +160,7 @@ def _descend(node: Node, path: Path) -> tuple[Node, Path]:
 
 
 def _changed(text: str, path: Path, value: Any) -> str:
-    root = _root(text)
+    root = parsed(text)
     parent, missing = _descend(root, path[:-1])
     step, *inner = *missing, path[-1]
     place, entries = path[: -len(inner) - 1], _entries(parent)
@@ -236,7 +294,7 @@ def _line_end(text: str, index: int) -> int:
 
 def _verified(text: str, expected: Any) -> str:
     try:
-        if plain(_root(text)) == expected:
+        if plain(parsed(text)) == expected:
             return text
     except UserError:
         pass

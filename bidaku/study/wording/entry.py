@@ -1,18 +1,35 @@
 """The fixed phrases with which a run begins and ends."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import Field, field_serializer
 
+from bidaku.asking import Ask
 from bidaku.options import Options
-from bidaku.study.wording.catalogue import is_english
+from bidaku.study.wording.catalogue import LANGUAGES, is_english
 
 
 class LinkWording(Options):
     """What the server writes into the page that a study's link opens."""
 
-    language: str = Field("en", pattern=r"^[A-Za-z0-9-]{2,20}$")
-    direction: Literal["ltr", "rtl"] = "ltr"
+    language: Annotated[
+        str,
+        Ask(
+            "Language of the study",
+            first=True,
+            offers=LANGUAGES,
+            hint="Buttons, usual prompts and ready-made questions follow it. A language model "
+            "made the translations: have a speaker check them, and correct any under More.",
+        ),
+    ] = Field("en", pattern=r"^[A-Za-z0-9-]{2,20}$")
+    direction: Annotated[
+        Literal["ltr", "rtl"],
+        Ask(
+            "Direction of writing",
+            offers={"ltr": "Left to right", "rtl": "Right to left"},
+            words={"": "As the language is written"},
+        ),
+    ] = "ltr"
     agree: str = "I agree, and want to take part"
     decline: str = "I do not want to take part"
     declined: str = "You have not joined the study, and nothing was saved. You can close this page."

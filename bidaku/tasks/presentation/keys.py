@@ -4,6 +4,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator
 
+from bidaku.asking import Ask
 from bidaku.options import problem_at, shorthand
 
 NAMED_KEYS = ("space", "enter", "left", "right", "up", "down")
@@ -19,7 +20,9 @@ def _distinct_keys(given: tuple[str, ...]) -> tuple[str, ...]:
     return keys
 
 
-Keys = Annotated[tuple[str, ...], shorthand(lambda one: [one]), AfterValidator(_distinct_keys)]
+Keys = Annotated[
+    tuple[str, ...], shorthand(lambda one: [one]), AfterValidator(_distinct_keys), Ask("Keys", "do")
+]
 
 
 def require_key_count(keys: tuple[str, ...], count: int) -> None:

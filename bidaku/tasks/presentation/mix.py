@@ -4,23 +4,43 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
+from bidaku.asking import Ask
 from bidaku.options import Options, problem_at, shorthand
 from bidaku.stimuli.items import Column
 from bidaku.stimuli.ordering import MAX_TRIALS
+
+_IN_ROUNDS = ("alternate", "shuffle", "same-item")
 
 
 class Mix(Options):
     """The trials of both phases are shared out among rounds, in their own order."""
 
-    how: Literal["alternate", "shuffle", "same-item", "partner"] = "alternate"
+    how: Annotated[
+        Literal["alternate", "shuffle", "same-item", "partner"],
+        Ask(
+            hint="",
+            offers={
+                "alternate": "The two take turns",
+                "shuffle": "Shuffled together",
+                "same-item": "A second question about each item",
+                "partner": "A partner answers each item",
+            },
+        ),
+    ] = "alternate"
     """`alternate`: in each round, the earlier phase's trials come first. `shuffle`: the two are
     shuffled together. `same-item`: this phase then asks about that round's very items.
     `partner`: a [partner](pairs.md) is asked about each item, and the two take turns."""
-    rounds: int | None = Field(None, ge=1, le=MAX_TRIALS)
+    rounds: Annotated[
+        int | None, Ask("Number of rounds", when={"how": _IN_ROUNDS, "column": False}, hint="")
+    ] = Field(None, ge=1, le=MAX_TRIALS)
     """How many rounds. By default one for `shuffle`, and otherwise as many as can be."""
-    column: Column | None = None
+    column: Annotated[
+        Column | None, Ask("Column that gives each item's round", when={"how": _IN_ROUNDS}, hint="")
+    ] = None
     """In place of `rounds`: the items' column that has the number of each one's round."""
-    shuffle_rounds: bool = False
+    shuffle_rounds: Annotated[
+        bool, Ask("Shuffle the rounds", when={"how": _IN_ROUNDS}, hint="")
+    ] = False
     """Give each participant the rounds in an order of their own. `column` can then hold names."""
 
     @model_validator(mode="after")

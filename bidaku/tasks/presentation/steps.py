@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from typing import Self
+from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
+from bidaku.asking import Ask
 from bidaku.language.english import listed
 from bidaku.options import Options, Path, SettingError, problem_at
 from bidaku.stimuli.items import Column, Columns, Item, require_columns
@@ -25,23 +26,45 @@ class Step(Options):
     """What is shown and played for a while. A step with only `ms` is a blank. The last step stays
     on the screen until the answer, unless it has `ms` or `each_ms`. See [Timing](timing.md)."""
 
-    text: str = Field("", max_length=1000)
+    text: Annotated[str, Ask("Fixed text", hint="Such as + for a fixation cross.")] = Field(
+        "", max_length=1000
+    )
     """Text that is the same on every trial, such as a fixation cross: `"+"`."""
-    show: Columns = ()
+    show: Annotated[Columns, Ask("Shown", first=True, hint="")] = ()
     """The columns to show. `options` shows the ways to answer from here on, before they can be
     used; or with `each_ms`, it presents a `choice`'s options one after another."""
-    play: Columns = ()
+    play: Annotated[Columns, Ask("Played", first=True, hint="")] = ()
     """The columns to play, one after another. In a `choice`, `options` stands for its options."""
-    ms: Column | None = None
+    ms: Annotated[
+        Column | None,
+        Ask(
+            "Lasts (ms)",
+            first=True,
+            control="commas",
+            when={"each_ms": False},
+            hint="A number, or a column. By default, as long as its sounds.",
+        ),
+    ] = None
     """How long it lasts, up to an hour; or a column that has each item's time. By default, as long
     as its sounds and videos. A longer sound plays on through the next steps."""
-    each_ms: Column | None = None
+    each_ms: Annotated[
+        Column | None,
+        Ask(
+            "One unit at a time, each for (ms)",
+            control="commas",
+            hint="Syllables, words or pictures of a sequence.",
+        ),
+    ] = None
     """Show a sequence one unit at a time, each for this long: the parts that ` + ` joins, a
     sentence's words, or syllables that are spelt as a picture each. It too may be a column. A
     trial can have 5,000 units and blanks."""
-    blank_ms: int = Field(0, ge=0, le=60_000)
+    blank_ms: Annotated[int, Ask("Blank between units (ms)", when={"each_ms": True}, hint="")] = (
+        Field(0, ge=0, le=60_000)
+    )
     """With `each_ms`: a blank between one unit and the next."""
-    answer: bool = False
+    answer: Annotated[
+        bool, Ask("They can answer from here", hint="Reaction times then count from this step.")
+    ] = False
     """The answer can be given from this step's onset, and `rt_ms` counts from there. By default
     that is when the steps end."""
 

@@ -1,8 +1,9 @@
 from collections.abc import Sequence
-from typing import ClassVar
+from typing import Annotated, ClassVar
 
 from pydantic import Field
 
+from bidaku import Ask
 from bidaku.tasks import Content, KeyedPhase, ScoredResponse, Trial, TrialContext
 
 
@@ -11,13 +12,12 @@ class GoNoGo(KeyedPhase):
 
     prompt: str = "Press if this is a word of the language. If not, wait."
     """The line shown on each trial."""
-    window_ms: int = Field(2000, ge=200, le=10_000)
-    """How long there is to press. No press in that time is a `no`."""
+    window_ms: Annotated[int, Field(ge=200, le=10_000), Ask("Time to press", first=True)] = 2000
+    """How many ms there are to press. No press in that time is a `no`."""
 
     role = "test"
     response_kind = "binary"
     browser_module = "go-no-go.js"
-    main_settings = ("window_ms",)
     score_columns: ClassVar = {"withheld": "1 for no press on a foil, 0 for a press on one."}
     shares = ("withheld",)
 

@@ -1,18 +1,16 @@
-import html
 import json
-from typing import Literal
+from typing import Annotated, Literal
 
 import pytest
 from pydantic import Field
 
-from bidaku.app.building.form.reading import StudyForm
-from bidaku.app.building.launch import launch
+from bidaku import Ask
 from bidaku.options import Options
 from bidaku.study.json_schema import study_schema
 from bidaku.tasks import TASKS
 from bidaku.tasks.base import Phase
-from tests.support.builder import Builder, copy_of
-from tests.support.studies import tiny
+from tests.support.form import Filler
+from tests.support.studies import TINY
 
 
 class Order(Options):
@@ -27,6 +25,7 @@ class Sums(Phase):
     digits: Literal["one", "two"] = "one"
     signs: list[str] = Field(default_factory=list)
     order: Order | None = None
+    after: Annotated[str, Ask("Comes after", first=True, offers="phases")] = ""
 
     role = "test"
     response_kind = "number"
@@ -43,29 +42,17 @@ def _sums():
         yield
 
 
-@pytest.mark.parametrize("new_settings", ["sqlite"], indirect=True)
-def test_a_plug_ins_task_can_be_added_set_and_rewarded_in_the_form(lab, app):
-    launch(lab, tiny(), state=None)
-    admin = Builder(app, "admin")
-    assert "sums: Adding up</option>" in admin.get("/studies/tiny/settings").text
-
-    admin.send("settings", {"phase-task": "sums", "phase-name": "", "phase-after": 1})
-    admin.send("settings", {'["phases",2,"signs"]': "+, -", "add-entry": '["bonuses",0]'})
-    page = html.unescape(admin.get("/studies/tiny/settings").text)
-    assert "How many sums." in page
-    assert 'id="problem"' not in page
-    form = StudyForm("tiny.yaml", copy_of(lab).files)
-    assert form.settings["phases"][2] == {"name": "sums", "task": "sums", "signs": ["+", "-"]}
-    assert form.settings["bonuses"][0]["phase"] == "sums"
-    own = {f.setting[2]: f.is_common for f in form.test_phases[-1].fields if f.setting[2] != "rule"}
-    assert own == {
-        "name": True,
-        "skip": False,
-        "questions": False,
-        "digits": True,
-        "signs": True,
-        "order": False,
-    }
+def test_a_plug_ins_task_can_be_added_set_and_rewarded_in_the_form():
+    filler = Filler(TINY).add("Sums")
+    assert filler.shown() == ["Name of the phase", "Digits", "Comes after"]
+    assert filler.control("Questions").hint == "How many sums."
+    filler.fill("Signs", "+, -").fill("Digits", "Two").fill("Comes after", "segment")
+    filler.fill("Order", "yes").fill("Backwards", "yes")
+    filler.open("segment").fill("Name of the phase", "words")
+    design = filler.open("Bonuses").press("Add a bonus").study.shared
+    sums = design.phases[2]
+    assert (sums.signs, sums.digits, sums.order.backwards) == (["+", "-"], "two", True)
+    assert (sums.after, design.bonuses[0].phase) == ("words", "sums")
 
 
 def test_a_plug_ins_task_is_in_the_schema_with_its_own_groups_of_settings():

@@ -1,16 +1,20 @@
-"""The columns of the list that a phase draws on, so that its form can offer them."""
+"""An uploaded list in the builder: the columns that it offers, and putting it to use."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping
-from typing import Any
+from collections.abc import Mapping
+from copy import deepcopy
 
-from bidaku.study.files.editing import inline
-from bidaku.tables import Table, column_name
+from bidaku.app.building.form.contents import (
+    Columns,
+    Contents,
+    Settings,
+    as_group,
+    as_list,
+    is_varied,
+)
+from bidaku.app.building.form.renaming import as_name
+from bidaku.tables import Table
 
-Columns = Mapping[str, tuple[str, ...]]
-"""Each column, with its values if they are few enough to be kinds of item."""
-Lists = Callable[[str, str | None], Columns]
-"""Gives the columns of a file's sheet. A list that cannot be read has none."""
 _MOST_COLUMNS = 60
 _MOST_KINDS = 16
 
@@ -25,35 +29,39 @@ def columns_of(table: Table) -> Columns:
     return columns
 
 
-def columns_for(phase: Mapping[str, Any], settings: Mapping[str, Any], lists: Lists) -> Columns:
-    """Return the columns of the phase's list, if it reads one upload in every condition."""
-    items = _group(phase.get("items"), "from")
-    source = items.get("from") or "items"
-    is_joined = "from" not in items and items.keys() & {"words", "sentences", "stream"}
-    if not isinstance(source, str) or "by" in items or (is_joined and "language" in settings):
-        return {}
-    tables = {**_group(settings.get("tables"), ""), "items": settings.get("items")}
-    table = _group(tables.get(source, source), "file")
-    file, sheet = table.get("file"), table.get("sheet", "")
-    if not (isinstance(file, str) and isinstance(sheet, str)):
-        return {}
-    made = [*_group(table.get("cross"), ""), *_group(table.get("columns"), "")]
-    made += ["picture"] * ("pictures" in table)
-    read = lists(file, sheet or None)
-    return {**read, **dict.fromkeys(map(column_name, made), ())} if read else {}
+def with_list(
+    study: Contents, file: str, sheet: str | None, roles: Mapping[str, str], name: str = ""
+) -> str:
+    """Make a list the study's `items`, which its phases then draw on; or the table of this name.
+
+    `roles` gives the columns that are its `form`, `sound` and `picture`.
+    """
+    columns, settings = study.lists(file, sheet), deepcopy(study.settings)
+    made = {role: f"{{{column}}}" for role, column in roles.items() if column not in ("", role)}
+    # A column that has a role's name, such as `form` for singular and plural, is kept.
+    kept = {f"list_{role}": f"{{{role}}}" for role in made if role in columns}
+    table = {"file": file, "sheet": sheet, "columns": kept | made}
+    table = {key: value for key, value in table.items() if value}
+    if name.strip():
+        settings["tables"] = as_group(settings.get("tables")) | {as_name(name, "-", "list"): table}
+        return study.text_with(settings)
+    settings["items"] = table
+    for phase in map(as_group, as_list(settings.get("phases"))):
+        task = study.task_of(phase)
+        if task and "items" in task.model_fields and not is_varied(phase.get("items")):
+            _off_the_language(study, phase, columns)
+    return study.text_with(settings)
 
 
-def own_levels(column: str, values: tuple[str, ...], factors: Mapping[str, Any]) -> dict[str, str]:
-    """Return a `{by: factor}` choice and its label for each factor that the column matches."""
-    kinds = {value.casefold() for value in values}
-    return {
-        inline({"by": factor}): f"the participant's {factor}"
-        for factor, levels in factors.items()
-        if column_name(factor) == column or any(str(x).casefold() in kinds for x in levels)
-    }
-
-
-def _group(given: Any, shorthand: str) -> dict[str, Any]:
-    if isinstance(given, dict):
-        return given
-    return {shorthand: given} if shorthand and given else {}
+def _off_the_language(study: Contents, phase: Settings, columns: Columns) -> None:
+    """Turn a phase to the main list. What was about the generated words' numbers goes."""
+    items = study.group(phase.get("items"), "from")
+    if study.sources(items) != ["language"] or "items" not in phase:
+        return
+    where = {c: x for c, x in as_group(items.get("where")).items() if c == "by" or c in columns}
+    items = {**items, "from": "items", "where": where}
+    if isinstance(items.get("weights"), list):
+        del items["weights"]
+    if "matched" in as_group(items.get("foils")):
+        items["foils"] = {key: x for key, x in items["foils"].items() if key != "matched"}
+    phase["items"] = {key: value for key, value in items.items() if value != {}}
