@@ -9,6 +9,7 @@ import csv
 import os
 import re
 import shutil
+import socket
 import subprocess
 import sys
 import tempfile
@@ -39,7 +40,7 @@ language:
   words: {lengths: [2, 2, 2, 2, 2, 2], unlike: none}
 phases:
   - {name: consent, task: consent, text: Do you agree?}
-  - {name: repeat, task: typed, items: words}
+  - {name: repeat, task: typed, key: form, items: {words: 6}}
 """
 ANSWERS = [f"ʃaːŋ {letter}" for letter in "əɛɪɔʊʌ"]
 _SERVE = "import os; print(os.getpid(), flush=True); from bidaku.cli import main; main()"
@@ -79,9 +80,10 @@ class Windows:
             assert b"/invitation/" in server.stdout.readline()
             yield
         finally:
-            self.start("-c", f"import os; os.kill({pid}, 9)").communicate()
+            (killer := self.start("-c", f"import os; os.kill({pid}, 9)")).communicate()
             # The pipe closes only once the job worker and maintenance have ended by themselves.
             server.communicate(timeout=120)
+        assert killer.returncode == 0, "The server had ended by itself."
 
 
 def type_answers(page: Page, answers: list[str]) -> None:
@@ -122,8 +124,10 @@ def study(windows: Windows) -> None:
         with windows.serving(port):
             type_answers(page, ANSWERS[4:])
             expect(page.locator('[data-ending="complete"]')).to_be_visible(timeout=120_000)
+            with socket.create_connection(("127.0.0.1", port), timeout=120) as idle:
+                windows.bidaku("backup while-serving.zip")
+                assert idle.recv(1) == b"", "An idle connection was not closed."
             eventually(is_healthy, 120)
-            windows.bidaku("backup while-serving.zip")
     assert stored() == ANSWERS, "An answer that was given while the server was down is lost."
 
 

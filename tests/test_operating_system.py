@@ -4,7 +4,7 @@ import ast
 import subprocess
 import sys
 import threading
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 import pytest
 
@@ -13,7 +13,7 @@ from bidaku import operating_system
 from bidaku.analysis.figures.charts import file_stem
 from bidaku.cli.outputs import write_privately
 from bidaku.errors import UserError
-from bidaku.operating_system import IS_WINDOWS, locked, path_inside, replace
+from bidaku.operating_system import IS_WINDOWS, is_network_path, locked, path_inside, replace
 
 on_windows = pytest.mark.skipif(not IS_WINDOWS, reason="only Windows keeps an open file in place")
 HOLDER = """
@@ -69,6 +69,11 @@ def test_windows_refuses_names_that_would_not_become_files_in_the_folder(monkeyp
     with pytest.raises(UserError, match="Rename it"):
         path_inside(Path("study"), name)
     assert path_inside(Path("study"), "auxin/kaːʔ con.wav") == Path("study/auxin/kaːʔ con.wav")
+
+
+def test_a_share_is_on_the_network_and_a_long_path_is_not():
+    paths = (r"\\server\home\data", r"\\?\UNC\server\home\data", r"\\?\C:\data", r"C:\data")
+    assert [is_network_path(PureWindowsPath(x)) for x in paths] == [True, True, False, False]
 
 
 def test_no_result_is_named_after_a_device():

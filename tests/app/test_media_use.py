@@ -7,6 +7,7 @@ from bidaku.app.building import drafts
 from bidaku.app.building.launch import launch
 from bidaku.app.lab import Lab
 from bidaku.errors import UserError
+from bidaku.operating_system import is_root
 from tests.support.studies import tiny
 
 SLOWER = "{consonant_ms: 30, vowel_ms: 40}"
@@ -78,7 +79,7 @@ def test_a_forgotten_database_url_does_not_start_a_second_database(lab, launched
     assert not lab.settings.sqlite_file.exists()
 
 
-@pytest.mark.skipif(os.geteuid() != 0, reason="only root can write another user's folder")
+@pytest.mark.skipif(not is_root(), reason="only root can write another user's folder")
 def test_root_leaves_no_files_in_another_users_media(lab):
     lab.media.folder.mkdir()
     os.chown(lab.media.folder, 10001, 10001)

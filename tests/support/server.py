@@ -46,12 +46,14 @@ class Server:
 
     def kill(self):
         """SIGKILL for gunicorn, its workers and the job worker, all at once."""
+        if IS_WINDOWS:
+            # It has no groups to kill. The others end when they find the server gone.
+            self.process.kill()
+            self.process.wait()
+            self.process.stdout.close()
+            return
         with contextlib.suppress(ProcessLookupError):
-            if IS_WINDOWS:
-                # It has no groups to kill. The others end when they find the server gone.
-                self.process.kill()
-            else:
-                os.killpg(self.process.pid, signal.SIGKILL)
+            os.killpg(self.process.pid, signal.SIGKILL)
         # The pipe closes only when every one of them is gone, and the port with them.
         if not self.process.stdout.closed:
             self.process.communicate()

@@ -1,5 +1,6 @@
 """The web server on Windows, which cannot fork: one process of waitress, with many threads."""
 
+import errno
 import logging
 import signal
 import socket
@@ -59,8 +60,18 @@ def run(
         signal.signal(each, stop)
     with closing(server), _keeping_companions():
         ready()
-        server.run()
+        _keep_running(server.run)
     stopped()
+
+
+def _keep_running(loop: Callable[[], None]) -> None:
+    """waitress 3.1 selects on an idle socket that it has just closed, which Windows refuses."""
+    while True:
+        try:
+            return loop()
+        except OSError as error:
+            if error.errno != errno.ENOTSOCK:
+                raise
 
 
 def _in_turn(app: "WSGIApplication", slots: RequestSlots) -> "WSGIApplication":

@@ -7,7 +7,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 from bidaku.errors import UserError
-from bidaku.operating_system import SQLITE_WITHOUT_LOCKS, is_network_path
+from bidaku.operating_system import IS_WINDOWS, SQLITE_WITHOUT_LOCKS, is_network_path
 
 _NETWORK_FILE_SYSTEMS = {
     *("nfs", "nfs4", "cifs", "smb3", "smbfs", "afpfs", "afs", "webdav", "davfs", "9p", "drvfs"),
@@ -21,8 +21,8 @@ def network_file_system(folder: Path) -> str | None:
     """Return the kind of network drive that a folder is on, if it is on one."""
     import psutil
 
-    if is_network_path(folder):
-        return "smb"
+    if IS_WINDOWS:
+        return "smb" if is_network_path(folder) else None
     mounts = [m for m in psutil.disk_partitions(all=True) if folder.is_relative_to(m.mountpoint)]
     # Of two mounts at one place, the later hides the earlier.
     nearest = max(reversed(mounts), key=lambda mount: len(mount.mountpoint), default=None)

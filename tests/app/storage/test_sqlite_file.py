@@ -88,6 +88,7 @@ def test_a_commit_passes_the_drives_cache_on_macos(lab):
         assert connection.exec_driver_sql("PRAGMA fullfsync").scalar() == 1
 
 
+@on_unix
 @pytest.mark.parametrize("kind", ["nfs4", "smbfs", "fuse.sshfs"])
 def test_a_network_drive_is_for_reading_or_postgresql(lab, launched, monkeypatch, kind, tmp_path):
     mounts = [("/", "ext4"), (lab.home, kind), (f"{lab.home}-other", "ext4")]
