@@ -29,6 +29,7 @@ VISITS = 5
 MOST_MS = 300
 MOST_MEMORY_GROWTH = 1.25
 _NOT_PAGES = {"data.share", "paying.payment_export", "uploading.content", "uploading.as_read"}
+_NOT_PAGES |= {"grid.marks", "grid.sound", "grid.picture", "design.former_address"}
 """Downloads, and views of an uploaded file, which this study has none of."""
 _FORMS = {f"{OVERVIEW}/live": {}, f"{OVERVIEW}/participants/find": {"wanted": "person1"}}
 

@@ -5,7 +5,7 @@ no edits therefore follows a launch from the command line, and one with edits kn
 """
 
 import json
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from difflib import unified_diff
@@ -53,10 +53,6 @@ class WorkingCopy:
         return self.begun_at != self.launched.stamp and bool(self.changed)
 
     @property
-    def text_stamp(self) -> str:
-        return _digest(self.files)
-
-    @property
     def stamp(self) -> str:
         return _digest([self.files, self.assets, self.launched.stamp])
 
@@ -81,20 +77,6 @@ def editing(lab: Lab, study_id: int) -> Iterator[WorkingCopy]:
         begun_at = copy.begun_at if copy.is_outdated else copy.launched.stamp
         yield copy
         _store(connection, copy, copy, begun_at)
-
-
-def save_texts(
-    lab: Lab, study_id: int, seen: str, change: Callable[[WorkingCopy], Mapping[str, str]]
-) -> None:
-    """Save a change, unless the copy's `text_stamp` is no longer the one that was `seen`."""
-    with lab.database.read() as connection:
-        before = working_copy(connection, studies.with_id(connection, study_id))
-    # Worked out before the lock is taken, which participants' answers also wait for.
-    files = change(before) if before.text_stamp == seen else {}
-    with editing(lab, study_id) as copy:
-        if not before.text_stamp == copy.text_stamp == seen:
-            raise EditConflict("Somebody else saved this study while you were editing it.")
-        copy.files.update(files)
 
 
 def discard(lab: Lab, study_id: int, seen: str) -> None:

@@ -31,7 +31,10 @@ LEAST_ROLE = {
         checking.warnings
         reporting.write reporting.fit_model reporting.estimate reporting.preregister
         editing.manage editing.steps editing.apply editing.open_draft editing.launching
-        editing.copy_study editing.discard editor.settings editor.file uploading.files
+        editing.copy_study editing.discard editor.file editor.save uploading.files
+        design.page design.parts design.former_address design.state design.review design.controls
+        design.phase design.fix design.restore
+        preview.screen preview.trials preview.media preview.mark
         uploading.upload uploading.remove uploading.content uploading.as_read
         grid.rows grid.marks grid.sound grid.picture grid.change""",
     "owner": "data.erase editing.team editing.delete",
@@ -58,7 +61,7 @@ def scene(lab, app):
     job = jobs.claim(lab, jobs.submit(lab, "fit", "topic", {}, study_id=launched.id, user_id=maker))
     jobs.finish(lab, job, jobs.Outcome({}, {"trials.csv": b"x"}))
     values = {"name": "tiny", "run_id": run.id, "job_id": job.id, "file": "trials.csv"}
-    values["design"] = "demo"
+    values["design"], values["action"] = "demo", "add"
     [values["list_id"]] = payments.make_list(lab, launched, "plain")
     requests = [
         (rule.endpoint, method, rule.build({key: values[key] for key in rule.arguments})[1])

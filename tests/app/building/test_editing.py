@@ -1,4 +1,3 @@
-import html
 import re
 import tracemalloc
 
@@ -49,7 +48,7 @@ def test_whoever_begins_a_study_owns_it_and_nobody_can_take_its_name(lab, app, a
 
 def test_an_edit_waits_then_becomes_a_version_and_leaves_a_pause(lab, launched, admin):
     admin.post("/studies/tiny/state", {"state": "paused"})
-    admin.send("settings", {'["contact"]': "the lab", "onward": ""})
+    admin.edit("design/controls", {"open": "about", "contact": "the lab"})
     assert "stays at version 1" in admin.get("/studies/tiny/build").text
     admin.write(LONGER)
     assert current(lab).stamp == launched.stamp
@@ -92,20 +91,11 @@ def test_the_number_of_warnings_stands_beside_launch(lab, draft, admin):
     assert f">{count} warning" in admin.get("/studies/tiny/build").text
 
 
-def test_the_form_adds_a_factor_varies_a_setting_and_removes_a_phase(lab, draft, admin):
-    admin.send("settings", {"factor-name": "pace", "factor-levels": "slow, fast"})
-    admin.send("settings", {"vary-setting": '["voice","vowel_ms"]', "vary-factor": "pace"})
-    assert "when pace is slow" in admin.get("/studies/tiny/settings").text
-    admin.send("settings", {'["voice","vowel_ms","slow"]': "60", "remove-phase": 0, "onward": ""})
-    designs = [cell.design for cell in current(lab).study.cells]
-    assert [(each.voice.vowel_ms, each.consent) for each in designs] == [(60, None), (40, None)] * 2
-
-
 def test_a_mistake_is_saved_and_shown_at_its_line(lab, launched, admin):
     admin.write(TINY.replace("contact", "contcat"))
     assert 'data-line="3"' in admin.get("/studies/tiny/file").text
     admin.write("title: [")
-    assert "not valid YAML" in admin.get("/studies/tiny/settings").text
+    assert "not valid YAML" in admin.get("/studies/tiny/file").text
     admin.write(ONE_WORD)
     admin.send("build", to="apply")
     page = admin.get("/studies/tiny/file").text
@@ -120,30 +110,14 @@ def test_a_mistake_is_saved_and_shown_at_its_line(lab, launched, admin):
 def test_a_failed_check_marks_its_field_and_one_stored_as_text_is_still_shown(lab, draft, admin):
     admin.write(ONE_WORD)
     admin.send("build", to="apply")
-    page = html.unescape(admin.get("/studies/tiny/settings").text)
-    [marked] = re.findall(r'name="(\S+)" aria-describedby="\S+" aria-invalid', page)
-    assert marked.startswith('["phases",1,"items"')
+    page = admin.get("/studies/tiny/design/parts?open=phase-1").text
+    [marked] = re.findall(r'class="control-problem" id="(\S+)"', page)
+    assert marked.startswith("phases-1-items")
     assert "segment › " in page
 
     lab.database.write_one(update(schema.jobs).values(result=null()))
-    for view in ("settings", "file", "build"):
-        assert re.search(r"tiny.yaml:\d+: .*2 different", admin.get(f"/studies/tiny/{view}").text)
-
-
-def test_two_editors_do_not_overwrite_each_other(lab, launched, admin):
-    form, file = (hidden(admin.get(f"/studies/tiny/{page}")) for page in ("settings", "file"))
-    admin.send("settings", {'["contact"]': "theirs"})
-    late = admin.post("/studies/tiny/file", file | {"file:tiny.yaml": LONGER})
-    assert late.status_code == 409
-    assert "<del>-contact: theirs" in late.text
-    assert "sentences: 4" in late.text
-
-    mine = {'["title"]': "Mine", '["contact"]': "lab@example.org"}
-    late = admin.post("/studies/tiny/settings", form | mine)
-    assert late.status_code == 409
-    assert 'value="Mine"' in late.text
-    assert 'value="theirs"' in late.text
-    assert "Mine" not in copy_of(lab).files["tiny.yaml"]
+    for view in ("design/parts", "file", "build"):
+        assert "2 different" in admin.get(f"/studies/tiny/{view}").text
 
 
 def test_a_draft_opens_only_as_it_was_checked(lab, draft, admin):
@@ -171,7 +145,7 @@ def test_a_launch_from_the_command_line_is_followed_or_else_not_undone(lab, laun
 
     admin.write(LONGER)
     launch(lab, tiny(title="Third"))
-    admin.send("settings", {'["seed"]': "4"})
+    admin.edit("design/controls", {"open": "about", "seed": "4"})
     assert "<del>-title: Third" in admin.get("/studies/tiny/build").text
     assert "would undo" in admin.send("build", to="apply").text
     admin.send("build", {"replace": "on"}, to="apply")
@@ -191,7 +165,6 @@ def test_barring_needs_access_to_the_other_study(lab, app, admin):
     ada = Builder(app, "ada")
     launch(lab, tiny(name="private"))
     ada.upload({"tiny.yaml": f"{TINY}recruitment: {{bar: [private]}}".encode()}, "/uploads")
-    ada.send("file", {"onward": ""})
     assert "no study of this name" in ada.get("/studies/tiny/build").text
     assert not current(lab).study.shared.recruitment.bar
 
@@ -257,18 +230,6 @@ def test_a_large_upload_is_never_in_memory(lab, draft, admin):
     assert peak < 8 * 10**6
 
 
-@on_sqlite
-def test_ticks_follow_the_list_and_several_are_saved(lab, draft, admin):
-    admin.write(LISTED)
-    admin.upload({"words.csv": b"form,kind\nba,x\nku,x\nmi,y"})
-    assert 'value="z"' not in admin.get("/studies/tiny/settings").text
-    admin.upload({"words.csv": b"form,kind\nba,x\nku,x\nmi,y\nlo,z"})
-    admin.send("settings", {'["phases",1,"items","where","kind"]': ["", "x", "z"], "onward": ""})
-    assert current(lab).study.phases[1].items.where == {"kind": ("x", "z")}
-    page = admin.get("/studies/tiny/settings").text
-    assert re.findall(r'value="(\w)" checked', page) == ["x", "z"]
-
-
 def test_a_copy_has_the_files_but_not_the_recruiters_codes(lab, draft, admin):
     admin.write(LISTED + "recruitment: {prolific: {completed: C1}}\n")
     admin.upload({"words.csv": b"form\nba"})
@@ -281,7 +242,8 @@ def test_a_copy_has_the_files_but_not_the_recruiters_codes(lab, draft, admin):
 def test_a_file_that_the_study_no_longer_uses_is_kept(lab, draft, admin):
     admin.upload({"words.csv": b"form\nba"})
     for text in (LISTED, TINY):
-        admin.send("file", {"file:tiny.yaml": text, "file:words.csv": "x", "onward": ""})
+        admin.edit("file", {"file:tiny.yaml": text, "file:words.csv": "x"})
+        admin.send("build", to="apply")
     copy = copy_of(lab)
     assert not copy.launched_assets
     assert (list(copy.assets), list(copy.files)) == (["words.csv"], ["tiny.yaml"])

@@ -27,8 +27,6 @@ class Fault:
     details: Sequence[str] = ()
     row: Mapping[str, str] = field(default_factory=dict)
     """The grid's address of the row that it is in."""
-    file: str = ""
-    """The upload that is missing or damaged."""
     needs_review: bool = False
     """Whether only the full check finds it, and so can tell that it has been mended."""
 

@@ -1,7 +1,6 @@
 """The one list of a working copy's problems, each with the way to its cause."""
 
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -14,22 +13,20 @@ from bidaku.app.building import history, lifecycle
 from bidaku.app.building.drafts import WorkingCopy
 from bidaku.app.building.form.contents import as_group
 from bidaku.app.building.form.study_form import StudyForm
-from bidaku.app.building.grid.flaws import flaws_of
 from bidaku.app.building.preview import drawing
 from bidaku.app.building.preview.drawing import Draft, Survey
 from bidaku.app.building.preview.helper import GivenUp, Postponed, Subject, in_helper
 from bidaku.app.building.problems.faults import Fault, Severity
 from bidaku.app.building.problems.fixing import as_sent, can_apply, is_applied
 from bidaku.app.building.problems.reviewing import reviewed
+from bidaku.app.building.problems.rows import row_faults
 from bidaku.app.building.problems.wording import in_labels
 from bidaku.app.lab import Lab
-from bidaku.app.storage.media import Media
 from bidaku.errors import UserError
 
 _SURVEY_SECONDS = 0.3
 """Many groups are drawn a few at a time, so that the next change need not wait for them all."""
-_MOST_ROWS = 50
-_NO_RECORDING = "the voice has no recording of"
+_row_faults = lru_cache(maxsize=1)(row_faults)
 
 
 @dataclass(frozen=True)
@@ -76,27 +73,11 @@ def surveyed(draft: Draft) -> Survey:
 
 
 def _survey(draft: Draft) -> Survey:
-    found, rows = drawing.survey(draft, _SURVEY_SECONDS), _faults_by_row(draft)
-    if is_unread := any(each.title == "unread" for each in rows):
-        _faults_by_row.cache_clear()
-    faults = [*found.faults, *(replace(x, title="") for x in rows)]
-    return Survey(found.sizes, faults, found.is_whole and not is_unread)
-
-
-@lru_cache(maxsize=1)
-def _faults_by_row(draft: Draft) -> list[Fault]:
-    return [
-        Fault(
-            "mistake" if each.is_mistake else "warning",
-            each.message,
-            fix=each.fix,
-            title=each.kind,
-            details=[each.label],
-            row=each.query or {"open": "words"},
-            file=_NO_RECORDING if each.kind == "unrecorded" else each.file,
-        )
-        for each in flaws_of(Media(draft.media), draft.file, draft.files, draft.assets)
-    ]
+    found, rows = drawing.survey(draft, _SURVEY_SECONDS), _row_faults(draft)
+    if not rows.is_whole:
+        _row_faults.cache_clear()
+    faults = [*(each for each in found.faults if not rows.repeats(each)), *rows.faults]
+    return Survey(found.sizes, faults, found.is_whole and rows.is_whole)
 
 
 def listing(
@@ -106,15 +87,19 @@ def listing(
     review = reviewed(lab, connection, copy)
     later = list(review.faults) if review.is_current or with_earlier else []
     job = lifecycle.last_job(lab, connection, copy.launched.id)
-    if job and job.arguments["stamp"] == copy.stamp and (failure := jobs.error_of(job)):
+    failure = job and job.arguments["stamp"] == copy.stamp and jobs.error_of(job)
+    # A launch stops at the first file that it lacks, which is listed by its row.
+    if failure and not any(each.row and each.severity == "mistake" for each in found.faults):
         later.append(replace(Fault.of_error(failure), needs_review=True))
     form = None
     with suppress(UserError):
         form = lifecycle.form_of(lab, copy)
     if not review.is_current:
         later = [x for x in later if x.needs_review and not (form and _is_dealt_with(x, form))]
-    faults = _each_once([*found.faults, *later])
-    problems = [as_problem(each, form) for each in _fewer_rows(faults)]
+    known = {(each.path, each.message) for each in found.faults}
+    new = {(each.path, each.message): each for each in later}
+    faults = [*found.faults, *(each for key, each in new.items() if key not in known)]
+    problems = [as_problem(each, form) for each in faults]
     order = {key: place for place, key in enumerate(form.sections if form else ())}
     problems.sort(key=lambda x: (get_args(Severity).index(x.severity), order.get(x.section, -1)))
     return Listing(problems, review.is_current)
@@ -124,29 +109,6 @@ def _is_dealt_with(fault: Fault, form: StudyForm) -> bool:
     """A problem goes as soon as its own button is pressed, with no wait for the next review."""
     accepted = as_group(as_group(form.settings.get("checks")).get("accept"))
     return fault.warning in accepted or bool(fault.fix and is_applied(fault.fix, form.settings))
-
-
-def _each_once(faults: Sequence[Fault]) -> list[Fault]:
-    """A file that is listed by its row also stops the drawing, with less to say."""
-    by_row = {each.file for each in faults if each.file and each.severity == "mistake"}
-    once: dict[object, Fault] = {}
-    for each in faults:
-        if each.row or each.title or not any(file in each.message for file in by_row):
-            once.setdefault((each.path, each.message, *each.details * bool(each.row)), each)
-    return list(once.values())
-
-
-def _fewer_rows(faults: Sequence[Fault]) -> Iterator[Fault]:
-    totals, seen = Counter(each.severity for each in faults if each.row), Counter[str]()
-    for each in faults:
-        seen[each.severity] += bool(each.row)
-        if not each.row or seen[each.severity] <= _MOST_ROWS:
-            yield each
-        elif seen[each.severity] == _MOST_ROWS + 1:
-            more = (
-                f"From here on, {totals[each.severity] - _MOST_ROWS:,} more are like those above."
-            )
-            yield replace(each, message=more, fix=None)
 
 
 def as_problem(fault: Fault, form: StudyForm | None) -> Problem:

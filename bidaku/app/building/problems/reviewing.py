@@ -13,6 +13,7 @@ from bidaku.app.building import drafts, lifecycle
 from bidaku.app.building.drafts import WorkingCopy
 from bidaku.app.building.preview.drawing import Draft, Drawing
 from bidaku.app.building.problems.faults import Fault
+from bidaku.app.building.problems.rows import row_faults
 from bidaku.app.jobs import Outcome
 from bidaku.app.lab import Lab
 from bidaku.app.storage.database import Record
@@ -68,7 +69,8 @@ def review_copy(lab: Lab, job: Record) -> Outcome:
         if faults is None:
             # No warning can be looked for past a mistake, so none is taken to be mended.
             faults = [*_mistakes(lab, copy, trying_media=True), *(x for x in earlier if x.warning)]
-        faults.append(Fault.of_error(error))
+        rows = row_faults(Draft.of(copy, copy.stamp, lab.media))
+        faults = [each for each in (*faults, Fault.of_error(error)) if not rows.repeats(each)]
         plain_to_see = {(x.path, x.message) for x in _mistakes(lab, copy, trying_media=False)}
     names = _phase_names(copy)
     marked = (replace(x, needs_review=(x.path, x.message) not in plain_to_see) for x in faults)

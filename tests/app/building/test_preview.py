@@ -1,0 +1,82 @@
+"""The example participant of a working copy, and the process that draws it."""
+
+import os
+import time
+
+import pytest
+
+from bidaku.app.building.launch import launch
+from bidaku.app.building.preview import helper
+from bidaku.app.building.preview.helper import GivenUp, Subject, in_helper
+from bidaku.stimuli.media.audio import from_pieces, render
+from bidaku.study import draw_materials, draw_plan
+from tests.support.builder import Builder
+from tests.support.dashboard import contents
+from tests.support.studies import tiny
+
+pytestmark = pytest.mark.parametrize("new_settings", ["sqlite"], indirect=True)
+DESIGN = "/studies/tiny/design"
+STUDY = tiny(
+    "{name: learn, task: listen, items: {stream: {words: 150}}, skip: {by: group, a: yes, b: no}}",
+    "{name: pick, task: choice, items: {words: 60, foils: non-words}, feedback: yes}",
+)
+
+
+@pytest.fixture
+def admin(lab, app):
+    launch(lab, tiny(), state=None)
+    (builder := Builder(app, "admin")).write(STUDY.files["tiny.yaml"])
+    return builder
+
+
+def planned(phase, *, variant=1, number=1):
+    cell = STUDY.cells[1]
+    plan = draw_plan(cell, draw_materials(cell, variant), "person", variant, number)
+    return [trial for trial in plan.trials if trial.phase == phase]
+
+
+def test_the_example_is_the_plan_that_a_person_would_get_and_nothing_is_stored(lab, admin):
+    before = contents(lab)
+    shown = admin.get(f"{DESIGN}/trials?open=phase-2&group=1&person=3&first=50").json
+    own = planned("pick", variant=2, number=2)[50:]
+    assert [each["number"] for each in shown["trials"]] == [each.number for each in own]
+    assert all(trial.stimulus in shown["html"] for trial in own)
+    assert "51–60 of 60" in shown["html"]
+
+    token = {"X-CSRFToken": admin.get(f"{DESIGN}/state").json["csrf"]}
+    right = own[0].options.index(own[0].key) + 1
+    for response in (1, 2):
+        answer = {"trial": own[0].number, "response": response}
+        mark = admin.client.post(shown["marks"], json=answer, headers=token).json
+        assert (mark["correct"], mark["option"]) == (response == right, right)
+    assert contents(lab) == before
+    assert "skips" in admin.get(f"{DESIGN}/trials?open=phase-1&group=0").json["note"]
+
+
+def test_a_long_stream_comes_whole_in_pieces_even_after_the_study_has_changed(admin):
+    [[pieces]] = [
+        x["audio"] for x in admin.get(f"{DESIGN}/trials?open=phase-1&group=1").json["trials"]
+    ]
+    admin.write("title: [")
+    heard = from_pieces([admin.get(f"{DESIGN}/media/{name}").data for name in pieces])
+    design, [trial] = STUDY.cells[1].design, planned("learn")
+    assert len(pieces) > 2
+    assert heard == render(trial.sounds[0], design.phases[1].delivery(design.voice), STUDY.folder)
+    for wrong in (pieces[0] + "99", "x.sound0-0", pieces[0].replace("~1~", "~9~")):
+        assert admin.get(f"{DESIGN}/media/{wrong}").status_code in (400, 404)
+
+
+def test_runaway_work_is_ended_and_not_tried_again_until_the_study_changes(
+    new_settings, monkeypatch
+):
+    first = in_helper(os.getpid)
+    assert first == in_helper(os.getpid) != os.getpid()
+    monkeypatch.setattr(helper, "MOST_SECONDS", 0.1)
+    with pytest.raises(GivenUp):
+        in_helper(sum, range(10**12), subject=Subject("runaway", "1"))
+    with pytest.raises(GivenUp):
+        in_helper(time.sleep, 0, subject=Subject("runaway", "1"))
+    assert in_helper(os.getpid, subject=Subject("runaway", "2")) != first
+    monkeypatch.setattr(helper, "MOST_BYTES", 1)
+    with pytest.raises(GivenUp):
+        in_helper(time.sleep, 30)
