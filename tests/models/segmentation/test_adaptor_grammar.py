@@ -5,6 +5,7 @@ import pytest
 from scipy.special import gammaln
 
 from bidaku.language.corpus import Corpus
+from bidaku.language.segmentation import Segmentation
 from bidaku.models import learner_named
 from bidaku.models.random_stream import new_stream
 from bidaku.models.segmentation.adaptor import AdaptorGrammarSettings, sampling
@@ -53,6 +54,27 @@ def test_the_answer_is_each_utterances_most_probable_segmentation():
         for (ends, *_), mass in exact:
             marginal[ends[start:stop]] += mass
         assert tuple(found[start:stop]) == marginal.most_common(1)[0][0]
+
+
+def test_tidying_keeps_every_table_with_its_string_size_and_label():
+    corpus = Corpus.of_segmented(map(Segmentation.parse, ["a.b c", "c a.b", "a.b a.b c"] * 20))
+    run = Run.start(corpus, AdaptorGrammarSettings(concentration=5), np.random.default_rng(0))
+
+    def seating():
+        cache, starts = run.grammar.collocations, np.flatnonzero(np.roll(run.analysis.ends, 1))
+        seats = run.analysis.seats[starts]
+        listed = Counter()
+        for key, table in zip(cache.strings.keys, cache.lists.first, strict=True):
+            while table:
+                listed[key, cache.lists.size[table], run.grammar.label[table]] += 1
+                table = cache.lists.following[table]
+        return listed, cache.lists.size[seats].tolist(), run.grammar.label[seats].tolist()
+
+    for _ in range(3):
+        run.sweep()
+        before = seating()
+        run.tidy()
+        assert seating() == before
 
 
 def test_hyperparameters_are_drawn_from_their_posterior():

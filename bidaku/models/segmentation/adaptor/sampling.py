@@ -20,10 +20,13 @@ from bidaku.models.segmentation.adaptor.hyperparameters import resample_hyperpar
 from bidaku.models.segmentation.adaptor.proposal import new_chart
 from bidaku.models.segmentation.adaptor.sweeps import BlockAnalysis
 from bidaku.models.segmentation.adaptor.votes import Votes
+from bidaku.models.segmentation.bayesian.table_lists import packed
 from bidaku.models.segmentation.bayesian.word_keys import span_keys_of, word_texts
 
 _PART = 1 << 14
 """Units. The tables of strings need room only for a part's, so the processor can cache them."""
+_BETWEEN_TIDYINGS = 500_000
+"""Units times sweeps."""
 
 
 @dataclass
@@ -32,6 +35,8 @@ class Run:
     analysis: BlockAnalysis
     settings: AdaptorGrammarSettings
     stream: Stream
+    visited: int = 0
+    """Units, since the last tidying."""
 
     @classmethod
     def start(
@@ -86,7 +91,24 @@ class Run:
             collocations=enlarged(self.grammar.collocations, room * self.analysis.nested),
         )
 
+    def tidy(self) -> None:
+        """Drop the strings that have gone, and close up the tables, so that both stay cached."""
+        self._make_room(pruned, max((units for _, units in self._parts), default=0))
+        words, collocations = self.grammar.words, self.grammar.collocations
+        lists, old = packed(collocations.lists)
+        label, renumbered = self.grammar.label, np.zeros(len(lists.size), np.int32)
+        label[: len(old)], renumbered[old] = label[old], np.arange(len(old))
+        self.analysis.seats[:] = renumbered[self.analysis.seats]
+        self.grammar = self.grammar._replace(
+            words=words._replace(lists=packed(words.lists)[0]),
+            collocations=collocations._replace(lists=lists),
+        )
+
     def sweep(self) -> None:
+        if self.visited >= _BETWEEN_TIDYINGS:
+            self.tidy()
+            self.visited = 0
+        self.visited += len(self.analysis.seats)
         nested = self.analysis.nested
         passes = (
             (sweeps.sweep_collocations, sweeps.sweep_labels) if nested else (sweeps.sweep_words,)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from bidaku.models.compiled import signed, step
+from bidaku.models.compiled import kernel, signed, step
 
 NEW_TABLE = 0
 
@@ -25,6 +25,32 @@ class TableLists(NamedTuple):
 def new_table_lists(dishes: int, tables: int) -> TableLists:
     following = np.arange(1, tables + 2, dtype=np.uint32)
     return TableLists(np.zeros(dishes, np.uint32), following, np.zeros(tables + 1, np.int32))
+
+
+def packed(lists: TableLists) -> tuple[TableLists, NDArray[np.int64]]:
+    """Return the same tables numbered dish by dish, largest first, and each new id's old one.
+
+    A draw then takes few steps along its list, and none of them waits for memory.
+    """
+    dishes = np.zeros(len(lists.size), np.int64)
+    _note_dishes(lists, dishes)
+    old = np.flatnonzero(lists.size)
+    old = old[np.argsort(dishes[old] << 32 | 2**31 - 1 - lists.size[old], kind="stable")]
+    close = new_table_lists(len(lists.first), len(lists.size) - 1)
+    close.size[1 : len(old) + 1] = lists.size[old]
+    starts = np.flatnonzero(np.diff(dishes[old], prepend=-1, append=-1))
+    close.first[dishes[old[starts[:-1]]]] = starts[:-1] + 1
+    close.following[starts] = NEW_TABLE
+    close.following[NEW_TABLE] = len(old) + 1
+    return close, np.append(NEW_TABLE, old)
+
+
+@kernel
+def _note_dishes(lists: TableLists, dishes: NDArray[np.int64]) -> None:
+    for dish in range(len(lists.first)):
+        table = lists.first[dish]
+        while table != NEW_TABLE:
+            dishes[table], table = dish, lists.following[table]
 
 
 @step

@@ -15,7 +15,7 @@ from bidaku.models.random_stream import Stream, new_stream
 from bidaku.models.reading import KernelResult, LearnedState, Reading
 from bidaku.models.segmentation.bayesian.base_distribution import fill_log_base
 from bidaku.models.segmentation.bayesian.restaurants import Prior, Seating
-from bidaku.models.segmentation.bayesian.table_lists import new_table_lists
+from bidaku.models.segmentation.bayesian.table_lists import new_table_lists, packed
 from bidaku.models.segmentation.bayesian.word_keys import SpanKeys, span_keys_of
 from bidaku.models.segmentation.bayesian.word_model import (
     Vocabulary,
@@ -126,11 +126,14 @@ def _compacted(chain: Chain) -> Chain:
     renumbered = np.zeros(len(tables), np.int64)
     renumbered[old[: words.size[0]]] = np.arange(words.size[0])
     live = np.flatnonzero(counts)
+    # The common pairs come together, and have the first pick of the slots.
+    live = live[np.argsort(-counts[live], kind="stable")]
     room = (2 * len(live) + longest + 1000) * chain.prior.bigram
     pairs = chain.ids.bigrams.keys[live]
     bigrams = table_of(renumbered[pairs >> 32] << 32 | renumbered[pairs & 0xFFFFFFFF], room)
     old_pairs = np.pad(live, (RESERVED, len(bigrams.keys) - RESERVED - len(live)))
     lists = lists._replace(first=lists.first[old_pairs])
+    lists = packed(lists)[0] if chain.prior.bigram else lists
     seating = Seating(tables[old], all_tables, followers[old], counts[old_pairs], lists)
     return chain._replace(ids=Vocabulary(words, bigrams), seating=seating)
 
