@@ -131,7 +131,8 @@ def test_own_syllables_and_words_replace_generated_ones_and_are_spoken(site, ope
         press(page, "Hear row 1")
     assert heard.value.header_value("content-type") == "audio/wav"
     press(page, "Hear row 2")
-    expect(panel(page).get_by_text("The built-in voice has no phone")).to_be_visible(**PATIENT)
+    expect(panel(page).get_by_role("status")).to_contain_text("has no phone", **PATIENT)
+    expect(cell(page, "form", 2)).to_have_attribute("aria-invalid", "true")
 
 
 def test_syllables_are_recorded_heard_and_recorded_again(site, opened):
@@ -153,6 +154,15 @@ def test_syllables_are_recorded_heard_and_recorded_again(site, opened):
     copy = copy_of(site[0])
     assert sorted(copy.assets) == ["recorded/ba.wav", "recorded/ɣu.wav"]
     assert load_study(copy.source(site[0].media)).shared.voice.recordings == "recorded"
+
+
+def test_using_an_uploaded_list_can_be_undone(site, opened):
+    page = opened(JUDGED + "items: {rows: [{form: typed}]}\n", {"w.csv": b"ipa\nba"})
+    page.get_by_role("link", name="Use w.csv").click()
+    page.get_by_role("button", name="Use this list").click()
+    expect(cell(page, "ipa", 1)).to_have_value("ba", **PATIENT)
+    page.get_by_role("button", name="Undo").click()
+    expect(cell(page, "form", 1)).to_have_value("typed", **PATIENT)
 
 
 @pytest.mark.skipif(not AXE.exists(), reason="`make check` fetches axe")

@@ -36,8 +36,9 @@ let unsaved = 0;
 /** Counts edits and fetches, so that a reply which one has overtaken is dropped. */
 let turn = 0;
 
-/** @param {string} textContent */
-export function say(textContent, kind = "next") {
+/** @param {string} text */
+export function say(text, kind = "next") {
+  const textContent = text.replaceAll("`", "");
   Object.assign(byId("grid-said"), { textContent, className: textContent && `notice ${kind}` });
 }
 
@@ -64,13 +65,36 @@ export async function load() {
     const listing = await (await fetched("")).json();
     if (own !== turn) return;
     show(listing);
-    /** @type {Marks | undefined} */
-    const marks = listing.rows.length ? await (await fetched("/marks")).json() : undefined;
-    if (own === turn) mark(marks ?? { flaws: [], pictures: {}, recorded: [] });
+    // Trying every file can take a while, and typing does not wait for it.
+    loadMarks(own, listing.rows.length > 0);
   } catch (error) {
-    if (own === turn) say(/** @type {Error} */ (error).message, "problem");
+    finish(own, error);
   }
-  if (own === turn) panel.removeAttribute("aria-busy");
+}
+
+/**
+ * @param {number} own
+ * @param {boolean} hasRows
+ */
+async function loadMarks(own, hasRows) {
+  try {
+    const none = { flaws: [], pictures: {}, recorded: [] };
+    const marks = hasRows ? await (await fetched("/marks")).json() : none;
+    if (own === turn) mark(marks);
+    finish(own);
+  } catch (error) {
+    finish(own, error);
+  }
+}
+
+/**
+ * @param {number} own
+ * @param {unknown} [error]
+ */
+function finish(own, error) {
+  if (own !== turn) return;
+  if (error instanceof Error) say(error.message, "problem");
+  panel.removeAttribute("aria-busy");
 }
 
 /** @param {Listing} listing */
@@ -90,6 +114,8 @@ function show(listing) {
   if (!hasRows) showKeyboard(false);
   view.grid.setAttribute("aria-label", listing.title);
   const isAlike = hasRows === view.rows.canGrow && hasColumns === view.canRename;
+  // What is being typed is about to be saved, and the list is fetched again after that.
+  if ("unsaved" in panel.dataset && listing.list === before?.list) return;
   if (!(isAlike && view.rows.equals(listing.columns, listing.rows))) {
     view.show(new Rows(listing.columns, listing.rows, hasRows), hasColumns);
   }
@@ -124,7 +150,7 @@ function mark({ flaws, pictures, recorded }) {
 /** Say what is wrong with the row that the cursor is in. */
 export function showFlaw() {
   const messages = [...(view.rows.all[view.at.row]?.flaws?.values() ?? [])];
-  const textContent = `Row ${view.at.row + 1}: ${messages.join(" ")}`;
+  const textContent = `Row ${view.at.row + 1}: ${messages.join(" ").replaceAll("`", "")}`;
   Object.assign(byId("grid-flaw"), { hidden: !messages.length, textContent });
 }
 

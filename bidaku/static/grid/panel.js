@@ -1,5 +1,6 @@
 /** The Design page's panel of words and items: what its cells, buttons and menus do. */
 
+import { addStep } from "../design/undo.js";
 import { byId } from "../run/dom.js";
 import { listenToIpaKeys } from "./ipa-keyboard.js";
 import { listenToKeys } from "./keys.js";
@@ -39,21 +40,34 @@ function commit() {
   if (place.row !== HEADER) {
     return saveRows(view.rows.set(place.row, place.column, field.value), field.value);
   }
-  const [column, name] = [view.rows.columns[place.column], field.value];
-  field.value = column;
-  if (name !== column) reshape("rename-column", { column, name });
+  const { columns } = view.rows;
+  const [column, name] = [columns[place.column], columnName(field.value)];
+  field.value = name;
+  if (name === column) return;
+  columns[place.column] = name;
+  saving = send("rename-column", { column, name }).catch(complain);
+}
+
+/** @param {string} heading */
+function columnName(heading) {
+  return heading.normalize("NFC").trim().toLowerCase().split(/\s+/).join("_");
+}
+
+/** @param {Promise<unknown>} work Nothing can be typed until the cells have their new places. */
+async function waitFor(work) {
+  grid.classList.add("waiting");
+  const isDone = await work.then(() => true, complain);
+  grid.classList.remove("waiting");
+  return isDone;
 }
 
 /**
- * Send a change that moves cells about. Nothing can be typed until they have their new places.
+ * Send a change that moves cells about.
  * @param {string} command
  * @param {Record<string, string>} [fields]
  */
-async function reshape(command, fields) {
-  grid.classList.add("waiting");
-  const isSaved = await send(command, fields).then(() => true, complain);
-  grid.classList.remove("waiting");
-  return isSaved;
+function reshape(command, fields) {
+  return waitFor(send(command, fields));
 }
 
 /** @param {string} id Which of a dialog's buttons is pressed? */
@@ -76,7 +90,7 @@ async function nameFor(label) {
 /** @param {string} text */
 async function paste(text) {
   const [first, ...others] = text.trimEnd().split(/\r\n?|\n/);
-  const names = first.split("\t").map((name) => name.trim().toLowerCase().split(/\s+/).join("_"));
+  const names = first.split("\t").map(columnName);
   const isNamed = names.length > 1 && names.every((name) => view.rows.columns.includes(name));
   const row = Math.max(view.selection[0], 0);
   let header = isNamed || at.row === HEADER ? "yes" : "no";
@@ -118,7 +132,7 @@ const commands = {
     say("");
     view.moveTo(0, 0, { focus: false });
     grid.scrollTo(0, 0);
-    load();
+    waitFor(load());
   },
   "new-list": () => begin("new-list"),
   "own-words": () => begin("own-words"),
@@ -168,7 +182,10 @@ const commands = {
     let { row } = at;
     await record({
       describe: describeRow,
-      save: (wav) => send("record", { wav, row: String(view.rows.storedIndex(row)) }),
+      async save(wav) {
+        await send("record", { wav, row: String(view.rows.storedIndex(row)) });
+        view.rows.all[row].isRecorded = true;
+      },
       hear,
       next: () => view.moveTo(++row, at.column, { focus: false }),
     });
@@ -268,7 +285,7 @@ panel.addEventListener("change", ({ target }) => {
   if (role) reshape("role", { role, column: target.value });
   if (factor) {
     open.levels = JSON.stringify({ ...JSON.parse(open.levels), [factor]: target.value });
-    load();
+    waitFor(load());
   }
 });
 
@@ -283,8 +300,15 @@ for (const name of ["study-replaced", "section-opened"]) {
   document.addEventListener(name, loadIfShown);
 }
 
+const address = new URLSearchParams(location.search);
+const [before, after] = [address.get("before"), address.get("after")];
+if (before && after) {
+  // “Use this list” is on another page, and can be undone here.
+  addStep({ before, after, said: "Use this list" });
+  history.replaceState(history.state, "", "?open=words");
+}
+
 loadIfShown().then(() => {
-  const address = new URLSearchParams(location.search);
   const column = view.rows.columns.indexOf(address.get("column") ?? "");
   if (address.has("row")) view.moveTo(Number(address.get("row")) - 1 || 0, Math.max(column, 0));
 });

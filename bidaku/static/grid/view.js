@@ -176,7 +176,7 @@ export class GridView {
     const [first, last] = this.selection;
     const isSelected = first < last && first <= index && index <= last;
     const flaws = [...(row.flaws ?? [])];
-    const state = JSON.stringify([index, isSelected, row, flaws]);
+    const state = JSON.stringify([index, isSelected, row, flaws, this.rows.columns]);
     if (line.dataset.state === state) return;
     Object.assign(line.dataset, { state, row: index });
     line.style.setProperty("--row", String(index));

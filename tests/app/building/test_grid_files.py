@@ -112,6 +112,13 @@ def test_a_built_in_study_has_no_flaw(media, path):
     assert Desk(media, "", start=path.read_text("utf-8").replace(".md", "")).flaws() == []
 
 
+@pytest.mark.parametrize(("plays", "marked"), [("form", [1, 2]), ("none", [])])
+def test_rows_that_the_voice_cannot_say_are_marked_if_it_must(media, plays, marked):
+    start = JUDGED.replace("yes-no", f"yes-no, play: {plays}, show: form")
+    desk = Desk(media, "items: {rows: [{form: [ba, ɣa, ʔu]}]}\n", start=start)
+    assert sorted(row for row, *_ in marks_of(desk.contents, {}, "items")["flaws"]) == marked
+
+
 def test_a_row_is_spoken_as_the_study_would_speak_it(media):
     table = """\
 voice: {vowel_ms: 200}

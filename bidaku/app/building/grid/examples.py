@@ -34,6 +34,7 @@ from bidaku.study import load_study
 from bidaku.study.design import Design
 from bidaku.study.plans.materials import draw_materials, draw_table, possible_sounds
 from bidaku.study.study import Cell
+from bidaku.tables import column_name
 
 RECORDED = "recorded/"
 """The folder of the syllables and words that were recorded in the grid as the study's voice."""
@@ -132,12 +133,16 @@ def item_at(lists: StudyLists, which: ItemList, row: int) -> Item:
 def sound_of(
     contents: CopyFiles, levels: Mapping[str, str], key: str, row: int, column: str
 ) -> bytes:
-    """Return a row's sound as WAV: the recording in this `column`, or else its own."""
+    """Return a row's sound as WAV: the recording in this `column`, or else what phases play."""
     lists = StudyLists(contents, levels)
     try:
         [item] = voiced_words([item_at(lists, lists.named(key), row)], ())
-        named = item.get(column, "")
-        if not (sound := named if is_recording(named) else item.get("sound") or item.get("form")):
+        phases = written_values(lists.settings.get("phases"))
+        played = [column_name(x) for at, x in phases if "play" in at and isinstance(x, str)]
+        chosen = [column] * is_recording(item.get(column, ""))
+        if not (
+            sound := next(filter(None, map(item.get, [*chosen, "sound", "form", *played])), "")
+        ):
             raise UserError("This row has no IPA or recording. Choose the column that holds one.")
         return render(sound, Delivery(voice_of(lists)), lists.folder)
     except SettingError as error:
@@ -164,7 +169,9 @@ def _spoken_words(
 ) -> tuple[Units, ...]:
     contents = CopyFiles(media, file, dict(files), dict(assets))
     with collecting():
-        texts = dict.fromkeys(_played(contents) or _listed_forms(contents))
+        texts = dict.fromkeys(
+            _listed_forms(contents) if (played := _played(contents)) is None else played
+        )
     written = dict.fromkeys(word for text in texts for word in without_voice(text).split())
     words: dict[Units, None] = {}
     for word in written:
@@ -173,10 +180,14 @@ def _spoken_words(
     return tuple(words)
 
 
-def _played(contents: CopyFiles) -> list[str]:
+def _played(contents: CopyFiles) -> list[str] | None:
+    """Return None while the study has a mistake, or no phase with items."""
     sounds = []
     try:
-        for cell in load_study(contents.source).cells:
+        study = load_study(contents.source)
+        if not any(phase.item_set for phase in study.phases):
+            return None
+        for cell in study.cells:
             own = cell.design.voice
             checks = {phase.name for phase in cell.design.phases if phase.role == "screening"}
             # Timing a stream's targets would need the very recordings that are to be made.
@@ -191,7 +202,7 @@ def _played(contents: CopyFiles) -> list[str]:
                     if delivery.voice.speaker == own.speaker and phase not in checks
                 ]
     except UserError:
-        return []
+        return None
     return [sound for sound in sounds if not is_file_name(sound)]
 
 

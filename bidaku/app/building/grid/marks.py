@@ -1,18 +1,21 @@
 """What the grid draws beside a list's text: flaws, pictures, and which rows are recorded."""
 
-from collections.abc import Container, Mapping
+from collections.abc import Container, Iterator, Mapping
 from contextlib import suppress
+from functools import lru_cache
 from typing import TypedDict
 
-from bidaku.app.building.grid.examples import shown_sheet, voice_of
+from bidaku.app.building.grid.examples import shown_sheet, spoken_words, voice_of
 from bidaku.app.building.grid.flaws import flaws_of
-from bidaku.app.building.grid.named_media import made_items, whole_name
+from bidaku.app.building.grid.named_media import made_items, origins, whole_name
 from bidaku.app.building.grid.study_lists import CopyFiles, StudyLists
 from bidaku.errors import UserError
+from bidaku.language.phones import without_voice
 from bidaku.stimuli.folder import Folder
-from bidaku.stimuli.items import Item, is_picture, is_recording, is_video
+from bidaku.stimuli.items import Item, is_file_name, is_picture, is_recording, is_video
 from bidaku.stimuli.media.recorded_voice import find_unit
 from bidaku.stimuli.scenes import pictures_in
+from bidaku.stimuli.speech import Voice, check_speakable
 from bidaku.stimuli.speech.prosody import spoken_form
 
 
@@ -38,14 +41,17 @@ def marks_of(contents: CopyFiles, levels: Mapping[str, str], key: str) -> Marks:
         for flaw in flaws_of(*contents, only=lists)
         if (at := flaw.query).get("list") == key and "row" in at and flaw.kind != "unrecorded"
     ]
-    recordings = ""
+    flaws, recordings = [(row, column, flaw.message) for row, column, flaw in found], ""
     with suppress(UserError):
-        recordings = voice_of(lists).recordings
+        recordings = (voice := voice_of(lists)).recordings
+        if voice.engine == "kal" and not recordings:
+            column = origins(which, sheet).get("form", "") if which.is_editable else "form"
+            flaws += [(row, column, why) for row, why in _unspeakable(items, voice, contents)]
     unsound = {row for row, _, flaw in found if is_recording(flaw.file)}
     broken = {flaw.file for _, _, flaw in found}
     pictures = {row: _picture(item, lists, broken) for row, item in items.items()}
     return {
-        "flaws": [(row, column, flaw.message) for row, column, flaw in found],
+        "flaws": flaws,
         "pictures": {row: each for row, each in pictures.items() if each},
         "recorded": [
             row
@@ -53,6 +59,32 @@ def marks_of(contents: CopyFiles, levels: Mapping[str, str], key: str) -> Marks:
             if row not in unsound and _is_recorded(x, recordings, lists.folder)
         ],
     }
+
+
+def _unspeakable(
+    items: Mapping[int, Item], voice: Voice, contents: CopyFiles
+) -> Iterator[tuple[int, str]]:
+    """Yield the rows that the voice cannot say, unless the study only shows them."""
+    forms = {row: x["form"] for row, x in items.items() if x.get("form") and not x.get("sound")}
+    refused = {row: why for row, form in forms.items() if (why := _refusal(form, voice))}
+    spoken = set(spoken_words(contents)) if refused else set()
+    for row, why in refused.items():
+        try:
+            is_fault = spoken.issuperset(spoken_form(without_voice(forms[row])).words)
+        except UserError:
+            is_fault = True
+        if is_fault:
+            yield row, why
+
+
+@lru_cache(maxsize=2**16)
+def _refusal(form: str, voice: Voice) -> str:
+    try:
+        if not is_file_name(form):
+            check_speakable(form, voice)
+    except UserError as error:
+        return str(error)
+    return ""
 
 
 def _picture(item: Item, lists: StudyLists, broken: Container[str]) -> tuple[str, str] | None:

@@ -6,6 +6,8 @@ from dataclasses import replace
 from itertools import count
 from typing import NamedTuple
 
+from bidaku.app.building.form.contents import is_varied
+from bidaku.app.building.grid.branches import written_values
 from bidaku.app.building.grid.edits import Outcome, with_edit
 from bidaku.app.building.grid.examples import RECORDED, item_at, voice_of
 from bidaku.app.building.grid.study_lists import CopyFiles, ItemList, StudyLists
@@ -14,7 +16,13 @@ from bidaku.language.phones import without_voice
 from bidaku.language.segmentation import Units
 from bidaku.stimuli.folder import Folder
 from bidaku.stimuli.items import is_recording
-from bidaku.stimuli.media.recorded_voice import find_unit, is_table, trimmed, unit_path
+from bidaku.stimuli.media.recorded_voice import (
+    LONGEST_PART_SECONDS,
+    find_unit,
+    is_table,
+    trimmed,
+    unit_path,
+)
 from bidaku.stimuli.media.recordings import read_recording
 from bidaku.stimuli.speech.prosody import spoken_form
 from bidaku.stimuli.speech.sound import wav_file
@@ -37,6 +45,10 @@ def prepare(contents: CopyFiles, levels: Mapping[str, str], key: str, row: int, 
     """Cut the silence off a recording, and store it."""
     name = "The recording"
     samples, rate = read_recording(name, Folder({name: wav}))
+    if len(samples) > LONGEST_PART_SECONDS * rate:
+        raise UserError(
+            f"The recording lasts over {LONGEST_PART_SECONDS} s. Upload it under Files."
+        )
     if abs(wave := samples.mean(axis=1)).max() < _FAINTEST:
         raise UserError("The recording is nearly silent. Come closer, and record it again.")
     kept = (trimmed(wave, round(_MARGIN_SECONDS * rate)) * 2**15).clip(-(2**15), 2**15 - 1)
@@ -74,25 +86,31 @@ def _in_the_voice(lists: StudyLists, take: Take) -> Outcome:
     if is_table(recordings):
         raise UserError(f"The voice's recordings are listed in {recordings}. Record them there.")
     if not recordings:
+        path, voice = lists.locate(("voice",))
+        if any(is_varied(each) for _, each in written_values(voice)):
+            raise UserError(
+                "The voice's settings differ between groups, and recordings would end that. "
+                "Make them the same under Voice, or add a column named “sound”."
+            )
         recordings = RECORDED.rstrip("/")
         # Synthesis and recordings share no settings.
-        text = with_settings(text, {lists.locate(("voice",))[0]: {"recordings": recordings}})
+        text = with_settings(text, {path: {"recordings": recordings}})
         note = "The study now speaks with your recordings. Undo brings back the synthesised voice."
     if word[1:] and all(find_unit((each,), recordings, lists.folder) for each in word):
         raise UserError(
             f"Each syllable of “{take.form}” is recorded, and the word is joined from those. "
             "Record them again under “Your own voice”."
         )
-    path = unit_path("".join(word), recordings)
+    file = unit_path("".join(word), recordings)
     old = find_unit(word, recordings, lists.folder)
     assets: dict[str, str] = {}
-    if old and _same_but_for_suffix(old.file, path):
-        path = old.file
-        stem, _, suffix = path.rpartition(".")
-        if not path.startswith(RECORDED) and not lists.folder.has(kept := f"{stem} (old).{suffix}"):
-            assets[kept] = lists.contents.assets[path]
+    if old and _same_but_for_suffix(old.file, file):
+        file = old.file
+        stem, _, suffix = file.rpartition(".")
+        if not file.startswith(RECORDED) and not lists.folder.has(kept := f"{stem} (old).{suffix}"):
+            assets[kept] = lists.contents.assets[file]
             note = f"The recording that it replaces stays under Files, as {kept}."
-    assets[path if is_recording(path) else f"{path}.wav"] = take.stored
+    assets[file if is_recording(file) else f"{file}.wav"] = take.stored
     return Outcome(text, assets, note=note)
 
 

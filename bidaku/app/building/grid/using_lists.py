@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import PurePosixPath
 
 from bidaku.app.building.form.lists import with_list
 from bidaku.app.building.grid import edits
 from bidaku.app.building.grid.edits import Outcome
 from bidaku.app.building.grid.list_files import copy_stem
+from bidaku.app.building.grid.sheet import Sheet
 from bidaku.app.building.grid.study_lists import CopyFiles, ItemList, StudyLists
 from bidaku.app.building.uploads import own_uploads
 from bidaku.errors import UserError
@@ -26,7 +28,22 @@ def idle_lists(contents: CopyFiles) -> list[str]:
         for name in names
         if PurePosixPath(name).name.casefold() not in text
         and not re.search(rf"{re.escape(copy_stem(name).casefold())}-[\w.-]*edited", text)
+        and not _has_the_words(contents, name)
     ]
+
+
+def _has_the_words(contents: CopyFiles, name: str) -> bool:
+    """Return whether the language's words were copied from a column of this list."""
+    with suppress(UserError):
+        lists = StudyLists(contents)
+        words = [form for (form,) in lists.sheet(lists.named("language")).rows]
+        columns = zip(*_sheet(lists, name, None).rows, strict=True)
+        return any(list(filter(None, column)) == words for column in columns)
+    return False
+
+
+def _sheet(lists: StudyLists, file: str, sheet: str | None) -> Sheet:
+    return lists.sheet(ItemList(file, file, "file", (), {"file": file, "sheet": sheet or ""}))
 
 
 def usual_place(lists: StudyLists, roles: Mapping[str, str], rows: int) -> str:
@@ -40,7 +57,7 @@ def with_upload(
 ) -> Outcome:
     """`asked` has the `place`, a second list's `name`, and the column for each role."""
     roles = {role: asked.get(role, "") for role in ROLES}
-    read = lists.sheet(ItemList(file, file, "file", (), {"file": file, "sheet": sheet or ""}))
+    read = _sheet(lists, file, sheet)
     if odd := set(roles.values()) - {"", *read.columns}:
         raise UserError(f"{file} has no column “{min(odd):.60}”. Choose its columns again.")
     if (place := asked.get("place")) == "words":

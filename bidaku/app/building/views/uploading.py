@@ -245,7 +245,13 @@ def as_read(launched: Launched) -> ResponseReturnValue:
         done = history.save(lab(), launched.id, None, _use_list)
     except UserError as refusal:
         return _list_page(launched, refusal), 400
-    return redirect(url_for("design.page", name=launched.name, open="words", list=done.result))
+    step: dict[str, Any] = {
+        "before": history.remember(lab(), done.before),
+        "after": history.remember(lab(), done.after),
+    }
+    return redirect(
+        url_for("design.page", name=launched.name, open="words", list=done.result, **step)
+    )
 
 
 def _use_list(copy: WorkingCopy) -> str:
