@@ -41,6 +41,7 @@ def test_the_template_lists_every_usual_text():
         for field in (task.model_fields[x] for x in task.worded if x in task.model_fields):
             usual = field.default if isinstance(field.default, tuple) else [field.default]
             texts |= {each for each in usual if isinstance(each, str) and each}
+        texts |= {x.settings["prompt"] for x in task.starters if "prompt" in x.settings}
     assert texts - translatable() == set()
 
 
