@@ -4,7 +4,9 @@ from typing import Literal
 
 from sqlalchemy import Connection
 
-from bidaku.app.building import drafts, lifecycle
+from bidaku.app.building import lifecycle
+from bidaku.app.building.drafts import WorkingCopy
+from bidaku.app.building.problems.listing import problems_of
 from bidaku.app.building.unfinished import has_trials, unfinished
 from bidaku.app.lab import Lab
 from bidaku.app.participants.counts import Counts, count_runs
@@ -16,8 +18,7 @@ DraftStep = Literal["busy", "mistake", "empty", "unwritten", "unchecked", "check
 RecruitingStep = Literal["nobody", "running", "full", "paused", "closed"]
 
 
-def draft_step(lab: Lab, connection: Connection, user: Record, launched: Launched) -> DraftStep:
-    copy = drafts.working_copy(connection, launched)
+def draft_step(lab: Lab, connection: Connection, user: Record, copy: WorkingCopy) -> DraftStep:
     status = lifecycle.status_of(lab, connection, user, copy)
     if status.is_busy:
         return "busy"
@@ -25,11 +26,13 @@ def draft_step(lab: Lab, connection: Connection, user: Record, launched: Launche
         return "mistake"
     if not any(has_trials(cell.design) for cell in status.study.cells):
         return "empty"
+    if copy.changed and any(x.severity == "mistake" for x in problems_of(lab, connection, copy)):
+        return "mistake"
     if any(each.blocks_launch for each in unfinished(status.study)):
         return "unwritten"
     if copy.changed:
         return "unchecked"
-    return "tried" if has_runs(connection, launched, "preview") else "checked"
+    return "tried" if has_runs(connection, copy.launched, "preview") else "checked"
 
 
 def recruiting_step(launched: Launched, people: Counts) -> RecruitingStep:

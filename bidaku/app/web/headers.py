@@ -7,15 +7,23 @@ _OWN_ORIGIN += "connect-src 'self'; media-src 'self' blob:; base-uri 'none'"
 # A recruiter may frame a participant's page, and is posted to from it.
 _FRAMEABLE = _OWN_ORIGIN
 _DASHBOARD = f"{_OWN_ORIGIN}; form-action 'self'; frame-ancestors 'none'"
-# The Design page shows the participant's screen in a frame.
+# The Design page and the gallery show the participant's screen in a frame.
+_FRAMING = f"{_DASHBOARD}; frame-src 'self'"
+_FRAMED = _DASHBOARD.replace("frame-ancestors 'none'", "frame-ancestors 'self'")
 _OF_ENDPOINT = {
-    "design.page": f"{_DASHBOARD}; frame-src 'self'",
-    "preview.screen": _DASHBOARD.replace("frame-ancestors 'none'", "frame-ancestors 'self'"),
+    **dict.fromkeys(("design.page", "gallery.short_run"), _FRAMING),
+    **dict.fromkeys(("preview.screen", "gallery.screen"), _FRAMED),
 }
 # A figure or a report carries its own styles, and can run nothing.
 _RESULT = (
     "default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'none'; sandbox"
 )
+_ALWAYS = [
+    ("X-Content-Type-Options", "nosniff"),
+    # Tokens are in URLs, so other sites must never see those.
+    ("Referrer-Policy", "same-origin"),
+]
+FOR_PARTICIPANTS = [("Content-Security-Policy", _FRAMEABLE), *_ALWAYS]
 
 
 def install(app: Flask) -> None:
@@ -31,8 +39,6 @@ def _protect(response: Response) -> Response:
         policy = _OF_ENDPOINT.get(endpoint, _DASHBOARD)
     headers = response.headers
     headers.add("Content-Security-Policy", policy)
-    headers.add("X-Content-Type-Options", "nosniff")
-    # Tokens are in URLs, so other sites must never see those.
-    headers.add("Referrer-Policy", "same-origin")
+    headers.extend(_ALWAYS)
     headers.setdefault("Cache-Control", "no-store")
     return response

@@ -47,6 +47,9 @@ def test_the_first_page_leads_a_draft_from_nothing_to_its_launch(lab, admin):
     write(lab, TINY.replace("contact", "contcat"))
     assert advice(admin) == ("Next: mend what is wrong", "See the problems")
 
+    write(lab, TINY.replace("[2, 2, 3]", "[2]"))
+    assert advice(admin) == ("Next: mend what is wrong", "See the problems")
+
     write(lab, TINY.replace("A tiny study", "A new study"))
     assert advice(admin) == ("Next: finish writing it", "See what is left")
     admin.send("build", to="apply")
@@ -54,7 +57,7 @@ def test_the_first_page_leads_a_draft_from_nothing_to_its_launch(lab, admin):
     assert "disabled>Launch" in admin.get("/studies/tiny/build").text
 
     write(lab, TINY)
-    assert advice(admin) == ("Next: check it", "Check and launch")
+    assert advice(admin) == ("Next: check it", "Check and prepare")
     admin.send("build", to="apply")
     assert advice(admin) == ("Next: take it yourself", "Try it as a participant")
     admin.post("/studies/tiny/preview")

@@ -1,16 +1,25 @@
-"""The gallery of built-in designs, from which a study is begun."""
+"""The gallery of built-in designs: each one's picture, a minute's try, and a study made from it."""
 
+from collections.abc import Callable
 from functools import cache
+from typing import Any, TypeVar
 
-from flask import Blueprint, Response, abort, render_template, request
+from flask import Blueprint, Response, abort, render_template, request, url_for
 from flask.typing import ResponseReturnValue
+from flask_wtf.csrf import generate_csrf
 
 from bidaku.app.accounts.access import for_users
 from bidaku.app.building import lifecycle
+from bidaku.app.building.preview import built_in
+from bidaku.app.building.preview.helper import in_helper
+from bidaku.app.building.preview.playing import split_name
+from bidaku.app.building.views.preview import player_page, waiting_for_helper
 from bidaku.app.context import reader
-from bidaku.study.gallery import ENTRIES, TOPICS, built_in_study
-from bidaku.study.gallery.storyboard import storyboard
+from bidaku.app.participants.views.exchanges import json_body
+from bidaku.app.storage.media import SERVED
+from bidaku.study.gallery import ENTRIES, TOPICS, Entry, built_in_study
 
+T = TypeVar("T")
 pages = Blueprint("gallery", __name__, url_prefix="/new")
 
 
@@ -25,8 +34,7 @@ def index() -> ResponseReturnValue:
 @pages.get("/<design>")
 @for_users
 def about(design: str) -> ResponseReturnValue:
-    entry = ENTRIES.get(design) or abort(404)
-    name = lifecycle.free_name(reader(), design)
+    entry, name = _entry(design), lifecycle.free_name(reader(), design)
     study = built_in_study(design)
     return render_template("gallery/about.html", entry=entry, study=study, free_name=name)
 
@@ -34,19 +42,53 @@ def about(design: str) -> ResponseReturnValue:
 @pages.get("/<design>/picture.svg")
 @for_users
 def picture(design: str) -> ResponseReturnValue:
-    entry = ENTRIES.get(design) or abort(404)
-    reply = Response(_storyboard(entry.name), mimetype="image/svg+xml")
+    reply = Response(_picture(design), mimetype="image/svg+xml")
     reply.headers["Cache-Control"] = "private, no-cache"
     reply.add_etag()
     return reply.make_conditional(request)
 
 
-@cache
-def _storyboard(design: str) -> str:
-    return storyboard(built_in_study(design))
-
-
 @pages.get("/<design>/try")
 @for_users
 def short_run(design: str) -> ResponseReturnValue:
-    abort(404)
+    return render_template("gallery/try.html", entry=_entry(design), study=built_in_study(design))
+
+
+@pages.get("/<design>/screen/")
+@for_users
+def screen(design: str) -> ResponseReturnValue:
+    setup = {"trials": _drawn(built_in.trials, design), "csrf": generate_csrf()}
+    setup["marks"] = url_for(".mark", design=design)
+    shared = built_in_study(design).shared
+    return player_page(shared.wording, shared.title, setup)
+
+
+@pages.get("/<design>/media/<file>")
+@for_users
+def media(design: str, file: str) -> ResponseReturnValue:
+    suffix, content = _drawn(built_in.media, design, *split_name(file))
+    # The player asks for each file twice.
+    headers = {"Cache-Control": "private, max-age=600"}
+    return Response(content, mimetype=SERVED[suffix], headers=headers)
+
+
+@pages.post("/<design>/mark")
+@for_users
+def mark(design: str) -> ResponseReturnValue:
+    answer = json_body()
+    return _drawn(built_in.mark, design, str(answer.get("trial")), answer.get("response"))
+
+
+def _entry(design: str) -> Entry:
+    return ENTRIES.get(design) or abort(404)
+
+
+@cache
+def _picture(design: str) -> str:
+    return _drawn(built_in.picture, design)
+
+
+def _drawn(function: Callable[..., T], design: str, *arguments: Any) -> T:
+    name = _entry(design).name
+    with waiting_for_helper():
+        return in_helper(function, name, *arguments)
