@@ -9,6 +9,7 @@ import time
 
 from bidaku import operating_system
 from bidaku.app.lab import Lab
+from bidaku.app.operations.precompiling import precompile_soon
 from bidaku.app.settings import Settings
 
 _SWITCH_SECONDS = 0.0005
@@ -25,6 +26,7 @@ def main(server_pid: int) -> None:
     # Jobs are safe to kill and can be run again, so nothing waits for them.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     lab = Lab(Settings.from_environment())
+    precompile_soon(lab.home)
     is_server_running = operating_system.watch_parent(server_pid)
     while is_server_running():
         try:
