@@ -54,13 +54,13 @@ class Usage:
 
 
 def usages(leader: int) -> list[Usage]:
-    """Of every process in the session that `leader` started."""
+    """Of every process in the group that `leader` leads."""
     found = []
     for folder in Path("/proc").glob("[0-9]*"):
         # A process may end while it is being read.
         with suppress(OSError, IndexError):
             fields = (folder / "stat").read_text().rpartition(")")[2].split()
-            if int(fields[3]) == leader and fields[0] != "Z":
+            if int(fields[2]) == leader and fields[0] != "Z":
                 seconds = sum(map(int, fields[11:15])) / os.sysconf("SC_CLK_TCK")
                 kibibytes = int((folder / "status").read_text().partition("VmHWM:")[2].split()[0])
                 command = (folder / "cmdline").read_text()

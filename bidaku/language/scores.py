@@ -8,13 +8,14 @@ boundary lies between them. A boundary is a hit if it is in the true segmentatio
 utterance do not count. A word type is a hit if it is in the true lexicon.
 """
 
+from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from bidaku.errors import UserError
-from bidaku.language.corpus import Corpus, WordEnds, word_ends, word_keys
+from bidaku.language.corpus import Corpus, WordEnds, word_keys
 from bidaku.language.segmentation import Segmentation
 
 if TYPE_CHECKING:
@@ -157,14 +158,15 @@ def score(proposed: Segmentation, gold: Segmentation) -> dict[str, float | None]
     """Return one utterance's six scores, `token_precision` to `boundary_f`, or None for 0/0."""
     if proposed.units != gold.units:
         raise ValueError(f"“{proposed}” is not a segmentation of “{gold}”.")
-    arguments = word_ends([proposed]), word_ends([gold]), np.array([0, len(gold.units)])
-    tallies = {"token": token_tally(*arguments), "boundary": boundary_tally(*arguments)}
-    values = {
-        f"{level}_{measure}": float(getattr(tally, measure)[0])
-        for level, tally in tallies.items()
-        for measure in ("precision", "recall", "f")
-    }
-    return {name: None if np.isnan(value) else value for name, value in values.items()}
+    # Every saved answer waits for this, and numpy would take ten times as long over so few units.
+    words = (set(pairwise((0, *each.cuts, len(each.units)))) for each in (proposed, gold))
+    levels = {"token": tuple(words), "boundary": (set(proposed.cuts), set(gold.cuts))}
+    scores: dict[str, float | None] = {}
+    for level, (found, true) in levels.items():
+        out_of = {"precision": len(found), "recall": len(true), "f": (len(found) + len(true)) / 2}
+        for measure, total in out_of.items():
+            scores[f"{level}_{measure}"] = len(found & true) / total if total else None
+    return scores
 
 
 def _gold(corpus: Corpus, proposed: WordEnds) -> WordEnds:

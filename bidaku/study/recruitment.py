@@ -47,7 +47,8 @@ ReturnAddress = Annotated[str, AfterValidator(_return_address)]
 CompletionAddress = Annotated[
     str, AfterValidator(lambda address: _return_address(address, ("{id}", "{code}")))
 ]
-Code = Annotated[str, Field(pattern=r"^[\w-]{1,100}$")]
+# In the pattern, a count of Unicode's letters would cost every web worker 8 MB.
+Code = Annotated[str, Field(pattern=r"^[\w-]+$", max_length=100)]
 
 
 _WITH_ID = {"id": "Their ID"}

@@ -20,10 +20,13 @@ class BadLine(ThreadingTCPServer):
     daemon_threads = True
     request_queue_size = 64
 
-    def __init__(self, port, *, kilobits=400, round_trip=0.4, drop=0.1, spared=(), seed=0):
+    def __init__(
+        self, port, *, kilobits=400, round_trip=0.4, handshakes=0, drop=0.1, spared=(), seed=0
+    ):
         super().__init__(("127.0.0.1", 0), _Connection)
         self.port, self.url = port, f"http://127.0.0.1:{self.server_address[1]}"
         self.kilobits, self.round_trip = kilobits, round_trip
+        self.handshakes, self.asked = handshakes, []
         self.drop, self.spared, self.rng = drop, spared, Random(seed)
         self.wire, self.lost, self.is_down = threading.Lock(), Counter(), False
 
@@ -56,9 +59,11 @@ class _Connection(BaseRequestHandler):
                 self.server.carry(packet, self.request)
 
     def pass_requests(self, behind):
+        time.sleep(self.server.handshakes * self.server.round_trip)
         with suppress(OSError):
             while packet := self.request.recv(_PACKET_BYTES):
                 if packet.startswith((b"GET ", b"POST ")):
+                    self.server.asked.append(packet.split()[0])
                     self.loss = self.server.loss_for(packet)
                     time.sleep(self.server.round_trip)
                 if self.loss == "request":

@@ -48,11 +48,6 @@ def _name_of_file(path: Path, suffix: str) -> str:
         return _name(file_digest(file, "sha256").hexdigest(), suffix)
 
 
-def _has_its_length(path: Path, size: int) -> bool:
-    with path.open("rb", buffering=0) as file:
-        return size >= stated_length(file.read(64))
-
-
 def is_media_name(name: str) -> bool:
     return bool(_NAME.fullmatch(name))
 
@@ -123,31 +118,37 @@ class Media:
         return path if path and _name_of_file(path, path.suffix) == name else None
 
     def is_intact(self, name: str, *, by_length: bool = False) -> bool:
-        """Return whether the file is there and has its hash. It is rehashed only if it changes.
+        return self.intact_size(name, by_length=by_length) is not None
+
+    def intact_size(self, name: str, *, by_length: bool = False) -> int | None:
+        """Return its size, if the file is there and has its hash. It is rehashed if it changes.
 
         `by_length` settles for the length of a sound or picture that has not been hashed yet.
         """
+        if not is_media_name(name):
+            return None
         try:
-            # This runs for every file in use, and a `Path` would triple its time.
-            status = os.stat(f"{self.folder}/{name[:2]}/{name}")  # noqa: PTH116
+            status = os.stat(self._place(name))  # noqa: PTH116
             changed = status.st_ctime_ns, status.st_mtime_ns
             state = hash((name, status.st_ino, status.st_size, *changed))
             if (verdict := self._verdicts.get(state)) is None:
                 if by_length and not name.endswith((".mp4", ".webm")):
-                    return _has_its_length(self._path(name), status.st_size)
-                if len(self._verdicts) >= _MOST_REMEMBERED:
-                    self._verdicts.clear()
-                verdict = self._verdicts[state] = bool(self.find_intact(name))
+                    verdict = status.st_size >= stated_length(self.read_unchecked(name, 64))
+                else:
+                    if len(self._verdicts) >= _MOST_REMEMBERED:
+                        self._verdicts.clear()
+                    verdict = self._verdicts[state] = bool(self.find_intact(name))
         except OSError:
-            return False
-        return verdict
+            return None
+        return status.st_size if verdict else None
 
-    def intact(self, name: str) -> bytes | None:
-        """Return the content if the file is whole. Unlike `read`, it does not hash it each time."""
-        if is_media_name(name) and self.is_intact(name):
-            with open(f"{self.folder}/{name[:2]}/{name}", "rb", buffering=0) as file:  # noqa: PTH123
-                return file.read()
-        return None
+    def read_unchecked(self, name: str, size: int) -> bytes:
+        """Return that many of a file's first bytes, with as few system calls as can be."""
+        descriptor = os.open(self._place(name), os.O_RDONLY | getattr(os, "O_BINARY", 0))
+        try:
+            return os.read(descriptor, size)
+        finally:
+            os.close(descriptor)
 
     def read(self, name: str) -> bytes:
         with suppress(FileNotFoundError):
@@ -204,7 +205,11 @@ class Media:
         operating_system.replace(fragment, path)
 
     def _path(self, name: str) -> Path:
-        return self.folder / name[:2] / name
+        return Path(self._place(name))
+
+    def _place(self, name: str) -> str:
+        """For what is done to every file in use, where a `Path` would triple the time."""
+        return f"{self.folder}/{name[:2]}/{name}"
 
 
 @dataclass(frozen=True)

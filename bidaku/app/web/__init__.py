@@ -17,6 +17,7 @@ from bidaku.app.results.coding import views as coding
 from bidaku.app.tools import views as tools
 from bidaku.app.web import errors, headers
 from bidaku.app.web.public_address import PublicAddress
+from bidaku.app.web.shortcuts import Shortcuts
 
 PACKAGE = Path(__file__).parents[2]
 MAX_REQUEST_BYTES = 1_000_000
@@ -44,6 +45,7 @@ def create_app(lab: Lab) -> Flask:
     csrf.init_app(app)
     errors.install(app)
     headers.install(app)
+    app.wsgi_app = Shortcuts(app)  # type: ignore[method-assign]
     if lab.settings.url:
         app.wsgi_app = PublicAddress(app.wsgi_app, lab.settings.url)  # type: ignore[method-assign]
     return app

@@ -16,6 +16,13 @@ from bidaku.study.plans.gates import gates_at
 from bidaku.study.plans.plan import checkpoint_at
 
 _PLAN = Prepared(select(plans).where(plans.c.id == bindparam("plan_id")))
+_ANSWERS = Prepared(
+    select(responses).where(
+        responses.c.run_id == bindparam("run_id"),
+        responses.c.trial.between(bindparam("first"), bindparam("last")),
+    )
+)
+_DECIDE = Prepared(insert(decisions))
 
 
 def plan_of(connection: Connection, run: Record) -> Record:
@@ -30,7 +37,7 @@ def close_block(connection: Connection, run_id: int) -> None:
     if checkpoint := checkpoint_at(checkpoints_of(plan), run.open_last):
         outcome = checkpoint.decide(_measured(connection, run))
         decision = {"phase": checkpoint.phase, "attempt": checkpoint.attempt, "outcome": outcome}
-        connection.execute(insert(decisions), {"run_id": run.id, **decision})
+        _DECIDE.run(connection, {"run_id": run.id, **decision})
         if outcome == "screen-out":
             run_standing.change(connection, run, status="screened-out", finished_at=now())
             return
@@ -92,6 +99,6 @@ def skip_phase(connection: Connection, token: str) -> None:
 
 
 def _measured(connection: Connection, run: Record) -> dict[int, dict[str, Any]]:
-    is_open = responses.c.trial.between(run.open_first, run.open_last)
-    rows = connection.execute(select(responses).where(responses.c.run_id == run.id, is_open))
+    span = {"run_id": run.id, "first": run.open_first, "last": run.open_last}
+    rows = _ANSWERS.run(connection, span)
     return {row.trial: row._asdict() | row.scores for row in rows}

@@ -10,7 +10,8 @@ from pydantic_core import from_json, to_json
 from bidaku.errors import UserError
 from bidaku.options import Options
 
-Ticket = Annotated[str, Field(pattern=r"^[\w-]{16,64}$")]
+# In the pattern, a count of Unicode's letters would cost every web worker 8 MB.
+Ticket = Annotated[str, Field(pattern=r"^[\w-]+$", min_length=16, max_length=64)]
 _PACKET_BYTES = 1400
 
 
@@ -37,9 +38,12 @@ def try_again_later(error: UserError) -> tuple[dict[str, str], int]:
 
 
 def json_body() -> dict[str, Any]:
-    body = request.get_data()
+    return whole_json(request.get_data(), request.content_length or 0)
+
+
+def whole_json(body: bytes, stated_length: int) -> dict[str, Any]:
     # The browser gives up on an answer that is refused, but sends this one again.
-    if len(body) < (request.content_length or 0):
+    if len(body) < stated_length:
         abort(408, "Only part of the request arrived. Send it again.")
     return json_object(body)
 

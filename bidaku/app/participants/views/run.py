@@ -2,13 +2,15 @@
 
 from functools import partial
 
-from flask import Blueprint, current_app, request
+from flask import Blueprint, Response, current_app, request
 from flask.blueprints import BlueprintSetupState
 from flask.typing import ResponseReturnValue
 from pydantic import Field
+from pydantic_core import to_json
 
 from bidaku.app import studies
 from bidaku.app.context import lab, reader
+from bidaku.app.lab import Lab
 from bidaku.app.participants import enrolment, runs
 from bidaku.app.participants.answers import Answer, save_answer
 from bidaku.app.participants.devices import DeviceReport
@@ -22,6 +24,7 @@ from bidaku.app.participants.views.exchanges import (
     json_body,
     json_reply,
     try_again_later,
+    whole_json,
 )
 from bidaku.app.storage import schema
 from bidaku.errors import UserError
@@ -86,12 +89,18 @@ def wait(token: str) -> ResponseReturnValue:
 
 @pages.post("/run/<token>/answers")
 def answers(token: str) -> ResponseReturnValue:
-    answer = Answer.read(json_body())
-    user_agent = request.user_agent.string if answer.device else ""
+    body, length, agent = request.get_data(), request.content_length or 0, request.user_agent.string
+    return Response(receipt_for(lab(), token, body, length, agent), mimetype="application/json")
+
+
+def receipt_for(lab: Lab, token: str, body: bytes, stated_length: int, user_agent: str) -> bytes:
+    """Store the answer in a request's body."""
+    answer = Answer.read(whole_json(body, stated_length))
+    user_agent = user_agent if answer.device else ""
     save = partial(save_answer, token=token, answer=answer, user_agent=user_agent)
-    if lab().database.write_briefly(save):
-        return json_reply({"stored": answer.trial, "already_answered": True})
-    return json_reply({"stored": answer.trial})
+    if lab.database.write_briefly(save):
+        return to_json({"stored": answer.trial, "already_answered": True})
+    return to_json({"stored": answer.trial})
 
 
 @pages.post("/run/<token>/device")
