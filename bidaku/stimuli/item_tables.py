@@ -69,6 +69,7 @@ class Derived(Options):
         Annotated[OneOrMore, shorthand(lambda text: re.findall(r"\S.*", text))] | None,
         Ask(
             "Sound rules",
+            first={"rules": True},
             control="lines",
             hint="One on each line, applied in order, such as: t -> d / V _ V",
         ),
@@ -204,7 +205,9 @@ class ItemTable(Options):
         Ask("Number of items to keep", first={"shape|grammar": True}, hint="By default, all."),
     ] = Field(None, ge=1, le=MAX_ITEMS)
     """Keep this many, drawn afresh for each variant."""
-    per: Annotated[Columns, Ask("So many for each", when={"count": True}, hint="")] = ()
+    per: Annotated[
+        Columns, Ask("So many for each", first={"per": True}, when={"count": True}, hint="")
+    ] = ()
     """Keep `count` for each value of these columns."""
     cross: Annotated[
         dict[Column, OneOrMore],
@@ -223,7 +226,7 @@ class ItemTable(Options):
         dict[Column, Annotated[Derived, shorthand(lambda text: {"template": text})]],
         Ask(
             "Columns made from others",
-            first={"columns": True},
+            first={"shape|columns": True},
             keys="new columns",
             entry="made column",
             hint="",

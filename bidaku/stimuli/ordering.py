@@ -80,7 +80,9 @@ class Order(Spacing):
         bool, Ask("Shuffle for each participant", first={"items.stream": False}, hint="")
     ] = True
     """Whether each participant gets an order of their own."""
-    blocks: Annotated[Columns, Ask("In blocks with the same mix of", hint="")] = ()
+    blocks: Annotated[
+        Columns, Ask("In blocks with the same mix of", first={"blocks": True}, hint="")
+    ] = ()
     """The items come in the smallest blocks that each have the same mix of these columns. Items
     with no value in them, such as fillers, are spread over the blocks."""
 

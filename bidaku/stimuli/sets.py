@@ -8,6 +8,7 @@ from typing import Annotated, Any, Self
 from pydantic import BeforeValidator, Field, TypeAdapter, field_validator, model_validator
 
 from bidaku.asking import Ask
+from bidaku.fixes import Fix
 from bidaku.options import Options, Path, SettingError, problem_at, shorthand
 from bidaku.stimuli.dealing import fixed_columns, refuse_dealt, with_twins
 from bidaku.stimuli.foils import AnyFoils
@@ -383,7 +384,9 @@ class ItemSet(Options):
         for values, group in whole.items():
             left = self._allowed(group, is_allowed, rng)
             if len(left) < (1 if self.reuse else self.count or 1):
-                raise SettingError(path, _shortage(self.count or 1, values, len(left), len(group)))
+                problem = _shortage(self.count or 1, values, len(left), len(group))
+                fix = Fix("Repeat items", {(*path, "reuse"): "yes"}) if left else None
+                raise SettingError(path, problem, fix)
             groups.append(left)
         if self.count is None:
             return groups[0]

@@ -167,8 +167,8 @@ class Design(Encoded, Crossing):
         dict[Name, Table],
         Ask(
             "Other lists",
-            first=True,
-            entry="list",
+            first={"tables": True},
+            entry="named list",
             names="tables",
             start={"rows": [{"form": "ba.ku"}]},
             hint="",

@@ -1,18 +1,21 @@
 """Unlike designs, built from nothing by their labels alone, have the same trials as their files."""
 
+from dataclasses import replace
+
 import pytest
 
+from bidaku.app.lab import Lab
+from bidaku.app.settings import Settings
 from bidaku.study import load_study
 from bidaku.study.files.source import Source
 from tests.support.builder import copy_of
 from tests.support.controls import Controls
 from tests.support.design_page import add_phase, open_part, settled
 from tests.support.grid import type_list
+from tests.support.server import Server
 from tests.support.studies import phases_of, study_of
 from tests.support.visitor import log_in_as_admin, start_from_nothing
 
-# What the controls write does not depend on the database.
-pytestmark = pytest.mark.parametrize("new_settings", ["sqlite"], indirect=True)
 START = """\
 title: Built by hand
 participants_per_cell: 20
@@ -23,32 +26,63 @@ phases:
 LINE = "Line on the screen"
 
 
+@pytest.fixture(scope="module")
+def lab(tmp_path_factory):
+    with Lab.open(
+        Settings(home=tmp_path_factory.mktemp("home"), database_url=None, url=None)
+    ) as lab:
+        yield lab
+
+
+@pytest.fixture(scope="module")
+def home(lab, browser):
+    """The designs share a server and a login. A script error fails them."""
+    with Server(lab.settings, "--no-demo", workers=1) as server, browser.new_context() as context:
+        errors = []
+        context.on("weberror", lambda error: errors.append(error.error))
+        yield log_in_as_admin(context.new_page(), lab, server.url), server.url
+        assert not errors
+
+
 @pytest.fixture
-def do(lab, server, page):
-    log_in_as_admin(page, lab, server.url)
-    start_from_nothing(page, "tiny")
+def name(request):
+    return request.node.name.removeprefix("test_").replace("_", "-")[:30].strip("-")
+
+
+@pytest.fixture
+def page(home, name):
+    page, url = home
+    page.goto(url)
+    start_from_nothing(page, name)
     settled(page)
+    return page
+
+
+@pytest.fixture
+def do(page):
     return Controls(page)
 
 
 @pytest.fixture
-def built(lab):
+def built(lab, name):
     def study():
-        copy = copy_of(lab)
-        lists = {name: lab.media.find(stored).read_bytes() for name, stored in copy.assets.items()}
-        return load_study(Source.frozen("tiny", copy.files, lists))
+        copy = copy_of(lab, name)
+        lists = {file: lab.media.find(stored).read_bytes() for file, stored in copy.assets.items()}
+        return load_study(Source.frozen(name, copy.files, lists))
 
     return study
 
 
 def trials(study):
-    """Each group's trials, but for the pages of text."""
+    """Each group's trials by phase, wherever the pages of text come between them."""
     pages = {each.name for each in study.phases if each.role in ("consent", "instructions")}
     found = [
-        {name: each for name, each in phases_of(study, cell).items() if name not in pages}
+        (cell, name, replace(trial, number=0))
         for cell in range(len(study.cells))
+        for name, each in phases_of(study, cell).items()
+        for trial in each * (name not in pages)
     ]
-    assert all(found)
+    assert found
     return found
 
 
@@ -275,3 +309,18 @@ def test_a_grammars_sentences_are_followed_word_by_word_and_then_judged(page, do
     do.within("Only what is new").tick("The item itself")
 
     assert trials(built()) == trials(study_of(START + GRAMMAR))
+
+
+def test_a_value_that_is_not_offered_is_typed_and_the_focus_stays_while_typing(page, do, built):
+    open_part(page, "Language and phrases")
+    do.choose("Language of the study", "Something else…")
+    page.keyboard.type("cy\n")
+    settled(page)
+    add(do, "Say yes or no to each item")
+    do.within("Max run: most in a row with the same").field("is_word").focus()
+    for digit in "12":
+        page.keyboard.press(digit)
+        settled(page)
+
+    design = built().shared
+    assert (design.wording.language, design.phases[-1].order.max_run) == ("cy", {"is_word": 12})

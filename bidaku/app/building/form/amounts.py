@@ -95,7 +95,7 @@ def _in_all(control: Control, items: Settings) -> str:
             + f", before {' and '.join(factors)}" * bool(factors)
             + "."
         )
-    if factors and control.kind == "number" and control.value.isdecimal():
+    if factors and control.kind == "numeric" and control.value.isdecimal():
         total = int(control.value) * prod(factors.values())
         return f"With {' and '.join(factors)}, that makes {total:,}."
     return ""

@@ -223,7 +223,7 @@ class Contents:
                 found.append(dict.fromkeys(verdicts, YES_AND_NO))
             if "targets" in self.group(items.get("stream")):
                 found.append({"target": (), "position": ()})
-        return joined([*found, dict.fromkeys(task.made_columns, ())])
+        return joined(found)
 
     def _language_columns(self) -> Columns:
         language = self.group(self.settings.get("language"))

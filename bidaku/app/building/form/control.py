@@ -15,7 +15,7 @@ HEADINGS: dict[Heading, str] = {
     "order": "In what order",
 }
 Input = Literal[
-    "line", "number", "name", "new", "prose", "lines", "choice", "flag", "ticks", "template"
+    "line", "numeric", "name", "new", "prose", "lines", "choice", "flag", "ticks", "template"
 ]
 """A `name`, and the name of something `new`, are sent only once they are finished."""
 Layout = Literal["note", "stray", "pair", "varied", "entries", "row", "box", "fold"]
@@ -31,6 +31,8 @@ class Button(NamedTuple):
     label: str
     """Its name for somebody who cannot see what it stands beside."""
     press: Callable[[Draft], None]
+    varies: bool = False
+    """Whether it makes a setting differ by group, which most never will."""
 
 
 @dataclass
@@ -55,6 +57,8 @@ class Control:
     buttons: list[Button] = field(default_factory=list)
     is_first: bool = False
     is_set: bool = False
+    is_accessory: bool = False
+    """Whether it only leads to the control that holds its setting, where a mistake is shown."""
     is_idle: bool = False
     """Whether it is written, though the other settings leave it nothing to do."""
 
@@ -81,7 +85,7 @@ class Control:
     @property
     def summary(self) -> str:
         """What it is set to, in a few words."""
-        if self.kind == "choice" or (self.kind in ("line", "number") and len(self.value) < 20):
+        if self.kind == "choice" or (self.kind in ("line", "numeric") and len(self.value) < 20):
             return f"{self.label}: {self.choices.get(self.value, self.value)}"
         return f"{self.label}: no" if self.kind == "flag" and not self.value else self.label
 

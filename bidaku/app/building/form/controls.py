@@ -1,5 +1,6 @@
 """The controls for a setting, derived from its declaration and from what is written."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from types import UnionType
@@ -182,8 +183,8 @@ def members(spot: Spot, but: str = "") -> list[Control]:
     controls = {name: _member(name, inner, given) for name in inner}
     if group is ItemSet:
         with_amounts(spot, controls, control_for)
-    elif group is ItemTable and "rows" in given:
-        controls["rows"][1:] = [Control.at(inner["rows"], "note", hint=_IN_THE_GRID)]
+    elif group is ItemTable:
+        _leave_to_the_grid(inner, controls)
     elif group is Analysis:
         controls["formula"] = formula_controls(controls["formula"][0], controls["phase"])
     elif issubclass(group, Phase):
@@ -194,6 +195,15 @@ def members(spot: Spot, but: str = "") -> list[Control]:
     unknown = [name for name in given if name not in declarations(group) and group is not Phase]
     strays = [_unknown(spot, name, position) for position, name in enumerate(unknown)]
     return [*(control for each in controls.values() for control in each), *strays]
+
+
+def _leave_to_the_grid(table: dict[str, Spot], controls: dict[str, list[Control]]) -> None:
+    """The grid has a table's rows, and says which column is its form, sound or picture."""
+    if table["rows"].given is not None:
+        controls["rows"][1:] = [Control.at(table["rows"], "note", hint=_IN_THE_GRID)]
+    made = as_group(table["columns"].given).values()
+    if all(isinstance(each, str) and re.fullmatch(r"\{[^{}:]*\}", each) for each in made):
+        controls["columns"][0].is_first = False
 
 
 def _member(name: str, inner: dict[str, Spot], given: Settings) -> list[Control]:
@@ -230,9 +240,8 @@ def _alternatives(alike: dict[str, Spot], chosen: str) -> Control:
                     replace(other, implied={}, anchor=len(other.path) - 1).put(draft, None)
 
     id = f"{first.id}-or"
-    return Control(
-        "choice", first, id, question, value=chosen, choices=answers, edit=edit, is_first=True
-    )
+    control = Control("choice", first, id, question, value=chosen, choices=answers, edit=edit)
+    return replace(control, is_first=True, is_accessory=True)
 
 
 def _task(spot: Spot, *, is_known: bool) -> Control:

@@ -147,8 +147,8 @@ class _Rows:
             f"{inner.id}-key", f"{capitalised(_noun(spot))} {position + 1}", key
         )
         head.edit = rename
-        more: dict[str, Any] = {"id": f"{inner.id}-row", "buttons": buttons * (key in self.given)}
-        return Control.at(inner, "row", head=head, children=[value], **more)
+        row = Control.at(inner, "row", id=f"{inner.id}-row", head=head, children=[value])
+        return replace(row, buttons=buttons * (key in self.given), is_accessory=True)
 
     def _key_control(self, id: str, label: str, key: str) -> Control:
         if not self.is_chosen or not self.choices:

@@ -79,7 +79,9 @@ def _level(of: Spot, position: int) -> Control:
 
     name = Control.at(spot, "name", label=f"Level {position + 1}", value=level, edit=rename)
     buttons = [Button(f"{spot.id}-remove", "Remove", f"Remove {level}", remove)] * (len(levels) > 1)
-    return Control.at(spot, "row", id=f"{spot.id}-row", head=name, buttons=buttons)
+    return Control.at(
+        spot, "row", id=f"{spot.id}-row", head=name, buttons=buttons, is_accessory=True
+    )
 
 
 def _with_level(settings: Settings, factor: str, levels: list[str], new: str) -> Settings:

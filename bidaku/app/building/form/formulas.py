@@ -10,10 +10,11 @@ from bidaku.app.building.form.control import Button, Control, last
 from bidaku.app.building.form.offers import MEASURES, predictors
 from bidaku.app.building.form.spot import Draft, Spot, get_at
 from bidaku.tables import column_name
+from bidaku.tasks.trial import OPTION_MEANINGS
 
 _TERMS = r"(?:[\w.]+|`[^`]+`)(?:\s*\*\s*(?:[\w.]+|`[^`]+`))*"
 _USUAL = re.compile(rf"\s*({_TERMS})\s*\+\s*\(\s*{_TERMS}\s*\|\s*participant\s*\)\s*")
-_NO_COMPARISON = ("form", "sound", "picture", "participant", "correct")
+_NO_COMPARISON = ("form", "sound", "picture", "foil", "participant", "correct", OPTION_MEANINGS)
 
 
 def usual_test(study: Contents) -> str:
@@ -90,7 +91,10 @@ def formula_controls(formula: Control, phase: Sequence[Control]) -> list[Control
     if outcome == _usual_outcome(study, analysis):
         for control in phase:
             _let_outcome_follow(control, spot, model)
-    return [*(replace(each, is_first=True) for each in (*controls, comparing)), formula]
+    return [
+        *(replace(each, is_first=True, is_accessory=True) for each in (*controls, comparing)),
+        formula,
+    ]
 
 
 def _let_outcome_follow(phase: Control, formula: Spot, model: str) -> None:

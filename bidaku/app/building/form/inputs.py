@@ -137,7 +137,7 @@ def _text(spot: Spot) -> Control:
     value = files[file] if file else default if is_filled_in and given is None else given or ""
     return Control.at(
         spot,
-        "prose" if is_prose else "number" if spot.kind.type in NUMBERS else "line",
+        "prose" if is_prose else "numeric" if spot.kind.type in NUMBERS else "line",
         value=value.strip(),
         placeholder="" if is_filled_in else default,
         choices=_suggestions(spot),
@@ -260,7 +260,7 @@ def pair(spot: Spot) -> Control:
             write(spot, draft, new if any(new) and new != default else None)
 
         inner = spot.entry(index, index, spot.kind.arguments[index], labels[index])
-        kind: Any = "number" if inner.kind.type in NUMBERS else "line"
+        kind: Any = "numeric" if inner.kind.type in NUMBERS else "line"
         return Control.at(inner, kind, value=halves[index], edit=edit)
 
     return Control.at(spot, "pair", children=[half(0), half(1)])

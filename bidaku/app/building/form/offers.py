@@ -100,7 +100,9 @@ def columns_at(spot: Spot) -> Columns:
 def predictors(study: Contents, analysis: Settings) -> Columns:
     """Return the columns of the export that an analysis could use, with their values."""
     phases = study.phases_of(analysis)
-    own = joined(study.phase_columns(study.named_phases.get(name, {})) for name in phases)
+    written = [study.named_phases.get(name, {}) for name in phases]
+    made = (dict.fromkeys(task.made_columns, ()) for task in map(study.task_of, written) if task)
+    own = joined([*map(study.phase_columns, written), *made])
     found = [study.crossed, study.within, {property_name(c, study.crossed): own[c] for c in own}]
     found += [{"phase": phases}] * (len(phases) > 1)
     if sittings := as_list(study.settings.get("sittings")):

@@ -155,21 +155,12 @@ class StudyForm(Contents):
         """Return the control of the setting; else of the nearest around it, or the first in it."""
         wanted = _comparable(path)
 
-        def distance(control: Control) -> tuple[int, bool, bool, int]:
+        def distance(control: Control) -> tuple[int, ...]:
             own = _comparable(control.spot.setting)
-            is_inside = own[: len(wanted)] == wanted
-            apart = abs(line_of(self.root, control.spot.path) - line) if line else 0
-            is_input = (
-                control.edit is not None
-                and control.id.endswith(("-trials", *map(str, control.spot.path[-1:])))
-            ) or bool(control.spot.varied_by and control.edit)
-            if own == wanted:
-                return 0, control.kind in ("varied", "row"), not is_input, apart
-            return (
-                (1, not control.is_first, not control.is_set, 0)
-                if is_inside
-                else (100 - len(own), False, not is_input, apart)
-            )
+            if len(own) > len(wanted):
+                return 1, not control.is_first, not control.is_set
+            lines = abs(line_of(self.root, control.spot.path) - line) if line else 0
+            return 2 * (len(wanted) - len(own)), control.is_accessory, lines
 
         related = [
             each

@@ -39,7 +39,9 @@ def _vary_button(control: Control, factor: str, number: int) -> Button:
         draft.focus = f"{control.id}-for-0"
 
     text = f"Differs by {factor}"
-    return Button(f"{control.id}-vary-{number}", text, f"{text}: {control.label}", press)
+    return Button(
+        f"{control.id}-vary-{number}", text, f"{text}: {control.label}", press, varies=True
+    )
 
 
 def _present_value(control: Control) -> Any:
@@ -95,5 +97,5 @@ def varied(spot: Spot, build: Build) -> Control:
         text = "A value for each level"
         buttons.append(Button(f"{spot.id}-apart", text, f"{text}: {spot.label}", separate))
     children = [branch(*each) for each in enumerate(keys)]
-    more = {"value": factor, "is_first": True, "is_set": True}
+    more = {"value": factor, "is_first": True, "is_set": True, "is_accessory": True}
     return Control.at(spot, "varied", children=children, buttons=buttons, **more)

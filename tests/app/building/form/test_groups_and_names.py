@@ -78,7 +78,7 @@ def test_a_levels_new_name_is_carried_through_and_its_people_get_what_they_did(f
 
 
 def test_a_lists_new_name_is_carried_through_to_phases_and_grammars(filler):
-    filler.open("Words and items").fill("List 1", "my things")
+    filler.open("Words and items").fill("Named list 1", "my things")
     assert filler.text == STUDY.replace("nouns", "my-things")
 
 
@@ -101,7 +101,7 @@ def test_a_chain_follows_its_phases_name():
 
 
 def test_a_table_that_a_level_names_can_be_renamed():
-    filler = Filler.of_built_in("word-order").open("Words and items").fill("List 3", "before")
+    filler = Filler.of_built_in("word-order").open("Words and items").fill("Named list 3", "before")
     assert filler.study.shared.phases[6].items.source == "before"
 
 
@@ -120,7 +120,7 @@ def test_a_within_factor_and_its_levels_can_be_renamed():
     [
         ("judge", "Name of the phase", "again"),
         ("Groups", "Level 1", "b"),
-        ("Words and items", "List 1", "pairs"),
+        ("Words and items", "Named list 1", "pairs"),
     ],
 )
 def test_a_name_that_is_taken_is_refused(filler, part, label, name):
