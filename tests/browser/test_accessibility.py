@@ -66,7 +66,8 @@ def test_dashboard_pages(lab, server, phone):
     log_in_as_admin(phone, lab, server.url).goto(server.url)
     assert faults(phone) == []
     launch(lab, tiny(name="a draft"), state=None)
-    for path in ("new", "new/demo", "studies/a draft", "studies/a draft/build", "studies/tiny"):
+    gallery = "new", "new/demo", "new/demo/try"
+    for path in (*gallery, "studies/a draft", "studies/a draft/build", "studies/tiny"):
         phone.goto(f"{server.url}/{path}")
         assert faults(phone) == [], path
     expect(phone.locator("figure img").first).to_be_visible(**PATIENT)

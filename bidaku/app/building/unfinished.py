@@ -69,8 +69,7 @@ def _unwritten(study: Study, cell: Cell) -> Iterator[Unfinished]:
         yield Unfinished(("title",), problem, True)
     for path, text in _texts(design, ()):
         if any(start in text for start in _STARTING_TEXTS):
-            place = _place(design, path)
-            problem = f"{place[0].upper()}{place[1:]} still has its starting text. Write your own."
+            problem = f"{_owner(design, path)} still has its starting text. Write your own."
             yield Unfinished(path, problem, True)
 
 
@@ -122,6 +121,15 @@ def _english() -> frozenset[_Words]:
     designs = (cell.design for name in ENTRIES for cell in built_in_study(name).cells)
     texts = {text for design in designs for _, text in _texts(design, ())}
     return frozenset(passage for text in texts for passage in _passages(text))
+
+
+def _owner(design: Design, path: Path) -> str:
+    match path:
+        case ("phases", int(index), "questions", int(number), _):
+            return f"Question {number + 1} of {design.phases[index].name}"
+        case ("phases", int(index), *_):
+            return f"The phase “{design.phases[index].name}”"
+    return _place(design, path).capitalize()
 
 
 def _place(design: Design, path: Path) -> str:

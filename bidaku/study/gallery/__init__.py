@@ -56,7 +56,7 @@ TOPICS = (
             ),
             Entry(
                 "frank2010",
-                "What makes a language hard to segment",
+                "Limits on segmentation",
                 "How much do sentence length, exposure and the number of words matter?",
                 "Frank et al. (2010)",
             ),
@@ -75,12 +75,12 @@ TOPICS = (
         (
             Entry(
                 "demo",
-                "Marking boundaries, in two minutes",
+                "Marking boundaries: a demo",
                 "Are words found more often as they recur?",
             ),
             Entry(
                 "meylan2012-click",
-                "Marking boundaries, in seven languages",
+                "Marking boundaries",
                 "How does segmentation improve from one sentence to the next?",
                 _MEYLAN,
             ),

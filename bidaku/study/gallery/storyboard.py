@@ -136,9 +136,11 @@ class _Screen:
         self.sketch.waveform(wave.inset(2), sounds[-1], len(words) > _LONGEST_SENTENCE)
         if len(words) <= _LONGEST_SENTENCE:
             lines = text.centred(text.width, min(text.height, 28 * len(sounds))).rows(len(sounds))
-            for line, sound in zip(lines, sounds, strict=True):
-                most = int(box.width / _NARROWEST_LETTER)
-                self.sketch.text(line, shorten(_written(sound), most, placeholder="…"), 18)
+            most = int(box.width / _NARROWEST_LETTER)
+            texts = [shorten(_written(sound), most, placeholder="…") for sound in sounds]
+            for line, each in zip(lines, texts, strict=True):
+                # Padded, so that all are set in one size.
+                self.sketch.text(line, each.center(max(map(len, texts))), 18)
             return
         if sounds[1:]:
             target, text = text.split(24)

@@ -121,7 +121,7 @@ def steps(launched: Launched) -> ResponseReturnValue:
         status=status,
         # The design check's own warnings are only counted here.
         problems=[each for each in found if not each.warning],
-        is_held_back=status.study and lifecycle.obstacles(launched, status.study),
+        obstacles=lifecycle.obstacles(launched, status.study) if status.study else [],
         is_tried=next_step.has_runs(reader(), launched, "preview"),
         is_piloted=next_step.has_runs(reader(), launched, "simulated"),
         unused=uploads.unused_recordings(lab().media, copy),
