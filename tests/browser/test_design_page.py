@@ -138,7 +138,7 @@ def test_the_screen_follows_the_typing_and_plays_with_feedback_storing_nothing(d
     rows = page.get_by_role("group", name="Trials of pick").get_by_role("row")
     presented, right = rows.nth(1).get_by_role("cell").all_inner_texts()[:2]
     press(page, "Play")
-    screen(page).locator(".option").nth(presented.split(" | ").index(right)).click(**PATIENT)
+    screen(page).locator(".option").nth(presented.split(" | ").index(right)).click()
     expect(screen(page).locator(".notice.right")).to_be_visible(**PATIENT)
     screen(page).get_by_role("button", name="Next").click()
     expect(page.get_by_role("button", name="Show trial 2")).to_have_attribute(

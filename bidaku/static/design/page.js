@@ -12,11 +12,13 @@ const UNDRAWN_AFTER_MS = 300;
 const REVIEW_AFTER_MS = 1200;
 const REVIEW_POLL_MS = 1000;
 const RETRY_MS = 2000;
+/** The width below which the page's parts are stacked. */
+const NARROW = 832;
 
 const page = byId("design");
 const { parts = "", review = "" } = page.dataset;
 /** What is open. A phase is also known by its name, since it may be moved. */
-const place = { open: "", phase: "", group: "0", ...shownPlace() };
+const place = shownPlace();
 let latest = new AbortController();
 let toFocus = decodeURIComponent(location.hash.slice(1));
 /** Whether the study has been changed other than by typing in the controls. */
@@ -128,7 +130,8 @@ function focusWanted() {
   const field = "input:not([type=hidden]), select, textarea, button, [tabindex]";
   const inner = target.matches(field) ? target : target.querySelector(field);
   if (inner instanceof HTMLElement) inner.focus({ preventScroll: true });
-  target.scrollIntoView({ block: target.id === "open-title" ? "nearest" : "center" });
+  const title = innerWidth > NARROW ? "nearest" : "start";
+  target.scrollIntoView({ block: target.id === "open-title" ? title : "center" });
 }
 
 /** @param {AbortSignal} signal */
@@ -163,7 +166,7 @@ page.addEventListener("click", (event) => {
   }
   history.pushState(null, "", address);
   follow(address);
-  toFocus ||= link.closest("#timeline") && innerWidth > 800 ? "" : "open-title";
+  toFocus ||= link.closest("#timeline") && innerWidth > NARROW ? "" : "open-title";
 });
 addEventListener("popstate", () => follow(new URL(location.href)));
 

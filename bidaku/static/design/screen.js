@@ -17,6 +17,8 @@ let [person, first, chosen] = [0, 0, 0];
 let [isReady, isPlaying] = [false, false];
 let latest = new AbortController();
 let shown = "";
+/** @type {Map<string, string>} */
+const addresses = new Map();
 
 /** @param {Place} wanted */
 export async function showTrials({ open, group }) {
@@ -31,10 +33,12 @@ export async function showTrials({ open, group }) {
   try {
     const reply = await fetch(`${pane.dataset.trials}?${query}`, { signal });
     const { html, ...fresh } = await reply.json();
-    if (reply.status === 503) return void setTimeout(() => signal.aborted || showTrials(place), 500);
+    if (reply.status === 503)
+      return void setTimeout(() => signal.aborted || showTrials(place), 500);
     if (!reply.ok) throw new Error(fresh.error);
     morph(byId("trials"), parse(html).body.children[0]);
     if (fresh.wording !== example.wording && fresh.wording) loadFrame();
+    fresh.trials.forEach(keepPictures);
     example = { ...fresh, wording: fresh.wording || example.wording };
     chosen = Math.max(Math.min(chosen, example.trials.length - 1), 0);
     // Only a change to the study stops the play.
@@ -48,6 +52,17 @@ export async function showTrials({ open, group }) {
     order(false);
   }
   pane.removeAttribute("aria-busy");
+}
+
+/**
+ * A picture's address has the study's state in it. The first one stays good, and is loaded already.
+ * @param {Trial & {pictures?: string[]}} trial
+ */
+function keepPictures({ images, pictures = [] }) {
+  for (const [index, picture] of pictures.entries()) {
+    images[index] = addresses.get(picture) ?? images[index];
+    addresses.set(picture, images[index]);
+  }
 }
 
 function loadFrame() {
@@ -87,6 +102,7 @@ addEventListener("message", ({ source, data }) => {
   if (!pane || source !== frame.contentWindow) return;
   if (data.ready) isReady = true;
   if (data.ended) chosen = 0;
+  if (data.pressed && example.trials[0]?.task) order(true);
   if (data.ready || data.ended) order(isPlaying && !data.ended);
   if (data.shown && isPlaying) {
     chosen = example.trials.findIndex(({ number }) => number === data.shown);
@@ -105,7 +121,7 @@ pane?.addEventListener("click", ({ target }) => {
     markRow();
     return order(false);
   }
-  if (button?.id === "play" || target.id === "screen-cover") {
+  if (button?.id === "play") {
     return example.trials[0]?.task && order(!isPlaying);
   }
   if (button?.id === "another") person++;

@@ -165,14 +165,14 @@ def test_barring_needs_access_to_the_other_study(lab, app, admin):
     ada = Builder(app, "ada")
     launch(lab, tiny(name="private"))
     ada.upload({"tiny.yaml": f"{TINY}recruitment: {{bar: [private]}}".encode()}, "/uploads")
-    assert "no study of this name" in ada.get("/studies/tiny/build").text
+    assert "study of this name" in ada.get("/studies/tiny/build").text
     assert not current(lab).study.shared.recruitment.bar
 
 
 def test_an_uploaded_study_with_a_file_missing_is_kept_and_can_be_completed(lab, admin):
     study = {"my/tiny.yaml": LISTED, "my/words.csv": "Sound;Kind\na.wav;x", "my/spare.txt": "x"}
     admin.upload({"my.zip": zipped(study)}, "/uploads")
-    assert "there is no file a.wav" in admin.get("/studies/tiny/build").text
+    assert "no file a.wav" in admin.get("/studies/tiny/build").text
     assert "<code>kind</code>" in admin.get("/studies/tiny/files/list?path=words.csv").text
     admin.upload({"1.zip": zipped({"one/a.wav": recording()}), "2.zip": zipped({"two/b.wav": ""})})
     admin.send("build", to="apply")

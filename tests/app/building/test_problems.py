@@ -116,6 +116,13 @@ def test_a_choice_with_no_foils_leads_to_its_foils_in_the_controls_words(drawn):
     assert in_labels(said, ("phases", 1), form) == f"Give “pick” “{fade}” set to “5”."
 
 
+def test_a_mistake_in_one_group_leads_to_that_groups_control(drawn):
+    text = text_with("{name: judge, task: yes-no, items: {words: {by: group, a: 4}}}")
+    form = StudyForm("tiny.yaml", {"tiny.yaml": text})
+    [problem] = [as_problem(each, form) for each in drawn(text).faults]
+    assert problem.label == "judge › Number of trials › b"
+
+
 def test_missing_recordings_are_listed_by_row_and_outlast_other_edits(lab, admin):
     admin.write(LISTED)
     rows = b"form,sound\nba,a.wav\nku,b.wav\nmi,c.wav"

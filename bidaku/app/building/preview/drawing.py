@@ -108,8 +108,9 @@ class Drawing:
         found: dict[object, tuple[Fault, list[str]]] = {}
         for index, drawn in sorted(self._drawn.items()):
             for fault in drawn.faults:
-                _, groups = found.setdefault((fault.path, fault.message), (fault, []))
-                groups.append(", ".join(self.levels[index].values()))
+                first = replace(fault, levels=list(self.levels[index].values()))
+                _, groups = found.setdefault((fault.path, fault.message), (first, []))
+                groups.append(", ".join(first.levels))
         for fault, groups in found.values():
             more = f" and {len(groups) - 3} more" * (len(groups) > 3)
             where = [f"In: {'; '.join(groups[:3])}{more}."] * (len(groups) < len(self._drawn))

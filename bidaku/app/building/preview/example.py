@@ -1,7 +1,9 @@
 """An example participant's trials in one phase, as a table and for the player."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from hashlib import sha256
+from html import escape
 from textwrap import shorten
 from typing import Any, NamedTuple
 
@@ -69,6 +71,7 @@ def example(draft: Draft, who: Who, wanted: int | str, first: int) -> Example:
     columns = _columns(trials, cell, is_mixed=len(names) > 1)
     watch = Stopwatch(design, drawing_of(draft).recordings)
     prefix = f"{draft.state}~{who.group}~{who.person}"
+    uploads = sha256(repr(sorted(draft.assets.items())).encode()).hexdigest()[:12]
     is_game = design.matcher is not None and design.matcher.name in names
     return blank._replace(
         title=" and ".join(names),
@@ -76,8 +79,22 @@ def example(draft: Draft, who: Who, wanted: int | str, first: int) -> Example:
         total=len(placed),
         columns=list(columns),
         rows=[Row(first + n + 1, [x[n] for x in columns.values()]) for n in range(len(trials))],
-        trials=[playable(each, watch, f"{prefix}~{each.number}") for each in trials],
+        trials=[
+            playable(_as_welcome(each, cell), watch, f"{prefix}~{each.number}")
+            | {"pictures": [f"{uploads} {name}" for name in each.pictures]}
+            for each in trials
+        ],
     )
+
+
+def _as_welcome(trial: Trial, cell: Cell) -> Trial:
+    """People read the consent text on the page that their link opens, with the title."""
+    design = cell.design
+    if not (design.consent and trial.phase == design.consent.name):
+        return trial
+    contact = f"{design.wording.contact} {design.contact}" * bool(design.contact)
+    html = f"<h1>{escape(design.title)}</h1>{trial.display['html']}"
+    return replace(trial, display={"html": f'{html}<p class="hint">{escape(contact)}</p>'})
 
 
 def _most_telling(cell: Cell, part: str) -> int:

@@ -16,6 +16,8 @@ from bidaku.study.checks.length import Stopwatch
 from bidaku.tasks import TASKS
 from bidaku.tasks.trial import Trial
 
+_picture = lru_cache(maxsize=16)(render_visual)
+"""The player asks for each file twice."""
 _PART = re.compile(r"(?:sound(\d{1,5})-(\d{1,5})|picture(\d{1,5}))(?:\.\w+)?")
 
 
@@ -45,7 +47,7 @@ def media_of(cell: Cell, trial: Trial, part: str) -> tuple[str, bytes]:
     with suppress(IndexError):
         if found := _PART.fullmatch(part):
             if found[3]:
-                return render_visual(trial.pictures[int(found[3])], cell.folder)
+                return _picture(trial.pictures[int(found[3])], cell.folder)
             phase = next(each for each in cell.design.phases if each.name == trial.phase)
             delivery = phase.delivery(cell.design.voice)
             return ".wav", _pieces(trial.sounds[int(found[1])], delivery, cell.folder)[

@@ -1,7 +1,7 @@
 """Something that is wrong with a study, before it is put in the builder's words."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from typing import Any, Literal, Self
 
 from bidaku.errors import UserError
@@ -25,6 +25,8 @@ class Fault:
     warning: str = ""
     """The name by which it can be accepted."""
     details: Sequence[str] = ()
+    levels: Sequence[str] = ()
+    """Those of the first group that has it."""
     row: Mapping[str, str] = field(default_factory=dict)
     """The grid's address of the row that it is in."""
     needs_review: bool = False
@@ -62,7 +64,8 @@ class Fault:
         """Return None if its phase has gone."""
         if fix := stored["fix"]:
             fix = Fix(**fix | {"changes": {tuple(path): x for path, x in fix["changes"]}})
-        fault = cls(**{**stored, "path": tuple(stored["path"]), "fix": fix})
+        known = {each.name: stored[each.name] for each in fields(cls) if each.name in stored}
+        fault = cls(**{**known, "path": tuple(stored["path"]), "fix": fix})
         return fault._with_phases({name: index for index, name in enumerate(phases)})
 
     def _with_phases(self, steps: Mapping[Any, str | int]) -> Self | None:

@@ -12,7 +12,7 @@ from bidaku.app import jobs
 from bidaku.app.building import history, lifecycle
 from bidaku.app.building.drafts import WorkingCopy
 from bidaku.app.building.form.contents import as_group
-from bidaku.app.building.form.study_form import StudyForm
+from bidaku.app.building.form.study_form import Place, StudyForm
 from bidaku.app.building.preview import drawing
 from bidaku.app.building.preview.drawing import Draft, Survey
 from bidaku.app.building.preview.helper import GivenUp, Postponed, Subject, in_helper
@@ -45,6 +45,7 @@ class Problem:
     """Its remedy's label, and the rest that a button posts."""
     warning: str = ""
     """The name by which it can be accepted."""
+    is_of_timeline: bool = False
 
     @property
     def section(self) -> str:
@@ -122,7 +123,22 @@ def as_problem(fault: Fault, form: StudyForm | None) -> Problem:
         return replace(problem, label=fault.details[0], details=(), query=fault.row, fix=fix)
     message = in_labels(fault.message, fault.path, form)
     problem = replace(problem, message=message, fix=fix, warning=fault.warning)
+    if fault.path == ("phases",):
+        return replace(problem, is_of_timeline=True)
     if fault.path and (place := form.place_at(fault.path, fault.line)):
+        place = _of_its_group(place, fault.levels, form)
         where = {"open": place.section}
         return replace(problem, label=place.label, query=where, control=place.control)
     return problem
+
+
+def _of_its_group(place: Place, levels: Sequence[str], form: StudyForm) -> Place:
+    """Where a setting has a control for each level, return that of the group with the fault."""
+    controls = form.panel(place.section).controls
+    found = next((each for each in controls if each.id == place.control), None)
+    if not (found and found.spot.varied_by) or found.label in levels:
+        return place
+    alike = (each for each in controls if each.spot.setting == found.spot.setting)
+    if own := next((each for each in alike if each.label in levels), None):
+        return Place(place.section, own.id, place.label.removesuffix(found.label) + own.label)
+    return place

@@ -43,6 +43,7 @@ def player_page(wording: Wording, title: str, setup: Mapping[str, Any]) -> str:
         "design/screen.html",
         design=SimpleNamespace(wording=wording, title=title, contact=""),
         code=browser_code,
+        is_preview=True,
         needed=browser_code.needed_by(tasks, entry="preview/player.js"),
     )
     own = {**setup, "token": "example", "keeps_nothing": True}

@@ -12,6 +12,7 @@ import { Speaker } from "../speaker.js";
 import { letGo } from "../speech/held-recordings.js";
 import { readyMicrophone } from "../speech/microphone-check.js";
 import { ignoreHeldKeys, Stage } from "../stage.js";
+import { lasting } from "../steps.js";
 import { showTrial } from "../task-modules.js";
 import { Timeline } from "../timeline.js";
 
@@ -26,9 +27,13 @@ import { Timeline } from "../timeline.js";
  */
 
 const TRIALS_AHEAD = 6;
+const MOST_FILES = 300;
+/** The trial before stays this long, while pictures are made. */
+const STALE_MS = 400;
 
 const speaker = new Speaker();
 let current = new AbortController();
+let hasFailed = false;
 /** @type {Map<string, Promise<unknown>>} */
 const made = new Map();
 
@@ -44,7 +49,7 @@ function say(text) {
 
 /**
  * Have the server make a trial's files. A participant's page would ask for ever for one that
- * cannot be made, so each is first asked for here, and then comes from the browser's cache.
+ * cannot be made, so each is first asked for here.
  * @param {Trial} trial
  * @param {boolean} withSounds
  */
@@ -70,13 +75,27 @@ async function showStill(trial, signal) {
     const parts = [element("h1", {}, heading), prose(html)];
     return byId("stage").replaceChildren(element("section", { class: "trial" }, ...parts));
   }
-  await makeFiles(trial, false);
+  const waiting = setTimeout(() => signal.aborted || byId("stage").replaceChildren(), STALE_MS);
+  await makeFiles(trial, false).finally(() => clearTimeout(waiting));
   if (signal.aborted) return;
-  const stage = new Stage(trial, speaker, { given: null });
+  // As a trial is shown that ran out of time: with its ways to answer, and nothing entered.
+  const stage = new Stage(withLastSight(trial), speaker, { given: { timed_out: true } });
   // One whose pictures come late must not replace the next.
   signal.addEventListener("abort", () => Object.assign(stage, { show() {} }));
   stage.onShow = () => tell({ shown: trial.number });
-  await (trial.records ? present(stage, trial.display) : showTrial(stage));
+  await (trial.records ? present(stage, stage.trial.display) : showTrial(stage));
+}
+
+/**
+ * A trial whose steps leave nothing on the screen is shown at the last that has something.
+ * @param {Trial} trial
+ */
+function withLastSight(trial) {
+  /** @type {import("../steps.js").Step[]} */
+  const steps = trial.display.steps ?? [];
+  const [last] = steps.filter(({ shown }) => shown?.length).slice(-1);
+  if (!last || lasting(steps).shown) return trial;
+  return { ...trial, display: { ...trial.display, steps: [{ ...last, ms: undefined }] } };
 }
 
 /**
@@ -146,8 +165,11 @@ async function obey(order) {
   current.abort();
   current = new AbortController();
   const { signal } = current;
-  made.clear();
-  loadAhead([]);
+  if (made.size > MOST_FILES || hasFailed) {
+    made.clear();
+    loadAhead([]);
+  }
+  hasFailed = false;
   // A still trial must not take the focus from the control that is being typed in.
   document.body.inert = !order.plays;
   document.body.classList.toggle("still", !order.plays);
@@ -158,6 +180,7 @@ async function obey(order) {
     else if (order.plays) await play(order, signal);
     else await showStill(order.trials[0], signal);
   } catch (error) {
+    hasFailed = true;
     if (signal.aborted) return;
     const { message } = /** @type {Error} */ (error);
     byId("stage").replaceChildren(say(message));
@@ -182,4 +205,5 @@ if (own.trials) offer(own, "Turn your sound on. Nothing is stored.");
 window.addEventListener("message", ({ source, origin, data }) => {
   if (source === parent && origin === location.origin) obey(data);
 });
+document.addEventListener("click", () => document.body.inert && tell({ pressed: true }));
 tell({ ready: true });
