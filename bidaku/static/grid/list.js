@@ -160,6 +160,8 @@ export function showFlaw() {
  * @param {Record<string, string>} [fields]
  */
 export async function send(command, fields = {}) {
+  // A refusal that comes while this waits its turn has not been read yet, and must stay.
+  const complaint = byId("grid-said").matches(".problem") && byId("grid-said").textContent;
   unsaved++;
   turn++;
   panel.setAttribute("aria-busy", "true");
@@ -167,7 +169,7 @@ export async function send(command, fields = {}) {
     const asked = { do: command, list: open.list, levels: open.levels, ...fields };
     const reply = await save(panel.dataset.url ?? "", asked);
     open.list = reply.list || open.list;
-    if (reply.note || byId("grid-said").matches(".problem")) say(reply.note);
+    if (reply.note || byId("grid-said").textContent === complaint) say(reply.note);
   } finally {
     unsaved--;
     await load();

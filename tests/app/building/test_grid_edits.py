@@ -47,6 +47,12 @@ def test_a_value_that_differs_between_groups_changes_in_one_of_them(media):
     assert "# Only one." in desk.text
 
 
+def test_a_row_that_is_inserted_is_the_same_for_every_group(media):
+    desk = Desk(media, ROWS)
+    desk.do("rows", row="1", old="[]", new='[["su", "filler"]]')
+    assert desk.rows(lexicon="two")[:3] == [("ba", "new"), ("su", "filler"), ("ku", "new")]
+
+
 def test_other_groups_lists_of_values_are_never_taken_apart(media):
     rows = "items: {rows: [{form: {by: g, a: [ba, ku], b: [mi, to, su]}, kind: x}]}"
     desk = Desk(media, f"factors: {{g: [a, b]}}\n{rows}\n")

@@ -100,6 +100,21 @@ items:
     assert (found["f/ku.wav"]["levels"], found["f/ku.wav"]["column"]) == ('{"g": "b"}', "word")
 
 
+def test_a_file_is_a_mistake_only_in_the_rows_and_columns_that_a_phase_takes(media):
+    start = JUDGED.replace("yes-no", "yes-no, items: plurals, play: many")
+    tables = "items: w.csv\ntables: {plurals: {from: items, where: {set: 1}}}\n"
+    desk = Desk(
+        media, tables, {"w.csv": b"one,many,set\na.wav,b.wav,1\nc.wav,d.wav,2"}, start=start
+    )
+    assert [(x.file, x.is_mistake) for x in desk.flaws()] == [("b.wav", True), ("d.wav", False)]
+
+
+def test_the_pictures_that_a_choice_offers_are_needed(media):
+    start = JUDGED.replace("yes-no", "choice, items: {foils: {count: 1, of: picture}}")
+    desk = Desk(media, "items: {rows: [{form: ba, picture: [a.png, b.png]}]}\n", start=start)
+    assert [(x.file, x.is_mistake) for x in desk.flaws()] == [("a.png", True), ("b.png", True)]
+
+
 def test_a_list_that_no_phase_uses_is_named(media):
     text = (BUILT_IN / "triplet-stream.yaml").read_text("utf-8").replace(".md", "")
     more = "items: {rows: [{form: ba}]}\ntables: {spare: {rows: [{form: ku}]}}\n"

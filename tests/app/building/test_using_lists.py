@@ -2,6 +2,7 @@
 
 import io
 import re
+from base64 import b64encode
 
 import pytest
 from openpyxl import Workbook
@@ -106,6 +107,40 @@ def test_a_workbooks_sheets_are_offered_and_its_missing_files_named(admin):
     assert 'name="sheet" value="Sheet"' in page
     assert "not uploaded yet: b.wav; c." in page
     assert "not a workbook" in admin.get("/studies/tiny/files/list?path=b.xlsx").text
+
+
+def test_a_study_that_was_typed_and_recorded_in_the_grid_launches(lab, admin):
+    admin.write(JUDGED)
+    rows = "".join(f"ba.ku\t{number}\n" for number in range(70))
+    paste = {"row": "0", "column": "0", "header": "yes", "text": f"IPA\tn\n{rows}"}
+    take = {"do": "record", "list": "(voice)", "wav": b64encode(recording()).decode()}
+    steps = [{"do": "new-list"}, {"do": "paste", "list": "items", **paste}]
+    for step in [*steps, take | {"row": "0"}, take | {"row": "1"}]:
+        assert admin.edit("grid", step).status_code == 200
+    admin.send("build", to="apply")
+    copy = copy_of(lab)
+    assert not copy.changed
+    assert sorted(copy.launched_assets) == [
+        "items-edited.csv",
+        "recorded/ba.wav",
+        "recorded/ku.wav",
+    ]
+
+
+def test_a_change_that_cannot_be_made_is_refused_and_changes_nothing(lab, admin):
+    admin.write(text := JUDGED + "items: {rows: [{form: ba}]}\n")
+    for fields in [
+        {"do": "dance"},
+        {"do": "rows", "row": "-1", "old": "[]", "new": "[]"},
+        {"do": "rows", "row": "0", "old": "[]", "new": '[["a", 1]]'},
+        {"do": "paste", "row": "9", "column": "0", "text": "a"},
+        {"do": "role", "role": "form", "column": "none"},
+        {"do": "record", "row": "0", "wav": "bm8="},
+        {"do": "remove-column", "column": "form"},
+        {"do": "own-syllables"},
+    ]:
+        assert admin.edit("grid", {"list": "items"} | fields).json["refused"]
+    assert copy_of(lab).files["tiny.yaml"] == text
 
 
 def test_only_an_editor_may_send_the_grid_a_large_change(app, admin):

@@ -169,7 +169,9 @@ def without_list(lists: StudyLists, which: ItemList) -> Outcome:
 def with_own_words(lists: StudyLists, forms: Any) -> Outcome:
     """Give the language these words, in place of those that it generates."""
     replaced = ["consonants", "vowels", "syllables"]
-    unneeded = [("words", name) for name in ("lengths", "variants")] + [(x,) for x in replaced]
+    unneeded: list[Path] = [("words", name) for name in ("lengths", "variants")] + [
+        (x,) for x in replaced
+    ]
     return Outcome(_with_language(lists, ("words", "forms"), forms, unneeded), key="language")
 
 

@@ -1,7 +1,7 @@
 """All at once: the files that a study's lists lack, and the lists that no phase uses."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Literal
@@ -15,7 +15,8 @@ from bidaku.errors import UserError
 from bidaku.fixes import Fix
 from bidaku.notes import collecting
 from bidaku.stimuli.file_columns import FILE_COLUMNS, FILE_HEADING
-from bidaku.stimuli.items import Item, is_file_name, own_sound, passes
+from bidaku.stimuli.item_tables import ItemTable
+from bidaku.stimuli.items import Filter, Item, foil_columns, is_file_name, passes
 from bidaku.stimuli.media.recorded_voice import find_unit
 from bidaku.study import load_study
 from bidaku.study.design import Design
@@ -64,7 +65,7 @@ def flaws_of(
             if (look := repr((which.key, rows, use))) not in seen:
                 seen.add(look)
                 with suppress(UserError):
-                    found += flaws_in(lists, which, inspection, use)
+                    found += _flaws_in(lists, which, inspection, use)
     found += _unused(groups, designs) if all(designs) else []
     if count := len(inspection.unread):
         message = f"{count:,} files have not been tried yet. That goes on as you work."
@@ -78,38 +79,59 @@ def flaws_of(
 
 @dataclass(frozen=True)
 class _Use:
-    """Which of a list's cells a trial may play or show."""
+    """Which of a list's cells the phases' own items play or show.
 
-    filters: Sequence[Mapping[str, tuple[str, ...]]]
-    """A row is used if it passes any of them."""
-    columns: Sequence[str]
-    plays_own_sound: bool
+    Only these make a flaw a mistake, so that none stands in the way of a study that would launch.
+    """
+
+    takers: Sequence[tuple[ItemPhase, Filter]]
+    """Each phase that draws on the list, with the rows that it takes."""
+    named: Collection[str]
+    """The columns that any phase plays, shows or otherwise names."""
 
     @classmethod
     def of(cls, design: Design, key: str) -> "_Use":
         tables = tables_in_use(design)
-        phases = [each for each in design.phases if isinstance(each, ItemPhase)]
-        parts = [part for phase in phases for part in phase.items.parts]
-        own = [part for part in parts if source_of(design, part) == key]
-        is_shared = any(key in x.sources(table_names(design)) for x in tables.values()) or any(
-            part.foils and (part.foils.source or source_of(design, part)) == key for part in parts
-        )
-        where = tables[key].where if key in tables else {}
-        filters = [where] if is_shared else [where | part.where for part in own]
-        columns = columns_named_by(phases) | {"foil"}
-        return cls(filters, sorted(columns), any(x.play_columns is None for x in phases))
+        takers = [
+            (phase, where | part.where)
+            for phase in design.phases
+            if isinstance(phase, ItemPhase) and not phase.follows
+            for part in phase.items.parts
+            if (where := _narrowing(tables, source_of(design, part), key)) is not None
+        ]
+        return cls(takers, sorted(columns_named_by(design.phases)))
+
+    def __repr__(self) -> str:
+        """Groups that differ only in other settings have the same flaws."""
+        own = [(x.task, x.play_columns, x.show_columns, where) for x, where in self.takers]
+        return repr((own, self.named))
 
     def covers(self, item: Item, column: str) -> bool:
-        is_own = self.plays_own_sound and column == own_sound(item)
-        return (is_own or column in self.columns) and self.has(item)
+        # A blank cell is needed where a recording in it would be played.
+        filled = item | {column: item[column] or "?.wav"}
+        return any(
+            passes(item, where) and column in (*phase.played(filled), *phase.shown(filled))
+            for phase, where in self.takers
+        )
 
-    def has(self, item: Item) -> bool:
-        known = ({c: x for c, x in where.items() if c in item} for where in self.filters)
-        return any(passes(item, where) for where in known)
+
+def _narrowing(tables: Mapping[str, ItemTable], name: str, key: str) -> Filter | None:
+    """Return which of a list's rows reach another table unchanged, if it is made from that list."""
+    where: Filter = {}
+    for _ in tables:
+        if (table := tables.get(name)) is None:
+            break
+        where = table.where | where
+        if name == key:
+            return where
+        if not table.source or table.columns.keys() & FILE_COLUMNS:
+            break
+        name = table.source
+    return None
 
 
-def flaws_in(
-    lists: StudyLists, which: ItemList, inspection: Inspection, use: _Use | None = None
+def _flaws_in(
+    lists: StudyLists, which: ItemList, inspection: Inspection, use: _Use | None
 ) -> Iterator[Flaw]:
     """Yield one list's flaws. Unless its `use` is known, all its sounds and pictures are needed."""
     query = _query(lists, which)
@@ -117,44 +139,39 @@ def flaws_in(
         yield from _of_voice(lists, inspection, query)
         return
     for _, value in written_values([which.table.get("pictures"), which.table.get("cross")]):
-        for fault in inspection.faults(value) if is_file_name(str(value)) else ():
-            yield Flaw(
-                fault.kind,
-                fault.message,
-                which.title,
-                not use or bool(use.filters),
-                query,
-                fault.file,
-            )
+        for kind, file, message in inspection.faults(value) if is_file_name(str(value)) else ():
+            yield Flaw(kind, message, which.title, False, query, file)
     if which.kind not in ("rows", "file"):
         return
     sheet = lists.sheet(which)
     items, sources = list(made_items(which, sheet)), origins(which, sheet)
+    foils = foil_columns(dict(sources))
     place = ", ".join(filter(None, [which.file or which.title, which.sheet]))
     for column in sorted(sources, key=lambda name: name not in FILE_COLUMNS):
-        values = [whole_name(column, item[column], lists.folder) for _, item in items]
-        heading = sources[column]
-        holds_files = column in FILE_COLUMNS and (
-            any(map(is_file_name, values))
-            or (heading != column and bool(FILE_HEADING.search(heading)))
-        )
-        for (index, item), value in zip(items, values, strict=True):
-            if value and (holds_files or is_file_name(value)):
-                faults = inspection.faults(value)
-            elif holds_files and column == "sound" and (not use or use.plays_own_sound):
-                faults = [Fault("missing", "", "This row has no recording, and others have.")]
-            else:
-                continue
-            is_needed = bool(faults) and (
-                use.covers(item, column if value else own_sound(item))
-                if use
-                else column in FILE_COLUMNS
-            )
-            for kind, file, message in faults if is_needed or column in FILE_COLUMNS else ():
+        # Any other column may name files for the record alone.
+        if column in FILE_COLUMNS or column in (use.named if use else ()) or column in foils:
+            heading = sources[column]
+            for index, item, fault in _faulty(items, column, heading, inspection):
+                # A name with no suffix would be taken for text, and so would stop nothing.
+                stops = is_file_name(fault.file) or not fault.file
+                is_mistake = stops and (not use or use.covers(item, column))
                 label = " › ".join(filter(None, [place, f"row {index + 1:,}", heading]))
                 cell = query | {"row": str(index + 1), "column": heading}
-                message += "" if is_needed else " No trial needs it yet."
-                yield Flaw(kind, message, label, is_needed, cell, file)
+                yield Flaw(fault.kind, fault.message, label, is_mistake, cell, fault.file)
+
+
+def _faulty(
+    items: Sequence[tuple[int, Item]], column: str, heading: str, inspection: Inspection
+) -> Iterator[tuple[int, Item, Fault]]:
+    values = [whole_name(column, item[column], inspection.folder) for _, item in items]
+    has_files = any(map(is_file_name, values))
+    is_chosen = heading != column and FILE_HEADING.search(heading)
+    is_for_files = column in FILE_COLUMNS and (has_files or is_chosen)
+    for (index, item), value in zip(items, values, strict=True):
+        if value and (is_for_files or is_file_name(value)):
+            yield from ((index, item, fault) for fault in inspection.faults(value))
+        elif has_files and column == "sound" and item.get("form"):
+            yield index, item, Fault("missing", "", "This row has no recording, and others have.")
 
 
 def _query(lists: StudyLists, which: ItemList) -> dict[str, str]:

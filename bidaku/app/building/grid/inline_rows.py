@@ -108,8 +108,13 @@ def _rewritten(row: Written, items: Sequence[Row], columns: Row, group: Group) -
         inside = [each for _, each in written_values(cell)]
         if any(map(is_varied, [row, *inside])) and any(isinstance(x, list) for x in inside):
             raise _tied(name)
-    values = [{name: [x] for name, x in zip(columns, item, strict=True)} for item in items]
-    return [_with_values(row, each, group) for each in values]
+    # A row that is inserted among them is the same for every group.
+    inserted = set(items) - set(old) if len(items) > len(old) else set()
+    plain = [dict(zip(columns, item, strict=True)) for item in items]
+    return [
+        own if item in inserted else _with_values(row, {c: [x] for c, x in own.items()}, group)
+        for item, own in zip(items, plain, strict=True)
+    ]
 
 
 def _tied(name: str) -> UserError:

@@ -75,7 +75,7 @@ def _in_its_cell(lists: StudyLists, which: ItemList, row: int, column: str, take
     # The number keeps it from being taken for one of the voice's own.
     names = (f"{_OF_ROWS}{stem}-{number}.wav" for number in count(1))
     name = next(each for each in names if not lists.folder.has_named(each))
-    edit = sheet.replacing(row, [sheet.rows[row]], [(item | {column: name}).values()])
+    edit = sheet.replacing(row, [sheet.rows[row]], [[*(item | {column: name}).values()]])
     outcome = with_edit(lists, which, edit)
     return replace(outcome, assets={**outcome.assets, name: take.stored})
 

@@ -155,7 +155,7 @@ class StudyLists:
     def factors_of(self, which: ItemList) -> list[str]:
         """List the factors on which a list depends."""
         top = self.written.get(which.path[0]) if which.path else None
-        if which.path[:1] == ("tables",) and not is_varied(top):
+        if which.path[:1] == ("tables",) and top and not is_varied(top):
             top = top[which.key]
         used = [each["by"] for _, each in written_values(top) if is_varied(each)]
         return [name for name in self.group.factors if name in used]
