@@ -7,11 +7,10 @@ import { loadTasks } from "./task-modules.js";
 
 /** A style sheet that failed to load does not say so, and a browser asks for it only once. */
 async function requireStyles() {
+  if (getComputedStyle(document.documentElement).getPropertyValue("--has-styles")) return;
   const { href } = /** @type {HTMLLinkElement} */ (byId("styles"));
-  while (!getComputedStyle(document.documentElement).getPropertyValue("--has-styles")) {
-    await download(href);
-    await addStyleSheet(href);
-  }
+  await download(href);
+  await addStyleSheet(href);
 }
 
 /** @param {HTMLElement} advice What to do if the page cannot start. */

@@ -94,8 +94,10 @@ def test_no_latency_is_stored_where_the_browser_does_not_give_it(start, page):
 @pytest.mark.parametrize("lacks", ["AbortSignal.timeout", "AudioContext", "modern syntax"])
 def test_an_old_browser_is_told_to_update_and_takes_no_place(lab, server, page, lacks):
     if lacks == "modern syntax":
+        page.add_init_script("addEventListener('error', (event) => event.preventDefault())")
         page.route(
-            "**/study.js*", lambda to: to.fulfill(body="# #", content_type="text/javascript")
+            re.compile("/study.js"),
+            lambda to: to.fulfill(body="# #", content_type="text/javascript"),
         )
     else:
         page.add_init_script(f"delete window.{lacks}")
@@ -110,7 +112,7 @@ def test_an_old_browser_is_told_to_update_and_takes_no_place(lab, server, page, 
 
 def test_the_check_needs_neither_modules_nor_syntax_newer_than_es5(lab, server, page):
     page.add_init_script("delete window.AbortSignal")
-    page.route("**/study.js*", lambda route: route.abort())
+    page.route(re.compile("/study.js"), lambda route: route.abort())
     with page.expect_response("**/start.js") as check:
         page.goto(server.url + link(lab, launch(lab, tiny())))
 

@@ -22,6 +22,18 @@ def test_stored_sounds_give_the_samples_of_their_wav(lab, server, page):
     assert page.evaluate(COUNT_DIFFERENCES, stored_sounds(lab)) == [0] * 5
 
 
+def test_the_dashboard_can_play_the_start_of_a_stream(lab, server, page):
+    *_, ([first, *_], _, _) = stored_sounds(lab)
+    page.goto(f"{server.url}/login")
+    seconds = """async (name) => {
+        const { playable } = await import("/static/playable.js");
+        const audio = new Audio(await playable(`/media/${name}`));
+        await new Promise((resolve) => audio.addEventListener("canplay", resolve));
+        return audio.duration;
+    }"""
+    assert page.evaluate(seconds, first) == 10.4
+
+
 def test_a_long_stream_shows_how_much_is_left_and_a_word_does_not(start, page):
     items = f"{{rows: [{{form: [{'.'.join(['ba', 'di'] * 35)}, ku]}}]}}"
     phase = "{name: hear, task: listen, order: {shuffle: no}}"

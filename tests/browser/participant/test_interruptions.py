@@ -1,5 +1,7 @@
 """The Stop dialog, lost requests and other keyboards."""
 
+import re
+
 from playwright.sync_api import expect
 
 from bidaku.app.building.launch import launch
@@ -124,8 +126,8 @@ def test_feedback_on_a_detection_counts_hits_and_other_presses(start, page):
 
 
 def test_a_script_or_style_that_was_lost_is_asked_for_again(start, page):
-    for file in ("study.js*", "study.css"):
-        page.route(f"**/{file}", lambda route: route.abort(), times=2)
+    for file in ("/study.js", "/study.css"):
+        page.route(re.compile(file), lambda route: route.abort(), times=2)
     start(written()).trial()
 
     expect(page.locator("[data-trial]")).to_have_css("display", "grid")
@@ -137,7 +139,7 @@ def test_a_page_starts_without_the_script_that_would_have_asked_again(start, pag
 
 
 def test_a_page_whose_scripts_never_arrive_says_what_to_do_and_takes_no_place(lab, server, page):
-    page.route("**/{start,study}.js*", lambda route: route.abort())
+    page.route(re.compile("/(start|study).js"), lambda route: route.abort())
     page.goto(server.url + link(lab, launch(lab, written())))
 
     advice = page.get_by_text("Reload this page to carry on")
