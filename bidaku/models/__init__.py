@@ -4,7 +4,8 @@ from typing import TYPE_CHECKING
 
 from bidaku.errors import UserError
 from bidaku.language.corpus import Corpus
-from bidaku.models.learner import ABILITIES, Learner, LearnsFrom
+from bidaku.models.declaration import ABILITIES, LearnsFrom
+from bidaku.models.learner import Learner
 from bidaku.models.reading import KernelResult, Reading
 from bidaku.models.trained import TrainedModel
 from bidaku.options import Options, look_up

@@ -135,7 +135,7 @@ class TrainedAssociator:
         return pd.DataFrame(self.run(self.situations).table())
 
     def __repr__(self) -> str:
-        count = len(self.situations.arrays.word_offsets) - 1
+        count = int(self.situations.arrays.name_offsets[0])
         caption = f"{self.title}, trained on {counted(count, 'situation')}."
         return with_first_rows(caption, self.state)
 

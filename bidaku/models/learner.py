@@ -1,6 +1,6 @@
 """The one interface that every learner has.
 
-A learner is a declaration and a kernel, which goes through a corpus of training utterances and
+A learner is a `Declaration` and a kernel, which goes through a corpus of training utterances and
 probes. `train` gives a model to question and inspect. `learn`, `read` and `predict` give the
 kernel a whole corpus or study at once, for commands and fits. All four end in `_run`.
 
@@ -11,39 +11,24 @@ A cross-situational one has an associator, and likewise `train_on_situations` an
 Among the settings of any learner may be `limits`. Its kernel or producer never sees them.
 """
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from functools import partial
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, partial
 from itertools import pairwise
 from pkgutil import resolve_name
-from typing import Annotated, Any, Literal, NamedTuple, get_args, get_origin
+from typing import Annotated, Any
 
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import InstanceOf, PlainSerializer
 
 from bidaku.errors import UserError
-from bidaku.language.corpus import Corpus
-from bidaku.language.features import Features, built_in_features, features_from_text
+from bidaku.language.corpus import Corpus, once_per_corpus
 from bidaku.language.learner_input import Event, LearnerInput, Prediction
-from bidaku.language.segmentation import Units
-from bidaku.models.associator import (
-    Associations,
-    MakeAssociator,
-    TrainedAssociator,
-    associate,
-    associate_within,
-)
+from bidaku.models.associator import Associations, TrainedAssociator, associate, associate_within
+from bidaku.models.declaration import Declaration, Settings, Value, feature_table
 from bidaku.models.exposure import CorpusExposure, Exposure, ListExposure, corpus_of
-from bidaku.models.limits import (
-    GRIDS,
-    LimitedProducer,
-    Limits,
-    Memory,
-    limit_names,
-    split_limits,
-    with_limits,
-)
+from bidaku.models.limits import LimitedProducer, Limits, Memory
 from bidaku.models.producer import (
     Answer,
     MakeProducer,
@@ -53,9 +38,7 @@ from bidaku.models.producer import (
     uses_in,
 )
 from bidaku.models.reading import (
-    Kernel,
     KernelResult,
-    LearnedState,
     Reading,
     require_familiarity,
     run_guarded,
@@ -63,27 +46,17 @@ from bidaku.models.reading import (
 from bidaku.models.retraining import read_in_order, read_training_first
 from bidaku.models.situations import AnyEvent, Situations
 from bidaku.models.trained import TrainedModel
-from bidaku.options import Options, suggest
+from bidaku.options import Options
 
-Value = float | bool | str
-"""What a setting can be searched over."""
-Settings = Options | Mapping[str, Any] | None
 Seed = int | np.random.Generator
-LearnsFrom = Literal["speech", "words"]
-ABILITIES = ("segments", "judges", "produces", "associates")
 
-
-class ListTraining(NamedTuple):
-    """How a learner takes a word list, if it can weigh counts and need not hear each token."""
-
-    train: Callable[[Mapping[Units, float], Any], LearnedState]
-    """Called as `train(counts, settings)`."""
-    defaults: Mapping[str, Any] = {}
-    """Where a lexicon calls for another default than a study's small language does."""
+_resolved = cache(resolve_name)
+_without_gold = once_per_corpus(lambda corpus: replace(corpus, gold=None))
+"""Kernels keep what they work out for a corpus, so every run must be given the same one."""
 
 
 @dataclass(frozen=True, repr=False)
-class Learner:
+class Learner(Declaration):
     """A model of learning: its settings, its kernel, and what it declares that it can do.
 
     Parameters
@@ -115,124 +88,6 @@ class Learner:
     >>> print(coin.train(["bi da ku"], {"rate": 1}).segment("pa do"))
     pa do
     """
-
-    name: str
-    title: str
-    """Its name in tables and figures."""
-    settings: type[Options]
-    kernel: Kernel | str | None
-    """Called as `kernel(corpus, settings, rng)` for a `Reading`.
-
-    A compiled one is named as `module:function`, so that listing the learners never loads numba.
-    With None, the learner neither segments nor judges.
-    """
-    free: str
-    """The setting that a fit searches, unless it is told which."""
-    grid: tuple[Value, ...]
-    segments: bool = True
-    """Whether it marks word boundaries."""
-    random: bool = True
-    """Whether its output depends on the seed."""
-    other_grids: Mapping[str, tuple[float, ...]] = field(default_factory=dict, hash=False)
-    """The values to try for its other numeric settings, when a fit is asked to search them."""
-    batch: bool = False
-    """Whether the kernel learns from all training utterances at once. Its probes come last.
-
-    If not, it goes through them in order, and nothing that it gives depends on a later one.
-    """
-    supervised: Callable[[Any], bool] = lambda settings: False
-    """Whether, with these settings, it reads the true boundaries of what it is trained on."""
-    random_only_in_cuts: bool = False
-    """Whether the seed decides only where it cuts, so that one run gives its judgments exactly."""
-    judges: bool = True
-    """Whether it gives each probe a familiarity."""
-    learns_from: LearnsFrom = "speech"
-    """Whether it is meant for running speech, or takes each utterance for one word."""
-    slow: bool = False
-    """Whether a run takes seconds, so that the learner is fitted only if it is asked for."""
-    attends_to_tier: bool = False
-    """Whether a study should set its setting `tier` to the tier that the test is about."""
-    on_lists: ListTraining | None = field(default=None, hash=False)
-    unsupervised_with: str = ""
-    """The settings that make it unsupervised, as advice for a text that marks no boundaries."""
-    producer: MakeProducer | None = None
-    """Called as `producer(settings, rng)` for one participant, if the learner produces."""
-    associator: MakeAssociator | str | None = None
-    """Called likewise, if it learns across situations. A compiled one is named, as a kernel is."""
-    learns_at_pauses: bool = field(default=False, kw_only=True)
-    """Whether it analyses a whole utterance before it learns anything from it."""
-
-    def __post_init__(self) -> None:
-        if self.kernel is None:
-            if not (self.produces or self.associates):
-                remedy = "Give it a `kernel` or a `producer`, or else an `associator`."
-                raise UserError(f"`{self.name}` can do nothing. {remedy}")
-            for ability in ("segments", "judges"):
-                object.__setattr__(self, ability, False)
-        known = self.settings.model_fields
-        for name in (self.free, *self.other_grids, *["tier"] * self.attends_to_tier):
-            if name not in known:
-                raise UserError(f"`{self.name}` has no setting `{name}`. {suggest(name, known)}")
-
-    def __repr__(self) -> str:
-        abilities = " and ".join(each for each in ABILITIES if getattr(self, each))
-        source = "forms with meanings" if self.produces else "words with referents"
-        source = self.learns_from if self.kernel else source
-        manner = "in batch" if self.batch else "online"
-        return (
-            f"<Learner {self.name}: {self.title}. Learns {manner} from {source}; "
-            f"{abilities}. Settings: {', '.join(self.settings.model_fields)}>"
-        )
-
-    @property
-    def produces(self) -> bool:
-        """Whether it gives a form for a meaning, and a meaning for a form."""
-        return self.producer is not None
-
-    @property
-    def associates(self) -> bool:
-        """Whether it works out words' referents across ambiguous situations."""
-        return self.associator is not None
-
-    @property
-    def grids(self) -> dict[str, tuple[Value, ...]]:
-        """Each setting that has values to search, `free` first. A choice has all its options."""
-        grids: dict[str, tuple[Value, ...]] = {self.free: self.grid, **self.other_grids}
-        for name, declared in self.settings.model_fields.items():
-            if declared.annotation is bool:
-                grids[name] = (False, True)
-            elif get_origin(declared.annotation) is Literal:
-                grids[name] = get_args(declared.annotation)
-        return grids
-
-    @property
-    def all_settings(self) -> type[Options]:
-        """Its own settings, and then the limits on attention, capacity and decay."""
-        return with_limits(self.settings)
-
-    @property
-    def limit_grids(self) -> dict[str, tuple[Value, ...]]:
-        """The values to search for each limit."""
-        return {called: GRIDS[name] for name, called in limit_names(self.settings).items()}
-
-    def checked(self, settings: Settings) -> Options:
-        """Return the settings, checked. They may include limits."""
-        if isinstance(settings, Mapping):
-            if isinstance(settings.get("features"), Features):
-                settings = {**settings, "features": settings["features"].as_text()}
-            if not settings.keys() <= self.settings.model_fields.keys():
-                return self.all_settings.read(settings)
-        return self.settings.read({} if settings is None else settings)
-
-    def is_random(self, settings: Settings = None) -> bool:
-        """Return whether, with these settings and limits, its output depends on the seed."""
-        limits = self._split(settings)[1]
-        return self.random or bool(limits and limits.are_random)
-
-    def judges_at_random(self, settings: Settings = None) -> bool:
-        """Return whether, with these settings and limits, its judgments depend on the seed."""
-        limits = self._split(settings)[1]
-        return (self.random and not self.random_only_in_cuts) or bool(limits and limits.are_random)
 
     def train(self, exposure: Exposure, settings: Settings = None, seed: Seed = 0) -> TrainedModel:
         """Learn from a corpus, a word list or plain strings, and return the frozen model.
@@ -290,7 +145,7 @@ class Learner:
 
         The model gives `referents_of` a word and `words_for` a referent, and has a `state`.
         """
-        run = partial(self._associator(settings), seed=_reusable(seed), runs=1)
+        run = partial(self._associator(*self._split(settings)), seed=_reusable(seed), runs=1)
         return TrainedAssociator(self.title, Situations.of(situations), run)
 
     def choose(
@@ -306,15 +161,10 @@ class Learner:
         """
         if runs < 1:
             raise UserError("`runs` must be 1 or more.")
-        checked = self.checked(settings)
-        runs = runs if runs > 1 and self.is_random(checked) else 1
-        return self._associator(checked)(Situations.of(events), _reusable(seed), runs).probabilities
-
-    def list_settings(self, settings: Settings) -> Options:
-        """Return the settings, checked, with the defaults that the learner has for word lists."""
-        if self.on_lists and not isinstance(settings, Options):
-            settings = {**self.on_lists.defaults, **(settings or {})}
-        return self.checked(settings)
+        own, limits = self._split(settings)
+        runs = runs if self.random or (limits and limits.are_random) else 1
+        run = self._associator(own, limits)
+        return run(Situations.of(events), _reusable(seed), runs).probabilities
 
     def learn(self, corpus: Corpus, settings: Settings = None, seed: Seed = 0) -> Reading:
         """Learn from the corpus as the model is defined to. A batch learner sees all of it."""
@@ -342,6 +192,7 @@ class Learner:
         if probes_only and not self.judges and corpus.probes.any():
             raise UserError(f"`{self.name}` cannot judge items. It only marks word boundaries.")
         (own, limits), rng = self._split(settings), np.random.default_rng(seed)
+        corpus = self._as_shown(own, corpus)
         segments, run = self.segments and not probes_only, partial(self._reading, own)
         if self.batch:
             run = partial(read_in_order, run, segments=segments)
@@ -385,10 +236,9 @@ class Learner:
         own, limits = self._split(settings)
         return LimitedProducer(partial(make, own, rng), limits, rng) if limits else make(own, rng)
 
-    def _associator(self, settings: Settings) -> Callable[..., Associations]:
+    def _associator(self, own: Options, limits: Limits | None) -> Callable[..., Associations]:
         if self.associator is None:
             raise UserError(f"`{self.name}` does not learn referents. Use another learner.")
-        own, limits = self._split(settings)
         run = partial(associate, self.associator, self.name, own)
         return partial(associate_within, limits, run) if limits else run
 
@@ -404,22 +254,23 @@ class Learner:
                 "`train_on_pairs`, or another learner."
             )
 
-    def _split(self, settings: Settings) -> tuple[Options, Limits | None]:
-        return split_limits(self.settings, self.checked(settings))
-
     def _reading(self, settings: Options, corpus: Corpus, rng: np.random.Generator) -> Reading:
         return self._run(settings, corpus, rng)[0]
 
-    def _run(self, settings: Options, corpus: Corpus, rng: np.random.Generator) -> KernelResult:
-        self._require_kernel()
+    def _as_shown(self, settings: Options, corpus: Corpus) -> Corpus:
         if not self.supervised(settings):
-            corpus = replace(corpus, gold=None)
-        elif corpus.gold is None:
+            return corpus if corpus.gold is None else _without_gold(corpus)
+        if corpus.gold is None:
             raise UserError(
                 f"With these settings `{self.name}` is supervised: it needs a text with its "
                 "word boundaries marked."
             )
-        kernel: Any = resolve_name(self.kernel) if isinstance(self.kernel, str) else self.kernel
+        return corpus
+
+    def _run(self, settings: Options, corpus: Corpus, rng: np.random.Generator) -> KernelResult:
+        self._require_kernel()
+        corpus = self._as_shown(settings, corpus)
+        kernel: Any = _resolved(self.kernel) if isinstance(self.kernel, str) else self.kernel
         if not str(self.kernel).startswith("bidaku.models."):
             return run_guarded(kernel, self.name, corpus, settings, rng)
         result: KernelResult = kernel(corpus, settings, rng)
@@ -429,13 +280,6 @@ class Learner:
 def _reusable(seed: Seed) -> int:
     """A model may repeat its training, so it needs a seed that can be used again."""
     return int(seed.integers(2**63) if isinstance(seed, np.random.Generator) else seed)
-
-
-def feature_table(settings: Options) -> Features:
-    """Return the table whose text is the setting `features`, or else the built-in one."""
-    text = getattr(settings, "features", None)
-    is_table = text and isinstance(text, str)
-    return features_from_text(str(text), "the table") if is_table else built_in_features()
 
 
 Chosen = Annotated[

@@ -21,6 +21,7 @@ from numpy.typing import NDArray
 from pydantic import Field, create_model
 
 from bidaku.language.corpus import Corpus, once_per_corpus, ranges
+from bidaku.models.alphabet import utterance_of_each_unit
 from bidaku.models.progress import report, watching
 from bidaku.models.reading import Reading
 from bidaku.models.retraining import Learn
@@ -117,6 +118,8 @@ class _Timeline(NamedTuple):
     in_stream: NDArray[np.bool_]
     tests: list[tuple[int, Places]]
     """Each block of probes: its time, and the places of its units."""
+    utterances: Places
+    """The one that each place is in."""
 
 
 @once_per_corpus
@@ -129,7 +132,8 @@ def _timeline(corpus: Corpus) -> _Timeline:
         (time, ranges(starts[probes][times == time], asked[times == time]))
         for time in dict.fromkeys(times.tolist())
     ]
-    return _Timeline(places, heard.cumsum() - heard, (heard > LONGEST_WHOLE).repeat(heard), tests)
+    openings, in_stream = heard.cumsum() - heard, (heard > LONGEST_WHOLE).repeat(heard)
+    return _Timeline(places, openings, in_stream, tests, utterance_of_each_unit(corpus))
 
 
 @dataclass(frozen=True, eq=False)
@@ -150,7 +154,7 @@ class Memory:
     def draw(cls, corpus: Corpus, limits: Limits, rng: np.random.Generator) -> Self:
         """Each unit has its own random numbers, so neither probes nor later input change them."""
         seed = int(rng.bit_generator.random_raw())
-        places, openings, in_stream, _ = _timeline(corpus)
+        places, openings, in_stream, *_ = _timeline(corpus)
         breaks, notices, lasts = np.random.default_rng([seed, 0]).random((len(places), 3)).T
         begins = in_stream & (breaks < 1 / MEAN_STRETCH)
         begins[openings] = True
@@ -196,13 +200,13 @@ class Memory:
             blank.ends[asked] = found.ends[len(held) :]
             evidence[asked] = found.evidence[len(held) :]
             is_graded |= found.is_graded
-            sources = np.searchsorted(corpus.offsets, shown[part.offsets[:-1]], "right") - 1
+            sources = _timeline(corpus).utterances[shown[part.offsets[:-1]]]
             tested = corpus.probes[sources]
             blank.familiarity[sources[tested]] = found.familiarity[tested]
         return blank.with_evidence(evidence) if is_graded else blank
 
     def _held(self, time: int) -> Places:
-        return np.flatnonzero(self.attended[:time] & (self.forgotten_at[:time] > time))
+        return (self.attended[:time] & (self.forgotten_at[:time] > time)).nonzero()[0]
 
     def tests(self, batch: bool = False) -> Iterator[tuple[Places, Places, NDArray[np.bool_]]]:
         """Yield each block of probes, after exactly what is remembered when it comes."""
@@ -231,11 +235,11 @@ class Memory:
     def _excerpt(self, places: Places, is_probe: NDArray[np.bool_]) -> Corpus:
         """Return those units. An utterance is broken wherever a part of it is left out."""
         corpus = self.corpus
-        utterance = np.searchsorted(corpus.offsets, places, "right")
+        utterance = _timeline(corpus).utterances[places]
         begins = np.ones(len(places), np.bool_)
         begins[1:] = (places[1:] != places[:-1] + 1) | (utterance[1:] != utterance[:-1])
         begins[1:] |= is_probe[1:] != is_probe[:-1]
-        offsets, gold = np.append(np.flatnonzero(begins), len(places)), None
+        offsets, gold = np.concatenate((begins.nonzero()[0], [len(places)])), None
         if corpus.gold is not None:
             gold = corpus.gold[places]
             gold[offsets[1:] - 1] = True

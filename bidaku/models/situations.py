@@ -1,8 +1,13 @@
 """The situations and choices that a cross-situational learner goes through, as arrays."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from itertools import accumulate, chain
+from functools import cached_property, reduce
+from itertools import accumulate, count, pairwise
+from operator import iadd, itemgetter
+from struct import pack
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -16,9 +21,14 @@ Names = str | Iterable[str]
 """Words or referents: a list of them, or one string with spaces between them."""
 AnyEvent = SituationEvent | tuple[Names, Names]
 
+_PLAIN = {tuple, list}
+
 
 class SituationArrays(NamedTuple):
-    """Each array of offsets says where a run starts in another array, and where the last ends."""
+    """Words and referents are in groups: one of each for a situation, and then the choices'.
+
+    Each array of offsets says where a run starts in another array, and where the last ends.
+    """
 
     words: Indices
     word_offsets: Indices
@@ -26,12 +36,12 @@ class SituationArrays(NamedTuple):
     referent_offsets: Indices
     asked_after: Indices
     """For each choice, how many situations came before it."""
+    name_offsets: Indices
+    """Into the groups of words, so the first is the number of situations."""
+    offered: Indices
+    """For each choice, its group of referents."""
     choice_offsets: Indices
-    """Into the options."""
-    option_offsets: Indices
-    """Into the pairs of a word and a referent, whose strengths add up to an option's."""
-    pair_words: Indices
-    pair_referents: Indices
+    """Into the options. They are a choice's names if it has as many, and else its referents."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +52,6 @@ class Situations:
     always the first so many. Any that are only asked about come last.
     """
 
-    events: Sequence[SituationEvent]
     words: Sequence[str]
     referents: Sequence[str]
     arrays: SituationArrays
@@ -52,29 +61,64 @@ class Situations:
         if isinstance(given, cls):
             return given
         assert not isinstance(given, Situations)
-        events = [_checked(each) for each in given]
-        words: dict[str, int] = {}
-        referents: dict[str, int] = {}
-        met = [each for each in events if isinstance(each, Situation)]
-        heard = [_numbers(each.words, words) for each in met]
-        shown = [_numbers(each.referents, referents) for each in met]
-        so_far = accumulate(isinstance(each, Situation) for each in events)
-        asked = [
-            (count, *_pairs_in(each, words, referents))
-            for count, each in zip(so_far, events, strict=True)
-            if not isinstance(each, Situation)
-        ]
-        counts, sizes, pair_words, pair_referents = zip(*asked, strict=True) if asked else [()] * 4
-        arrays = SituationArrays(
-            *(_joined(heard), _offsets(map(len, heard))),
-            *(_joined(shown), _offsets(map(len, shown))),
-            asked_after=_joined([counts]),
-            choice_offsets=_offsets(map(len, sizes)),
-            option_offsets=_offsets(chain.from_iterable(sizes)),
-            pair_words=_joined(pair_words),
-            pair_referents=_joined(pair_referents),
+        events = list(given)
+        # Tidying each event takes longer than a learner does, and most input needs none.
+        with suppress(TypeError, ValueError):
+            return cls._of_tidy(events)
+        return cls._of_tidy([*map(_checked, events)])
+
+    @classmethod
+    def _of_tidy(cls, events: Sequence[Any]) -> Self:
+        """Raise a `TypeError` or a `ValueError` if `_checked` would change or refuse an event."""
+        from bidaku.models.referents.tidiness import is_tidy
+
+        heard, shown, options, choices = [], [], [], [0, 0, 0, 0]
+        names: list[Any] = []
+        latest, offered = None, 0
+        for event in events:
+            if (kind := type(event)) is Situation:
+                heard.append(event.words)
+                shown.append(event.referents)
+            elif kind is ReferentChoice or kind is NameChoice:
+                if kind is ReferentChoice:
+                    names.append(event.words)
+                    offered += len(event.referents)
+                else:
+                    names.extend(_plain(event.names))
+                    offered += len(event.names)
+                # A test often offers the same referents throughout.
+                if event.referents != latest or not options:
+                    options.append(latest := event.referents)
+                choices += len(heard), len(names), len(options) - 1, offered
+            else:
+                said, seen = event if kind in _PLAIN else []
+                heard.append(said)
+                shown.append(seen)
+        words, *of_words = _numbered(heard + names)
+        referents, *of_referents = _numbered(shown + options)
+        table = np.array(choices).reshape(-1, 4).T.copy()
+        table[1:3] += len(heard)
+        arrays = SituationArrays._make(
+            (*of_words, *of_referents, table[0, 1:], table[1], table[2, 1:], table[3])
         )
-        return cls(events, list(words), list(referents), arrays)
+        if not is_tidy(arrays, np.empty(len(words) + len(referents), np.int64)):
+            raise ValueError
+        return cls(words, referents, arrays)
+
+    @cached_property
+    def events(self) -> list[SituationEvent]:
+        arrays = self.arrays
+        heard = _groups(self.words, arrays.words, arrays.word_offsets)
+        shown = _groups(self.referents, arrays.referents, arrays.referent_offsets)
+        events: list[SituationEvent] = [*map(Situation, heard[: arrays.name_offsets[0]], shown)]
+        for index, (first, stop) in enumerate(pairwise(arrays.name_offsets)):
+            names, referents = tuple(heard[first:stop]), shown[arrays.offered[index]]
+            by_name = len(names) == arrays.choice_offsets[index + 1] - arrays.choice_offsets[index]
+            choice = (
+                NameChoice(names, referents) if by_name else ReferentChoice(names[0], referents)
+            )
+            events.insert(arrays.asked_after[index] + index, choice)
+        return events
 
     @property
     def choice_offsets(self) -> Indices:
@@ -116,26 +160,26 @@ def _checked(event: Any) -> SituationEvent:
     return choice
 
 
-def _pairs_in(
-    choice: ReferentChoice | NameChoice, words: dict[str, int], referents: dict[str, int]
-) -> tuple[list[int], list[int], list[int]]:
-    """Return how many pairs each option has, and then the word and the referent of each pair."""
-    shown = _numbers(choice.referents, referents)
-    if isinstance(choice, ReferentChoice):
-        heard = _numbers(choice.words, words)
-        return [len(heard)] * len(shown), heard * len(shown), [x for x in shown for _ in heard]
-    heard = _numbers(chain.from_iterable(choice.names), words)
-    sizes = [len(name) * len(shown) for name in choice.names]
-    return sizes, [x for x in heard for _ in shown], shown * len(heard)
+def _plain(groups: Sequence[Any]) -> Sequence[Any]:
+    if not _PLAIN.issuperset(map(type, groups)):
+        raise TypeError
+    return groups
 
 
-def _numbers(names: Iterable[str], known: dict[str, int]) -> list[int]:
-    return [known.setdefault(name, len(known)) for name in names]
+def _numbered(groups: list[Any]) -> tuple[list[str], Indices, Indices]:
+    """Return the names in the order in which they come, their numbers, and the groups' offsets."""
+    known: dict[Any, int] = defaultdict(count().__next__)
+    offsets = accumulate(map(len, _plain(groups)), initial=0)
+    names: list[Any] = reduce(iadd, groups, [])
+    numbers = itemgetter(*names)(known) if len(names) > 1 else [known[each] for each in names]
+    if not {str}.issuperset(map(type, known)):
+        raise TypeError
+    # Packing is several times as quick as `np.array`.
+    packed = bytearray(pack(f"{len(names) + len(groups) + 1}q", *numbers, *offsets))
+    both = np.frombuffer(packed, np.int64)
+    return list(known), both[: len(names)], both[len(names) :]
 
 
-def _joined(runs: Iterable[Iterable[int]]) -> Indices:
-    return np.fromiter(chain.from_iterable(runs), np.int64)
-
-
-def _offsets(lengths: Iterable[int]) -> Indices:
-    return np.fromiter(accumulate(lengths, initial=0), np.int64)
+def _groups(names: Sequence[str], numbers: Indices, offsets: Indices) -> list[tuple[str, ...]]:
+    written = tuple(names[each] for each in numbers.tolist())
+    return [written[start:stop] for start, stop in pairwise(offsets.tolist())]

@@ -7,7 +7,8 @@ from typing import Any
 
 from bidaku.errors import UserError
 from bidaku.models import learner_named
-from bidaku.models.learner import Learner, Value, spelled
+from bidaku.models.declaration import Value
+from bidaku.models.learner import Learner, spelled
 from bidaku.options import Options, suggest
 
 

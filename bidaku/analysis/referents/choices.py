@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from bidaku.analysis.trial_table import TrialTable
 from bidaku.errors import UserError
 from bidaku.language.learner_input import Situation
-from bidaku.models.learner import Learner, Seed, Settings
+from bidaku.models.declaration import Settings
+from bidaku.models.learner import Learner, Seed
 from bidaku.models.situations import Situations
 from bidaku.tables import cell_text
 from bidaku.tasks.presentation.situations import (

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from bidaku.models.learner import Learner, Settings
+from bidaku.models.declaration import Settings
+from bidaku.models.learner import Learner
 from bidaku.models.situations import Situations
 from bidaku.tasks import TASKS
 from bidaku.tasks.presentation.situations import Presented, ReferentTrial, events_in

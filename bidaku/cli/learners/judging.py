@@ -68,7 +68,7 @@ def judge(
     """
     from bidaku.language.features import read_features
     from bidaku.models import LEARNERS, learner_named
-    from bidaku.models.learner import feature_table
+    from bidaku.models.declaration import feature_table
     from bidaku.models.progress import watching
     from bidaku.tables import csv_chunks
 

@@ -3,26 +3,41 @@
 from collections import Counter
 from collections.abc import Callable
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
 from bidaku.language.corpus import Corpus
 from bidaku.models.compiled import step
-from bidaku.models.networks.backpropagation import WORST_ERROR
+from bidaku.models.networks.backpropagation import WORST_ERROR, Network
 from bidaku.models.networks.listening import Listening
+from bidaku.models.random_stream import Stream
 from bidaku.models.reading import Columns, largest_first
 
 MOST_STRINGS = 10_000
 
 
 @step
-def turns(listening: Listening, utterance: int, passes: int) -> int:
-    """Return how often it is read. A probe is read to be segmented, and again to be judged."""
-    return 2 if listening.probes[utterance] else passes
+def listen_in_turn(
+    network: Network,
+    given: Any,
+    stream: Stream,
+    listening: Listening,
+    utterances: range,
+    go_through: Callable[..., None],
+) -> None:
+    """A probe is read twice: to be segmented, and then to be judged."""
+    for utterance in utterances:
+        units = listening.units[listening.offsets[utterance] : listening.offsets[utterance + 1]]
+        learns = not listening.probes[utterance]
+        for turn in range(given.passes if learns else 2):
+            is_test = turn > 0 and not learns
+            go_through(network, given, stream, units, listening.errors, learns, is_test)
+            _record(listening, utterance, turn, given.tests_mean)
 
 
 @step
-def record(listening: Listening, utterance: int, turn: int, tests_mean: bool) -> None:
+def _record(listening: Listening, utterance: int, turn: int, tests_mean: bool) -> None:
     """Keep what the errors of this turn say about the utterance."""
     start = listening.offsets[utterance]
     gaps, total = listening.offsets[utterance + 1] - start - 1, 0.0

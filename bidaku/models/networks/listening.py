@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from bidaku.errors import UserError
 from bidaku.language.corpus import Corpus, WordEnds
+from bidaku.models.alphabet import check_alphabet
 from bidaku.models.compiled import kernel
 from bidaku.models.networks import MAX_ALPHABET
 from bidaku.models.progress import report
@@ -51,6 +52,12 @@ class Listening(NamedTuple):
         )
         _number_units(corpus.units, np.full(len(corpus.alphabet), -1, np.int32), listening)
         return listening
+
+    def size(self, alphabet: int | None) -> int:
+        """Return how many units a network needs room for, which `alphabet` may fix."""
+        size = alphabet or int(self.heard[-1])
+        check_alphabet(size, self.heard[-1])
+        return size
 
     def blocks(self, name: str, alphabet: int, updates: int) -> list[tuple[int, int]]:
         """Divide the utterances for reports of progress, given the updates at each step.

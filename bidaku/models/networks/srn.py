@@ -16,7 +16,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bidaku.language.corpus import Corpus
-from bidaku.models.alphabet import check_alphabet
 from bidaku.models.compiled import kernel, step
 from bidaku.models.networks import SrnSettings
 from bidaku.models.networks.backpropagation import (
@@ -29,7 +28,7 @@ from bidaku.models.networks.backpropagation import (
     largest_error,
     new_network,
 )
-from bidaku.models.networks.errors import errors_on_strings, record, turns
+from bidaku.models.networks.errors import errors_on_strings, listen_in_turn
 from bidaku.models.networks.listening import Listening, Numbers
 from bidaku.models.random_stream import Stream, new_stream
 from bidaku.models.reading import KernelResult, Reading
@@ -68,8 +67,7 @@ def read(corpus: Corpus, settings: SrnSettings, rng: np.random.Generator) -> Ker
 
 def run(corpus: Corpus, settings: SrnSettings, rng: np.random.Generator) -> tuple[Reading, Network]:
     listening = Listening.of(corpus)
-    size = settings.alphabet or int(listening.heard[-1])
-    check_alphabet(size, listening.heard[-1])
+    size = listening.size(settings.alphabet)
     hidden = settings.hidden or size
     half = max(size, hidden)
     blocks = listening.blocks("srn", size, hidden * (2 * half + size) * settings.passes)
@@ -82,13 +80,7 @@ def run(corpus: Corpus, settings: SrnSettings, rng: np.random.Generator) -> tupl
 def _listen(
     network: Network, given: Parameters, stream: Stream, listening: Listening, first: int, stop: int
 ) -> None:
-    for utterance in range(first, stop):
-        units = listening.units[listening.offsets[utterance] : listening.offsets[utterance + 1]]
-        learns = not listening.probes[utterance]
-        for turn in range(turns(listening, utterance, given.passes)):
-            is_test = turn > 0 and not learns
-            _go_through(network, given, stream, units, listening.errors, learns, is_test)
-            record(listening, utterance, turn, given.tests_mean)
+    listen_in_turn(network, given, stream, listening, range(first, stop), _go_through)
 
 
 @step

@@ -23,7 +23,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bidaku.language.corpus import Corpus
-from bidaku.models.alphabet import check_alphabet
 from bidaku.models.compiled import kernel, step
 from bidaku.models.networks import TracxSettings
 from bidaku.models.networks.backpropagation import (
@@ -37,7 +36,7 @@ from bidaku.models.networks.backpropagation import (
     new_network,
     rms_error,
 )
-from bidaku.models.networks.errors import errors_on_strings, record, turns
+from bidaku.models.networks.errors import errors_on_strings, listen_in_turn
 from bidaku.models.networks.listening import Listening, Numbers
 from bidaku.models.random_stream import Stream, new_stream, uniform
 from bidaku.models.reading import KernelResult, Reading
@@ -86,8 +85,7 @@ def run(
     corpus: Corpus, settings: TracxSettings, rng: np.random.Generator
 ) -> tuple[Reading, Network]:
     listening = Listening.of(corpus)
-    size = settings.alphabet or int(listening.heard[-1])
-    check_alphabet(size, listening.heard[-1])
+    size = listening.size(settings.alphabet)
     blocks = listening.blocks("tracx", size, 4 * size**2 * settings.passes)
     network = new_network(size, size, 2 * size)
     listen = partial(_listen, network, Parameters.of(settings), new_stream(rng), listening)
@@ -98,13 +96,7 @@ def run(
 def _listen(
     network: Network, given: Parameters, stream: Stream, listening: Listening, first: int, stop: int
 ) -> None:
-    for utterance in range(first, stop):
-        units = listening.units[listening.offsets[utterance] : listening.offsets[utterance + 1]]
-        learns = not listening.probes[utterance]
-        for turn in range(turns(listening, utterance, given.passes)):
-            is_test = turn > 0 and not learns
-            _go_through(network, given, stream, units, listening.errors, learns, is_test)
-            record(listening, utterance, turn, given.tests_mean)
+    listen_in_turn(network, given, stream, listening, range(first, stop), _go_through)
 
 
 @step

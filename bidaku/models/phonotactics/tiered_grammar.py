@@ -12,7 +12,7 @@ import numpy as np
 from bidaku.errors import UserError
 from bidaku.language.corpus import Corpus
 from bidaku.language.segmentation import Units
-from bidaku.models.learner import ListTraining
+from bidaku.models.declaration import ListTraining
 from bidaku.models.phonotactics.sample import TierSample
 from bidaku.models.phonotactics.tiers import Tier, TierSettings, segments_of, tiers_of
 from bidaku.models.reading import Columns, Judgment, KernelResult, LearnedState, Reading

@@ -11,7 +11,7 @@ from bidaku.errors import UserError
 from bidaku.language.features import Features, built_in_features, features_from_text
 from bidaku.language.phones import phones, without_voice
 from bidaku.language.segmentation import Units
-from bidaku.models.learner import feature_table
+from bidaku.models.declaration import feature_table
 from bidaku.models.phonotactics.notation import read_class
 from bidaku.options import Options, SettingError
 

@@ -15,7 +15,14 @@ from bidaku.models.associator import Associations
 from bidaku.models.compiled import kernel, step
 from bidaku.models.random_stream import Stream
 from bidaku.models.referents import FazlySettings
-from bidaku.models.referents.runs import Floats, Runs, go_through, pair_matrix, pair_table
+from bidaku.models.referents.runs import (
+    Floats,
+    Runs,
+    associations,
+    go_through,
+    pair_matrix,
+    pair_table,
+)
 from bidaku.models.situations import Indices, SituationArrays, Situations
 
 
@@ -24,7 +31,7 @@ class _Memory(NamedTuple):
     expected_referents: float
     alignment_smoothing: float
     expected_words: float
-    associations: Floats
+    strengths: Floats
     totals: Floats
     """Each word's, over the referents."""
     next_totals: Floats
@@ -33,21 +40,17 @@ class _Memory(NamedTuple):
 def associate(
     situations: Situations, settings: FazlySettings, seed: int, total: int
 ) -> Associations:
-    associations, runs = pair_matrix(situations), Runs.of(situations, total)
+    strengths = pair_matrix(situations)
     memory = _Memory(
         settings.smoothing,
         settings.referents,
         settings.alignment_smoothing,
         settings.words,
-        associations,
-        totals=np.empty(len(associations)),
-        next_totals=np.empty(len(associations)),
+        strengths,
+        totals=np.empty(len(strengths)),
+        next_totals=np.empty(len(strengths)),
     )
-    _run(situations.arrays, runs, memory)
-    probability = partial(_probability.py_func, memory, chance=0)  # type: ignore[attr-defined]
-    return Associations(
-        runs.probabilities, lambda: pair_table(situations, associations, probability)
-    )
+    return associations(_run, memory, _table, situations, total)
 
 
 @kernel
@@ -57,7 +60,7 @@ def _run(situations: SituationArrays, runs: Runs, memory: _Memory) -> None:
 
 @step
 def _forget(memory: _Memory) -> None:
-    memory.associations[:] = 0
+    memory.strengths[:] = 0
     memory.totals[:] = 0
     memory.next_totals[:] = 0
 
@@ -70,7 +73,7 @@ def _learn(memory: _Memory, words: Indices, referents: Indices, stream: Stream) 
             claims += _probability(memory, word, referent, 0.0)
         for word in words:
             claim = _probability(memory, word, referent, 0.0) + memory.alignment_smoothing
-            memory.associations[word, referent] += claim / claims
+            memory.strengths[word, referent] += claim / claims
             memory.next_totals[word] += claim / claims
     # Every alignment in a situation goes by what was known before it.
     for word in words:
@@ -81,4 +84,7 @@ def _learn(memory: _Memory, words: Indices, referents: Indices, stream: Stream) 
 def _probability(memory: _Memory, word: Any, referent: Any, chance: float) -> Any:
     """p(o | w), for one pair or for arrays of them."""
     total = memory.totals[word] + memory.expected_referents * memory.smoothing
-    return (memory.associations[word, referent] + memory.smoothing) / total
+    return (memory.strengths[word, referent] + memory.smoothing) / total
+
+
+_table = partial(pair_table, _probability.py_func)  # type: ignore[attr-defined]

@@ -8,7 +8,8 @@ H is the entropy, in bits, of the word's or the referent's strengths.
 """
 
 import math
-from typing import NamedTuple
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -19,6 +20,7 @@ from bidaku.models.referents import KachergisSettings
 from bidaku.models.referents.runs import (
     Floats,
     Runs,
+    associations,
     count_met,
     go_through,
     pair_matrix,
@@ -43,7 +45,7 @@ class _Memory(NamedTuple):
 def associate(
     situations: Situations, settings: KachergisSettings, seed: int, total: int
 ) -> Associations:
-    strengths, runs = pair_matrix(situations), Runs.of(situations, total)
+    strengths = pair_matrix(situations)
     memory = _Memory(
         settings.rate,
         settings.uncertainty,
@@ -53,12 +55,7 @@ def associate(
         word_attention=np.empty(len(situations.words)),
         referent_attention=np.empty(len(situations.referents)),
     )
-    _run(situations.arrays, runs, memory)
-
-    def share(words: Indices, referents: Indices) -> Floats:
-        return np.asarray(strengths[words, referents] / strengths.sum(axis=1)[words])
-
-    return Associations(runs.probabilities, lambda: pair_table(situations, strengths, share))
+    return associations(_run, memory, _table, situations, total)
 
 
 @kernel
@@ -121,3 +118,10 @@ def _pull(memory: _Memory, word: int, referent: int) -> float:
 @step
 def _strength(memory: _Memory, word: int, referent: int, chance: float) -> float:
     return float(memory.strengths[word, referent])
+
+
+def _probability(memory: _Memory, word: Any, referent: Any, chance: float) -> Any:
+    return memory.strengths[word, referent] / memory.strengths.sum(axis=1)[word]
+
+
+_table = partial(pair_table, _probability)

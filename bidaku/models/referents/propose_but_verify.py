@@ -13,7 +13,7 @@ from bidaku.models.compiled import kernel, signed, step
 from bidaku.models.random_stream import Stream, uniform
 from bidaku.models.reading import Columns
 from bidaku.models.referents import ProposeButVerifySettings
-from bidaku.models.referents.runs import Floats, Runs, any_of, go_through
+from bidaku.models.referents.runs import Floats, Runs, any_of, associations, go_through
 from bidaku.models.situations import Indices, SituationArrays, Situations
 
 _NO_GUESS = -1
@@ -31,7 +31,7 @@ class _Memory(NamedTuple):
 def associate(
     situations: Situations, settings: ProposeButVerifySettings, seed: int, total: int
 ) -> Associations:
-    count, runs = len(situations.words), Runs.of(situations, total, seed)
+    count = len(situations.words)
     memory = _Memory(
         settings.recall,
         settings.gain,
@@ -40,8 +40,7 @@ def associate(
         confirmations=np.empty(count, np.int64),
         recall=np.empty(count),
     )
-    _run(situations.arrays, runs, memory)
-    return Associations(runs.probabilities, lambda: _table(situations, memory))
+    return associations(_run, memory, _table, situations, total, seed)
 
 
 def _table(situations: Situations, memory: _Memory) -> Columns:

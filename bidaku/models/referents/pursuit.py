@@ -20,6 +20,7 @@ from bidaku.models.referents.runs import (
     Floats,
     Runs,
     any_of,
+    associations,
     count_met,
     go_through,
     pair_matrix,
@@ -31,7 +32,7 @@ from bidaku.models.situations import Indices, SituationArrays, Situations
 class _Memory(NamedTuple):
     rate: float
     smoothing: float
-    associations: Floats
+    strengths: Floats
     totals: Floats
     """Each word's, over the referents."""
     met: Indices
@@ -43,20 +44,16 @@ class _Memory(NamedTuple):
 def associate(
     situations: Situations, settings: PursuitSettings, seed: int, total: int
 ) -> Associations:
-    associations, runs = pair_matrix(situations), Runs.of(situations, total, seed)
+    strengths = pair_matrix(situations)
     memory = _Memory(
         settings.rate,
         settings.smoothing,
-        associations,
-        totals=np.empty(len(associations)),
+        strengths,
+        totals=np.empty(len(strengths)),
         met=np.empty(2, np.int64),
         freedom=np.empty(len(situations.referents)),
     )
-    _run(situations.arrays, runs, memory)
-    probability = partial(_probability.py_func, memory, chance=0)  # type: ignore[attr-defined]
-    return Associations(
-        runs.probabilities, lambda: pair_table(situations, associations, probability)
-    )
+    return associations(_run, memory, _table, situations, total, seed)
 
 
 @kernel
@@ -66,7 +63,7 @@ def _run(situations: SituationArrays, runs: Runs, memory: _Memory) -> None:
 
 @step
 def _forget(memory: _Memory) -> None:
-    memory.associations[:] = 0
+    memory.strengths[:] = 0
     memory.totals[:] = 0
     memory.met[:] = 0
 
@@ -79,7 +76,7 @@ def _learn(memory: _Memory, words: Indices, referents: Indices, stream: Stream) 
             memory.met[0] = word + 1
             _move(memory, word, _freest(memory, referents, stream), 1)
             continue
-        best = _any_highest(memory.associations[word, : memory.met[1]], stream)
+        best = _any_highest(memory.strengths[word, : memory.met[1]], stream)
         is_present = False
         for referent in referents:
             is_present |= referent == best
@@ -91,8 +88,8 @@ def _learn(memory: _Memory, words: Indices, referents: Indices, stream: Stream) 
 @step
 def _move(memory: _Memory, word: int, referent: int, goal: int) -> None:
     """Move an association towards 1 for a reward, or towards 0 for a penalty."""
-    change = memory.rate * (goal - memory.associations[word, referent])
-    memory.associations[word, referent] += change
+    change = memory.rate * (goal - memory.strengths[word, referent])
+    memory.strengths[word, referent] += change
     memory.totals[word] += change
 
 
@@ -102,7 +99,7 @@ def _freest(memory: _Memory, referents: Indices, stream: Stream) -> int:
     for index, referent in enumerate(referents):
         strongest = 0.0
         for word in range(memory.met[0]):
-            strongest = max(strongest, memory.associations[word, referent])
+            strongest = max(strongest, memory.strengths[word, referent])
         memory.freedom[index] = -strongest
     return int(referents[_any_highest(memory.freedom[: len(referents)], stream)])
 
@@ -127,4 +124,7 @@ def _any_highest(values: Floats, stream: Stream) -> int:
 def _probability(memory: _Memory, word: Any, referent: Any, chance: float) -> Any:
     """P(o | w), for one pair or for arrays of them."""
     total = memory.totals[word] + max(memory.met[1], 1) * memory.smoothing
-    return (memory.associations[word, referent] + memory.smoothing) / total
+    return (memory.strengths[word, referent] + memory.smoothing) / total
+
+
+_table = partial(pair_table, _probability.py_func)  # type: ignore[attr-defined]

@@ -1,12 +1,14 @@
 """What the four learners share: the way through the situations, the choice rule and the table."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple, Self
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from bidaku.errors import UserError
+from bidaku.models.associator import Associations
 from bidaku.models.compiled import step, unsigned
 from bidaku.models.random_stream import Stream, branch_off, new_stream, uniform
 from bidaku.models.reading import Columns
@@ -26,16 +28,21 @@ class Runs(NamedTuple):
     strengths: Floats
     """Scratch, for each option."""
 
-    @property
-    def probabilities(self) -> Floats:
-        return self.shares / self.total
 
-    @classmethod
-    def of(cls, situations: Situations, total: int, seed: int | None = None) -> Self:
-        """A learner that draws no random numbers gives no `seed`."""
-        options = situations.choice_offsets[-1]
-        stream = np.zeros(1, np.uint64) if seed is None else new_stream(np.random.default_rng(seed))
-        return cls(total, stream, np.zeros(options), np.empty(options))
+def associations(
+    run: Callable[[SituationArrays, Runs, Any], None],
+    memory: Any,
+    table: Callable[[Situations, Any], Columns],
+    situations: Situations,
+    total: int,
+    seed: int | None = None,
+) -> Associations:
+    """Make `total` runs. A learner that draws no random numbers gives no `seed`."""
+    options = situations.choice_offsets[-1]
+    stream = np.zeros(1, np.uint64) if seed is None else new_stream(np.random.default_rng(seed))
+    runs = Runs(total, stream, np.zeros(options), np.empty(options))
+    run(situations.arrays, runs, memory)
+    return Associations(runs.shares / total, partial(table, situations, memory))
 
 
 @step
@@ -52,7 +59,7 @@ def go_through(
     `strength` is given a word, a referent, and the chance that a guess would pick the option.
     """
     heard, shown = situations.word_offsets, situations.referent_offsets
-    trunk, count = runs.stream[0], len(heard) - 1
+    trunk, count = runs.stream[0], situations.name_offsets[0]
     for run in range(runs.total):
         branch_off(runs.stream, trunk, run)
         forget(memory)
@@ -78,14 +85,20 @@ def _choose(
     """Luce's rule: an option is picked with its share of the strength. With none, any is."""
     first, stop = situations.choice_offsets[choice], situations.choice_offsets[choice + 1]
     total, chance = 0.0, 1 / (stop - first)
-    offsets = situations.option_offsets
-    words, referents = situations.pair_words, situations.pair_referents
-    for option in range(unsigned(first), unsigned(stop)):
-        own = 0.0
-        for pair in range(unsigned(offsets[option]), unsigned(offsets[option + unsigned(1)])):
-            word, referent = unsigned(words[pair]), unsigned(referents[pair])
-            own += strength(memory, word, referent, chance)
-        runs.strengths[option] = own
+    heard, name = situations.word_offsets, situations.name_offsets[choice]
+    offered = situations.offered[choice]
+    first_shown = situations.referent_offsets[offered]
+    last_shown = situations.referent_offsets[offered + 1]
+    # An option is all the referents with one of the names, or the only name with one of them.
+    by_name = int(situations.name_offsets[choice + 1] - name == stop - first)
+    for option in range(stop - first):
+        own, said = 0.0, name + option * by_name
+        shown = first_shown + option * (1 - by_name)
+        for word in range(unsigned(heard[said]), unsigned(heard[said + 1])):
+            for place in range(unsigned(shown), unsigned(last_shown if by_name else shown + 1)):
+                pair = unsigned(situations.words[word]), unsigned(situations.referents[place])
+                own += strength(memory, pair[0], pair[1], chance)
+        runs.strengths[first + option] = own
         total += own
     strengths, shares = runs.strengths[first:stop], runs.shares[first:stop]
     for option in range(stop - first):
@@ -116,10 +129,12 @@ def pair_matrix(situations: Situations) -> Floats:
     return np.empty((words, referents))
 
 
-def pair_table(
-    situations: Situations, strengths: Floats, probability: Callable[[Any, Any], Any]
-) -> Columns:
-    """Return a row for each pair that has any strength, with each word's strongest first."""
+def pair_table(probability: Callable[..., Any], situations: Situations, memory: Any) -> Columns:
+    """Return a row for each pair that has any strength, with each word's strongest first.
+
+    `probability` is called as a strength is, but with arrays of words and referents.
+    """
+    strengths = memory.strengths
     words, referents = np.nonzero(strengths)
     order = np.lexsort((-strengths[words, referents], words))
     words, referents = words[order], referents[order]
@@ -127,5 +142,5 @@ def pair_table(
         "word": [situations.words[each] for each in words.tolist()],
         "referent": [situations.referents[each] for each in referents.tolist()],
         "strength": strengths[words, referents],
-        "probability": probability(words, referents),
+        "probability": probability(memory, words, referents, 0),
     }

@@ -13,19 +13,23 @@ is normalised to run from 0 to 1, with a half for independent units:
 
     MI(x, y) = (1 + log(P(xy) / (P(x)·P(y))) / −log P(xy)) / 2.
 
+With `smoothing`, every pair starts from that count, as in the Dirichlet-multinomial TP of Frank,
+Goldwater, Griffiths & Tenenbaum (2010). Without it, a TP is the same after ten sentences as after a
+thousand, so hearing less hardly hurts.
+
 Meylan, Kurumada, Börschinger, Johnson & Frank (2012). Modeling online word segmentation
 performance in structured artificial languages. Proceedings of the Cognitive Science Society,
 equation 1.
 """
 
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
-from bidaku.language.corpus import Corpus
-from bidaku.language.segmentation import Units
+from bidaku.language.corpus import Corpus, once_per_corpus
 from bidaku.models.alphabet import utterance_of_each_unit
 from bidaku.models.learner import Learner
 from bidaku.models.reading import Columns, KernelResult, Reading
@@ -42,6 +46,8 @@ class TpSettings(Options):
     """The score, when placing boundaries, of a pair that has never been counted."""
     measure: NamedMeasure = "ftp"
     """Forward or backward transitional probability, or normalised mutual information."""
+    smoothing: float = Field(0.0, ge=0, le=1e6)
+    """The count that every pair of units starts from. The higher it is, the slower learning is."""
 
 
 TP = Learner(
@@ -52,56 +58,93 @@ TP = Learner(
     free="threshold",
     grid=tuple(tenths / 10 for tenths in range(11)),
     random=False,
-    other_grids={"unseen": (0, 0.5, 1)},
+    other_grids={"unseen": (0, 0.5, 1), "smoothing": (0, 0.5, 2, 8, 32)},
+    # The smoothing, and the share of the input, are those of Frank et al.'s limited TP.
+    own_limits=({"attention": 0.04, "smoothing": 32},),
 )
 
 
-def read(corpus: Corpus, settings: TpSettings, rng: np.random.Generator) -> KernelResult:
-    last = corpus.offsets[1:] - 1
-    units = corpus.units.astype(np.int64)
-    sentence_end = len(corpus.alphabet)
-    following = np.roll(units, -1)
-    following[last] = sentence_end
-    utterance = utterance_of_each_unit(corpus)
-    counted = ~corpus.probes[utterance]
-    pairs = units * (sentence_end + 1) + following
-    pair_counts = _counts_so_far(pairs, utterance, counted, settings.count_first)
-    unit_counts = _counts_so_far(units, utterance, counted, settings.count_first)
-    if settings.measure == "ftp":
-        tp = pair_counts / np.maximum(unit_counts, 1)
-    else:
-        heard = _counts_so_far(np.zeros_like(units), utterance, counted, settings.count_first)
-        tp = _scores(settings.measure, pair_counts, unit_counts, np.roll(unit_counts, -1), heard)
+class _Counts(NamedTuple):
+    """For each unit and the one after it, as counted by then."""
 
-    cohesion = np.where(pair_counts > 0, tp, settings.unseen)
+    pairs: NDArray[Any]
+    first: NDArray[Any]
+    second: NDArray[Any]
+    units: Any
+
+    def smoothed(self, smoothing: float, symbols: Any) -> "_Counts":
+        pairs, first, second, units = self
+        each = smoothing * symbols
+        return _Counts(pairs + smoothing, first + each, second + each, units + each * symbols)
+
+    def scores(self, measure: str) -> NDArray[np.float64]:
+        pairs, first, second, units = self
+        with np.errstate(divide="ignore", invalid="ignore"):
+            if measure == "mi":
+                normalised = np.log(pairs * units / (first * second)) / np.log(units / pairs)
+                scores = np.clip((1 + normalised) / 2, 0, 1)
+            else:
+                scores = pairs / (first if measure == "ftp" else second)
+        return np.where(pairs > 0, scores, 0.0)
+
+
+def read(corpus: Corpus, settings: TpSettings, rng: np.random.Generator) -> KernelResult:
+    last, counts = corpus.offsets[1:] - 1, _COUNTS[settings.count_first](corpus)
+    # A word need not end its sentence; a lone unit must at least have been heard.
+    may_end = (counts.first[last] > 0) | (corpus.lengths > 1)
+    if settings.smoothing:
+        counts = counts.smoothed(settings.smoothing, _symbols(corpus))
+    tp = counts.scores(settings.measure)
+    cohesion = np.where(counts.pairs > 0, tp, settings.unseen)
     ends, evidence = cohesion < settings.threshold, 1 - cohesion
     ends[last] = evidence[last] = True
-    # A word need not end its sentence; a lone unit must at least have been heard.
-    tp[last] = unit_counts[last] > 0
+    tp[last] = may_end
     familiarity = np.multiply.reduceat(tp, corpus.offsets[:-1])
     reading = Reading(ends, np.where(corpus.probes, familiarity, np.nan)).with_evidence(evidence)
-    symbols = (*corpus.alphabet, "#")
-    return reading.with_state(lambda: _final_counts(pairs[counted], symbols, settings.measure))
+    return reading.with_state(lambda: _final_counts(corpus.training(), settings))
 
 
-def _scores(
-    measure: str, pairs: NDArray[Any], first: NDArray[Any], second: NDArray[Any], units: Any
-) -> NDArray[np.float64]:
-    """Return each pair's score from its count, those of its units, and that of all units."""
-    if measure != "mi":
-        return np.asarray(pairs / np.maximum(first if measure == "ftp" else second, 1))
-    with np.errstate(divide="ignore", invalid="ignore"):
-        normalised = np.log(pairs * units / (first * second)) / np.log(units / pairs)
-    return np.where(pairs > 0, np.clip((1 + normalised) / 2, 0, 1), 0.0)
+def _symbols(corpus: Corpus) -> NDArray[np.int64]:
+    """Return, for each unit, how many things could follow it: the end, and any unit heard by then.
+
+    A probe's own new units are not counted, or they would outweigh what has been learned.
+    """
+    utterance = utterance_of_each_unit(corpus)
+    counted, first = ~corpus.probes[utterance], np.full(len(corpus.alphabet), len(corpus))
+    np.minimum.at(first, corpus.units[counted], utterance[counted])
+    return 1 + np.bincount(first, minlength=len(corpus)).cumsum()[utterance]
 
 
-def _final_counts(pairs: NDArray[np.int64], symbols: Units, measure: str) -> Columns:
-    keys, counts = np.unique(pairs, return_counts=True)
+def _pair_keys(corpus: Corpus) -> NDArray[np.int64]:
+    """Return a number for each unit with what follows it, which may be the sentence's end."""
+    units, sentence_end = corpus.units.astype(np.int64), len(corpus.alphabet)
+    following = np.empty_like(units)
+    following[:-1], following[corpus.offsets[1:] - 1] = units[1:], sentence_end
+    return units * (sentence_end + 1) + following
+
+
+def _counted(corpus: Corpus, own: bool) -> _Counts:
+    utterance = utterance_of_each_unit(corpus)
+    counted, lengths = ~corpus.probes[utterance], corpus.lengths * ~corpus.probes
+    pairs = _counts_so_far(_pair_keys(corpus), utterance, counted, own)
+    units = _counts_so_far(corpus.units.astype(np.int64), utterance, counted, own)
+    heard = lengths.cumsum() - lengths * (not own)
+    return _Counts(pairs, units, np.concatenate((units[1:], units[:1])), heard[utterance])
+
+
+_COUNTS = {own: once_per_corpus(partial(_counted, own=own)) for own in (False, True)}
+
+
+def _final_counts(training: Corpus, settings: TpSettings) -> Columns:
+    symbols = (*training.alphabet, "#")
+    keys, counts = np.unique(_pair_keys(training), return_counts=True)
     diphones = Diphones(keys, *np.divmod(keys, len(symbols)))
     totals = np.bincount(diphones.first, counts, len(symbols))
-    totals[-1] = counts[diphones.second == len(symbols) - 1].sum()
-    scores = _scores(measure, counts, totals[diphones.first], totals[diphones.second], len(pairs))
-    return diphones.table(symbols, counts, **{"mi" if measure == "mi" else "probability": scores})
+    totals[-1] = len(training)
+    final = _Counts(counts, totals[diphones.first], totals[diphones.second], len(training.units))
+    scores = final.smoothed(settings.smoothing, np.count_nonzero(totals)).scores(settings.measure)
+    heading = "mi" if settings.measure == "mi" else "probability"
+    return diphones.table(symbols, counts, **{heading: scores})
 
 
 def _counts_so_far(

@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 
 import bidaku
-from bidaku import NameChoice, ReferentChoice, UserError, learner_named
+from bidaku import NameChoice, ReferentChoice, Situation, UserError, learner_named
+from bidaku.models.situations import Situations
 from bidaku.testing import check_learner
 from tests.models.referents import plain_learners as plain
 
@@ -173,3 +174,30 @@ def test_the_check_finds_a_learner_that_breaks_a_rule(associator, says):
     check_learner(sound)
     with pytest.raises(AssertionError, match=says):
         check_learner(replace(sound, associator=associator))
+
+
+@pytest.mark.parametrize(
+    "untidy",
+    [
+        (["a", "b", "a"], ["x", "y"]),
+        (["a", "b"], ("x", "y", "x")),
+        ("a b", ["x", "y"]),
+        (iter(["a", "b"]), np.array(["x", "y"])),
+    ],
+)
+def test_situations_are_the_same_however_they_are_written(untidy):
+    asked = [ReferentChoice(["a"], ["x", "y", "x"]), NameChoice([["a"], ["b", "c"]], ["x", "y"])]
+    assert Situations.of([untidy, (["c"], []), *asked]).events == [
+        Situation(("a", "b"), ("x", "y")),
+        Situation((), ()),
+        ReferentChoice(("a",), ("x", "y", "x")),
+        NameChoice((("a",), ("b", "c")), ("x", "y")),
+    ]
+    assert Situations.of([([1, 2], [3])]).words == ["1", "2"]
+
+
+def test_lists_that_are_changed_later_do_not_change_a_model():
+    words = ["bosa"]
+    model = learner_named("kachergis").train_on_situations([(words, ["cup"])])
+    words[0] = "manu"
+    assert model.referents_of("bosa", "cup dog") == {"cup": 1, "dog": 0}

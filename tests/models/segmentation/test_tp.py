@@ -87,3 +87,14 @@ def test_the_state_has_the_measure_that_judges_a_pair(measure, column):
     assert [model.score(x) for x in ("a x", "x b")] == pytest.approx(
         [*scores[[("a", "x"), ("x", "b")]]]
     )
+
+
+def test_smoothing_gives_every_pair_a_count_to_start_from():
+    heard = ["a b c", "a b", "a c"]
+    model = TP.train(heard, {"smoothing": 2})
+    # Four things can follow a unit: a, b, c and the end.
+    assert model.score("a b") == pytest.approx((2 + 2) / (3 + 2 * 4))
+    assert model.score("b a") == pytest.approx(2 / (2 + 2 * 4))
+    assert (model.score("y z"), model.score("z")) == (1 / 4, 0)
+    assert model.state["probability"].max() == pytest.approx((2 + 2) / (2 + 2 * 4))
+    assert TP.train(heard * 10, {"smoothing": 2}).score("a b") > model.score("a b")

@@ -15,10 +15,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bidaku.language.corpus import WordEnds
-from bidaku.models.compiled import signed, step
+from bidaku.models.compiled import signed, step, unsigned
 from bidaku.models.random_stream import Stream, uniform
 from bidaku.models.segmentation.bayesian.lattice import Lattice
 from bidaku.models.segmentation.bayesian.restaurants import Prior, Seating, backoff
+from bidaku.models.segmentation.pair_table import ABSENT
 
 
 class ForwardTable(NamedTuple):
@@ -40,20 +41,24 @@ def fill_forward(
     table: ForwardTable, lattice: Lattice, seating: Seating, prior: Prior, units: int
 ) -> None:
     table.share[0] = table.scale[0] = 1.0
+    # α1·P1(w) is linear in t(w) and in P0(w), so its division is done once.
+    per_base = prior.alpha1 * backoff(seating, prior, ABSENT, 1.0)
+    per_table, one, link = per_base / prior.alpha0, unsigned(1), unsigned(0)
     for end in range(1, units + 2):
-        spans = range(lattice.first_span[end], lattice.first_span[end + 1])
+        first, stop = unsigned(lattice.first_span[end]), unsigned(lattice.first_span[end + 1])
         total = 0.0
-        for span in spans:
-            word = lattice.word[span]
-            inflow = prior.alpha1 * backoff(seating, prior, word, lattice.base[span])
-            for link in range(lattice.first_link[span], lattice.first_link[span + 1]):
+        for span in range(first, stop):
+            word, last_link = lattice.word[span], lattice.first_link[span + one]
+            inflow = per_table * seating.tables[word] + per_base * lattice.base[span]
+            while link < last_link:
                 inflow += table.share[lattice.source[link]] * seating.bigrams[lattice.bigram[link]]
+                link += one
             share = inflow / (seating.followers[word] + prior.alpha1)
             share *= table.scale[lattice.start[span]]
             table.inflow[span], table.share[span] = inflow, share
             total += share
         rescale = 1 / total
-        for span in spans:
+        for span in range(first, stop):
             table.share[span] *= rescale
             table.scale[lattice.start[span]] *= rescale
         table.scale[end] = 1.0

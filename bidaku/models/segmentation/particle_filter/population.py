@@ -36,7 +36,7 @@ class Population(NamedTuple):
 def new_population(particles: int, units: int, tables: int) -> Population:
     """Return empty particles that can hold the word ends of `units` and the sizes of `tables`."""
     _check_size(particles, units + 8 * tables)
-    lists = TableLists._make(np.tile(row, (particles, 1)) for row in new_table_lists(1, tables))
+    lists = TableLists._make(row[None].repeat(particles, 0) for row in new_table_lists(1, tables))
     counts = np.zeros((4, particles, 1), np.int32)
     return Population(
         ids=Vocabulary(new_pair_table(_FIRST_ROOM), new_pair_table(_FIRST_ROOM)),
