@@ -15,6 +15,9 @@ if TYPE_CHECKING:
 
 StoredFit = Mapping[str, Any]
 
+LEFT_AS_USUAL = "left at its default, but other values fit about as well"
+"""The note on a setting that the best candidate does not change."""
+
 _UNDEFINED = "undefined"
 _LOWEST_CEILING = 0.3
 _LIKELIHOOD = "log_likelihood"
@@ -84,7 +87,9 @@ def _against_ceiling(fit: StoredFit, learner: str) -> Iterator[str]:
         yield f"Its held-out r with the means is {r:z.2f}, {share} the ceiling, {ceiling:.2f}."
         best = max(_of(fit, "scores", "r"), key=lambda row: row["held_out"] or -1)
         if round(best["held_out"], 2) > round(r, 2):
-            yield f"The highest r is {best['held_out']:z.2f}, for {fit['titles'][best['learner']]}."
+            highest, title = best["held_out"], fit["titles"][best["learner"]]
+            share = f", {highest / ceiling:.0%} of it" * (0 < highest < ceiling)
+            yield f"The highest r is {highest:z.2f}{share}, for {title}."
     elif (rmse := own["rmse"])["ceiling"] is not None:
         error, least = rmse["held_out"], rmse["ceiling"]
         yield f"Its held-out RMSE from the means is {error:.3f}. Noise alone gives {least:.3f}."
@@ -157,7 +162,9 @@ def _settings(learner: str, parameters: Sequence[Row]) -> str:
     return ", ".join(
         "{parameter} {value} [{low}, {high}]".format(**row)
         for row in parameters
-        if row["learner"] == learner and not row["parameter"].startswith(("bias in ", "cut "))
+        if row["learner"] == learner
+        and row["note"] != LEFT_AS_USUAL
+        and not row["parameter"].startswith(("bias in ", "cut "))
     )
 
 

@@ -10,7 +10,8 @@ participants       group the participants by condition, and average their scores
 suitability        choose the learners, and refuse trials that they could only guess at
 attention          choose the tier that learners attend to
 search             list the settings and limits to try
-runs, predictions  run each learner on each participant's trials
+runs               run each learner on each participant's trials
+predictions        set what it gives against their answers
 link               fit the link from its scores to the answers, and models that learn nothing
 prediction_counts  choose and score settings on any weighting of the participants
 resampling         make split halves and bootstrap resamples, and estimate the noise ceiling

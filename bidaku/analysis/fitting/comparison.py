@@ -5,6 +5,8 @@ B. With S(θ, A) for a measure at the settings θ on the half A, and θ(A) for t
 
     held-out score = mean over s of [S(θ(A), B) + S(θ(B), A)] / 2
 
+The curves of clicks and choices need no fitted link, so they are scored over many more splits.
+
 Intervals are the 2.5% and 97.5% points of that score over bootstrap resamples of participants.
 """
 
@@ -16,6 +18,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from bidaku.analysis.fit_tables import LEFT_AS_USUAL
 from bidaku.analysis.fitting.prediction_counts import (
     LAPSE_RMSE,
     LAPSES,
@@ -30,9 +33,11 @@ from bidaku.analysis.fitting.prediction_counts import (
 )
 from bidaku.analysis.fitting.predictions import Answers, Baseline, Fitted, Jackknife
 from bidaku.analysis.fitting.resampling import (
+    CURVE_SPLITS,
     TAILS,
     Ceiling,
     bootstrap,
+    halves,
     interval,
     noise_ceilings,
     recentred,
@@ -105,13 +110,17 @@ def compare(
         [people.everyone, bootstrap(people.sizes, resamples, stream(seed, "resamples"))]
     )
     batches = np.split(weights, range(1, resamples + 1, BATCH))
-    jobs = ((x.search.places, x.search.on_grid, x.counts, w) for x in fitted for w in batches)
+    jobs = ((x.search.scales[1], x.search.on_grid, x.counts, w) for x in fitted for w in batches)
     parts = iter(workers.map(_draw, jobs))
     draws = [_joined([next(parts) for _ in batches]) for _ in fitted]
+    splits = halves(people.sizes, CURVE_SPLITS, stream(seed, "curves"))
+    for each, own in zip(fitted, draws, strict=True):
+        _steady(own, each, splits)
     refits = (
         (_chosen_links(x, own[LIKELIHOOD]), answers.steps, weights)
         for x, own in zip(fitted, draws, strict=True)
     )
+    workers.processes = False  # Links are compiled, and large to send.
     link_rows = workers.map(_link_parameters, refits)
     ceilings = noise_ceilings(people, stream(seed, "ceiling"))
     baselines = baseline.counts.held_out(weights)
@@ -175,6 +184,15 @@ def _draw(
     return draws
 
 
+def _steady(draws: Mapping[Measure, _Draws], fitted: Fitted, splits: Array) -> None:
+    """Put the means over many splits in row 0, on which the resamples are later centred."""
+    counts, search = fitted.counts, fitted.search
+    for measure, score in counts.held_out_over(splits, len(search)).items():
+        draws[measure].held_out[0] = score
+    for measure, score in counts.held_out_over(splits, search.on_grid).items():
+        draws[measure].without_limits[0] = score
+
+
 def _joined(batches: Sequence[Mapping[Measure, _Draws]]) -> dict[Measure, _Draws]:
     fields = {x: zip(*(batch[x] for batch in batches), strict=True) for x in batches[0]}
     return {measure: _Draws(*map(np.concatenate, own)) for measure, own in fields.items()}
@@ -227,25 +245,33 @@ def _identity(merits: Mapping[Search, Array]) -> Iterator[Row]:
 
 
 def _settings(measure: Measure, fitted: Fitted, draws: _Draws) -> Iterator[Row]:
-    """Yield the chosen settings. One that many resamples leave unset could be anything."""
+    """Yield the chosen settings, and those that enough resamples choose in their place.
+
+    A setting that many resamples leave aside for a limit could be anything.
+    """
     if np.isnan(draws.in_sample[0]):
         return
     (candidate, variant), search = draws.chosen[0], fitted.search
-    axes = [*search.axes.items(), fitted.counts.variants(measure)]
+    scales, places = search.scales
+    axes = [*scales.items(), fitted.counts.variants(measure)]
     lows = np.quantile(draws.lowest[1:], TAILS[0], axis=0, method="lower")
     highs = np.quantile(draws.highest[1:], TAILS[1], axis=0, method="higher")
-    places = [*search.places[candidate], variant]
-    for (name, values), place, low, high in zip(axes, places, lows, highs, strict=True):
-        if len(values) == 1 or place == UNSET:
+    chosen = search.values(candidate)
+    for (name, values), place, low, high in zip(
+        axes, [*places[candidate], variant], lows, highs, strict=True
+    ):
+        is_chosen, last = name in chosen or name not in scales, len(values) - 1
+        if not last or not (is_chosen or low < place or high > place):
             continue
-        last = len(values) - 1
-        low, high = (0, last) if low == UNSET else (low, high)
-        is_ordered = name in search.axes and not isinstance(values[0], bool | str)
+        low, high = (0, last) if UNSET in (low, place) else (min(low, place), max(high, place))
+        is_ordered = name in scales and not isinstance(values[0], bool | str)
         note = "at the edge of its grid" if is_ordered and place in (0, last) else ""
         if (low, high) == (0, last):
             note = "not pinned down"
-        value, low, high = (spelled(values[x]) for x in (place, low, high))
-        yield {"parameter": name, "value": value, "low": low, "high": high, "note": note}
+        value = search.usual(name) if place == UNSET else values[place]
+        ends = {"low": spelled(values[low]), "high": spelled(values[high])}
+        note = note if is_chosen else LEFT_AS_USUAL
+        yield {"parameter": name, "value": spelled(value), **ends, "note": note}
 
 
 def _chosen_links(fitted: Fitted, draws: _Draws) -> list[Jackknife]:

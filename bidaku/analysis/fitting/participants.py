@@ -10,7 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from bidaku.analysis.fitting.fit_tasks import FitTask
+from bidaku.analysis.fitting.fit_tasks.base import FitTask
 from bidaku.analysis.fitting.link.decisions import Decisions
 from bidaku.analysis.fitting.link.scale import AnswerScale
 from bidaku.analysis.rates import mean_rates
@@ -132,6 +132,13 @@ class Cohort:
     def trials(self) -> NDArray[np.float64]:
         """How many each participant has at each point."""
         return np.array([np.bincount(x.slots, minlength=self.width) for x in self.people], float)
+
+    @cached_property
+    def points(self) -> NDArray[np.int64]:
+        """For each scored trial, its place in curves that give every condition `width` slots."""
+        conditions = list(self.sizes)
+        starts = (conditions.index(x.condition) * self.width for x in self.people)
+        return np.concatenate([n + x.slots for n, x in zip(starts, self.people, strict=True)])
 
     @cached_property
     def _averaging(self) -> csr_array:

@@ -23,12 +23,14 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from bidaku.models.learner import Value
+from bidaku.models.declaration import Value
 
 Array = NDArray[np.float64]
 
 LAPSES = np.arange(101) / 100
 _TINY = 1e-12
+_ROWS = 50
+"""Of weights, so many are scored at once."""
 _FEWEST_POINTS_FOR_R = 3
 
 
@@ -190,9 +192,10 @@ class PredictionCounts:
                 self._scores(weights * x, fits) for x in (half, 1 - half)
             )
             for training, test in ((first, second_tested), (second, first_tested)):
+                eligible = _eligible(training)
                 for count, measure in product(found, self.measures):
-                    chosen = rows, *best(measure, training[measure][:, :count])
-                    score = test[measure][chosen] + 0 * training[measure][chosen]
+                    chosen = rows, *best(measure, eligible[measure][:, :count])
+                    score = test[measure][chosen] + 0 * eligible[measure][chosen]
                     found[count][measure].append(score)
         return [
             {
@@ -201,6 +204,23 @@ class PredictionCounts:
             }
             for count in firsts
         ]
+
+    def held_out_over(self, splits: Array, candidates: int) -> dict[Measure, float]:
+        """Return the mean held-out score over other splits, for measures that need no fitted link.
+
+        The choice is among the first so many candidates.
+        """
+        found, rows = {}, np.arange(2 * len(splits))
+        for curves in (x for x in self.curves if len(x.predicted) == 1):
+            parts = np.array_split(np.vstack([splits, 1 - splits]), 2 * len(splits) // _ROWS + 1)
+            each = [curves.scores(self.people, weights) for weights in parts]
+            scores = {x: np.concatenate([own[x][:, :candidates] for own in each]) for x in each[0]}
+            for measure, training in _eligible(scores).items():
+                chosen = best(measure, training)
+                tested = scores[measure][(rows - len(splits), *chosen)]
+                tested += 0 * training[(rows, *chosen)]
+                found[measure] = float(ratio(np.nansum(tested), np.isfinite(tested).sum()))
+        return found
 
     def choices(self) -> list[tuple[int, int]]:
         """Return the candidate and the variant that each half of each split finds likeliest."""
@@ -228,6 +248,18 @@ class PredictionCounts:
             for curves in (x for x in self.curves if len(x.predicted) > 1):
                 scores |= curves.scores(people, weights, fit)
             yield scores
+
+
+def _eligible(scores: Scores) -> Scores:
+    """Return the scores that a half chooses by. r is left only at the variant of the best RMSE.
+
+    r ignores a curve's height and spread, which are most of what a temperature changes. Left to
+    choose one, it would follow the half's noise.
+    """
+    if R not in scores or scores[R].shape[2] == 1:
+        return scores
+    closest = scores[RMSE].round(9).argmin(axis=2, keepdims=True)
+    return scores | {R: np.where(np.arange(scores[R].shape[2]) == closest, scores[R], np.nan)}
 
 
 def fit_weights(people: ObservedScores, splits: Array) -> Array:

@@ -7,7 +7,7 @@ proportion to the variance that is still unknown. If that falls as 1 / runs, thi
 jackknife (Quenouille, 1949). In choices it falls faster, and the jackknife would flatter a learner.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from hashlib import sha256
@@ -17,9 +17,10 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from bidaku.analysis.fitting.link.calibration import calibrated
+from bidaku.analysis.fitting.link.calibration import Blocks, calibrated
 from bidaku.analysis.fitting.link.decisions import Term
 from bidaku.analysis.fitting.link.model import Link
+from bidaku.analysis.fitting.link.shrinkage import shrunk
 from bidaku.analysis.fitting.participants import Cohort
 from bidaku.analysis.fitting.prediction_counts import (
     LAPSE_RMSE,
@@ -34,17 +35,14 @@ from bidaku.analysis.fitting.prediction_counts import (
     best,
     fit_weights,
 )
-from bidaku.analysis.fitting.runs import LearnerOutput, TrainingGroup, groups, predict
+from bidaku.analysis.fitting.runs import LearnerOutput
 from bidaku.analysis.fitting.search import Search
-from bidaku.models import is_built_in
 from bidaku.models.link import choice_probabilities
-from bidaku.parallel import Workers
 
 TEMPERATURES = Variants(
     "temperature", (0, 0.01, 0.03, 0.1, 0.25, 0.5, 0.75, 1, 1.5, 2, 3, 5, 8, 16)
 )
 """Those at which the curves of choices are measured."""
-_RUNS_FOR_PROCESSES = 12_000
 _LEAST_SLOPE = 1e-3
 _FARTHEST_REACH = 2
 """Runs that hardly agree say too little of what many would, so they are given no more credit."""
@@ -136,11 +134,11 @@ class Predictions:
 
         links, graded, curves = [], [], []
         for each in outputs:
-            own = own_probabilities(each)
-            bases = (_calibrated(cohort, each, *basis) for basis in enumerate(own))
+            bases = [_calibrated(cohort, each, basis) for basis in range(len(task.bases))]
             links.append([Jackknife(tuple(map(link, parts)), reach) for parts, reach in bases])
             if not task.is_ordered:
-                chances = (choice_probabilities(own[0], float(x)) for x in TEMPERATURES.values)
+                shares = bases[0][0][0]
+                chances = (choice_probabilities(shares, float(x)) for x in TEMPERATURES.values)
                 graded.append(cohort.by_point(np.array([x[:, 0] for x in chances])))
         if not task.is_judged:
             scores = [np.hstack([x.scores for x in each]) for each in outputs[: search.on_grid]]
@@ -246,12 +244,13 @@ def own_probabilities(outputs: Sequence[LearnerOutput]) -> NDArray[Any]:
     """Return the means over all runs, by basis, decision and option."""
     shares = (x.runs.astype(x.own.dtype) / int(x.runs.sum()) for x in outputs)
     pairs = zip(shares, outputs, strict=True)
-    return _joined([np.einsum("r,r...->...", share, x.own) for share, x in pairs])
+    means = [np.einsum("r,r...->...", share, x.own) for share, x in pairs]
+    return _joined(means, max(x.shape[2] for x in means))
 
 
-def _joined(each: Sequence[NDArray[Any]]) -> NDArray[Any]:
+def _joined(each: Sequence[NDArray[Any]], options: int) -> NDArray[Any]:
     """Join the participants' decisions. NaN fills out choices that have fewer options."""
-    ends, options = np.cumsum([x.shape[1] for x in each]), max(x.shape[2] for x in each)
+    ends = np.cumsum([x.shape[1] for x in each])
     joined = np.full((len(each[0]), ends[-1], options), np.nan, each[0].dtype)
     for own, end in zip(each, ends, strict=True):
         joined[:, end - own.shape[1] : end, : own.shape[2]] = own
@@ -259,79 +258,25 @@ def _joined(each: Sequence[NDArray[Any]]) -> NDArray[Any]:
 
 
 def _calibrated(
-    cohort: Cohort, outputs: Sequence[LearnerOutput], basis: int, means: NDArray[Any]
+    cohort: Cohort, outputs: Sequence[LearnerOutput], basis: int
 ) -> tuple[NDArray[Any], float]:
-    """Return what to link from all runs and from each half, and a `Jackknife`'s reach.
-
-    Conditions are calibrated apart, as are choices of different sizes. All options are treated
-    alike, so that nothing tells which is right.
-    """
-    if all(len(x.runs) == 1 for x in outputs):
-        return means[None], 0
-    parts, decisions = np.tile(means, (3, 1, 1)), cohort.decisions
-    unknown = np.zeros((2, len(means)))
-    for first, last in pairwise(accumulate(cohort.sizes.values(), initial=0)):
-        blocks = _joined([x.own[:, basis] for x in outputs[first:last]])
-        here = slice(*decisions.owners.searchsorted([first, last]))
-        for size in np.unique(decisions.sizes[here]):
-            rows = np.flatnonzero(decisions.sizes[here] == size)
-            own = blocks[:, rows, :size]
-            found = calibrated(own.reshape(len(own), -1), outputs[first].runs)
-            parts[:, here.start + rows, :size] = found.means.reshape(3, len(rows), -1)
-            unknown[:, here.start + rows] = found.unknown.reshape(2, len(rows), -1).sum(axis=2)
-    return parts, _reach(*(np.bincount(decisions.owners, each) for each in unknown))
+    """Return what to link from all runs and from each half, and a `Jackknife`'s reach."""
+    decisions, edges = cohort.decisions, [*pairwise(accumulate(cohort.sizes.values(), initial=0))]
+    width = 1 if decisions.is_ordered else int(decisions.sizes.max())
+    conditions = [
+        Blocks(_joined([x.own[:, basis] for x in outputs[first:last]], width), outputs[first].runs)
+        for first, last in edges
+    ]
+    if all(len(x.runs) == 1 for x in conditions):
+        return np.concatenate([x.means for x in conditions], axis=1), 0
+    if decisions.is_ordered:
+        means, unknown = (np.hstack(x) for x in zip(*map(calibrated, conditions), strict=True))
+    else:
+        means, unknown = shrunk(conditions, decisions, cohort.points)
+    return means, _reach(*(np.bincount(decisions.owners, each) for each in unknown))
 
 
 def _reach(whole: NDArray[Any], half: NDArray[Any]) -> float:
     """Take each participant's unknown variance. What luck could account for earns no credit."""
     left = whole.sum() - whole.std() * np.sqrt(len(whole))
     return float(min(left / (half.sum() - left), _FARTHEST_REACH)) if half.sum() > left > 0 else 0
-
-
-def run_learners(
-    cohort: Cohort,
-    searches: Sequence[Search],
-    runs: Mapping[str, int],
-    seed: int,
-    workers: Workers,
-) -> list[list[list[LearnerOutput]]]:
-    """Return the outputs by search, candidate and participant.
-
-    At settings that make it random, a learner takes each participant's place as often as `runs`
-    says for their condition. At any others it runs once for all who heard the same.
-    """
-    together = groups(cohort.people)
-    # A group keeps its corpus, which is then made only once.
-    alone = [
-        x if len(x.people) == 1 else TrainingGroup([each]) for x in together for each in x.people
-    ]
-    wanted: list[tuple[Search, TrainingGroup, list[int], int]] = []
-    for search in searches:
-        learner, is_cut = search.learner, cohort.task.needs_segmenter
-        is_random = learner.is_random if is_cut else learner.judges_at_random
-        for condition, candidates in search.settings.items():
-            kinds = np.array([*map(is_random, candidates)])
-            for shared, mask, count in ((together, ~kinds, 1), (alone, kinds, runs[condition])):
-                if some := np.flatnonzero(mask).tolist():
-                    wanted += [(search, x, some, count) for x in shared if x.condition == condition]
-    # Learners take turns, so that one that cannot take the trials says so at once.
-    wanted.sort(key=lambda job: job[1].people[0].number)
-    workers.total += len(wanted)
-    jobs = (
-        (group, x.learner, [x.settings[group.condition][n] for n in some], count, seed)
-        for x, group, some, count in wanted
-    )
-    # A short run is mostly Python, which threads cannot share. Processes take seconds to start.
-    is_long = sum(len(some) * count for *_, some, count in wanted) > _RUNS_FOR_PROCESSES
-    workers.processes = is_long and all(is_built_in(x.learner) for x in searches)
-    results, workers.processes = workers.map(predict, jobs), False
-    found = {
-        (search, candidate, person.number): output
-        for (search, group, some, _), made in zip(wanted, results, strict=True)
-        for candidate, outputs in zip(some, made, strict=True)
-        for person, output in zip(group.people, outputs, strict=True)
-    }
-    return [
-        [[found[search, n, x.number] for x in cohort.people] for n in range(len(search))]
-        for search in searches
-    ]

@@ -12,11 +12,11 @@ from bidaku.analysis.fitting.comparison import BATCH, compare
 from bidaku.analysis.fitting.fit_tasks import trials_to_fit
 from bidaku.analysis.fitting.participants import Cohort
 from bidaku.analysis.fitting.prediction_counts import R
-from bidaku.analysis.fitting.predictions import Answers, Baseline, Fitted, run_learners
+from bidaku.analysis.fitting.predictions import Answers, Baseline, Fitted
 from bidaku.analysis.fitting.recovery import EXPERIMENTS_IN_A_JOB, recover
 from bidaku.analysis.fitting.resampling import SPLITS, halves
 from bidaku.analysis.fitting.result import Fit
-from bidaku.analysis.fitting.runs import stream
+from bidaku.analysis.fitting.runs import run_learners, stream
 from bidaku.analysis.fitting.search import CellSettings, Free, Search, plan_searches
 from bidaku.analysis.fitting.suitability import learners_for, require_overlap, trial_notes
 from bidaku.analysis.learner_choice import usual_learners_for
@@ -151,8 +151,10 @@ def fit(
     outputs = zip(searches, run_learners(cohort, searches, times, seed, pool), strict=True)
     answers = Answers.of(cohort, cohort.answers)
     splits = halves(answers.people.sizes, SPLITS, stream(seed, "splits"))
+    # Every output would take longer to send to a process than to link, but resamples would not.
+    has_processes, pool.processes = pool.processes, False
     fitted = pool.map(Fitted.of, ((cohort, *each, answers, splits) for each in outputs))
-    baseline = Baseline.of(cohort, answers, splits)
+    baseline, pool.processes = Baseline.of(cohort, answers, splits), has_processes
     compared = compare(fitted, baseline, answers, resamples, seed, pool) if resamples else None
     return Fit(
         sample=scored.sample,

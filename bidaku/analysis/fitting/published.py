@@ -20,12 +20,13 @@ from bidaku.analysis.figures.charts import Chart
 from bidaku.analysis.figures.curves import FittedCurves
 from bidaku.analysis.fitting.choice_items import CONTRAST
 from bidaku.analysis.fitting.comparison import defined, lead
-from bidaku.analysis.fitting.fit_tasks import Choices, trials_to_fit
+from bidaku.analysis.fitting.fit_tasks import trials_to_fit
+from bidaku.analysis.fitting.fit_tasks.choices import Choices
 from bidaku.analysis.fitting.participants import Cohort
 from bidaku.analysis.fitting.prediction_counts import Array
-from bidaku.analysis.fitting.predictions import TEMPERATURES, own_probabilities, run_learners
+from bidaku.analysis.fitting.predictions import TEMPERATURES, own_probabilities
 from bidaku.analysis.fitting.procedure import announcement, as_learners, plan_fit
-from bidaku.analysis.fitting.runs import LearnerOutput, stream
+from bidaku.analysis.fitting.runs import LearnerOutput, run_learners, stream
 from bidaku.analysis.fitting.search import CellSettings, Free, Search
 from bidaku.analysis.learner_choice import usual_learners_for
 from bidaku.analysis.result import Part, Result
@@ -292,8 +293,7 @@ def _matched(
 ) -> tuple[Array, pd.DataFrame]:
     """Return each decision's share in each row's mean, and the rows as points on the curves."""
     points, factors = cohort.observed, list(next(iter(cohort.levels.values())))
-    conditions, shares, firsts = list(cohort.sizes), [], []
-    slots = [conditions.index(x.condition) * cohort.width + x.slots for x in cohort.people]
+    shares, firsts = [], []
     for line, row in listed.iterrows():
         condition = " / ".join(row[column_name(name)] for name in factors) or "all"
         wanted = {"phase": row.get("phase"), "condition": condition}
@@ -307,7 +307,7 @@ def _matched(
         if (first := is_meant.idxmax()) in firsts:
             raise UserError(f"{path}:{line}: an earlier row is about the same trials. Merge them.")
         firsts.append(first)
-        counted = np.isin(np.concatenate(slots), cohort.columns[is_meant])
+        counted = np.isin(cohort.points, cohort.columns[is_meant])
         shares.append(counted / counted.sum())
     mean, margin = listed["mean"].to_numpy(), 1.96 * listed["se"].to_numpy()
     columns: dict[str, Any] = {cohort.task.score_name: mean, "n": listed["n"].to_numpy()}

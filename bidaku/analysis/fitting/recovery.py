@@ -15,14 +15,8 @@ from numpy.typing import NDArray
 from bidaku.analysis.fitting.link.model import Link
 from bidaku.analysis.fitting.participants import Cohort
 from bidaku.analysis.fitting.prediction_counts import LIKELIHOOD, Array, defined_measures, merit
-from bidaku.analysis.fitting.predictions import (
-    Answers,
-    Fitted,
-    Predictions,
-    own_probabilities,
-    run_learners,
-)
-from bidaku.analysis.fitting.runs import stream
+from bidaku.analysis.fitting.predictions import Answers, Fitted, Predictions, own_probabilities
+from bidaku.analysis.fitting.runs import run_learners, stream
 from bidaku.analysis.result_table import Row
 from bidaku.parallel import Workers
 

@@ -29,6 +29,8 @@ from bidaku.analysis.fitting.prediction_counts import (
 
 SPLITS = 5
 """For held-out scores. Each half is held out in turn, so this is 5 × 2 cross-validation."""
+CURVE_SPLITS = 100
+"""Which setting a half's curves favour is largely luck. Over 5 splits, r moves by 0.03 or so."""
 TAILS = (0.025, 0.975)
 _CEILING_SPLITS = 500
 

@@ -14,7 +14,7 @@ from bidaku.analysis.figures.charts import Chart
 from bidaku.analysis.figures.curves import FittedCurves
 from bidaku.analysis.fitting.charts.comparison import comparison_chart, recovery_chart
 from bidaku.analysis.fitting.comparison import ModelComparison, defined
-from bidaku.analysis.fitting.fit_tasks import FitTask
+from bidaku.analysis.fitting.fit_tasks.base import FitTask
 from bidaku.analysis.fitting.individuals import individual_rows
 from bidaku.analysis.fitting.participants import Cohort
 from bidaku.analysis.fitting.prediction_counts import (
@@ -33,7 +33,8 @@ from bidaku.analysis.fitting.predictions import Answers, Baseline, Fitted
 from bidaku.analysis.result import Part, Result
 from bidaku.analysis.result_table import ResultTable, Row
 from bidaku.analysis.trial_table import Sample
-from bidaku.models.learner import Learner, Value, spelled
+from bidaku.models.declaration import Value
+from bidaku.models.learner import Learner, spelled
 
 _LINE = 100
 _NAMING_LEARNERS = ("learner", "better", "worse", "generator", "winner", "source")

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import chain, product
-from math import prod
+from math import inf, prod
 from random import Random
 from typing import Any
 
@@ -12,7 +13,8 @@ from numpy.typing import NDArray
 
 from bidaku.analysis.learner_choice import LIMITS, usual_search
 from bidaku.errors import UserError
-from bidaku.models.learner import Learner, Value, spelled
+from bidaku.models.declaration import Value
+from bidaku.models.learner import Learner, spelled
 from bidaku.models.limits import limit_names
 from bidaku.options import Options, SettingError, suggest
 
@@ -72,7 +74,24 @@ class Search:
     @property
     def on_grid(self) -> int:
         """How many candidates there are, less those that add a limit."""
-        return len(self) - sum(len(self.axes[name]) for name in self.limits)
+        is_limit = [name in self.limits for name in self.axes]
+        return int((self.places[:, is_limit] == UNSET).all(axis=1).sum())
+
+    def usual(self, name: str) -> Value:
+        """Return what a setting is in the candidates that leave it unset."""
+        value = self.learner.all_settings.model_fields[name].get_default()
+        return inf if value is None else value
+
+    @cached_property
+    def scales(self) -> tuple[dict[str, Sequence[Value]], NDArray[np.int64]]:
+        """`axes` and `places`, in which having no limit is one more value of that limit."""
+        axes, places = dict(self.axes), self.places.copy()
+        for column, name in enumerate(self.axes):
+            if name in self.limits:
+                values = [*self.axes[name], self.usual(name)]
+                axes[name] = scale = sorted(values)
+                places[:, column] = np.array([*map(scale.index, values)])[places[:, column]]
+        return axes, places
 
     @property
     def combinations(self) -> int:
@@ -130,25 +149,27 @@ def _search(
     """
     wanted = _usual(learner, fixed) if free is None else free
     given = dict(wanted) if isinstance(wanted, Mapping) else dict.fromkeys(wanted)
-    in_turn = {}
+    in_turn: list[Mapping[str, Value]] = []
     if LIMITS in given and LIMITS not in learner.settings.model_fields:
         del given[LIMITS]
         called, taken = limit_names(learner.settings), {*given, *chain(*fixed.values())}
-        in_turn = {called[x]: _LIMITS_IN_TURN[x] for x in limits if called[x] not in taken}
+        in_turn = [{called[x]: value} for x in limits for value in _LIMITS_IN_TURN[x]]
+        in_turn = [x for x in (*in_turn, *learner.own_limits) if taken.isdisjoint(x)]
     grid = {name: _axis(learner, name, values) for name, values in given.items()}
     drawn = _places([len(values) for values in grid.values()], most, seed)
     rows = [dict(zip(grid, row, strict=True)) for row in drawn]
     # A setting with one value is as good as fixed.
     lone = {name: 0 for name, values in grid.items() if len(values) == 1}
-    rows += [lone | {name: n} for name, values in in_turn.items() for n in range(len(values))]
-    axes: dict[str, Sequence[Value]] = {**grid, **in_turn}
+    added = {name: sorted({x[name] for x in in_turn if name in x}) for name in chain(*in_turn)}
+    rows += [lone | {name: added[name].index(x[name]) for name in x} for x in in_turn]
+    axes: dict[str, Sequence[Value]] = {**grid, **added}
     changes = [{name: axes[name][place] for name, place in row.items()} for row in rows]
     settings = {
         condition: [learner.checked({**own, **change}) for change in changes]
         for condition, own in fixed.items()
     }
     places = np.array([[row.get(name, UNSET) for name in axes] for row in rows], np.int64)
-    return Search(learner, axes, places, settings, learner.name, list(in_turn))
+    return Search(learner, axes, places, settings, learner.name, list(added))
 
 
 def _usual(learner: Learner, fixed: Fixed) -> Free:

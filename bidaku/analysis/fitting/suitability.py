@@ -4,7 +4,9 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from bidaku.analysis.fitting.fit_tasks import FitTask, Ratings, ReferentChoiceTask
+from bidaku.analysis.fitting.fit_tasks.base import FitTask
+from bidaku.analysis.fitting.fit_tasks.choices import ReferentChoiceTask
+from bidaku.analysis.fitting.fit_tasks.judgments import Ratings
 from bidaku.analysis.fitting.participants import Cohort
 from bidaku.analysis.learner_choice import usual_learners
 from bidaku.analysis.trial_table import TrialTable

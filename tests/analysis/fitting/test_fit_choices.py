@@ -62,7 +62,7 @@ def test_sentences_with_no_boundaries_get_learners_of_speech_who_are_named_first
         raise InterruptedError(said)
 
     for training, named in [
-        ("ba.ku.ti.go.la.bu", r"tp \(18 settings\), parser"),
+        ("ba.ku.ti.go.la.bu", r"tp \(19 settings\), parser"),
         ("ba.ku", "ngram"),
     ]:
         with pytest.raises(InterruptedError, match=f"Fitting {named}"):
@@ -124,6 +124,16 @@ def test_a_limit_is_recovered_with_what_it_gains(study):
     assert only(rows.parameters, measure="log_likelihood", parameter="attention")["value"] == "0.04"
     assert only(rows.limits, measure="log_likelihood")["low"] > 0
     assert (fitted.curves["tp"] != fitted.curves["tp without limits"]).any()
+
+
+def test_the_interval_of_a_limit_that_may_be_no_limit_says_so(study):
+    data = bidaku.simulate(study, 16, "tp", temperature=1)
+    fitted = fit(data, ["tp"], free={"tp": ["limits"]}, resamples=50, runs=1, repeats=2)
+    rows = fitted.comparison.parameters.query("measure == 'log_likelihood'").set_index("parameter")
+    unlimited = {"attention": 1, "capacity": float("inf"), "decay": 0, "smoothing": 0}
+    limits = rows[rows.index.isin(list(unlimited))]
+    assert len(limits)
+    assert all(float(x.low) <= unlimited[x.Index] <= float(x.high) for x in limits.itertuples())
 
 
 def test_choices_of_referents_are_fitted_by_the_learners_that_can_make_them():

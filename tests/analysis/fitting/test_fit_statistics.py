@@ -5,7 +5,7 @@ from itertools import product
 import numpy as np
 import pytest
 
-from bidaku.analysis.fitting.fit_tasks import guessed_f
+from bidaku.analysis.fitting.fit_tasks.clicks import guessed_f
 from bidaku.analysis.fitting.prediction_counts import (
     LAPSE_RMSE,
     LAPSES,
@@ -88,6 +88,24 @@ def test_a_resample_is_cross_validated_as_if_its_participants_were_copied(measur
     (found,) = counts.held_out(copies[None].astype(float))[measure]
     members = np.repeat(np.arange(11), copies)
     assert found == pytest.approx(plainly_held_out(counts, members, measure))
+
+
+def test_curves_are_held_out_over_many_splits_as_they_are_over_a_few(rng):
+    people = people_with(rng.random((12, 6)), [12])
+    splits, predicted = halves([12], 30, rng), rng.random((1, 12, 4, 3, 6))
+    counts = PredictionCounts(people, splits, np.zeros((61, 12, 4, 1)), [Curves(predicted)])
+    expected = counts.held_out(people.everyone)
+    assert counts.held_out_over(splits, 4) == pytest.approx({x: expected[x][0] for x in (R, RMSE)})
+
+
+def test_a_half_takes_r_at_the_variant_of_the_best_rmse(rng):
+    curve = np.linspace(0.5, 0.9, 5)
+    people, near = people_with(np.tile(curve, (4, 1)), [4]), curve + 0.02 * rng.normal(size=5)
+    predicted = np.broadcast_to([curve / 2, near], (1, 4, 1, 2, 5))
+    counts = PredictionCounts(
+        people, halves([4], 1, rng), np.zeros((3, 4, 1, 1)), [Curves(predicted)]
+    )
+    assert counts.held_out(people.everyone)[R] == pytest.approx(np.corrcoef(curve, near)[0, 1])
 
 
 def test_a_model_that_only_fits_noise_gains_nothing_on_held_out_participants(rng):

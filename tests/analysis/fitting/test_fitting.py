@@ -116,7 +116,8 @@ def test_setting_the_free_parameter_tries_only_that_value(table):
 
 def test_limits_are_tried_by_default_and_leave_the_papers_measures_as_they_are(table):
     usual, plain = (fit(table, [TP], free=x, resamples=0) for x in (None, {"tp": ["threshold"]}))
-    assert usual.grid["parameter"].tolist() == ["threshold"] * 11 + ["attention"] * 3
+    limits = ["attention"] * 3 + ["attention, smoothing"]
+    assert usual.grid["parameter"].tolist() == ["threshold"] * 11 + limits
     assert usual.summary.equals(plain.summary)
     assert usual.curves.equals(plain.curves)
 

@@ -145,10 +145,11 @@ def sampling(corpus, settings, rng):
     return blank._replace(ends=blank.ends | (rng.random(len(evidence)) < evidence))
 
 
-def test_cuts_that_a_few_runs_miss_are_not_put_down_to_lapses():
+@pytest.mark.parametrize("repeats", [5, 8])
+def test_cuts_that_a_few_runs_miss_are_not_put_down_to_lapses(repeats):
     table, *_ = clicks(6, lambda x: yes_probabilities(x, 1, 0, 0.1), people=300)
     exact, noisy = (
-        fit(table, [learner], resamples=0, runs=1, repeats=8).grid.iloc[0]
+        fit(table, [learner], resamples=0, runs=1, repeats=repeats).grid.iloc[0]
         for learner in (LETTERS, replace(LETTERS, kernel=sampling, random=True))
     )
     for name, error in (("lapse", 0.04), ("temperature", 0.12)):
@@ -184,3 +185,36 @@ def test_each_participant_gets_a_temperature_of_their_own():
     assert own["temperature"][:10].max() < own["temperature"][10:].min()
     assert own["gain"][:10].min() > own["gain"][10:].mean()
     assert own["log_likelihood"].mean() > own["held_out"].mean()
+
+
+def knowing_by_luck(chance):
+    """Return a learner that knows a letter, in any one run, with the chance given for it."""
+
+    def kernel(corpus, settings, rng):
+        chances = np.array([chance(unit) for unit in corpus.alphabet])
+        is_known = (rng.random(len(chances)) < chances)[corpus.units[corpus.offsets[:-1]]]
+        return Reading.blank(corpus)._replace(familiarity=1.0 * is_known)
+
+    return replace(LETTERS, kernel=kernel, random=True)
+
+
+def test_choices_that_a_few_runs_miss_are_not_put_down_to_lapses():
+    rng, known, rows = np.random.default_rng(0), {"a": 0, "f": 0.3, "g": 0.6, "h": 0.95}, []
+    for who in range(200):
+        tests = []
+        for word in "fgh" * 10:
+            share = (1 + known[word]) / 2
+            hit = rng.random() < choice_probabilities([share, 1 - share], 0.7, 0.1)[0]
+            answer = {"response": word if hit else "a", "pair": word}
+            tests.append(chose(int(hit), f"a | {word}") | answer)
+        rows.append(run(who, [heard("a"), *tests]))
+    learner = knowing_by_luck(lambda unit: known.get(unit, 0))
+    row = fit(table_of(*rows), [learner], by=["pair"], resamples=0, repeats=3).grid.iloc[0]
+    assert row["lapse_for_log_likelihood"] == pytest.approx(0.1, abs=0.04)
+    assert row["temperature_for_log_likelihood"] == pytest.approx(0.7, abs=0.12)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_learner_that_favours_the_right_option_only_by_luck_is_a_coin(seed):
+    fitted = fit(mostly_right(0.9), [knowing_by_luck(lambda _: 0.5)], resamples=0, seed=seed)
+    assert fitted.grid["log_likelihood"].item() < -0.6

@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 
 from bidaku.analysis.figures.charts import INK, PAGE_WIDTH, Chart, Look, key, look
 from bidaku.analysis.fitting.prediction_counts import LIKELIHOOD, MEASURES
-from bidaku.analysis.fitting.resampling import SPLITS
 from bidaku.analysis.result_table import Row
 from bidaku.analysis.trial_table import Sample
 
@@ -35,7 +34,7 @@ def comparison_chart(
         "comparison",
         f"Models compared on held-out participants{sample.warning}",
         f"{sample}. Settings and the link are chosen on half of the participants and scored on the "
-        f"other half, both ways round in {SPLITS} splits. The likelihood decides, and is shown as "
+        f"other half, both ways round in several splits. The likelihood decides, and is shown as "
         f"its gain over the best model that learns nothing ({scores[0]['baseline_model']}). Bars "
         f"are 95% intervals from {resamples:,} resamples of participants. The noise "
         "ceiling is what the population's true means would score on a half. To tell two models "
