@@ -90,6 +90,10 @@ class Starter:
     """One way in which the builder offers to add a phase of a task.
 
     Of several with one title, it takes the first that suits the study's items.
+
+    Examples
+    --------
+    >>> starters = (bidaku.Starter("Press or wait", "test", {"key": "is_word"}),)
     """
 
     title: str

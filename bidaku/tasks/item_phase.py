@@ -52,6 +52,7 @@ OTHER_FILES = OTHER_SOUND_SUFFIXES + OTHER_PICTURE_SUFFIXES
 _REPLAYS = {"yes": UNLIMITED, "true": UNLIMITED, "no": 0, "false": 0}
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)")
 _YES_OR_NO = {"1": "yes", "true": "yes", "y": "yes", "0": "no", "false": "no", "n": "no"}
+_YES_OR_NO |= {"yes": "yes", "no": "no"}
 ColumnsOrNone = Annotated[Columns, shorthand(lambda word: [] if word == "none" else word)]
 
 
@@ -516,7 +517,7 @@ class KeyedPhase(ItemPhase):
     def key_of(self, item: Item) -> str | None:
         key = item.get(self.key or "") or None
         if key and self.response_kind == "binary":
-            return (_YES_OR_NO | self._own_yes_and_no).get(key.lower(), key.lower())
+            return (self._own_yes_and_no | _YES_OR_NO).get(key.lower(), key.lower())
         return without_voice(key) if key and self.fixed_options() else key
 
     def require_usable(self, pool: Sequence[Item], path: Path) -> None:

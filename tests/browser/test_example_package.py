@@ -48,6 +48,8 @@ def test_the_example_task_goes_through_the_whole_loop(
         launched = studies.named(connection, "go")
     with Server(lab.settings, "--no-demo", workers=1) as server:
         person = Participant(page := new_page(), lab).agree(server.url + link(lab, launched))
+        # The advice goes once the plug-in is here.
+        expect(page.locator("#overdue")).to_have_count(0)
         page.route("**/code/**", lambda route: route.abort())
         while trial := person.trial():
             if trial.task == "listen":

@@ -95,6 +95,8 @@ def _in_all(control: Control, items: Settings) -> str:
             + f", before {' and '.join(factors)}" * bool(factors)
             + "."
         )
+    if "plus" in items:
+        return "Besides those of the items that are mixed in."
     if factors and control.kind == "numeric" and control.value.isdecimal():
         total = int(control.value) * prod(factors.values())
         return f"With {' and '.join(factors)}, that makes {total:,}."

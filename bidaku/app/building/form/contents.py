@@ -259,11 +259,13 @@ class Contents:
         return {**joined(found), **derived}
 
     def _derived(self, given: Any, columns: Columns) -> tuple[str, ...]:
-        """Return a made column's values, if it is fixed text or a copy of another."""
+        """Return a made column's values, if it is fixed text or all or part of another."""
         template = self.group(given, "template")
         texts = self.texts(template.get("template")) if "rules" not in template else []
-        if len(texts) == 1 and (field := TEMPLATE_FIELD.fullmatch(texts[0])) and not field[2]:
-            return columns.get(column_name(field[1]), ())
+        if len(texts) == 1 and (field := TEMPLATE_FIELD.fullmatch(texts[0])):
+            values, part = columns.get(column_name(field[1]), ()), int(field[2] or 0)
+            parts = (x for value in values for x in value.split("-")[part - 1 : part])
+            return tuple(dict.fromkeys(parts)) if part else values
         return () if any("{" in text for text in texts) else tuple(texts)
 
     def _given(self, written: Any) -> Columns:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple
 
 from bidaku.app.building.form.spot import Draft, Spot
@@ -67,8 +67,8 @@ class Control:
         is_set = spot.given is not None and spot.path not in spot.implied
         is_first = spot.declared.is_needed or spot.holds(spot.ask.first)
         is_first |= spot.given is not None and bool(spot.ask.first)
-        usual = {"id": spot.id, "label": spot.label, "hint": spot.hint}
-        return cls(kind, spot, **usual | {"is_first": is_first, "is_set": is_set} | more)
+        usual = cls(kind, spot, spot.id, spot.label, spot.hint, is_first=is_first, is_set=is_set)
+        return replace(usual, **more)
 
     def has(self, posted: Sequence[str]) -> bool:
         """Return whether this is what the browser sends for it when it is left alone."""

@@ -4,11 +4,11 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from types import UnionType
-from typing import Literal
+from typing import Any, Literal
 
 from bidaku.app.building.form import inputs
 from bidaku.app.building.form.amounts import with_amounts, with_source_stated
-from bidaku.app.building.form.contents import Settings, as_group, as_list, is_varied
+from bidaku.app.building.form.contents import Settings, as_group, as_list, as_text, is_varied
 from bidaku.app.building.form.control import Button, Control, last
 from bidaku.app.building.form.entries import entries, mapping, started
 from bidaku.app.building.form.formulas import formula_controls
@@ -38,6 +38,8 @@ def controls_for(spot: Spot) -> list[Control]:
 
 
 def control_for(spot: Spot) -> Control:
+    if spot.scopes[-1].group is ItemTable and spot.setting[-1] == "rows":
+        return Control.at(spot, "note", hint=_IN_THE_GRID)
     if is_varied(spot.given):
         return varied(spot, control_for)
     if spot.kind.origin is UnionType:
@@ -183,8 +185,9 @@ def members(spot: Spot, but: str = "") -> list[Control]:
     controls = {name: _member(name, inner, given) for name in inner}
     if group is ItemSet:
         with_amounts(spot, controls, control_for)
-    elif group is ItemTable:
-        _leave_to_the_grid(inner, controls)
+    elif group is ItemTable and _are_copies(given.get("columns")):
+        # The grid says which column is the form, the sound or the picture.
+        controls["columns"][0].is_first = False
     elif group is Analysis:
         controls["formula"] = formula_controls(controls["formula"][0], controls["phase"])
     elif issubclass(group, Phase):
@@ -197,13 +200,9 @@ def members(spot: Spot, but: str = "") -> list[Control]:
     return [*(control for each in controls.values() for control in each), *strays]
 
 
-def _leave_to_the_grid(table: dict[str, Spot], controls: dict[str, list[Control]]) -> None:
-    """The grid has a table's rows, and says which column is its form, sound or picture."""
-    if table["rows"].given is not None:
-        controls["rows"][1:] = [Control.at(table["rows"], "note", hint=_IN_THE_GRID)]
-    made = as_group(table["columns"].given).values()
-    if all(isinstance(each, str) and re.fullmatch(r"\{[^{}:]*\}", each) for each in made):
-        controls["columns"][0].is_first = False
+def _are_copies(columns: Any) -> bool:
+    made = as_group(columns).values()
+    return bool(made) and all(re.fullmatch(r"\{\w+\}", as_text(each)) for each in made)
 
 
 def _member(name: str, inner: dict[str, Spot], given: Settings) -> list[Control]:

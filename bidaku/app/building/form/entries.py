@@ -11,7 +11,7 @@ from bidaku.app.building.form.control import Build, Button, Control, flattened, 
 from bidaku.app.building.form.formulas import starting_formula, usual_test
 from bidaku.app.building.form.inputs import NUMBERS, blank, choice
 from bidaku.app.building.form.offers import COMPLETE, columns_at, offered
-from bidaku.app.building.form.spot import Draft, Spot, capitalised
+from bidaku.app.building.form.spot import Draft, Spot, capitalised, get_at
 from bidaku.errors import UserError
 from bidaku.study.declarations import SettingType, declarations, merged
 from bidaku.tables import column_name
@@ -179,7 +179,7 @@ class _Rows:
             draft.settings = renaming.level_renamed(study, spot.key, old, new)
         elif spot.ask.names == "tables":
             draft.settings = renaming.named_anew(study, "tables", old, new)
-            draft.settings["tables"] = renaming.with_key(draft.settings["tables"], old, new)
+            spot.put(draft, renaming.with_key(get_at(draft.settings, spot.path), old, new))
         elif self.keys == "new columns" and spot.setting[0] in ("items", "tables"):
             table = str(spot.setting[spot.setting[0] == "tables"])
             draft.settings = renaming.column_renamed(study, table, old, new)

@@ -16,7 +16,7 @@ from bidaku.errors import UserError
 
 _HINT = (
     "Each person gets one level of each factor. "
-    "Any setting can then differ between the groups: look for “Differs by” under it."
+    "Any setting can then differ between the groups: look for “Vary by” under it."
 )
 _LONGEST_LEVEL = 60
 

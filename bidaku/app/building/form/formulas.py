@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from bidaku.analysis.declared.usual import usual_formula, usual_outcome, usual_phase
 from bidaku.app.building.form.contents import Contents, Settings, as_group, as_list, as_text
@@ -86,7 +87,7 @@ def formula_controls(formula: Control, phase: Sequence[Control]) -> list[Control
     else:
         comparing.hint = "The formula is written by hand."
         text = "Pick a comparison instead"
-        press = lambda draft: compare(draft, list(study.factors))  # noqa: E731
+        press = partial(compare, names=list(study.factors))
         comparing.buttons.append(Button(f"{spot.id}-usual", text, text, press))
     if outcome == _usual_outcome(study, analysis):
         for control in phase:

@@ -1,5 +1,7 @@
 """What a control offers: the study's own columns, values, lists, phases and levels."""
 
+from collections.abc import Iterable, Mapping
+
 from bidaku.app.building.form.contents import (
     MOST_KINDS,
     Columns,
@@ -103,7 +105,11 @@ def predictors(study: Contents, analysis: Settings) -> Columns:
     written = [study.named_phases.get(name, {}) for name in phases]
     made = (dict.fromkeys(task.made_columns, ()) for task in map(study.task_of, written) if task)
     own = joined([*map(study.phase_columns, written), *made])
-    found = [study.crossed, study.within, {property_name(c, study.crossed): own[c] for c in own}]
+    found: list[Mapping[str, Iterable[str]]] = [
+        study.crossed,
+        study.within,
+        {property_name(c, study.crossed): own[c] for c in own},
+    ]
     found += [{"phase": phases}] * (len(phases) > 1)
     if sittings := as_list(study.settings.get("sittings")):
         found.append({"sitting": [str(number + 1) for number in range(len(sittings) + 1)]})

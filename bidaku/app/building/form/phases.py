@@ -1,13 +1,14 @@
 """Adding, moving, copying and removing phases."""
 
-import re
 from copy import deepcopy
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from bidaku.app.building.form.changes import Changed
 from bidaku.app.building.form.contents import Settings, as_group, as_list
 from bidaku.app.building.form.inputs import in_its_language
 from bidaku.app.building.form.renaming import unused
+from bidaku.app.building.form.spot import as_help, set_at
 from bidaku.app.building.form.study_form import StudyForm
 from bidaku.app.building.unfinished import PLACEHOLDER
 from bidaku.asking import Starter
@@ -38,11 +39,11 @@ class Offer(NamedTuple):
 
 def _starters(name: str, task: type[Phase]) -> dict[str, list[Starter]]:
     """Return the ways to start a task, by their titles."""
-    about = re.sub(r"\[(.*?)\]\(.*?\)|`", r"\1", summary(task)).partition(". ")[0].rstrip(".") + "."
+    about = as_help(summary(task), task).partition(". ")[0].rstrip(".") + "."
     usual = Starter(name.replace("-", " ").capitalize(), name)
     found: dict[str, list[Starter]] = {}
     for each in vars(task).get("starters") or [usual]:
-        whole = Starter(**vars(each) | {"about": each.about or about})
+        whole = replace(each, about=each.about or about)
         found.setdefault(each.title, []).append(whole)
     return found
 
@@ -73,7 +74,11 @@ def with_phase(form: StudyForm, offer: str, after: int) -> Changed:
         settings["language"] = deepcopy(declarations(Design)["language"].ask.start)
     now = StudyForm(form.file, {form.file: form.text_with(settings)}, form.read_list, form.assets)
     source = _source(now, starters[0])
-    kinds = {"any": True, "language": source == "language", "grammar": now.is_grammar(source)}
+    kinds = {
+        "any": True,
+        "language": _is_run_together(now, source),
+        "grammar": now.is_grammar(source),
+    }
     kinds["foils"] = "foil" in now.table_columns(source)
     starter = next((each for each in starters if kinds[each.suits]), starters[-1])
     phase = {"name": unused(starter.name, form.named_phases), "task": name}
@@ -88,6 +93,13 @@ def with_phase(form: StudyForm, offer: str, after: int) -> Changed:
     index = 0 if task.role == "consent" else min(max(after + 1, first), len(phases))
     phases.insert(index, phase)
     return _changed(form, form.text_with(settings), index, f"Add {phase['name']}")
+
+
+def _is_run_together(form: StudyForm, source: str) -> bool:
+    """Return whether a source is words to find in speech, whose syllables can make foils."""
+    sets = (items for phase in form.written_phases for items in form.sets_of(phase))
+    is_in_stream = any("stream" in items and source in form.sources(items) for items in sets)
+    return source == "language" or (is_in_stream and "sound" not in form.table_columns(source))
 
 
 def _source(form: StudyForm, starter: Starter) -> str:
@@ -105,8 +117,7 @@ def _draw_on(
             source, settings["items"] = "items", {"from": "language", "pictures": "shapes"}
         else:
             table, path = form.tables[source]
-            holder = settings["tables"] if path[1:] else settings
-            holder[path[-1]] = table | {"pictures": "shapes"}
+            set_at(settings, path, table | {"pictures": "shapes"})
     elif columns and "form" not in columns:
         own = "picture" if "picture" in columns else next(iter(columns))
         if "sound" not in columns:

@@ -230,6 +230,7 @@ def factor_renamed(study: Contents, old: str, new: str) -> Settings:
 
 
 def level_renamed(study: Contents, factor: str, old: str, new: str) -> Settings:
+    written: list[str] | Settings
     if factor in study.factors:
         require_free(new, study.factors[factor], "level")
         varies, levels = factor, {x: new if x == old else x for x in study.factors[factor]}
@@ -239,7 +240,7 @@ def level_renamed(study: Contents, factor: str, old: str, new: str) -> Settings:
         blocks, varies = with_key(study.within[factor], old, new), f"{factor}_order"
         orders = order_factors({factor: blocks})[varies]
         levels = dict(zip(study.crossed.get(varies, ()), orders, strict=False))
-        holder, written = "within", blocks  # type: ignore[assignment]
+        holder, written = "within", blocks
     own, in_order = _values_renamed(factor, {old: new}), _values_renamed(varies, levels)
     is_within = holder == "within"
     settings = rewritten(study, lambda at, x: in_order(at, own(at, x) if is_within else x))
@@ -287,13 +288,3 @@ def column_renamed(study: Contents, source: str, old: str, new: str) -> Settings
 
 def with_column_renamed(study: Contents, source: str, old: str, new: str) -> str:
     return study.text_with(column_renamed(study, source, old, new))
-
-
-def with_file_renamed(study: Contents, old: str, new: str) -> str:
-    def rewrite(at: Mention, text: str) -> str:
-        return new if at.of in ("lists", "tables", "files", "pictures") and text == old else text
-
-    renamed = type(study)(
-        study.file, {study.file: study.text_with(named_anew(study, "tables", old, new))}
-    )
-    return renamed.text_with(rewritten(renamed, rewrite))

@@ -120,7 +120,7 @@ class Spot:
         set_at(draft.settings, self.path, value)
         path = self.path
         while value is None and (path == self.path or len(path) > self.anchor):
-            holder = reduce(getitem, path[:-1], draft.settings)
+            holder = get_at(draft.settings, path[:-1])
             if holder[path[-1]]:
                 break
             del holder[path[-1]]
@@ -155,20 +155,22 @@ class Spot:
 
     @property
     def hint(self) -> str:
-        """Its help: the docstring, without what only somebody who writes the file needs."""
         if self.ask.hint is not None:
             return self.ask.hint
-        text = re.sub(
-            r"\[([^]]*)\]\(.*?\)", r"\1", _EXAMPLE_WITH_BRACES.sub("", self.declared.meaning)
-        )
-        text = " ".join(each for each in re.split(r"(?<=\.) ", text) if "{" not in each)
-        siblings = declarations(self.scopes[-1].group) if self.scopes else {}
+        return as_help(self.declared.meaning, self.scopes[-1].group)
 
-        def worded(code: re.Match[str]) -> str:
-            name = code[1].strip("[]")
-            return f"“{label_of(name, siblings[name])}”" if name in siblings else name
 
-        return re.sub(r"`(.*?)`", worded, text)
+def as_help(docstring: str, group: type[Options]) -> str:
+    """Word a docstring for somebody who sees a group's labels, and never its file."""
+    text = re.sub(r"\[([^]]*)\]\(.*?\)", r"\1", _EXAMPLE_WITH_BRACES.sub("", docstring))
+    text = " ".join(each for each in re.split(r"(?<=\.) ", text) if "{" not in each)
+    known = declarations(group)
+
+    def worded(code: re.Match[str]) -> str:
+        name = code[1].strip("[]")
+        return f"“{label_of(name, known[name])}”" if name in known else name
+
+    return re.sub(r"`(.*?)`", worded, text)
 
 
 def _suits(value: Any, wanted: bool | str | tuple[str, ...]) -> bool:

@@ -1,6 +1,5 @@
 """A study file as sections of controls. It is read from the text, which need not be valid."""
 
-from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -8,7 +7,7 @@ from bidaku.app.building.form.contents import Contents, as_text
 from bidaku.app.building.form.control import HEADINGS, Control, Panel, Part
 from bidaku.app.building.form.controls import control_for, controls_for, members
 from bidaku.app.building.form.factors import factor_controls
-from bidaku.app.building.form.spot import Spot
+from bidaku.app.building.form.spot import Spot, as_help
 from bidaku.errors import UserError
 from bidaku.options import LocatedError, Path, SettingError, look_up
 from bidaku.study.declarations import Declaration, SettingType, declarations, summary
@@ -81,19 +80,16 @@ PARTS = (
 
 
 class StudyForm(Contents):
-    parts = list(PARTS)  # noqa: RUF012
+    parts = PARTS
 
     @cached_property
     def phases(self) -> list[Section]:
         sections = []
         for index, phase in enumerate(self.written_phases):
             task, title = self.task_of(phase), as_text(self.first(phase.get("name")))
-            about = self._spot(index).asking(hint=None)
-            about = replace(
-                about, declared=replace(about.declared, meaning=summary(task) if task else "")
-            )
+            about = as_help(summary(task), task) if task else ""
             title = title or f"Phase {index + 1}"
-            sections.append(Section(f"phase-{index}", title, about.hint, (), index, task))
+            sections.append(Section(f"phase-{index}", title, about, (), index, task))
         return sections if isinstance(self.settings.get("phases"), list) else []
 
     @cached_property
@@ -132,18 +128,14 @@ class StudyForm(Contents):
         spot = self._spot(section.phase or 0)
         is_plain = isinstance(spot.given, dict) and "by" not in spot.given
         controls = members(spot) if is_plain else [control_for(spot)]
-        top = [x for x in controls if x.spot.setting[2:] in ((), ("name",))]
-        parts = [Part.of(f"{spot.id}-more", "", top)]
-        for key, heading in HEADINGS.items():
-            own = [
-                x
-                for x in controls
-                if x.spot.under == key and x.spot.setting[2:] not in ((), ("name",))
-            ]
-            parts += [Part.of(f"{spot.id}-more-{key}", heading, own)] if own else []
-        if section.task and "items" not in section.task.model_fields:
+        if not (is_plain and section.task and "items" in section.task.model_fields):
             # A page of text has too few settings to need headings.
-            parts = [Part.of(f"{spot.id}-more", "", controls)]
+            return Panel([Part.of(f"{spot.id}-more", "", controls)])
+        name, *others = controls
+        parts = [Part.of(f"{spot.id}-more", "", [name])]
+        for key, heading in HEADINGS.items():
+            own = [each for each in others if each.spot.under == key]
+            parts += [Part.of(f"{spot.id}-more-{key}", heading, own)] if own else []
         return Panel(parts)
 
     def _section_at(self, path: Path) -> Section | None:

@@ -38,7 +38,7 @@ def _vary_button(control: Control, factor: str, number: int) -> Button:
         spot.put(draft, {"by": factor, **values})
         draft.focus = f"{control.id}-for-0"
 
-    text = f"Differs by {factor}"
+    text = f"Vary by {factor}"
     return Button(
         f"{control.id}-vary-{number}", text, f"{text}: {control.label}", press, varies=True
     )

@@ -129,7 +129,7 @@ def test_a_name_that_is_taken_is_refused(filler, part, label, name):
 
 
 def test_a_level_added_after_a_setting_was_varied_gets_a_field_and_nothing_is_lost(filler):
-    filler.open("again").press("Differs by group: Line on the screen")
+    filler.open("again").press("Vary by group: Line on the screen")
     filler.fill("Line on the screen", "a", "Old?").fill("Line on the screen", "b", "New?")
     filler.open("Groups").press("Add a level to group").fill("Level 3", "third")
     filler.open("again").fill("Line on the screen", "third", "Both?")
@@ -147,7 +147,7 @@ def test_a_level_that_the_file_gives_no_value_has_an_empty_field():
 
 
 def test_a_filter_that_differs_by_group_gives_each_the_rows_with_its_name(filler):
-    filler.open("again").fill("Add a filter", "set").press("Differs by group: set")
+    filler.open("again").fill("Add a filter", "set").press("Vary by group: set")
     assert [x.design.phases[2].items.where for x in filler.study.cells] == [
         {"set": ("a",)},
         {"set": ("b",)},
