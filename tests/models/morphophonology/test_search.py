@@ -120,6 +120,14 @@ def test_a_problem_prints_its_size_and_the_settings_that_were_changed():
     assert "settings: {'max_rules': 2};" in shown
 
 
+def test_the_search_stops_when_regular_restarts_agree_on_the_paradigm(monkeypatch):
+    monkeypatch.setattr(restarts.RestartCounts, "has_converged", lambda *_: False)
+    monkeypatch.setattr(restarts, "restarts_to_settle", lambda _: 3)
+    found = learned(DEVOICING, time_limit=120)
+    assert found.stopped == "converged"
+    assert [len(state) for state in found.grammar.lexicon.states] == [8, 3]
+
+
 def test_an_easy_problem_starts_no_process(monkeypatch):
     monkeypatch.setattr(restarts, "monotonic", lambda: 0)
     monkeypatch.setattr(restarts, "core_count", lambda: 2)

@@ -7,13 +7,21 @@ converged when
 
 where, since the last gain, e is the effort spent (the first restart's being 1), m counts the
 restarts from the word list that matched the best total, and r those of them that were regular.
-The rule is a heuristic of our own, and proves no optimum.
+
+In a long list, accidents of spelling pay for rules that few restarts find again, so totals seldom
+match. The search has therefore also converged when
+
+    a  ≥  (500 / the number of different words)³, but at least 3
+
+where a counts the regular restarts from the word list that ended with the best hypothesis's
+paradigm: as many morphemes in each slot, whatever their spelling. The rules are heuristics of our
+own, and prove no optimum.
 
 A restart's result depends only on its plan, and results are read in the order of the plans, so the
 number of processes does not change what a seed finds.
 """
 
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing, suppress
 from functools import partial
@@ -81,6 +89,11 @@ class RestartCounts(NamedTuple):
         )
 
 
+def restarts_to_settle(words: int) -> float:
+    """Return how many regular restarts must agree on the paradigm: the a of the stopping rule."""
+    return max((500 / words) ** 3, 3)
+
+
 def search(best: BestGrammar, seed: int) -> None:
     """Offer `best` the solutions of restarts until they converge, or raise `TimeoutError`."""
     deadline = best.began + best.settings.time_limit
@@ -90,7 +103,7 @@ def search(best: BestGrammar, seed: int) -> None:
     openings = (n_words > _LONG_LIST, True)
     plans = deque(RestartPlan(rng.getrandbits(64), None, relaxed, work) for relaxed in openings)
     elite: dict[float, Hypothesis] = {}
-    counts = RestartCounts()
+    counts, paradigms = RestartCounts(), Counter[tuple[int, ...]]()
     with closing(_results(problem, plans)) as results:
         for n_done, (plan, found) in enumerate(results, 1):
             solutions = []
@@ -104,12 +117,17 @@ def search(best: BestGrammar, seed: int) -> None:
             is_match = plan.start is None and total == least
             latest = 1, plan.work / work, is_match, is_match and solutions[0].is_regular
             counts = RestartCounts() if total < least else RestartCounts(*map(add, counts, latest))
-            if counts.has_converged(n_words):
-                return
             elite = dict(sorted((elite | {total: optimum}).items())[:_ELITE_SIZE])
+            paradigms[_paradigm(optimum)] += plan.start is None and bool(solutions[0].is_regular)
+            agreeing = paradigms[_paradigm(elite[min(elite)])]
+            if counts.has_converged(n_words) or agreeing >= restarts_to_settle(n_words):
+                return
             effort = min(1 + (n_done - counts.regular) / 3, _MOST_EFFORT)
             # While restarts from the word list agree, more of them lead soonest to convergence.
-            starts = [] if 2 * counts.matches >= counts.restarts else [*elite.values()]
+            is_settling = 2 * agreeing >= max(n_done, restarts_to_settle(n_words) - 1)
+            starts = (
+                [] if is_settling or 2 * counts.matches >= counts.restarts else [*elite.values()]
+            )
             while len(plans) < min(2 + n_done // 4, _MOST_PLANNED):
                 plans.append(_plan(starts, work * effort, rng))
 
@@ -131,6 +149,10 @@ def run_restart(problem: SearchProblem, plan: RestartPlan) -> Iterator[Solution]
     for hypothesis in (best, exact.most_promising)[: 1 + has_rival]:
         paths = state_graph.optimised(problem, state_graph.chain_paths(problem, hypothesis), rng)
         yield Solution(state_graph.total(problem, hypothesis, paths), hypothesis, paths, is_regular)
+
+
+def _paradigm(hypothesis: Hypothesis) -> tuple[int, ...]:
+    return tuple(map(len, hypothesis.slots))
 
 
 def _plan(elite: list[Hypothesis], work: float, rng: Random) -> RestartPlan:
