@@ -18,6 +18,8 @@ from bidaku.analysis.trial_structure import distinct_rows
 from bidaku.analysis.trial_table import TrialTable
 from bidaku.language.corpus import word_ends
 from bidaku.language.scores import token_tally
+from bidaku.language.segmentation import Segmentation, Units
+from bidaku.tables.blocks import factorized
 
 POINT = ["phase", "condition", "trial"]
 """What identifies a point on a curve. `trial` counts from the start of the phase."""
@@ -32,19 +34,21 @@ def trial_scores(table: TrialTable) -> pd.DataFrame:
     scored = table.first_attempts("segmentation")
     frame = scored.frame
     firsts, codes = _same_objects(scored.structure["key"], scored.structure["answer"])
-    gold, given = (scored.structure[name].iloc[firsts].tolist() for name in ("key", "answer"))
-    offsets = np.cumsum([0, *(len(sentence.units) for sentence in gold)])
-    baselines = [
-        shuffled_f(len(sentence.units), sentence.cuts, len(response.cuts))
-        for sentence, response in zip(gold, given, strict=True)
-    ]
+    pairs = zip(*(scored.structure[name].iloc[firsts] for name in ("key", "answer")), strict=True)
+    # Only the cuts matter, and they recur far more than whole answers do.
+    shapes, shape_of = factorized((len(key.units), key.cuts, answer.cuts) for key, answer in pairs)
+    codes = np.array(shape_of, int)[codes]
+    gold = word_ends(Segmentation(("",) * length, cuts) for length, cuts, _ in shapes)
+    given = word_ends(Segmentation(("",) * length, cuts) for length, _, cuts in shapes)
+    offsets = np.cumsum([0, *(length for length, _, _ in shapes)])
+    baselines = [shuffled_f(length, true_cuts, len(cuts)) for length, true_cuts, cuts in shapes]
     return pd.DataFrame(
         {
             "phase": frame["phase"].astype("category").cat.set_categories(scored.phases),
             "condition": scored.conditions,
             "trial": frame["phase_trial"],
             "participant": frame["participant"],
-            "token_f": token_tally(word_ends(given), word_ends(gold), offsets).f[codes],
+            "token_f": token_tally(given, gold, offsets).f[codes],
             "baseline": np.array(baselines)[codes],
         },
         copy=False,
@@ -118,7 +122,9 @@ def _word_types(table: TrialTable) -> dict[str, int]:
     """Return the size of each condition's lexicon, or 0 while nobody has heard enough to tell."""
     frame, conditions = table.frame, table.conditions
     firsts, codes = _same_objects(table.structure["key"])
-    words_of = np.fromiter((x.words for x in table.structure["key"].iloc[firsts]), object)
+    ids: dict[Units, int] = {}
+    sentences = (sentence.words for sentence in table.structure["key"].iloc[firsts])
+    words_of = np.fromiter(([ids.setdefault(x, len(ids)) for x in xs] for xs in sentences), object)
     complete = frame["status"] == "complete" if "status" in frame else slice(None)
     finished = set(frame["participant"][complete].unique())
     counts = dict.fromkeys(conditions.cat.categories, 0)

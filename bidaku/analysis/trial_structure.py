@@ -150,8 +150,13 @@ def _segmentations(sentence: str, response: str) -> tuple[Segmentation, Segmenta
             f"the response “{response:.80}” is not a segmentation of “{sentence:.80}”. "
             "Both must have the same syllables."
         )
-    # Answers are many, and need no copies of the syllables.
-    return key, Segmentation(key.units, answer.cuts)
+    # Answers are many, and need no copies of the syllables or of the cuts.
+    return key, Segmentation(key.units, _first_copy(answer.cuts))
+
+
+@lru_cache(maxsize=2**14)
+def _first_copy(cuts: tuple[int, ...]) -> tuple[int, ...]:
+    return cuts
 
 
 def _typed(kind: ResponseKind, text: str | None, options: tuple[str, ...]) -> Any:
