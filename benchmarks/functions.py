@@ -18,8 +18,20 @@ from typing import Any
 
 import pandas as pd
 
+import bidaku
 from benchmarks.commands import write_inputs
+from bidaku.analysis.learner_choice import learner_for
+from bidaku.analysis.simulation import Simulator
+from bidaku.app import jobs
+from bidaku.app.building.launch import launch
+from bidaku.app.lab import Lab
+from bidaku.app.operations.job_handlers import perform
+from bidaku.app.participants.pilot import Directly, simulate
+from bidaku.app.settings import Settings
+from bidaku.app.web import create_app
 from bidaku.models import LEARNERS
+from bidaku.study import Study
+from tests.support.dashboard import Experimenter
 
 MODULES = {
     "analysis.corpora": "Text compare",
@@ -56,8 +68,14 @@ INPUTS = {
     "corpus": "read_corpus('zipfian.txt')",
     "ends": "learner_named('tp-batch').learn(corpus).ends",
     "words": "Path('list.csv').read_text().split()[1:]",
+    "situations": "situations_of(words)",
+    "pairs": "[(f'{n % 25}-{n // 25}', word) for n, word in enumerate(words[::10])]",
+    "chains": "load_study('chains/chains.yaml')",
+    "passed_on": "bidaku.simulate(chains, people)",
+    "site": "Dashboard(Path('home').absolute(), chains, people)",
     "problem": "read_problem(Given.file('paradigm.txt'), settings={'workers': 1})",
 }
+FAMILIES = {"gaussian": "rt", "gamma": "rt", "ordinal": "rating", "poisson": "rating"}
 JUDGES = ("ngram", "mgl", "maxent", "stage")
 INPUTS |= {name: f"train_{name}(words)" for name in JUDGES}
 CALLS = [
@@ -75,6 +93,10 @@ CALLS = [
     "report(dataset).files()",
     "parse_formula(formula)",
     INPUTS["model"],
+    *(
+        f"glmm(answers, formula.replace('y', '{outcome}'), family='{family}')"
+        for family, outcome in FAMILIES.items()
+    ),
     "model.wald_tests()",
     "model.likelihood_ratio_tests('sequential')",
     "model.simulate(seed=1)",
@@ -91,10 +113,60 @@ CALLS = [
     *(f"[{name}.score(word) for word in words]" for name in JUDGES),
     INPUTS["problem"],
     "learn(problem)",
+    "bidaku.list_trials(study)",
+    "[bidaku.score_production(*each) for each in zip(words, words[1:])]",
+    *(
+        f"learner_named('{name}').train_on_situations(situations).state"
+        for name, each in LEARNERS.items()
+        if each.associates
+    ),
+    *(
+        f"learner_named('{name}').train_on_pairs(pairs).produce('3-99')"
+        for name in ("regularizer", "generalizer")
+    ),
+    "learner_named('tp').read(corpus, {'decay': 0.01, 'attention': 0.9})",
+    "bidaku.effects(['tp'], participants=people, workers=1)",
+    INPUTS["passed_on"],
+    "report(passed_on).files()",
+    *(f"site.job('{kind}')" for kind in ("charts", "report")),
+    *(
+        f"site.page('{path}')"
+        for path in ("chains", "chains/1", "coding", "pay", "data/trials.csv")
+    ),
 ]
 
 
 Scope = dict[str, Any]
+
+
+class Dashboard:
+    """A study with simulated participants, as an experimenter who is logged in has it."""
+
+    def __init__(self, home: Path, study: Study, people: int) -> None:
+        self.lab = Lab.open(Settings(home=home, database_url=None))
+        self.launched = launch(self.lab, study)
+        simulator = Simulator(learner_for(study, None))
+        simulate(Directly(self.lab, self.launched), study, simulator, people, lambda *_: None)
+        self.experimenter = Experimenter(create_app(self.lab), "admin", is_admin=True)
+
+    def page(self, path: str) -> bytes:
+        address = f"/studies/{self.launched.study.name}/{path}"
+        reply = self.experimenter.get(address)
+        assert reply.status_code == 200, address
+        return reply.data
+
+    def job(self, kind: str) -> None:
+        who = {"kind": "simulated"}
+        perform(self.lab, jobs.submit(self.lab, kind, kind, who, study_id=self.launched.id))
+        with self.lab.database.read() as connection:
+            assert jobs.of_topic(self.lab, connection, kind)[0].state == "done"
+
+
+def situations_of(words: list[str]) -> list[tuple[list[str], list[str]]]:
+    """As many as there are words, each with four of a tenth of them, and their referents."""
+    rng = random.Random(0)
+    heard = (rng.sample(words[::10], 4) for _ in words)
+    return [(some, [word.upper() for word in some]) for some in heard]
 
 
 def make_inputs(call: str, scope: Scope) -> None:
@@ -119,7 +191,8 @@ def zipfian_corpus(size: int) -> str:
 def prepare(folder: Path, size: int) -> Scope:
     folder.mkdir()
     (folder / "zipfian.txt").write_text(zipfian_corpus(size), "utf-8")
-    scope = write_inputs(folder, size) | {"pd": pd, "Path": Path}
+    scope = write_inputs(folder, size) | {"pd": pd, "Path": Path, "bidaku": bidaku}
+    scope |= {"Dashboard": Dashboard, "situations_of": situations_of}
     for module, names in MODULES.items():
         scope |= {name: resolve_name(f"bidaku.{module}:{name}") for name in names.split()}
     return scope

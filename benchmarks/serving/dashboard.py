@@ -5,6 +5,8 @@ Run from the repository's root: python -m benchmarks.serving.dashboard
 
 import asyncio
 import shutil
+import subprocess
+import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -22,7 +24,7 @@ from bidaku.app.lab import Lab
 from bidaku.app.settings import Settings
 from bidaku.app.web import create_app
 from tests.support.postgresql import PostgreSQL
-from tests.support.server import Server
+from tests.support.server import Server, environment
 
 SMALL, LARGE = 1_000, 10_000
 VISITS = 5
@@ -91,6 +93,15 @@ def judge_growth(
         report.at_most(f"{label}, growth in memory", growth, MOST_MEMORY_GROWTH)
 
 
+def judge_waits(site: Site, database: str, export: Cost, report: Report) -> None:
+    command = [sys.executable, "-m", "benchmarks.serving.figures"]
+    printed = subprocess.check_output(command, env=environment(site.lab.settings))
+    figures = Cost(*map(float, printed.split()))
+    report.at_most(f"{database} export, CPU seconds", export.cpu, 4)
+    report.at_most(f"{database} overview figures, CPU seconds", figures.cpu, 2)
+    report.at_most(f"{database} overview figures, MB", figures.megabytes, 250)
+
+
 def measure(site: Site, postgresql: PostgreSQL, report: Report) -> None:
     backups = {size: site.lab.home / f"{size}.zip" for size in (SMALL, LARGE)}
     for size, backup in backups.items():
@@ -105,6 +116,7 @@ def measure(site: Site, postgresql: PostgreSQL, report: Report) -> None:
             pass
         with restored(site, backups[LARGE], new_url()) as (copy, large):
             judge_growth(database, small, large, report)
+            judge_waits(copy, database, large["export"], report)
             asyncio.run(time_pages(copy, database, report))
 
 
