@@ -159,8 +159,10 @@ def score(proposed: Segmentation, gold: Segmentation) -> dict[str, float | None]
     if proposed.units != gold.units:
         raise ValueError(f"“{proposed}” is not a segmentation of “{gold}”.")
     # Every saved answer waits for this, and numpy would take ten times as long over so few units.
-    words = (set(pairwise((0, *each.cuts, len(each.units)))) for each in (proposed, gold))
-    levels = {"token": tuple(words), "boundary": (set(proposed.cuts), set(gold.cuts))}
+    levels: dict[str, list[set[object]]] = {
+        "token": [set(pairwise((0, *each.cuts, len(each.units)))) for each in (proposed, gold)],
+        "boundary": [set(each.cuts) for each in (proposed, gold)],
+    }
     scores: dict[str, float | None] = {}
     for level, (found, true) in levels.items():
         out_of = {"precision": len(found), "recall": len(true), "f": (len(found) + len(true)) / 2}

@@ -200,10 +200,15 @@ def hold_back(page, pattern, **options):
     return held
 
 
+def let_one_sound_through(route):
+    """A reply may have just the first of the sounds that were asked for."""
+    route.continue_(url=route.request.url.split(",")[0])
+
+
 def hold_back_sounds(page, but_first):
-    """As `hold_back`, once that many sounds have come. A reply may have just the first of many."""
+    """As `hold_back`, once that many sounds have come."""
     held = hold_back(page, SOUNDS)
-    page.route(SOUNDS, lambda to: to.continue_(url=to.request.url.split(",")[0]), times=but_first)
+    page.route(SOUNDS, let_one_sound_through, times=but_first)
     return held
 
 

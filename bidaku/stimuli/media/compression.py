@@ -82,7 +82,7 @@ def stated_length(start: bytes) -> int:
 
 def _samples(wav: bytes) -> bytes:
     with wave.open(io.BytesIO(wav)) as file:
-        return file.readframes(file.getnframes())
+        return bytes(file.readframes(file.getnframes()))
 
 
 def _chunks(data: bytes, channels: int) -> list[bytes]:

@@ -40,14 +40,14 @@ def media_files(lab):
 
 def test_a_launch_that_cannot_fit_is_refused_before_it_writes(lab, launched, monkeypatch):
     before = media_files(lab)
-    disk = SmallDisk(monkeypatch, lab.home, KEPT + 1_200_000)
-    with pytest.raises(NoRoom, match=r"launch of wordy, which needs about [23]\.\d MB"):
+    disk = SmallDisk(monkeypatch, lab.home, KEPT + 700_000)
+    with pytest.raises(NoRoom, match=r"launch of wordy, which needs about 1\.\d MB"):
         launch(lab, wordy(), lambda *_: pytest.fail("It began."))
     assert media_files(lab) == before
 
-    disk.leave(KEPT + 3_500_000)
+    disk.leave(KEPT + 2_000_000)
     launch(lab, wordy())
-    assert 1_200_000 < KEPT + 3_500_000 - disk.free < 3_500_000
+    assert 700_000 < KEPT + 2_000_000 - disk.free < 2_000_000
 
 
 def test_files_that_are_stored_already_need_no_room(lab, monkeypatch):

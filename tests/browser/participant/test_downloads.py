@@ -3,9 +3,16 @@
 from playwright.sync_api import expect
 
 from bidaku.app.building.launch import launch
+from bidaku.tasks.catalogue import TASKS
 from tests.support.same_samples import COUNT_DIFFERENCES, stored_sounds
 from tests.support.studies import link, tiny
 from tests.support.visitor import hurry
+
+PLUG_IN = """import { label } from "./label.js";
+export default function (stage, display, { present }) {
+  stage.controls.append(stage.button(label, () => null));
+  return present(stage, display);
+}"""
 
 
 def test_consent_takes_few_requests_and_a_second_visit_only_the_page(lab, server, page):
@@ -45,3 +52,19 @@ def test_a_long_stream_shows_how_much_is_left_and_a_word_does_not(start, page):
     participant.answer()
     participant.trial()
     expect(page.locator(".stream-progress")).to_have_count(0)
+
+
+def test_a_plug_in_gets_its_modules_and_styles_though_a_request_is_lost(start, page, tmp_path):
+    (tmp_path / "index.js").write_text(PLUG_IN)
+    (tmp_path / "label.js").write_text('export const label = "Onward";')
+    (tmp_path / "look.css").write_text(".primary { letter-spacing: 3px; }")
+
+    class Onward(TASKS["listen"]):
+        browser_module = str(tmp_path)
+
+    page.route("**/label.js", lambda route: route.abort(), times=1)
+    with TASKS.adding("onward", Onward):
+        participant = start(tiny("{name: a, task: onward, items: {words: 1}}"))
+        expect(page.get_by_role("button", name="Onward")).to_have_css("letter-spacing", "3px")
+        participant.press("Onward")
+        assert participant.ending == "complete"

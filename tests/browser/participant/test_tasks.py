@@ -17,6 +17,7 @@ from tests.support.visitor import (
     hold_back,
     hold_back_sounds,
     hurry,
+    let_one_sound_through,
 )
 
 STREAM = "{name: hear, task: listen, items: {stream: 390}}"
@@ -37,7 +38,7 @@ def test_a_stream_starts_with_time_in_hand_and_plays_with_no_gap(start, page):
         eventually(lambda: page.wait_for_timeout(20) or held)
         share = f" {100 * loaded // HEAD_START}%" if loaded else ""
         expect(page.locator(".play")).to_have_text(f"Loading…{share}")
-        held.pop().continue_()
+        let_one_sound_through(held.pop())
     expect(page.get_by_role("button", name="Play")).to_be_enabled()
     assert eventually(lambda: page.wait_for_timeout(20) or held)
     page.unroute_all()

@@ -1,7 +1,7 @@
 """What a participant downloads in each built-in study, and whether a slow line keeps up.
 
 The waits are worked out from one plan's files and timing, for somebody who answers at once.
-Run from the repository's root: python -m benchmarks.serving.downloads [STUDY ...]
+Run from the repository's root: python -m benchmarks.serving.slow_line.downloads [STUDY ...]
 """
 
 import sys

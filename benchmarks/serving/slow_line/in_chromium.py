@@ -1,6 +1,6 @@
 """Chromium at 400 kbit/s and 400 ms a round trip, with an empty cache, beside jsPsych.
 
-    python -m benchmarks.serving.slow_line [--jspsych NODE_MODULES] [--seconds N] [STUDY ...]
+    python -m benchmarks.serving.slow_line.in_chromium [--jspsych NODE_MODULES] [STUDY ...]
 
 NODE_MODULES has jspsych and its plug-ins preload, html-button-response and
 audio-keyboard-response. They get every advantage: minified and compressed scripts, and FLAC.
