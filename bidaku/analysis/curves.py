@@ -9,6 +9,7 @@ gaps, as in Meylan, Kurumada, Börschinger, Johnson and Frank (2012).
 from collections import Counter
 from functools import lru_cache
 from itertools import chain
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -128,7 +129,7 @@ def _word_types(table: TrialTable) -> dict[str, int]:
     complete = frame["status"] == "complete" if "status" in frame else slice(None)
     finished = set(frame["participant"][complete].unique())
     counts = dict.fromkeys(conditions.cat.categories, 0)
-    people = frame.groupby([conditions, "participant"], observed=True).indices
+    people: Any = frame.groupby([conditions, "participant"], observed=True).indices
     for (condition, participant), rows in people.items():
         words = Counter(chain.from_iterable(words_of[codes[rows]]))
         # While some words have been heard only once, others are probably still to come.

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, Self, TypeVar
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from bidaku.analysis.task_traits import TaskTraits, task_traits
 from bidaku.analysis.trial_structure import TIMED_OUT, Place, TrialQuestion, structure_of
@@ -130,7 +131,9 @@ class TrialTable:
         tasks = tasks or task_traits()
         for name in (*NEEDED, *factors, *properties):
             if name not in frame:
-                raise UserError(f"The trials have no column `{name}`. {suggest(name, list(frame))}")
+                raise UserError(
+                    f"The trials have no column `{name}`. {suggest(name, frame.columns)}"
+                )
         _Checker(frame, place, np.int32 if compact else np.int64).convert(factors, tasks)
         structure = structure_of(frame, tasks, questions, place)
         for name in text_columns(factors, properties).intersection(frame.columns):
@@ -250,7 +253,7 @@ def categories(values: list[str], stated: Sequence[str] = ()) -> "pd.Categorical
 
 def _coded(cells: Sequence[str]) -> "pd.Categorical[str]":
     texts, codes = factorized(cells)
-    return pd.Categorical.from_codes(np.array(codes, int), pd.Index(texts, "str"))
+    return pd.Categorical.from_codes(np.array(codes, int), pd.Index(texts, dtype="str"))
 
 
 def steady_columns(text: pd.DataFrame, names: list[str]) -> list[str]:
@@ -329,7 +332,7 @@ class _Checker:
     def each(self, name: str, read: Callable[[str], Any], kind: type) -> pd.Series:
         """Return `read` of every cell in the column."""
         column = self.frame[name].cat
-        values = np.array([read(text) for text in column.categories], kind)
+        values: NDArray[Any] = np.array([read(text) for text in column.categories], kind)
         return pd.Series(values[column.codes.to_numpy()], self.frame.index, copy=False)
 
     def refuse(self, bad: pd.Series, name: str, problem: str) -> None:

@@ -93,7 +93,7 @@ class _CodedColumn:
     def categorical(self) -> "pd.Categorical[str]":
         """Its categories are sorted, so that it groups in the order that text would."""
         texts, codes = self.column()
-        coded = pd.Categorical.from_codes(np.asarray(codes), pd.Index(texts, "str"))
+        coded = pd.Categorical.from_codes(np.asarray(codes), pd.Index(texts, dtype="str"))
         return coded.reorder_categories(sorted(texts))
 
 
