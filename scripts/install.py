@@ -35,6 +35,9 @@ def install(*extras: str) -> None:
     # Python compiles what it imports. Compiling all the rest would double the wait.
     command += ["--no-compile", "--constraint", "constraints.txt", "--editable", project]
     _run_pip(command)
+    # On Windows, Python 3.11 misreads this file if the path has a letter such as é.
+    for pointer in VENV.glob("Lib/site-packages/*bidaku*.pth"):
+        pointer.write_text(os.path.relpath(ROOT, pointer.parent), "ascii")
     _STAMP.write_text(" ".join(extras), "utf-8")
 
 
