@@ -4,11 +4,12 @@ Each time is taken in Chromium, from the input event to the frame in which the p
 or the list of trials has the change. It includes the 200 ms for which the page waits for more
 typing, and the save.
 
-Run from the repository's root: python -m benchmarks.builder
+Run from the repository's root: python -m benchmarks.builder [CHANGES]
 """
 
 import random
 import shutil
+import sys
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -31,7 +32,7 @@ from tests.support.design_page import open_phase, settled
 from tests.support.server import Server
 from tests.support.visitor import log_in_as_admin
 
-CHANGES = 7
+CHANGES = int(sys.argv[1]) if sys.argv[1:] else 7
 ROWS = 5000
 LISTED = """\
 title: A long list
@@ -59,13 +60,19 @@ _TIMED_CHANGE = """async ([field, value, where, text]) => {
   const start = performance.now();
   field.value = value;
   field.dispatchEvent(new Event("input", { bubbles: true }));
-  while (!has()) await new Promise(requestAnimationFrame);
+  while (!has()) {
+    if (performance.now() - start > 20000) throw new Error(document.body.innerText);
+    await new Promise(requestAnimationFrame);
+  }
   return performance.now() - start;
 }"""
 _TIMED_SOUND = """async () => {
   const start = performance.now();
   document.getElementById("play").click();
-  while (!frames[0].document.querySelector(".sounding")) await new Promise(requestAnimationFrame);
+  while (!frames[0].document.querySelector(".sounding")) {
+    if (performance.now() - start > 20000) throw new Error(frames[0].document.body.innerHTML);
+    await new Promise(requestAnimationFrame);
+  }
   document.getElementById("play").click();
   return performance.now() - start;
 }"""

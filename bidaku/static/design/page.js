@@ -117,6 +117,12 @@ function show(fresh, state) {
 function announceSection() {
   byId("lists").hidden = place.open !== "words";
   announce("section-opened", place.open);
+  // On a narrow screen the rows scroll sideways.
+  for (const open of page.querySelectorAll("[aria-current]")) {
+    const row = open.closest("ol, nav");
+    const { left, width } = open.getBoundingClientRect();
+    row?.scrollBy(left + (width - innerWidth) / 2, 0);
+  }
 }
 
 function focusWanted() {

@@ -11,8 +11,8 @@ from statistics import fmean
 from typing import NamedTuple, Self
 
 from bidaku.app.building.drafts import WorkingCopy
-from bidaku.app.building.problems.faults import Fault, phase_of
-from bidaku.app.building.problems.mistakes import Salvage, salvage
+from bidaku.app.building.preview.faults import Fault, phase_of
+from bidaku.app.building.preview.mistakes import Salvage, salvage
 from bidaku.app.building.unfinished import unfinished
 from bidaku.app.storage.media import Media, StoredFolder
 from bidaku.errors import UserError

@@ -18,8 +18,9 @@ from bidaku.tasks.presentation.markdown import to_html
 from bidaku.tasks.trial import Trial
 
 PAGE = 50
+_ABOUT_ANSWERS = ("analyses", "exclude", "coding", "bonuses")
 _MOST_COLUMNS = 4
-_LONGEST_CELL = 90
+_LONGEST_CELL = 48
 
 
 class Who(NamedTuple):
@@ -100,7 +101,9 @@ def _as_welcome(trial: Trial, cell: Cell) -> Trial:
 def _most_telling(cell: Cell, part: str) -> int:
     """Return the phase in which a change to this part of the study is most likely to be seen."""
     phases = cell.design.phases
-    shown = (x for x in phases if part == "about" or x.item_set)
+    with_items = [each for each in phases if each.item_set]
+    tests = [each for each in with_items if each.role == "test"] * (part in _ABOUT_ANSWERS)
+    shown = iter([] if part == "about" else tests or with_items)
     return file_indices(cell)[next(shown, phases[0]).name]
 
 

@@ -15,8 +15,8 @@ from bidaku.app.building.form.contents import as_group
 from bidaku.app.building.form.study_form import Place, StudyForm
 from bidaku.app.building.preview import drawing
 from bidaku.app.building.preview.drawing import Draft, Survey
+from bidaku.app.building.preview.faults import Fault, Severity
 from bidaku.app.building.preview.helper import GivenUp, Postponed, Subject, in_helper
-from bidaku.app.building.problems.faults import Fault, Severity
 from bidaku.app.building.problems.fixing import as_sent, can_apply, is_applied
 from bidaku.app.building.problems.reviewing import reviewed
 from bidaku.app.building.problems.rows import row_faults

@@ -12,7 +12,7 @@ from bidaku.app import jobs, studies
 from bidaku.app.building import drafts, lifecycle
 from bidaku.app.building.drafts import WorkingCopy
 from bidaku.app.building.preview.drawing import Draft, Drawing
-from bidaku.app.building.problems.faults import Fault
+from bidaku.app.building.preview.faults import Fault
 from bidaku.app.building.problems.rows import row_faults
 from bidaku.app.jobs import Outcome
 from bidaku.app.lab import Lab

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from bidaku.app.building.grid.flaws import flaws_of
 from bidaku.app.building.preview.drawing import Draft
-from bidaku.app.building.problems.faults import Fault
+from bidaku.app.building.preview.faults import Fault
 from bidaku.app.storage.media import Media
 
 _MOST_ROWS = 20

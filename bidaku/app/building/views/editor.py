@@ -7,7 +7,7 @@ from bidaku.app.accounts.access import for_role, user
 from bidaku.app.building import drafts, history, lifecycle
 from bidaku.app.building.drafts import WorkingCopy
 from bidaku.app.building.preview.drawing import Draft
-from bidaku.app.building.problems.faults import Fault
+from bidaku.app.building.preview.faults import Fault
 from bidaku.app.building.problems.listing import surveyed
 from bidaku.app.building.views.preview import waiting_for_helper
 from bidaku.app.building.views.saving import saved

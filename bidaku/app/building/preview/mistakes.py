@@ -11,7 +11,7 @@ from functools import reduce
 from operator import getitem
 from typing import Any
 
-from bidaku.app.building.problems.faults import Fault, phase_of
+from bidaku.app.building.preview.faults import Fault, phase_of
 from bidaku.errors import UserError
 from bidaku.options import LocatedError, Path
 from bidaku.stimuli.items import LIST_SUFFIXES
