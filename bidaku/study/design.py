@@ -159,7 +159,7 @@ class Design(Encoded, Crossing):
             "A main list of items",
             first=True,
             start={"rows": [{"form": "ba.ku"}]},
-            hint="Words, sentences, recordings or pictures, with any columns of your own.",
+            hint="Typed or uploaded; or generated, from a shape such as CV.CV or a grammar.",
         ),
     ] = None
     """A table of items, or just the name of a list's file."""

@@ -24,7 +24,7 @@ _STREAM_FADE_MS = 5000
 
 
 class Listen(ItemPhase):
-    """The participant hears or sees an item, and presses Next unless the phase is `paced`."""
+    """The participant hears or sees an item, and then presses Next or waits for the next."""
 
     prompt: str = "Listen."
     """The line shown on each trial. With `steps`, there is none unless you give one."""
