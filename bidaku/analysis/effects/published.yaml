@@ -346,6 +346,20 @@
       reported: Adults learned over 16, over 13 and almost 10 of 18 with two, three and four pairs.
       follows_people: yes
 
+- name: smith2008
+  paper: Smith & Yu 2008
+  topic: Meanings
+  needs: meanings
+  is_recalled: yes
+  source: The abstract, doi:10.1016/j.cognition.2007.06.010.
+  conditions:
+    all: {}
+  effects:
+    - name: infants-across-situations
+      finding: Six names are learned two at a time
+      reported: Infants of 12 and 14 months learned names across many ambiguous scenes.
+      above_chance: all
+
 - name: suanda2014
   paper: Suanda, Mugwanya & Namy 2014
   topic: Meanings
@@ -379,6 +393,60 @@
       finding: Massed naming beats interleaved
       reported: Adults scored 86% with massed naming and 68% with interleaved (n = 30 each).
       better: [massed, interleaved]
+
+- name: kachergis2012
+  paper: Kachergis, Yu & Shiffrin 2012
+  topic: Meanings
+  needs: scenes
+  source: >-
+    doi:10.3758/s13423-011-0194-6. The means are computed from the authors' data
+    (github.com/kachergis/XSLmodels, conditions filt0E_3L and filt3E_3L).
+  conditions:
+    known neighbour: {where: {early: 3, stage: late}}
+    new neighbour: {where: {early: 0, stage: late}}
+  effects:
+    - name: exclusion
+      finding: A known name helps the new one beside it
+      reported: Adults scored 76% on late words beside known ones (n = 30), and 39% otherwise (n = 31).
+      better: [known neighbour, new neighbour]
+
+- name: kachergis2017
+  paper: Kachergis, Yu & Shiffrin 2017
+  topic: Meanings
+  needs: scenes
+  source: >-
+    doi:10.1111/cogs.12353. The means are computed from the authors' data
+    (github.com/kachergis/XSLmodels, conditions freq369-3x3loCD and freq369-3x3hiCD).
+  conditions:
+    common apart: {where: {company: apart, times: 9}}
+    rare apart: {where: {company: apart, times: 3}}
+    rare mixed: {where: {company: mixed, times: 3}}
+  effects:
+    - name: common-names
+      finding: Common names are learned better
+      reported: With frequencies kept apart, adults scored 42% after 9 trials and 26% after 3 (n = 102).
+      better: [common apart, rare apart]
+    - name: rare-names-gain
+      finding: Rare names gain from common company
+      reported: On rare words they scored 47% among all the others (n = 26), and 26% among rare ones.
+      better: [rare mixed, rare apart]
+
+- name: koehne2013
+  paper: Koehne, Trueswell & Gleitman 2013
+  topic: Meanings
+  needs: scenes
+  is_recalled: yes
+  source: >-
+    escholarship.org/uc/item/5gp8j5qs, as quoted in github.com/kachergis/XSLmodels
+    (XSL-dataset-fields.csv).
+  conditions:
+    early: {where: {timing: early}}
+    late: {where: {timing: late}}
+  effects:
+    - name: early-second-meaning
+      finding: A second meaning sticks if it comes early
+      reported: Adults picked it 32% of the time if it came first, and 18% if it came last (n = 64).
+      better: [early, late]
 
 - name: hudson-kam2009
   paper: Hudson Kam & Newport 2009

@@ -12,8 +12,8 @@ from bidaku.options import Options, look_up
 from bidaku.stimuli.items import OneOrMore
 
 MOST_LEARNERS = 40
-_OTHER_FORMS = {"tp": ("tp:measure=btp", "tp:measure=mi", "tp:attention=0.04")}
-"""The attention is the share of the input that Frank et al. (2010) gave their limited models."""
+_OTHER_FORMS = {"tp": ("tp:measure=btp", "tp:measure=mi", "tp:attention=0.04,smoothing=32")}
+"""The last is the limited TP of Frank et al. (2010)."""
 
 
 def usual_learners() -> list[str]:

@@ -129,7 +129,7 @@ def run_learners(
     order = sorted(wanted, key=lambda group: group.people[0].number)
 
     def job(group: TrainingGroup) -> tuple[TrainingGroup, list[_Request], int]:
-        requests = [
+        requests: list[_Request] = [
             (x.learner, [x.settings[group.condition][n] for n in some], count)
             for x, some, count in wanted[group]
         ]

@@ -112,7 +112,7 @@ def _symbols(corpus: Corpus) -> NDArray[np.int64]:
     utterance = utterance_of_each_unit(corpus)
     counted, first = ~corpus.probes[utterance], np.full(len(corpus.alphabet), len(corpus))
     np.minimum.at(first, corpus.units[counted], utterance[counted])
-    return 1 + np.bincount(first, minlength=len(corpus)).cumsum()[utterance]
+    return np.asarray(1 + np.bincount(first, minlength=len(corpus)).cumsum()[utterance])
 
 
 def _pair_keys(corpus: Corpus) -> NDArray[np.int64]:

@@ -53,6 +53,12 @@ def test_every_learner_of_speech_can_take_at_least_15_experiments():
         assert sum(not obstacle(learner, each) for each in ALL.values()) >= 15
 
 
+def test_every_cross_situational_learner_can_take_those_with_objects():
+    for learner in (each for each in LEARNERS.values() if each.associates):
+        taken = [x.name for x in ALL.values() if not obstacle(learner, x)]
+        assert taken == [x.name for x in ALL.values() if x.needs in ("meanings", "scenes")]
+
+
 def test_a_trend_is_measured_so_that_peoples_own_is_their_range():
     experiment = ALL["frank2010-vocabulary"]
     weights = experiment.weights(experiment.effects[0])
