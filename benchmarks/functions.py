@@ -129,10 +129,7 @@ CALLS = [
     INPUTS["passed_on"],
     "report(passed_on).files()",
     *(f"site.job('{kind}')" for kind in ("charts", "report")),
-    *(
-        f"site.page('{path}')"
-        for path in ("chains", "chains/1", "coding", "pay", "data/trials.csv")
-    ),
+    *(f"site.page('{path}')" for path in ("chains", "chains/1", "coding", "pay")),
 ]
 
 
