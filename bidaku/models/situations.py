@@ -70,7 +70,7 @@ class Situations:
     @classmethod
     def _of_tidy(cls, events: Sequence[Any]) -> Self:
         """Raise a `TypeError` or a `ValueError` if `_checked` would change or refuse an event."""
-        from bidaku.models.referents.tidiness import is_tidy
+        from bidaku.models.tidy_situations import is_tidy
 
         heard, shown, options, choices = [], [], [], [0, 0, 0, 0]
         names: list[Any] = []

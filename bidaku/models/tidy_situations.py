@@ -1,14 +1,20 @@
 """Whether situations and choices can be taken as they were written."""
 
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
 from bidaku.models.compiled import kernel, step
-from bidaku.models.situations import Indices, SituationArrays
+
+Indices = NDArray[np.int64]
 
 
 @kernel
-def is_tidy(arrays: SituationArrays, scratch: Indices) -> bool:
+def is_tidy(arrays: Any, scratch: Indices) -> bool:
     """Return whether nothing comes twice that should count once, and nothing lacks its other side.
 
-    `scratch` has room for every word and referent.
+    `arrays` are `SituationArrays`. `scratch` has room for every word and referent.
     """
     heard, shown = arrays.word_offsets, arrays.referent_offsets
     scratch[:] = -1
