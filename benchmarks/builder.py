@@ -70,7 +70,9 @@ _TIMED_SOUND = """async () => {
   const start = performance.now();
   document.getElementById("play").click();
   while (!frames[0].document.querySelector(".sounding")) {
-    if (performance.now() - start > 20000) throw new Error(frames[0].document.body.innerHTML);
+    if (performance.now() - start > 20000) throw new Error(frames[0].document.body.innerText);
+    // A phase may wait for the participant's own Play button.
+    frames[0].document.querySelector("button.play:enabled")?.click();
     await new Promise(requestAnimationFrame);
   }
   document.getElementById("play").click();

@@ -50,13 +50,14 @@ async function redraw() {
     load({ undrawn: "yes" }, AbortSignal.any([signal, early.signal])).catch(() => {});
   }, UNDRAWN_AFTER_MS);
   try {
+    // One process draws both, and the screen should not wait for the other groups.
+    await screen;
     let fresh = await load({}, signal).finally(() => {
       clearTimeout(timer);
       early.abort();
     });
     if (place.open !== open) await showTrials(place);
     while (!("whole" in fresh)) fresh = await load({}, signal);
-    await screen;
     signal.throwIfAborted();
     page.removeAttribute("aria-busy");
     if (!("reviewed" in fresh)) await awaitReview(signal);
