@@ -64,6 +64,15 @@ def test_an_edit_reaches_its_phase_after_a_colleague_has_moved_it(lab, admin):
 
 
 @on_sqlite
+def test_typing_that_waited_behind_a_new_phase_reaches_the_phase_that_was_shown(lab, admin):
+    admin.write(
+        TINY.replace("  - {name: segment", "  - {name: hi, task: yes-no}\n  - {name: segment")
+    )
+    admin.edit("design/controls", SENTENCES)
+    assert [x.prompt == "Mine" for x in study_of(text_of(lab)).shared.phases[1:]] == [False, True]
+
+
+@on_sqlite
 def test_a_request_that_is_sent_again_makes_its_change_once(lab, admin):
     seen = admin.state()
     for _ in range(2):

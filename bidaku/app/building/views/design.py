@@ -146,10 +146,10 @@ def _saved_by_form(launched: Launched, edit: Callable[[StudyForm], Changed]) -> 
 
 
 def _section(form: StudyForm) -> str:
-    """Return the section that an edit is to. Somebody else may have moved its phase."""
+    """Return the section that an edit is to. Its phase may have been moved since it was shown."""
     key, name = request.form["open"], request.form.get("phase", "")
-    if "overrule" in request.form:
-        key = _key_of(form, key, name) or ""
+    # A phase that is not found may just have been renamed, unless a colleague has been at work.
+    key = _key_of(form, key, name) or ("" if "overrule" in request.form else key)
     if key not in form.sections:
         raise UserError(
             f"The study no longer has {f'the phase “{name}”' if name else 'this part'}."
