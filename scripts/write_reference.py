@@ -1,6 +1,7 @@
 """Write the reference pages from the declarations: python -m scripts.write_reference"""
 
 import inspect
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -40,16 +41,17 @@ from bidaku.tasks.pass_rule import PassRule
 
 ELSEWHERE = (Voice, Analysis, CheckSettings, Wording)
 DOCS = Path(__file__).parents[1] / "docs"
+GUIDES = ("how-to", "explanation")
 INTRODUCTION = """# Every setting of a study file
 
 [The study file](study-file.md) explains how these fit together. The settings under `voice` are in
-[Speech](speech.md), under `analyses` in [Analysis](analysis.md), and under `checks` in
+[Speech](speech.md), under `analyses` in [Analysis](../how-to/analysis.md), and under `checks` in
 [The design check](design-check.md). This page is written by `python -m scripts.write_reference`.
 
 A setting's own limits are beside it. Others are with
 [files and whole studies](study-file.md#your-own-files),
-[deals](study-file.md#a-mapping-for-each-participant), [grammars](grammars.md#limits),
-[recordings](recordings.md#preparing-them), [speech](speech.md#limits), and
+[deals](study-file.md#a-mapping-for-each-participant), [grammars](../how-to/grammars.md#limits),
+[recordings](recordings.md#preparing-them), [speech](../explanation/speech.md#limits), and
 [scenes and video](pictures.md#scenes).
 """
 LEARNERS_INTRODUCTION = """# Every setting of a learner
@@ -160,11 +162,17 @@ def section(title: str, options: type[Options]) -> Iterator[str]:
         yield from (f"| `{name}` | {cell(text)} |" for name, text in options.score_columns.items())
 
 
+def linked(text: str) -> str:
+    """Docstrings name a guide by its file alone, whichever part of the manual it is in."""
+    parts = {x.name: x.parent.name for part in GUIDES for x in (DOCS / part).glob("*.md")}
+    return re.sub(r"\]\(([\w-]+\.md)", lambda link: f"](../{parts[link[1]]}/{link[1]}", text)
+
+
 def study_reference() -> str:
     lines = [line for title, options in with_nested(sections()) for line in section(title, options)]
     lines += ["\n## `wording`\n", "| setting | default |", "| --- | --- |"]
     lines += [f"| `{name}` | {cell(text)} |" for name, text in Wording()]
-    return INTRODUCTION + "\n".join(lines).replace("\n\n\n", "\n\n") + "\n"
+    return linked(INTRODUCTION + "\n".join(lines).replace("\n\n\n", "\n\n") + "\n")
 
 
 def learner_reference() -> str:
@@ -178,7 +186,7 @@ def learner_reference() -> str:
             meaning = cell(field.description or "")
             lines.append(f"| {label} | {cell(default_of(field))} | {meaning} | {grid} |")
     note = "The setting in bold is the one that a fit searches, unless it is told which.\n"
-    return LEARNERS_INTRODUCTION + note + "\n".join(lines) + "\n"
+    return linked(LEARNERS_INTRODUCTION + note + "\n".join(lines) + "\n")
 
 
 def command_reference() -> str:
@@ -190,9 +198,9 @@ def command_reference() -> str:
 
 
 PAGES = {
-    DOCS / "reference.md": study_reference,
-    DOCS / "reference-learners.md": learner_reference,
-    DOCS / "reference-commands.md": command_reference,
+    DOCS / "reference/study-file.md": study_reference,
+    DOCS / "reference/learners.md": learner_reference,
+    DOCS / "reference/commands.md": command_reference,
 }
 
 if __name__ == "__main__":

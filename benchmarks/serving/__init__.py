@@ -1,1 +1,1 @@
-"""Benchmarks of the server, for Linux. docs/measurements.md has their methods and figures."""
+"""Benchmarks of the server, for Linux. benchmarks/README.md has their methods and figures."""

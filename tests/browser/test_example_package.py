@@ -86,6 +86,6 @@ def test_the_manual_shows_the_example_task_whole_and_it_is_short():
         (EXAMPLE / "bidaku_example" / name).read_text("utf-8")
         for name in ("go_no_go.py", "go-no-go.js")
     ]
-    manual = (EXAMPLE.parents[1] / "docs/plug-ins.md").read_text("utf-8")
+    manual = (EXAMPLE.parents[1] / "docs/how-to/plug-ins.md").read_text("utf-8")
     assert all(source in manual for source in sources)
     assert "".join(sources).count("\n") < 80

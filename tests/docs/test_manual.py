@@ -16,7 +16,7 @@ from tests.support.studies import study_of
 STUDIES = [
     text
     for page in ("study-file.md", "grammars.md", "mixing.md", "speaking.md")
-    for kind, text in fenced(ROOT / "docs" / page)
+    for kind, text in fenced(ROOT / "docs/how-to" / page)
     if kind == "yaml"
 ]
 

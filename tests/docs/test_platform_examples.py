@@ -64,7 +64,7 @@ def test_each_platforms_example_runs(tmp_path, monkeypatch):
         "fit": ["--learner", "ngram", "--resamples", "0"],
         "power": ["--participants", "6", "--experiments", "10", "--workers", "1"],
     }
-    blocks = dict(fenced(ROOT / "docs/other-platforms.md"))
+    blocks = dict(fenced(ROOT / "docs/how-to/other-platforms.md"))
     lines = [shlex.split(x, comments=True) for x in blocks["sh"].replace("\\\n", "").splitlines()]
     for _, command, *arguments in filter(None, lines):
         done = CliRunner().invoke(main, [command, *arguments, *quickly.get(command, [])])

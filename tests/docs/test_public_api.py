@@ -48,7 +48,7 @@ def test_each_parameter_is_described(name):
 
 
 def test_the_manual_lists_every_name():
-    page = (ROOT / "docs/python.md").read_text("utf-8")
+    page = (ROOT / "docs/tutorials/notebook.md").read_text("utf-8")
     assert [name for name in PUBLIC if f"`{name}`" not in page] == []
 
 

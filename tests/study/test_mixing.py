@@ -14,7 +14,7 @@ from tests.support.manual import ROOT, fenced
 from tests.support.reviews import concerns
 from tests.support.studies import study_of, tiny
 
-CONFIDENCE, TURNS, SPEEDS = (text for _, text in fenced(ROOT / "docs/mixing.md"))
+CONFIDENCE, TURNS, SPEEDS = (text for _, text in fenced(ROOT / "docs/how-to/mixing.md"))
 FORMS = ["ba", "di", "ku", "po", "ma", "ti", "lo", "fe"]
 ROWS = (
     f"{{form: {form}, place: {16 - 2 * n}, pair: p{n // 2}, side: {'ab'[n % 2]}}}"

@@ -7,7 +7,7 @@ from tests.support.visitor import hurry
 CONSENT = "phases:\n  - {name: consent, task: consent, text: Do you agree?}\n"
 CONFIDENCE, TURNS, SPEEDS = (
     text.replace("phases:\n", CONSENT).replace("  - {name: sound, task: sound-check}\n", "")
-    for _, text in fenced(ROOT / "docs/mixing.md")
+    for _, text in fenced(ROOT / "docs/how-to/mixing.md")
 )
 
 
