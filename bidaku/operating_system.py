@@ -85,6 +85,10 @@ else:
     def lower_priority() -> None:
         """Let other processes go before this one, and before those that it starts."""
         os.nice(10)
+        # Linux lets a nice process finish its turn, and a save changes threads several times.
+        if sys.platform == "linux":
+            with suppress(PermissionError):
+                os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))
 
     def watch_parent(pid: int) -> Callable[[], bool]:
         """Return a function that says whether the process which started this one still runs."""

@@ -26,7 +26,8 @@ from tests.support.server import Server
 PEOPLE = 5000
 FINISHED_BEFORE = 224
 THINK_SECONDS = 5
-ARRIVING_SECONDS = 30
+ARRIVALS_PER_MINUTE = 1200
+"""As many as a server admits by default."""
 TOGETHER_SECONDS = 60
 
 
@@ -45,7 +46,8 @@ async def take_part(person: Browser, waits: Waits, arriving_seconds: float) -> N
     await person.arrive()
     waits.arrivals.append(time.monotonic() - due)
     await person.report_device()
-    while (due := due + THINK_SECONDS) < waits.start + arriving_seconds + TOGETHER_SECONDS:
+    end = waits.start + arriving_seconds + TOGETHER_SECONDS
+    while (due := due + THINK_SECONDS) < end and person.trials:
         await person.load_ahead()
         await asyncio.sleep(due - time.monotonic())
         await person.answer()
@@ -67,7 +69,8 @@ async def measure(site: Site, server: Server, report: Report, asked: argparse.Na
     async with asyncio.timeout(600), asyncio.TaskGroup() as tasks:
         meanwhile = [tasks.create_task(experimenter.watch_and_fit())]
         meanwhile += [tasks.create_task(colleague.pilot_and_launch())] if colleague else []
-        await asyncio.gather(*(take_part(person, waits, asked.arriving) for person in people))
+        arriving = 60 * asked.people / asked.per_minute
+        await asyncio.gather(*(take_part(person, waits, arriving) for person in people))
         for task in meanwhile:
             task.cancel()
     seconds = time.monotonic() - waits.start
@@ -93,7 +96,7 @@ async def measure(site: Site, server: Server, report: Report, asked: argparse.Na
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--arriving", type=float, default=ARRIVING_SECONDS, help="over how many s")
+    parser.add_argument("--per-minute", type=int, default=ARRIVALS_PER_MINUTE, help="arrivals")
     parser.add_argument("--pilot", action="store_true", help="also pilot and launch meanwhile")
     parser.add_argument("--people", type=int, default=PEOPLE)
     arguments, report = parser.parse_args(), Report()

@@ -5,6 +5,8 @@ from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+_LONG_QUEUE = 4
+
 
 class RequestSlots:
     """First come, first served. `threading.Semaphore` lets a newcomer pass those who wait."""
@@ -15,6 +17,8 @@ class RequestSlots:
         self._queue: deque[threading.Lock] = deque()
         self._guard = threading.Lock()
         self._holders: set[int] = set()
+        self.queue_is_short = threading.Event()
+        self.queue_is_short.set()
 
     def take(self) -> None:
         turn = None
@@ -24,6 +28,8 @@ class RequestSlots:
             else:
                 (turn := threading.Lock()).acquire()
                 self._queue.append(turn)
+                if len(self._queue) == _LONG_QUEUE:
+                    self.queue_is_short.clear()
         if turn:
             turn.acquire()
         self._holders.add(threading.get_ident())
@@ -36,6 +42,8 @@ class RequestSlots:
         with self._guard:
             if self._queue:
                 self._queue.popleft().release()
+                if len(self._queue) == _LONG_QUEUE - 1:
+                    self.queue_is_short.set()
             else:
                 self._free += 1
         return True

@@ -5,17 +5,20 @@ import gc
 import signal
 import socket
 from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
 from types import FrameType
 from typing import Any
 
 from flask import Flask
 from gunicorn.app.base import BaseApplication
 from gunicorn.arbiter import Arbiter
+from gunicorn.workers.gthread import ThreadWorker
 
 from bidaku.app.operations.companions import companions
 from bidaku.app.participants.long_polls import MOST_SLEEPERS, LongPolls
 
 LOGGER = "gunicorn.error"
+_LONGEST_HOLD_SECONDS = 0.1
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
 
 
@@ -55,7 +58,22 @@ def run(
 
 def _room_for_sleepers(polls: LongPolls) -> dict[str, Any]:
     """Threads start only when they are needed, and the slots limit how many work at a time."""
+
+    class Worker(ThreadWorker):  # type: ignore[misc]
+        def get_thread_pool(self) -> ThreadPoolExecutor:
+            report_alive = self.notify
+
+            class Pool(ThreadPoolExecutor):
+                def submit(self, *given: Any, **named: Any) -> Future[Any]:
+                    # A request that waits in its socket takes no memory. A thread keeps 70 kB.
+                    if not polls.slots.queue_is_short.wait(_LONGEST_HOLD_SECONDS):
+                        report_alive()
+                    return super().submit(*given, **named)
+
+            return Pool(self.cfg.threads)
+
     return {
+        "worker_class": Worker,
         "threads": polls.slots.count + MOST_SLEEPERS,
         "pre_request": lambda _worker, _request: polls.slots.take(),
         "post_request": lambda _worker, _request, _environ, _reply: polls.slots.give_back(),
