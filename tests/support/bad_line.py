@@ -21,7 +21,7 @@ class BadLine(ThreadingTCPServer):
     request_queue_size = 64
 
     def __init__(
-        self, port, *, kilobits=400, round_trip=0.4, handshakes=0, drop=0.1, spared=(), seed=0
+        self, port, *, kilobits=400, round_trip=0.4, handshakes=0, drop=0.1, spared=(), seed=1
     ):
         super().__init__(("127.0.0.1", 0), _Connection)
         self.port, self.url = port, f"http://127.0.0.1:{self.server_address[1]}"
