@@ -2,7 +2,7 @@
 
 Each time is taken in Chromium, from the input event to the frame in which the participant's screen
 or the list of trials has the change. It includes the 200 ms for which the page waits for more
-typing, and the save.
+typing (300 in the grid), and the save.
 
 Run from the repository's root: python -m benchmarks.builder [CHANGES]
 """
@@ -28,6 +28,7 @@ from bidaku.app.lab import Lab
 from bidaku.app.settings import Settings
 from bidaku.app.storage.schema import users
 from bidaku.study import load_study
+from tests.support import grid
 from tests.support.design_page import open_phase, settled
 from tests.support.server import Server
 from tests.support.visitor import log_in_as_admin
@@ -43,6 +44,11 @@ phases:
   - {name: learn, task: listen, items: {where: {list: {by: group}}, count: 40}}
   - {name: test, task: yes-no, key: legal, items: {count: 60, unheard: yes}}
   - {name: all, task: rating}
+"""
+IN_ORDER = f"""\
+{LISTED.partition("  - ")[0]}\
+  - {{name: read, task: listen, show: form, order: {{shuffle: no}}}}
+  - {{name: test, task: yes-no, key: legal, items: {{count: 60}}}}
 """
 RUNAWAY = """\
 title: A runaway
@@ -66,13 +72,31 @@ _TIMED_CHANGE = """async ([field, value, where, text]) => {
   }
   return performance.now() - start;
 }"""
+_TIMED_EDIT = """async ([cell, typed, pasted, text]) => {
+  const has = () => [frames[0].document.getElementById("stage"), document.getElementById("trials")]
+    .every((each) => each.textContent.includes(text));
+  const start = performance.now();
+  if (pasted) {
+    const clipboardData = new DataTransfer();
+    clipboardData.setData("text/plain", pasted);
+    cell.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true }));
+  } else {
+    cell.value = typed;
+    cell.dispatchEvent(new Event("input", { bubbles: true }));
+  }
+  while (!has()) {
+    if (performance.now() - start > 20000) throw new Error(document.body.innerText);
+    await new Promise(requestAnimationFrame);
+  }
+  return performance.now() - start;
+}"""
 _TIMED_SOUND = """async () => {
   const start = performance.now();
   document.getElementById("play").click();
   while (!frames[0].document.querySelector(".sounding")) {
     if (performance.now() - start > 20000) throw new Error(frames[0].document.body.innerText);
     // A phase may wait for the participant's own Play button.
-    frames[0].document.querySelector("button.play:enabled")?.click();
+    frames[0].document.querySelector("button.play:enabled:not([data-still])")?.click();
     await new Promise(requestAnimationFrame);
   }
   document.getElementById("play").click();
@@ -117,6 +141,22 @@ def time_study(page: Page, title: str, phase: str, heard: str) -> None:
     print(f"| {title} | {screen} | {trials} | {page.evaluate(_TIMED_SOUND):.0f} |", flush=True)
 
 
+def time_grid(page: Page) -> None:
+    """Type in the first cell, and paste 100 rows from it on."""
+    for title, rows in (("Typing in a cell", 0), ("Pasting over 100", 100)):
+        waits = []
+        for number in range(CHANGES):
+            settled(page)
+            grid.loaded(page)
+            form = ".".join(["ho" if rows else "hu"] * (number + 2))
+            # With the columns' names, so that nothing is asked.
+            pasted = "form\tlist\tlegal\n" * bool(rows) + f"{form}\ta\tyes\n" * rows
+            (cell := grid.cell(page, "form", 1)).focus()
+            waits.append(page.evaluate(_TIMED_EDIT, [cell.element_handle(), form, pasted, form]))
+        print(f"{title} of {ROWS:,} rows, to the screen and the list: ", end="")
+        print(f"{median(waits):.0f} ({max(waits):.0f}) ms", flush=True)
+
+
 @contextmanager
 def stopwatch(what: str) -> Iterator[None]:
     start = time.perf_counter()
@@ -148,6 +188,7 @@ def main() -> None:
             page = log_in_as_admin(browser.new_page(), lab, server.url)
             begin(lab, "stream", load_study("triplet-stream").renamed("stream").files, {})
             begin(lab, "listed", {"listed.yaml": LISTED}, {"words.csv": long_list()})
+            begin(lab, "grid", {"grid.yaml": IN_ORDER}, {"words.csv": long_list()})
             begin(lab, "runaway", {"runaway.yaml": RUNAWAY}, {})
             with stopwatch("The first page, which starts the helper process, is drawn in"):
                 page.goto(f"{server.url}/studies/stream/design")
@@ -162,6 +203,8 @@ def main() -> None:
             page.goto(f"{server.url}/studies/listed/design")
             time_study(page, f"{ROWS:,} rows, 2 groups", "test", "all")
             print()
+            page.goto(f"{server.url}/studies/grid/design?open=words")
+            time_grid(page)
             time_runaway(page, server)
             browser.close()
 

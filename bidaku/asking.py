@@ -79,7 +79,7 @@ class Ask:
     """What it is when it is turned on; or a list's new entry, or a mapping's first key."""
     one_of: tuple[str, str] | None = None
     """A question that it shares with its alternatives, and the answer that chooses it."""
-    names: Literal["phases", "tables", "questions", "within"] | None = None
+    names: Literal["phases", "tables", "questions", "within", "codes", "categories"] | None = None
     """What it gives a name to, or a mapping's keys do."""
     like: Any = None
     """The type to ask for, where its own says too little."""

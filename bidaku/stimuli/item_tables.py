@@ -2,22 +2,20 @@
 
 import re
 from collections.abc import Callable, Collection, Sequence
-from functools import partial
 from itertools import product
 from math import prod
 from random import Random
-from typing import Annotated, Any, Self
+from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
 from bidaku.asking import Ask
 from bidaku.language.marks import unenclosed
 from bidaku.language.phones import normalise
-from bidaku.language.rules import Rule, derive
 from bidaku.language.segmentation import Segmentation
 from bidaku.options import Options, Path, SettingError, problem_at, shorthand
 from bidaku.stimuli.context import StimulusContext, blaming
-from bidaku.stimuli.dealing import as_twin, mark, refuse_dealt, twin_of
+from bidaku.stimuli.dealing import mark, refuse_dealt, twin_of
 from bidaku.stimuli.file_columns import complete_file_names, require_whole_forms
 from bidaku.stimuli.forms import FormConstraint, constrained, generate_forms
 from bidaku.stimuli.grammar.proportions import ProportionalDraw, is_from_grammar
@@ -32,7 +30,6 @@ from bidaku.stimuli.grammar.sentences import Bounds, sentences_of
 from bidaku.stimuli.item_voices import ItemVoice, give_voices, voiced_words
 from bidaku.stimuli.items import (
     GENERATED_PICTURES,
-    JOINT,
     MAX_ITEMS,
     Column,
     Columns,
@@ -46,43 +43,14 @@ from bidaku.stimuli.items import (
     require_columns,
 )
 from bidaku.stimuli.lexicon import MAX_VARIANTS, Inventory, SentenceLengths
+from bidaku.stimuli.made_columns import Derived
 from bidaku.stimuli.media.named_files import rows_of_files
-from bidaku.tables import column_name
 
-_LONGEST_VALUE = 50_000
-_LONGEST_COLUMN = 30_000_000
-_MOST_INSERTIONS = 12
 _MOST_COLUMNS = 500
 _MADE = "The items are"
 OtherTable = Callable[[str, Path], list[Item]]
 """Takes a table's name and the setting that names it, and returns its items."""
 _FAILED_FORMULA = re.compile(r"#(N/A|NAME\?|(REF|VALUE|DIV/0|NUM|NULL|SPILL|UNCALCULATED)!)")
-TEMPLATE_FIELD = re.compile(r"\{(.*?)(?::(\d+))?\}")
-
-
-class Derived(Options):
-    template: Annotated[
-        str, Ask("Made of", first=True, control="template", offers="columns", hint="")
-    ] = Field(max_length=2000)
-    """`{stem}` is a column's value, and `{pair:2}` the second part of one such as `k-s`."""
-    rules: Annotated[
-        Annotated[OneOrMore, shorthand(lambda text: re.findall(r"\S.*", text))] | None,
-        Ask(
-            "Sound rules",
-            first={"rules": True},
-            control="lines",
-            hint="One on each line, applied in order, such as: t -> d / V _ V",
-        ),
-    ] = None
-    """Rewrite rules, applied in order: `"[+syllabic] -> [-back] / [-back] [-syllabic]* _"`."""
-
-    @model_validator(mode="before")
-    @classmethod
-    def _from_unquoted_braces(cls, given: Any) -> Any:
-        """Recover a template such as `{stem}`, which YAML reads as a group of one empty setting."""
-        if isinstance(given, dict) and list(given.values()) == [""] and "template" not in given:
-            return {"template": f"{{{min(given)}}}"}
-        return given
 
 
 class ItemTable(Options):
@@ -340,13 +308,13 @@ class ItemTable(Options):
         for column in order:
             if column in self.columns:
                 at = (*path, "columns", column)
-                self._derive(items, column, self.columns[column], context, rng, at)
+                self.columns[column].add_to(items, column, self.sounds, context, rng, at)
             if column == "picture" and self.pictures:
                 _deal_pictures(items, self.pictures, rng, (*path, "pictures"))
             deal_if(column == last)
         with blaming(path):
             self._complete_file_names(items, context)
-            give_voices(items, self.voice, filled_template, (*path, "voice"))
+            give_voices(items, self.voice, (*path, "voice"))
             if self.file:
                 require_whole_forms(items, self.file, context.folder)
             for item in items:
@@ -428,35 +396,6 @@ class ItemTable(Options):
         kept = {id(item) for group in groups for item in sample(group, self.count)}
         return [item for item in items if id(item) in kept]
 
-    def _derive(
-        self,
-        items: Sequence[Item],
-        column: str,
-        derived: Derived,
-        context: StimulusContext,
-        rng: Random,
-        path: Path,
-    ) -> None:
-        with blaming(path):
-            rules = [
-                Rule.parse(each, context.features, self.sounds) for each in derived.rules or ()
-            ]
-            # Each can double a form's length.
-            if sum(rule.source is None for rule in rules) > _MOST_INSERTIONS:
-                raise SettingError(path, f"at most {_MOST_INSERTIONS} rules can insert sounds.")
-            for item in items:
-                text = filled_template(derived.template, item, path)
-                if len(text) > min(_LONGEST_VALUE, _LONGEST_COLUMN // len(items)):
-                    raise SettingError(
-                        path, f"this makes values of {len(text):,} characters. Shorten it."
-                    )
-                twin = _twin_text(derived, item, path)
-                item.pop(twin_of(column), None)
-                if is_from_grammar([item]) or (JOINT in text and is_picture(_without_blanks(text))):
-                    text, twin = _without_blanks(text), _without_blanks(twin)
-                item[column] = derive(text, rules, context.features, rng.choice) if rules else text
-                item |= {twin_of(column): twin} if twin else {}
-
 
 Table = Annotated[ItemTable, shorthand(lambda file: {"file": file})]
 
@@ -468,38 +407,6 @@ def _require_few(count: int, path: Path) -> None:
 
 def _combinations(columns: dict[str, tuple[str, ...]]) -> list[Item]:
     return [dict(zip(columns, values, strict=True)) for values in product(*columns.values())]
-
-
-def filled_template(template: str, item: Item, path: Path) -> str:
-    return TEMPLATE_FIELD.sub(partial(_part, item, path=path), template)
-
-
-def _part(item: Item, field: re.Match[str], path: Path) -> str:
-    column, number = column_name(field[1]), field[2]
-    require_columns([item], [column], path)
-    if number is None:
-        return item[column]
-    parts = item[column].split("-")
-    if not 1 <= int(number) <= len(parts):
-        problem = f"“{item[column]}” has no part {number}. Join its parts with hyphens, as in k-s."
-        raise SettingError(path, problem)
-    return parts[int(number) - 1]
-
-
-def _twin_text(derived: Derived, item: Item, path: Path) -> str:
-    """Return the template filled from the item's twins, if it uses a column that is dealt."""
-    fields = [(column_name(name), part) for name, part in TEMPLATE_FIELD.findall(derived.template)]
-    if not any(twin_of(column) in item for column, _ in fields):
-        return ""
-    refuse_dealt([item], [column for column, part in fields if part or derived.rules], path)
-    return TEMPLATE_FIELD.sub(partial(_part, as_twin(item), path=path), derived.template)
-
-
-def _without_blanks(text: str) -> str:
-    """Close the gaps that a template has where a sentence or a scene lacks a part."""
-    return JOINT.join(
-        filter(None, (" ".join(part.split()) for part in re.split(r"(?<= )\+(?= )", text)))
-    )
 
 
 def _deal_labels(

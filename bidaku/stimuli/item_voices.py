@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Mapping, Sequence
-from typing import Annotated, Any
+from typing import Annotated
 
 from pydantic import AfterValidator, BeforeValidator
 
@@ -11,6 +11,7 @@ from bidaku.asking import Ask
 from bidaku.options import Path, SettingError, problem_at, suggest
 from bidaku.stimuli.dealing import as_twin, refuse_dealt
 from bidaku.stimuli.items import Item, in_common, is_file_name
+from bidaku.stimuli.made_columns import as_template, filled_template
 from bidaku.stimuli.speech.voice import Voice
 from bidaku.stimuli.speech.voice_marks import marked, marks_of
 
@@ -21,12 +22,6 @@ _DEAL_OTHERS = "Deal the table's other columns instead, or use `variants`."
 _SETTINGS = [name for name in Voice.model_fields if name != "mbrola_phones"]
 
 
-def _from_unquoted_braces(given: Any) -> Any:
-    """Recover a template such as `{vot}`, which YAML reads as a group of one empty setting."""
-    is_template = isinstance(given, dict) and list(given.values()) == [""]
-    return f"{{{min(given)}}}" if is_template else given
-
-
 def _known(settings: dict[str, str]) -> dict[str, str]:
     for name in settings:
         if name not in _SETTINGS:
@@ -35,19 +30,22 @@ def _known(settings: dict[str, str]) -> dict[str, str]:
 
 
 ItemVoice = Annotated[
-    dict[str, Annotated[str, BeforeValidator(_from_unquoted_braces)]],
+    dict[str, Annotated[str, BeforeValidator(as_template)]],
     AfterValidator(_known),
     Ask(keys=lambda: {name: name for name in _SETTINGS}, control="template", offers="columns"),
 ]
 
 
-def give_voices(
-    items: Sequence[Item], templates: ItemVoice, fill: Callable[[str, Item, Path], str], path: Path
-) -> None:
+def give_voices(items: Sequence[Item], templates: ItemVoice, path: Path) -> None:
     """Note each item's settings, over any that it has from another table. A blank sets nothing."""
     for item in items if templates else ():
-        own = {name: x for name, each in templates.items() if (x := fill(each, item, path))}
-        if any(fill(each, as_twin(item), path) != own.get(x, "") for x, each in templates.items()):
+        own = {
+            name: x for name, each in templates.items() if (x := filled_template(each, item, path))
+        }
+        if any(
+            filled_template(each, as_twin(item), path) != own.get(x, "")
+            for x, each in templates.items()
+        ):
             raise SettingError(path, f"this is made from a column that is dealt. {_DEAL_OTHERS}")
         if own and item.get("sound"):
             problem = f"{item['sound']:.60} is played as it is, and no voice speaks it."

@@ -27,6 +27,7 @@ VIDEO_SUFFIXES = (".mp4", ".m4v", ".webm")
 OTHER_VIDEO_SUFFIXES = (".mov", ".avi", ".mkv", ".wmv", ".mpg", ".mpeg", ".ogv", ".flv")
 OTHER_SOUND_SUFFIXES = (".aac", ".aif", ".aiff", ".opus", ".wma", ".mp4", ".webm")
 OTHER_PICTURE_SUFFIXES = (".svg", ".bmp", ".tif", ".tiff", ".pdf", ".heic", ".avif")
+OTHER_FILES = OTHER_SOUND_SUFFIXES + OTHER_PICTURE_SUFFIXES
 GENERATED_PICTURES = {
     f"{kind}s": tuple(f"{kind}-{n}" for n in range(1, 61)) for kind in ("shape", "glyph")
 }
@@ -78,8 +79,7 @@ def is_picture(value: str) -> bool:
 
 
 def is_file_name(value: str) -> bool:
-    others = OTHER_SOUND_SUFFIXES + OTHER_PICTURE_SUFFIXES
-    return is_recording(value) or is_picture(value) or value.lower().endswith(others)
+    return is_recording(value) or is_picture(value) or value.lower().endswith(OTHER_FILES)
 
 
 def foil_columns(item: Item) -> list[str]:

@@ -98,6 +98,8 @@ class Words(Options):
 
     @model_validator(mode="after")
     def _has_one_source(self) -> Self:
+        if not (self.lengths or self.forms) and "forms" in self.model_fields_set:
+            raise problem_at(("forms",), "there are no words yet. Type or paste them.")
         if bool(self.lengths) == bool(self.forms):
             raise problem_at(("lengths",), "give either `lengths`, or the words as `forms`.")
         return self

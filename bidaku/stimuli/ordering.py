@@ -9,6 +9,8 @@ from typing import Annotated, TypeVar
 from pydantic import Field
 
 from bidaku.asking import Ask
+from bidaku.fixes import Fix
+from bidaku.language.english import listed, times
 from bidaku.options import Options, Path, SettingError
 from bidaku.stimuli.items import Column, Columns, Filter, Item, filtered, grouped, require_columns
 from bidaku.stimuli.order_constraints import MaxRun, MinDistance, NeverAfter, OrderConstraint
@@ -86,7 +88,10 @@ class Order(Spacing):
     """The items come in the smallest blocks that each have the same mix of these columns. Items
     with no value in them, such as fillers, are spread over the blocks."""
 
-    def arrange(self, items: Sequence[Item], rng: Random, path: Path) -> list[Item]:
+    def arrange(
+        self, items: Sequence[Item], rng: Random, path: Path, spreading: Fix | None = None
+    ) -> list[Item]:
+        """`spreading` is the remedy to offer if the items make no blocks."""
         if len(items) * self.repeats > MAX_TRIALS:
             problem = f"this makes over {MAX_TRIALS:,} trials. Draw a `count` of the items."
             raise SettingError(path, problem)
@@ -99,12 +104,14 @@ class Order(Spacing):
             items = [item for each in rounds for item in each]
         else:
             items = [*items] * self.repeats
-        blocks = self._blocks(items, rng, (*path, "blocks"))
+        blocks = self._blocks(items, rng, (*path, "blocks"), spreading)
         if self.shuffle:
             return shuffle_within(blocks, constraints, rng)
         return [item for block in blocks for item in block]
 
-    def _blocks(self, items: Sequence[Item], rng: Random, path: Path) -> list[Sequence[Item]]:
+    def _blocks(
+        self, items: Sequence[Item], rng: Random, path: Path, spreading: Fix | None
+    ) -> list[Sequence[Item]]:
         if not self.blocks:
             return [items]
         require_columns(items, self.blocks, path)
@@ -116,9 +123,11 @@ class Order(Spacing):
         if count == 1 and max(sizes, default=0) > 2:
             raise SettingError(
                 path,
-                f"groups of {', '.join(map(str, sorted(set(sizes))))} items cannot be split into "
-                "blocks with the same mix. Draw the same number of each, with `per` and `count`; "
-                "or leave the column blank for fillers.",
+                f"one kind of {listed(self.blocks)} comes {times(min(sizes))} and another "
+                f"{times(max(sizes))}, so the trials make no blocks with the same mix. Draw as "
+                f"many of each, with `count` and `{'per' if self.blocks[1:] else 'vary'}`; or "
+                "leave the column blank for fillers.",
+                spreading,
             )
         blocks = [
             [

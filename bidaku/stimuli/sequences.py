@@ -39,9 +39,15 @@ _MOST_STREAM_WORDS = 50_000
 
 
 class Stream(Spacing):
-    words: Annotated[int, Ask("Words in the stream", "many", first=True, hint="")] = Field(
-        ge=2, le=10_000
-    )
+    words: Annotated[
+        int,
+        Ask(
+            "Words in the stream",
+            "many",
+            first=True,
+            hint="No word comes twice running. The timeline says how long the stream lasts.",
+        ),
+    ] = Field(ge=2, le=10_000)
     """Its length. Words with a `slot` take turns by it. Of others, none comes twice running, and
     the transitions between them are evened out."""
     count: Annotated[

@@ -21,11 +21,11 @@ from bidaku.stimuli.items import (
     Item,
     OneOrMore,
     filtered,
-    grouped,
     require_columns,
 )
 from bidaku.stimuli.lexicon import SentenceLengths
 from bidaku.stimuli.ordering import MAX_TRIALS, evenly, repeats_last
+from bidaku.stimuli.sampling import Sampler
 from bidaku.stimuli.sequences import (
     Streams,
     TokenSampler,
@@ -140,7 +140,15 @@ class ItemSet(Options):
     ] = ()
     """Draw `count` for each value of these columns."""
     vary: Annotated[
-        Column | None, Ask("Spread the draw evenly over", "many", when={"count": True}, hint="")
+        Column | None,
+        Ask(
+            "Spread the draw evenly over",
+            "many",
+            first={"count": True},
+            when={"count": True},
+            words={"": "No column"},
+            hint="A column whose values should come equally often.",
+        ),
     ] = None
     """A column whose values the draw spreads as evenly as it can."""
     reuse: Annotated[
@@ -336,6 +344,12 @@ class ItemSet(Options):
         for name, columns in {"unheard": self.unheard, "heard": self.heard}.items():
             require_columns(items, [each for each in columns if each != "form"], (*path, name))
 
+    def spreading(self, columns: Sequence[str], path: Path) -> Fix | None:
+        """Return the remedy for a draw that leaves to chance how often a column's values come."""
+        if not self.count or self.per or self.vary or len(columns) != 1:
+            return None
+        return Fix(f"Draw each {columns[0]} equally often", {(*path, "vary"): columns[0]})
+
     def draw(
         self,
         pool: Sequence[Item],
@@ -349,83 +363,12 @@ class ItemSet(Options):
         foils_of: dict[int, list[Item]] = {}
         if self.foils and "is_word" not in self.per:
             pool, foils_of = self.foils.words_among(pool)
-        drawn = self._sample(self._picked(pool, is_allowed, rng, path), is_allowed, rng, path)
+        sampler = Sampler(self.count, self.vary, self.reuse, is_allowed, rng, path)
+        drawn = sampler.sample(sampler.picked(pool, self.pick), self.per)
         if keeps_order and self.count:
             places = {id(item): place for place, item in enumerate(pool)}
             drawn = repeats_last(sorted(drawn, key=lambda item: places[id(item)]))
         return [each for item in drawn for each in (item, *foils_of.get(id(item), ()))]
-
-    def _picked(
-        self,
-        pool: Sequence[Item],
-        is_allowed: Callable[[Item], bool] | None,
-        rng: Random,
-        path: Path,
-    ) -> Sequence[Item]:
-        for column, count in self.pick.items():
-            values = list({x[column]: None for x in filter(is_allowed, pool) if x[column]})
-            if len(values) < count:
-                problem = f"only {len(values)} values of `{column}` are left to pick from."
-                raise SettingError((*path, "pick"), f"{problem} Lower it, or add items.")
-            picked = set(rng.sample(values, count))
-            pool = [item for item in pool if item[column] in picked]
-        return pool
-
-    def _sample(
-        self,
-        pool: Sequence[Item],
-        is_allowed: Callable[[Item], bool] | None,
-        rng: Random,
-        path: Path,
-    ) -> list[Item]:
-        """Draw in rounds of one item from each group."""
-        groups = []
-        whole = grouped(pool, self.per) if self.per else {(): pool}
-        for values, group in whole.items():
-            left = self._allowed(group, is_allowed, rng)
-            if len(left) < (1 if self.reuse else self.count or 1):
-                problem = _shortage(self.count or 1, values, len(left), len(group))
-                fix = Fix("Repeat items", {(*path, "reuse"): "yes"}) if left else None
-                raise SettingError(path, problem, fix)
-            groups.append(left)
-        if self.count is None:
-            return groups[0]
-        if self.count * len(groups) > MAX_TRIALS:
-            raise SettingError(path, f"this draws over {MAX_TRIALS:,} items. Lower `count`.")
-        if is_from_grammar(pool):
-            draw = ProportionalDraw(rng, path, reuse=self.reuse, vary=self.vary).draw
-            return [item for each in whole.values() for item in draw(each, self.count, is_allowed)]
-        drawn: list[Item] = []
-        decks: list[list[Item]] = [[] for _ in groups]
-        uses: Counter[str] = Counter()
-        for _ in range(self.count):
-            for index in rng.sample(range(len(groups)), len(groups)):
-                group, deck = groups[index], decks[index]
-                size = min(len(group), self._deck_size)
-                deck += [] if deck else rng.sample(group, size)
-                drawn.append(deck.pop(self._least_used(deck, uses)))
-        return drawn
-
-    @property
-    def _deck_size(self) -> int:
-        return (self.count or 0) * (50 if self.vary else 1)
-
-    def _allowed(
-        self, group: Sequence[Item], is_allowed: Callable[[Item], bool] | None, rng: Random
-    ) -> list[Item]:
-        """Filter a group. A long one is sampled first, since testing every row takes seconds."""
-        if is_allowed and self.count and len(group) > (part := max(1000, 2 * self._deck_size)):
-            found = list(filter(is_allowed, rng.sample(group, part)))
-            if len(found) >= self._deck_size:
-                return found
-        return list(filter(is_allowed, group))
-
-    def _least_used(self, deck: Sequence[Item], uses: Counter[str]) -> int:
-        if (column := self.vary) is None:
-            return -1
-        index = min(range(min(len(deck), 200)), key=lambda index: uses[deck[index][column]])
-        uses[deck[index][column]] += 1
-        return index
 
 
 AnySet = Annotated[ItemSet, shorthand(lambda source: {"from": source})]
@@ -472,12 +415,3 @@ def _with_rotating_foils(
         for (turn, _), tokens_in_round in rounds.items()
         for index, item in enumerate(tokens_in_round)
     ]
-
-
-def _shortage(needed: int, group: Sequence[str], left: int, total: int) -> str:
-    of_group = f" for {', '.join(group)}" if group else ""
-    cause = "are left once `unheard` and `heard` are respected" if left < total else "exist"
-    return (
-        f"asks for {needed} items{of_group}, but only {left} {cause}. "
-        "Lower `count`, add items, or allow repeats with `reuse: yes`."
-    )

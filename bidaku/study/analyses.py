@@ -182,7 +182,12 @@ class Analysis(Options):
     """Factors and item properties to read as numbers. The others are categories."""
     coding: Annotated[
         dict[str, Literal["treatment", "sum"]],
-        Ask("Contrasts", keys="predictors", entry="contrast", hint=""),
+        Ask(
+            "Contrasts",
+            keys="predictors",
+            entry="contrast",
+            hint="Under Sum, the baseline is −1 and the other level +1. Choose it under Baselines.",
+        ),
     ] = Field(default_factory=dict)
     """Each category's contrasts; `treatment` unless stated. Of two levels, `sum` makes 1 and -1."""
     reference: Annotated[

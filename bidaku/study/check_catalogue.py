@@ -17,6 +17,7 @@ TITLES: dict[Severity, dict[str, str]] = {
         "real-words": "Some items are real words",
         "hidden-boundaries": "Transitions do not mark every word boundary",
         "repeats": "A word comes twice running",
+        "uneven-blocks": "Participants get different mixes",
         "feature-cue": "A feature gives the words away",
         "stream-edges": "A stream starts and stops abruptly",
         "stream-gaps": "Silence in the recordings marks the words",

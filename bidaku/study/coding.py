@@ -10,6 +10,7 @@ from pydantic import BeforeValidator, Field, model_validator
 from bidaku.asking import Ask
 from bidaku.options import Options, problem_at, shorthand
 from bidaku.stimuli.items import Column, Columns, OneOrMore
+from bidaku.stimuli.made_columns import as_template
 from bidaku.tables import column_name
 
 CODED_KINDS = ("recording", "text")
@@ -43,10 +44,7 @@ def _with_templates(given: Any) -> Any:
         return dict.fromkeys(given, ())
     if not isinstance(given, Mapping):
         return given
-    return {
-        name: f"{{{min(each)}}}" if isinstance(each, dict) and [*each.values()] == [""] else each
-        for name, each in given.items()
-    }
+    return {name: as_template(each) for name, each in given.items()}
 
 
 _Categories = Annotated[
@@ -70,6 +68,7 @@ class Code(Options):
         Ask(
             "Name of the code",
             control="name",
+            names="codes",
             hint="One named “transcription” is scored against the right answer.",
         ),
     ]
@@ -87,6 +86,7 @@ class Code(Options):
             "Categories",
             first=True,
             entry="category",
+            names="categories",
             like=_Categories,
             hint="With none, coders type. An answer that fits a category's pattern needs no coder.",
         ),

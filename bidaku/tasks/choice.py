@@ -208,7 +208,7 @@ class Choice(KeyedPhase):
         return not {"form", "sound"}.isdisjoint(self.offered(item) or self.played(item))
 
     def contents(self, items: Sequence[Item], context: TrialContext) -> list[Content]:
-        arranged = self.order.arrange(items, context.rng, (*context.path, "order"))
+        arranged = self.arranged(items, context)
         if self.answers:
             labels = [{"text": answer} for answer in self.answers]
             return [self.content(i, context, self.key_of(i), options=labels) for i in arranged]

@@ -8,19 +8,13 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 from pydantic import Field, PrivateAttr, model_validator
 
 from bidaku.asking import Ask
-from bidaku.errors import UserError
 from bidaku.language.english import counted, listed
 from bidaku.language.learner_input import LearnerInput
 from bidaku.language.phones import without_voice
 from bidaku.language.segmentation import Segmentation
 from bidaku.options import Path, SettingError, problem_at, shorthand
-from bidaku.stimuli.context import blaming
 from bidaku.stimuli.items import (
     JOINT,
-    OTHER_PICTURE_SUFFIXES,
-    OTHER_SOUND_SUFFIXES,
-    OTHER_VIDEO_SUFFIXES,
-    RECORDING_SUFFIXES,
     Columns,
     Item,
     foil_columns,
@@ -32,14 +26,17 @@ from bidaku.stimuli.items import (
     require_columns,
 )
 from bidaku.stimuli.items import Column as Column
-from bidaku.stimuli.media import videos
 from bidaku.stimuli.media.audio import Delivery
-from bidaku.stimuli.media.recordings import CONVERT
 from bidaku.stimuli.ordering import Order
-from bidaku.stimuli.scenes import pictures_in, refuse_broken_scene, written_out
+from bidaku.stimuli.scenes import pictures_in, written_out
 from bidaku.stimuli.sets import AnySet, ItemSet
 from bidaku.stimuli.speech.voice import Voice, VoiceChanges
 from bidaku.tasks.base import TIMED_OUT, Phase, TrialContext
+from bidaku.tasks.presentation.file_kinds import (
+    require_known_kind,
+    require_recorded,
+    require_showable,
+)
 from bidaku.tasks.presentation.mix import AnyMix
 from bidaku.tasks.presentation.script import USUAL_GAP_MS, ScriptWriter, Value
 from bidaku.tasks.presentation.shown import units_of, visible
@@ -48,7 +45,6 @@ from bidaku.tasks.responses import FORMATS
 from bidaku.tasks.trial import Content, Trial
 
 UNLIMITED = 1000
-OTHER_FILES = OTHER_SOUND_SUFFIXES + OTHER_PICTURE_SUFFIXES
 _REPLAYS = {"yes": UNLIMITED, "true": UNLIMITED, "no": 0, "false": 0}
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)")
 _YES_OR_NO = {"1": "yes", "true": "yes", "y": "yes", "0": "no", "false": "no", "n": "no"}
@@ -302,9 +298,9 @@ class ItemPhase(Phase):
         for item in pool:
             values = [(c, item.get(c, "")) for c in self.played(item)]
             for column, value in values:
-                _require_known_kind(column, value, path)
+                require_known_kind(column, value, path)
             for column, value in self._shown_values(item):
-                _require_showable(column, value, path)
+                require_showable(column, value, path)
                 values.append((column, value))
             has_question = (self.follows and self.is_probe) or any(x.text for x in self.steps)
             if not any(value for _, value in values) and not has_question:
@@ -316,7 +312,7 @@ class ItemPhase(Phase):
                     + ", ".join(item),
                 )
         if self.play is None and any(item.get("sound") for item in pool):
-            _require_recorded([item for item in pool if "form" in self.played(item)], path)
+            require_recorded([item for item in pool if "form" in self.played(item)], path)
         self._require_effect(self.possible_sounds(pool), path)
 
     def _require_usable_steps(self, pool: Sequence[Item], path: Path) -> None:
@@ -349,9 +345,13 @@ class ItemPhase(Phase):
         values = (value for item in pool for _, value in self._shown_values(item))
         return [each for value in filter(is_picture, values) for each in pictures_in(value)]
 
+    def arranged(self, items: Sequence[Item], context: TrialContext) -> list[Item]:
+        """Return the items as often as they come, in one participant's order."""
+        spreading = self.items.spreading(self.order.blocks, (*context.path, "items"))
+        return self.order.arrange(items, context.rng, (*context.path, "order"), spreading)
+
     def contents(self, items: Sequence[Item], context: TrialContext) -> list[Content]:
-        arranged = self.order.arrange(items, context.rng, (*context.path, "order"))
-        labels = [tuple(item.items()) for item in arranged]
+        labels = [tuple(item.items()) for item in self.arranged(items, context)]
         made = {label: self.present(dict(label), context) for label in dict.fromkeys(labels)}
         return [made[label] for label in labels]
 
@@ -551,37 +551,3 @@ def _ipa(forms: Sequence[str]) -> tuple[str, ...]:
 
 def _properties(item: Item, hidden: set[str]) -> dict[str, str]:
     return {name: value for name, value in item.items() if name not in hidden and " " not in name}
-
-
-def _require_known_kind(column: str, value: str, path: Path) -> None:
-    """Otherwise the voice would say a file's name, or the screen would show it."""
-    # A form such as `mo.tif` only looks like one.
-    name = "" if column == "form" and value.endswith(".tif") else value.lower()
-    if name.endswith(OTHER_SOUND_SUFFIXES):
-        problem = f"“{value:.60}” cannot be played. {CONVERT}"
-        problem += " If it is a video, name its column under `show`." * is_video(name)
-    elif name and column == "sound" and not is_recording(name):
-        problem = f"`sound` has “{value:.60}”, which is no {', '.join(RECORDING_SUFFIXES)} file. "
-        problem += "Add one of that name, or use `form`."
-    elif name.endswith(OTHER_FILES) or (name and column == "picture" and not is_picture(value)):
-        problem = f"“{value:.60}” cannot be played or shown. Give a PNG or JPEG file of that name."
-    else:
-        return
-    raise SettingError((*path, "items"), problem)
-
-
-def _require_showable(column: str, value: str, path: Path) -> None:
-    with blaming((*path, "items")):
-        if column != "form" and value.lower().endswith(OTHER_VIDEO_SUFFIXES):
-            raise UserError(f"some browsers cannot play “{value:.60}”. {videos.CONVERT}")
-        refuse_broken_scene(value)
-        pictures_in(value)
-    if not is_video(value):
-        _require_known_kind(column, value, path)
-
-
-def _require_recorded(spoken: Sequence[Item], path: Path) -> None:
-    """A gap in a list of recordings must not bring in the built-in voice."""
-    if form := next((x["form"] for x in spoken if x.get("sound") == "" and x.get("form")), None):
-        problem = f"“{form:.60}” has no `sound`, and the other items have. Give it its recording"
-        raise SettingError((*path, "items"), f"{problem}, or remove the row.")

@@ -151,7 +151,7 @@ class WordByWord(ItemPhase):
                 raise SettingError((*path, "items"), problem)
 
     def contents(self, items: Sequence[Item], context: TrialContext) -> list[Content]:
-        arranged = self.order.arrange(items, context.rng, (*context.path, "order"))
+        arranged = self.arranged(items, context)
         sentences = list(dict.fromkeys(tuple(units_of(x[self._offered[0]])) for x in items))
         offers = [self._sentences_for(item, sentences, context) for item in arranged]
         longest = max(map(len, sentences))

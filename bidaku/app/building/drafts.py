@@ -75,8 +75,12 @@ def editing(lab: Lab, study_id: int) -> Iterator[WorkingCopy]:
     with lab.database.write(alone=True) as connection:
         copy = working_copy(connection, studies.with_id(connection, study_id))
         begun_at = copy.begun_at if copy.is_outdated else copy.launched.stamp
+        held = set(copy.assets.values())
         yield copy
         _store(connection, copy, copy, begun_at)
+    # For Undo: the sweep spares a file for a day after it was last touched.
+    for path in filter(None, map(lab.media.find, held - set(copy.assets.values()))):
+        path.touch()
 
 
 def discard(lab: Lab, study_id: int, seen: str) -> None:
@@ -93,11 +97,17 @@ def require_seen(copy: WorkingCopy, stamp: str) -> None:
 
 
 def carry_over(lab: Lab, applied: WorkingCopy, launched: Launched) -> None:
-    """After a launch, keep the files that it did not use and any edits made while it ran."""
+    """After a launch, keep the files that it did not use and any edits made while it ran.
+
+    A file that the launch itself added, such as a language's catalogue, joins the copy.
+    """
+    added = {name: x for name, x in launched.study.files.items() if name not in applied.files}
     with lab.database.write(alone=True) as connection:
         copy = _copy_based_on(connection, applied.launched, applied.launched_assets)
-        if copy.begun_at != launched.stamp:
-            _store(connection, copy, working_copy(connection, launched), launched.stamp)
+        latest = working_copy(connection, launched)
+        copy = latest if copy.begun_at == launched.stamp else copy
+        copy.files.update(added | copy.files)
+        _store(connection, copy, latest, launched.stamp)
 
 
 def differences(before: Mapping[str, str], after: Mapping[str, str]) -> dict[str, list[str]]:

@@ -91,7 +91,6 @@ def save(lab: Lab, study_id: int, base: str | None, change: Callable[[WorkingCop
             if is_current := copy.stamp == latest.stamp:
                 _fill(copy, wanted)
         if is_current:
-            _keep_for_undo(lab, set(latest.assets.values()) - set(wanted.assets.values()))
             return Saved(latest, own, wanted, result)
     raise EditConflict("Somebody else keeps saving this study.")
 
@@ -146,12 +145,6 @@ def _fill(copy: WorkingCopy, source: WorkingCopy) -> None:
     for own, contents in ((copy.files, source.files), (copy.assets, source.assets)):
         own.clear()
         own.update(contents)
-
-
-def _keep_for_undo(lab: Lab, replaced: set[str]) -> None:
-    """The sweep spares a file for a day after it was last touched."""
-    for path in filter(None, map(lab.media.find, replaced)):
-        path.touch()
 
 
 def _signer(lab: Lab, copy: WorkingCopy) -> Signer:

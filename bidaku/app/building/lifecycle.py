@@ -1,7 +1,8 @@
 """The steps of a study in the dashboard: it is begun, checked, applied and opened."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from itertools import chain, count
 from unicodedata import normalize
 
@@ -12,6 +13,8 @@ from bidaku.app import jobs, studies
 from bidaku.app.accounts import roles
 from bidaku.app.building import drafts
 from bidaku.app.building.drafts import WorkingCopy
+from bidaku.app.building.form.contents import Contents, as_text
+from bidaku.app.building.form.differences import Difference, differences
 from bidaku.app.building.form.study_form import StudyForm
 from bidaku.app.building.launch import launch, require_barred_studies
 from bidaku.app.building.relaunch import Relaunch, plan_relaunch
@@ -94,6 +97,26 @@ def begin_as_copy(lab: Lab, user: Record, blank: Study, original: WorkingCopy) -
 def form_of(lab: Lab, copy: WorkingCopy) -> StudyForm:
     lists = lists_in(StoredFolder(lab.media, copy.assets))
     return StudyForm(copy.file, copy.files, lists, list(copy.assets))
+
+
+def waiting_changes(lab: Lab, copy: WorkingCopy) -> list[Difference]:
+    """A file that cannot be read has none to list."""
+    launched = replace(
+        copy, files=dict(copy.launched.study.files), assets=dict(copy.launched_assets)
+    )
+    try:
+        return differences(form_of(lab, launched), form_of(lab, copy))
+    except UserError:
+        return []
+
+
+def title_of(connection: Connection, launched: Launched) -> str:
+    """A draft goes by the title that is typed, which need not have been checked."""
+    if launched.state == "draft":
+        copy = drafts.working_copy(connection, launched)
+        with suppress(UserError):
+            return as_text(Contents(copy.file, copy.files).settings.get("title"))
+    return launched.study.shared.title
 
 
 def last_job(lab: Lab, connection: Connection, study_id: int) -> Record | None:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from itertools import accumulate
 from typing import Any, NamedTuple
 
-from bidaku.app.building.preview.drawing import Size, levels_of
+from bidaku.app.building.preview.drawing import Size, duration, levels_of
 from bidaku.errors import UserError
 from bidaku.language.english import counted
 from bidaku.study.checks.findings import span
@@ -116,12 +116,6 @@ def timeline_of(document: Document, sizes: Mapping[int, Mapping[int, Size]], own
     kept = [each for n, each in enumerate(kept) if n < _MOST_ROWS or own in each[1]]
     rows = [_row(blocks, cells, levels, sizes) for blocks, cells in kept]
     return Timeline(rows, factors, levels, len(levels) - sum(len(row.cells) for row in rows))
-
-
-def duration(seconds: Sequence[float]) -> str:
-    if max(seconds) < 90:
-        return f"{span((max(each, 1) for each in seconds), '.0f')} s"
-    return f"{span((each / 60 for each in seconds), '.1f' if max(seconds) < 600 else ',.0f')} min"
 
 
 def _row(

@@ -1,9 +1,6 @@
 /** Finding the page's parts, and bringing them up to date with no loss of focus or typed text. */
 
-/** @param {string} id */
-export function byId(id) {
-  return /** @type {HTMLElement} */ (document.getElementById(id));
-}
+export { byId } from "../run/dom.js";
 
 /**
  * @param {string} name

@@ -1,5 +1,6 @@
 /** The Design page: what is open, and keeping the page like the study. */
 
+import { pause } from "../run/dom.js";
 import { isUncommitted } from "./controls.js";
 import { announce, byId, heed, morph, parse } from "./dom.js";
 import { idle, isIdle, known, post, sessionState } from "./outbox.js";
@@ -143,8 +144,6 @@ function focusWanted() {
 
 /** @param {AbortSignal} signal */
 async function awaitReview(signal) {
-  /** @param {number} ms */
-  const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
   await pause(REVIEW_AFTER_MS);
   do {
     signal.throwIfAborted();

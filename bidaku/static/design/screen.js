@@ -4,7 +4,7 @@ import { announce, byId, morph, parse } from "./dom.js";
 import { known } from "./outbox.js";
 
 /**
- * @typedef {import("../run/preview/player.js").Trial} Trial
+ * @typedef {import("../run/preview/player.js").Trial & {heard?: string}} Trial
  * @typedef {{open: string, group: string}} Place
  */
 
@@ -86,6 +86,8 @@ function order(plays) {
 }
 
 function markRow() {
+  const textContent = example.trials[chosen]?.heard ?? "";
+  Object.assign(byId("heard"), { hidden: !textContent, textContent });
   for (const [index, row] of [...pane.querySelectorAll("tbody tr")].entries()) {
     row.querySelector("button")?.setAttribute("aria-pressed", String(index === chosen));
   }

@@ -66,7 +66,10 @@ page.addEventListener("click", (event) => {
   else if (step) move(byId("controls").dataset.phase ?? "", (index) => index + step);
   else {
     dialog.close();
-    if (action !== "cancel" && event.detail <= 1) act(action, () => ({ offer: button.value }));
+    const [after] = /** @type {HTMLSelectElement} */ (byId("add-after")).selectedOptions;
+    const place = action === "add" && after && { open: after.value, phase: after.text };
+    const fields = { offer: button.value, ...place };
+    if (action !== "cancel" && event.detail <= 1) act(action, () => fields);
   }
 });
 

@@ -1,5 +1,6 @@
 /** What any panel of a page that edits a study uses to save, and to learn of other changes. */
 
+import { pause } from "../run/dom.js";
 import { announce } from "./dom.js";
 import { idle, isIdle, known, send, sessionState } from "./outbox.js";
 import { addStep } from "./undo.js";
@@ -27,7 +28,7 @@ export async function refresh() {
 
 async function watchColleagues() {
   for (;;) {
-    await new Promise((resolve) => setTimeout(resolve, POLL_MS));
+    await pause(POLL_MS);
     if (document.hidden || !isIdle()) continue;
     const { state } = known;
     const latest = await sessionState().catch(() => undefined);

@@ -8,7 +8,7 @@ import { hear, load, open, panel, say, send, showFlaw, showKeyboard, view } from
 import { record } from "./recorder.js";
 import { HEADER, HEAR } from "./view.js";
 
-const TYPING_MS = 800;
+const TYPING_MS = 300;
 const { at, grid } = view;
 /** @type {{ field: HTMLTextAreaElement, timer: number } | undefined} Typed, but not yet sent. */
 let typing;
@@ -157,10 +157,8 @@ const commands = {
     const name = await nameFor("Name of the new column");
     if (name && (await reshape("add-column", { name }))) view.moveTo(0, Infinity);
   },
-  async "remove-column"() {
-    const column = view.rows.columns[Math.max(at.column, 0)];
-    if (await reshape("remove-column", { column })) say(`The column ${column} is removed.`);
-  },
+  "remove-column": () =>
+    reshape("remove-column", { column: view.rows.columns[Math.max(at.column, 0)] }),
   keyboard: () => showKeyboard(Boolean(byId("ipa-keys").hidden)),
   "to-keyboard"() {
     showKeyboard(view.rows.canGrow);

@@ -8,7 +8,7 @@ import { Rows } from "./rows.js";
 export const HEADER = -1;
 /** A row's buttons stand before its first column. */
 export const HEAR = -2;
-export const RECORD = -1;
+const RECORD = -1;
 const SPARE_ROWS = 6;
 const LEAST_HEIGHT = 600;
 const WIDTHS = { least: 10, most: 30, sample: 200 };

@@ -85,7 +85,8 @@ def _program() -> str:
         return program
     raise UserError(
         "The voice has `engine: mbrola`, but the mbrola program is not installed. "
-        "Install it (on Debian, the package mbrola, in contrib), or use `engine: kal`."
+        "Install it (on Debian, the package mbrola, in contrib), use `engine: kal`, or record "
+        "the syllables yourself (`voice.recordings`)."
     )
 
 

@@ -111,7 +111,8 @@ class Voice(Options):
         Ask(
             "Your own recorded syllables",
             first=True,
-            hint="In place of synthesis: a folder of files named like ba.wav.",
+            hint="The built-in voice is American, whatever the study's language. Record your own "
+            "under Words and items, in Your own voice; or name a folder of files like ba.wav.",
         ),
     ] = Field("", max_length=200)
     """Join your own recordings of syllables or words, in place of synthesis: a folder of files

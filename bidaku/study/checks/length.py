@@ -187,7 +187,8 @@ def unequal_lengths(lengths: Sequence[Length]) -> Iterator[Remark]:
         yield Remark(
             "unequal-lengths",
             ("factors",),
-            f"“{long.cell}” takes about {long.minutes:.0f} minutes and “{short.cell}” "
-            f"{short.minutes:.0f}, so fatigue, drop-out and hourly pay may differ too",
+            f"The group “{long.cell}” takes about {long.minutes:.0f} minutes and the group "
+            f"“{short.cell}” about {short.minutes:.0f}, so fatigue, drop-out and hourly pay may "
+            "differ too",
             "Add a filler task to the shorter conditions, or pay for the longest.",
         )

@@ -62,6 +62,23 @@ def _kinds(
     return [kind for [kind] in kinds if any(kind)] if is_certain else []
 
 
+def uneven_blocks(group: PlannedCell) -> Iterator[Remark]:
+    """Blocks only order what was drawn, and a draw by chance may lack a kind or have it twice."""
+    for per_run in group.phases:
+        phase, path = per_run[0].phase, (*per_run[0].path, "items")
+        items, columns = phase.items, phase.order.blocks
+        if not items.count or {*items.per, items.vary}.issuperset(columns):
+            continue
+        if len({tuple(sorted(_kinds(each, each.trials, columns))) for each in per_run}) > 1:
+            yield Remark(
+                "uneven-blocks",
+                (*per_run[0].path, "order", "blocks"),
+                f"In `{phase.name}`, chance decides how often each {' and '.join(columns)} comes",
+                "Draw as many of each, with `vary` or `per`.",
+                fix=items.spreading(columns, path),
+            )
+
+
 def _within_streams(planned: PlannedPhase, part: int) -> Iterator[_Breach]:
     items, pool = planned.phase.items.parts[part], pool_name(planned.phase, part)
     assert items.stream

@@ -35,6 +35,7 @@ _OF_EACH_CELL = (
     transitions,
     proportions,
     order.repeats,
+    order.uneven_blocks,
     foils.foil_frequency,
     foils.unheard_words,
     foils.side_bias,

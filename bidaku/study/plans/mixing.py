@@ -106,7 +106,7 @@ def _with_followers(
     drawn = items[phase.name]
     if not followers:
         return _by_item([Turn(phase, content) for content in phase.contents(drawn, context)])
-    arranged = phase.order.arrange(drawn, context.rng, (*context.path, "order"))
+    arranged = phase.arranged(drawn, context)
     made = _in_order(phase, arranged, context, (*followers[0][1].path, "mix"))
     units = [
         [replace(turn, item=item) for turn in unit]

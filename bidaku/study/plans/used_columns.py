@@ -14,9 +14,10 @@ from bidaku.stimuli.foils import Foils
 from bidaku.stimuli.forms import FormConstraint
 from bidaku.stimuli.grammar.sentences import column_of
 from bidaku.stimuli.invented_script import SCRIPT_COLUMN, InventedScript
-from bidaku.stimuli.item_tables import Derived, ItemTable
+from bidaku.stimuli.item_tables import ItemTable
 from bidaku.stimuli.items import LIST_SUFFIXES, Column
 from bidaku.stimuli.lexicon import Language
+from bidaku.stimuli.made_columns import Derived, columns_in_template
 from bidaku.stimuli.sequences import Stream
 from bidaku.stimuli.sets import ItemSet
 from bidaku.study.analyses import Analysis
@@ -37,7 +38,6 @@ _CONVENTIONAL = re.compile(
 )
 _WITH_COLUMNS = ("items", "violations")
 _OF_A_FOIL = re.compile(r"foil\d*_(.+)")
-_TEMPLATE_FIELD = re.compile(r"\{(.*?)(?::\d+)?\}")
 _FORMULA_NAME = re.compile(r"`([^`]+)`|([^\W\d][\w.]*+)(?!\s*\()")
 _COLUMN_MARK = get_args(Column)[1]
 
@@ -176,9 +176,9 @@ def _named_by(group: Options) -> Iterator[str]:
         yield LABEL
     match group:
         case Derived():
-            yield from map(column_name, _TEMPLATE_FIELD.findall(group.template))
+            yield from columns_in_template(group.template)
         case ItemTable():
-            yield from map(column_name, _TEMPLATE_FIELD.findall(" ".join(group.voice.values())))
+            yield from columns_in_template(" ".join(group.voice.values()))
         case ItemSet(weights=(str(column),)) if column not in ("even", "zipf"):
             yield column
         case CheckSettings():

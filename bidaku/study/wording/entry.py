@@ -19,7 +19,8 @@ class LinkWording(Options):
             first=True,
             offers=LANGUAGES,
             hint="Buttons, usual prompts and ready-made questions follow it. A language model "
-            "made the translations: have a speaker check them, and correct any under More.",
+            "made the translations: have a speaker check them, and correct any under More. "
+            "The built-in voice stays American: see Voice.",
         ),
     ] = Field("en", pattern=r"^[A-Za-z0-9-]{2,20}$")
     direction: Annotated[

@@ -204,3 +204,10 @@ def test_each_built_in_list_can_be_edited_and_put_back(media, path):
             assert desk.rows()[1:] == list(sheet.rows[1:])
             desk.set(0, sheet.columns[0], sheet.rows[0][0])
             assert desk.rows() == list(sheet.rows)
+
+
+def test_removing_a_column_says_which_settings_still_need_it(media):
+    start = JUDGED.replace("yes-no", "yes-no, key: legal")
+    desk = Desk(media, "items: {rows: [{form: ba, legal: yes, spare: x}]}\n", start=start)
+    assert desk.do("remove-column", column="spare").note == "The column spare is removed."
+    assert "need it: judge › Right answer." in desk.do("remove-column", column="legal").note

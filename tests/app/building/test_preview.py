@@ -1,6 +1,7 @@
 """The example participant of a working copy, and the process that draws it."""
 
 import os
+import re
 import time
 
 import pytest
@@ -80,3 +81,10 @@ def test_runaway_work_is_ended_and_not_tried_again_until_the_study_changes(
     monkeypatch.setattr(helper, "MOST_BYTES", 1)
     with pytest.raises(GivenUp):
         in_helper(time.sleep, 30)
+
+
+def test_a_stream_is_written_out_with_its_length_and_its_words_counts(admin):
+    shown = admin.get(f"{DESIGN}/trials?open=phase-1&group=1").json
+    [stream] = planned("learn")[0].sounds
+    assert re.fullmatch(rf"Plays for [\d.]+ (s|min): {stream}", shown["trials"][0]["heard"])
+    assert all(f"{word} ×50" in shown["html"] for word in stream.split())

@@ -77,9 +77,25 @@ def test_every_mistake_is_found_at_once_and_the_other_phases_are_drawn(drawn):
         ("phases", 5, "colour"),
         ("phases", 5, "max_length"),
     }
-    assert [x.details for x in found.faults if x.path[:2] == ("phases", 4)] == [["In: b."]]
+    assert [x.details for x in found.faults if x.path[:2] == ("phases", 4)] == [
+        ["This is in the group “b”."]
+    ]
     assert found.sizes[0][4].trials == 4
     assert 4 not in found.sizes[1]
+
+
+def test_a_mistake_in_a_phases_settings_hides_none_in_its_items(drawn):
+    found = drawn(text_with("{name: learn, task: listen, items: {where: {no: x}}, replay: often}"))
+    assert mistakes(found) == {("phases", 1, "replay"), ("phases", 1, "items", "where")}
+    assert drawn(text_with("{name: learn, task: listen, replay: often}")).sizes[0].keys() == {0}
+
+
+def test_a_remedy_names_controls_and_choices_as_the_page_does(new_settings):
+    text = text_with("{name: learn, task: listen, items: {count: {by: group, a: 1, b: 2}}}")
+    form = StudyForm("tiny.yaml", {"tiny.yaml": text})
+    assert in_labels("lower `count`, or use `engine: kal`.", ("phases", 1, "order"), form) == (
+        "Lower “Number of trials”, or use “Voice › Synthesiser” set to “Built in (American, male)”."
+    )
 
 
 def test_what_fails_only_because_of_another_mistake_is_not_listed(drawn):

@@ -9,7 +9,7 @@ from bidaku.app.accounts import roles
 from bidaku.app.building import drafts
 from bidaku.app.building.launch import launch
 from bidaku.app.building.unfinished import PLACEHOLDER
-from tests.support.builder import Builder, current, work_off
+from tests.support.builder import Builder, copy_of, current, work_off
 from tests.support.coding import CODED
 from tests.support.dashboard import contents
 from tests.support.studies import TINY, finish, join, study_of, tiny
@@ -127,3 +127,27 @@ def test_a_name_may_have_spaces_and_one_that_cannot_be_is_explained(lab, admin):
     for name in ("a/b", " ", "what?"):
         assert "cannot be a name" in admin.post("/launches", {"name": name}).text
     assert len(contents(lab)["studies"]) == 1
+    refused = admin.post("/launches", {"study": "demo", "name": "what?", "customise": ""})
+    assert re.findall(r'name="(?:study|name)" value="(.*?)"', refused.text) == ["demo", "what?"]
+
+
+def test_a_drafts_card_has_the_title_that_was_typed(lab, admin):
+    admin.post("/launches", {"name": "tiny"})
+    write(lab, TINY)
+    assert "A tiny study" in admin.get("/").text
+
+
+def test_a_study_in_another_language_is_checked_and_launched(lab, admin):
+    admin.post("/launches", {"name": "tiny"})
+    write(lab, TINY + "wording: {language: de}\n")
+    admin.send("build", to="apply")
+    assert not copy_of(lab).changed
+
+    admin.post("/studies/tiny/files/remove", {"path": "de.po"})
+    admin.send("build", to="apply")
+    admin.send("build", to="launch")
+    assert (current(lab).state, current(lab).study.shared.wording.next) == ("open", "Weiter")
+    assert not copy_of(lab).changed
+
+    admin.edit("design/controls", {"open": "about", "title": "Klein"})
+    assert re.search("About › Title.*A tiny study.*Klein", admin.get("/studies/tiny/build").text)

@@ -39,6 +39,7 @@ def test_a_list_takes_effect_in_a_study_with_a_generated_language(lab, admin):
         assert admin.post(LIST, {"form": "ipa", "place": place}).status_code == 302
         [cell] = load_study(copy_of(lab).source(lab.media)).cells
         assert set(draw_materials(cell, 1).pools["exposure"][0]["form"].split()) == set(WORDS)
+    assert "exposure › How often each word comes (2, 2, 1, 1)" in admin.get(LIST).text
 
 
 def test_a_second_list_needs_a_name_of_its_own(lab, admin):

@@ -2,6 +2,7 @@ from random import Random
 
 import pytest
 
+from bidaku.errors import UserError
 from bidaku.language.features import built_in_features
 from bidaku.stimuli import ordering, sequences
 from bidaku.stimuli.foils import Foils
@@ -141,3 +142,18 @@ def test_a_non_word_that_is_heard_by_chance_is_warned_of(monkeypatch):
 def test_items_that_make_similar_trials_are_not_mistaken_for_repeats(task, rows):
     phase = f"{{name: t, task: {task}, order: {{repeats: 3, apart: {{form: 2}}}}}}"
     assert "broken-order" not in found(designed(phase, items=f"{{rows: [{rows}]}}"))
+
+
+def test_blocks_of_a_draw_by_chance_are_warned_of_or_refused_with_a_remedy():
+    items = "{rows: [{form: [pa.mi, ne.tu, si.bo, lu.ve]}], cross: {kind: [a, b, c, d]}}"
+
+    def blocked(draw):
+        phase = f"{{name: t, task: listen, items: {{{draw}}}, order: {{blocks: kind}}}}"
+        return designed(phase, items=items)
+
+    remedy = {("phases", 1, "items", "vary"): "kind"}
+    assert found(blocked("count: 2"))["uneven-blocks"].fix.changes == remedy
+    with pytest.raises(UserError, match="no blocks with the same mix") as refusal:
+        found(blocked("count: 11"))
+    assert refusal.value.fix.changes == remedy
+    assert "uneven-blocks" not in found(blocked("count: 12, vary: kind"))

@@ -54,8 +54,6 @@ def with_amounts(spot: Spot, controls: dict[str, list[Control]], build: Build) -
     trials = replace(
         spot.member(ItemSet, name), id=f"{spot.id}-trials", label=_LABEL, anchor=spot.anchor
     )
-    if name == "count" and not written and not is_grammar:
-        trials = replace(trials, implied={**trials.implied, (*spot.path, "reuse"): "yes"})
     control = build(trials.asking(first=True, one_of=None))
     control.placeholder, control.hint = "one for each item", _in_all(control, given)
     if name == "count" and control.edit:

@@ -48,7 +48,7 @@ def _edited(form: StudyForm, edit: Callable[..., None], *given: Any) -> tuple[St
     draft = Draft(deepcopy(form.settings), dict(form.files))
     edit(draft, *given)
     files = draft.files | {form.file: form.text_with(draft.settings)}
-    return StudyForm(form.file, files, form.read_list, form.assets), draft.focus
+    return form.with_files(files), draft.focus
 
 
 def _idle(form: StudyForm, section: str) -> list[Control]:

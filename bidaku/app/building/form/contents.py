@@ -6,12 +6,12 @@ It is read from the file as written, which need not be valid, and no item is dra
 from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 from bidaku.errors import UserError
 from bidaku.options import Path
-from bidaku.stimuli.item_tables import TEMPLATE_FIELD
 from bidaku.stimuli.items import LIST_SUFFIXES, is_recording
+from bidaku.stimuli.made_columns import TEMPLATE_FIELD
 from bidaku.study.files.editing import parsed, plain, with_plain
 from bidaku.study.files.source import stated_encoding
 from bidaku.study.within import order_factors
@@ -67,6 +67,9 @@ class Contents:
             for name, levels in as_group(self.settings.get("factors")).items()
         }
         self._tables: dict[str, Columns] = {}
+
+    def with_files(self, files: Mapping[str, str]) -> Self:
+        return type(self)(self.file, {**self.files, **files}, self.read_list, self.assets)
 
     def text_with(self, settings: Settings) -> str:
         return with_plain(self.files[self.file], settings)

@@ -83,11 +83,21 @@ class Control:
         return Part.of(f"{self.id}-more", "", self.children)
 
     @property
+    def said(self) -> str:
+        """Its value, as it is shown."""
+        if self.kind == "flag":
+            return "yes" if self.value else "no"
+        if self.kind == "ticks":
+            return ", ".join(self.choices.get(each, each) for each in self.chosen)
+        if self.kind == "template":
+            return " + ".join(filter(None, self.chosen))
+        return self.choices.get(self.value, self.value) if self.kind == "choice" else self.value
+
+    @property
     def summary(self) -> str:
         """What it is set to, in a few words."""
-        if self.kind == "choice" or (self.kind in ("line", "numeric") and len(self.value) < 20):
-            return f"{self.label}: {self.choices.get(self.value, self.value)}"
-        return f"{self.label}: no" if self.kind == "flag" and not self.value else self.label
+        is_brief = self.kind == "choice" or 0 < len(self.said) < 20
+        return f"{self.label}: {self.said}" if is_brief else self.label
 
 
 def last(posted: Sequence[str]) -> str:

@@ -12,10 +12,14 @@ from bidaku.app.building.form.contents import Settings, as_group, as_list, as_te
 from bidaku.app.building.form.control import Button, Control, last
 from bidaku.app.building.form.entries import entries, mapping, started
 from bidaku.app.building.form.formulas import formula_controls
-from bidaku.app.building.form.renaming import as_template, written_out
+from bidaku.app.building.form.renaming import written_out
 from bidaku.app.building.form.spot import Draft, Spot, as_plain, capitalised, expanded
 from bidaku.app.building.form.varying import varied, with_vary_buttons
+from bidaku.stimuli.file_columns import ROLES
 from bidaku.stimuli.item_tables import ItemTable
+from bidaku.stimuli.made_columns import as_template
+from bidaku.stimuli.ordering import Order, Spacing
+from bidaku.stimuli.sequences import Stream
 from bidaku.stimuli.sets import ItemSet
 from bidaku.study.analyses import Analysis
 from bidaku.study.declarations import SettingType, declarations
@@ -182,12 +186,20 @@ def members(spot: Spot, but: str = "") -> list[Control]:
     group = task or group
     spot = with_source_stated(spot) if group is ItemSet else spot
     inner = {name: spot.member(group, name) for name in declarations(group) if name != but}
+    if group is Stream:
+        # The phase's order has the same settings, for its trials.
+        within = {name: inner[name] for name in declarations(Spacing)}
+        inner |= {name: _within_a_stream(each) for name, each in within.items()}
     controls = {name: _member(name, inner, given) for name in inner}
     if group is ItemSet:
         with_amounts(spot, controls, control_for)
+    elif group is Order and _is_one_stream(spot):
+        controls = {name: each if name in given else [] for name, each in controls.items()} | {
+            "repeats": controls["repeats"]
+        }
     elif group is ItemTable and _are_copies(given.get("columns")):
         # The grid says which column is the form, the sound or the picture.
-        controls["columns"][0].is_first = False
+        controls["columns"][0].is_first = controls["columns"][0].is_set = False
     elif group is Analysis:
         controls["formula"] = formula_controls(controls["formula"][0], controls["phase"])
     elif issubclass(group, Phase):
@@ -200,9 +212,20 @@ def members(spot: Spot, but: str = "") -> list[Control]:
     return [*(control for each in controls.values() for control in each), *strays]
 
 
+def _is_one_stream(spot: Spot) -> bool:
+    """A single trial has no order."""
+    others = {"items.stream.count|items.plus|items.stream.targets": True}
+    return spot.holds({"items.stream": True}) and not spot.holds(others)
+
+
+def _within_a_stream(spot: Spot) -> Spot:
+    return replace(spot, label=f"Within the stream: {spot.label[0].lower()}{spot.label[1:]}")
+
+
 def _are_copies(columns: Any) -> bool:
-    made = as_group(columns).values()
-    return bool(made) and all(re.fullmatch(r"\{\w+\}", as_text(each)) for each in made)
+    made = as_group(columns)
+    are_roles = all(name.removeprefix("list_") in ROLES for name in made)
+    return are_roles and all(re.fullmatch(r"\{\w+\}", as_text(x)) for x in made.values() or [""])
 
 
 def _member(name: str, inner: dict[str, Spot], given: Settings) -> list[Control]:

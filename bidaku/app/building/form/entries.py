@@ -182,8 +182,11 @@ class _Rows:
             spot.put(draft, renaming.with_key(get_at(draft.settings, spot.path), old, new))
         elif self.keys == "new columns" and spot.setting[0] in ("items", "tables"):
             table = str(spot.setting[spot.setting[0] == "tables"])
-            draft.settings = renaming.column_renamed(study, table, old, new)
+            is_made = spot.setting[-1] == "columns"
+            draft.settings = renaming.column_renamed(study, table, old, new, is_made=is_made)
         else:
+            if spot.ask.names == "categories":
+                draft.settings = renaming.category_renamed(study, spot.scopes[-1].given, old, new)
             # Another column has other values.
             is_new = old not in self.given or spot.ask.offers == "values"
             value = self._start(new, position) if is_new else self.given[old]

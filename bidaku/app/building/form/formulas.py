@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-from bidaku.analysis.declared.usual import usual_formula, usual_outcome, usual_phase
+from bidaku.analysis.declared.usual import as_term, usual_formula, usual_outcome, usual_phase
 from bidaku.app.building.form.contents import Contents, Settings, as_group, as_list, as_text
 from bidaku.app.building.form.control import Button, Control, last
 from bidaku.app.building.form.offers import MEASURES, predictors
@@ -13,8 +13,13 @@ from bidaku.app.building.form.spot import Draft, Spot, get_at
 from bidaku.tables import column_name
 from bidaku.tasks.trial import OPTION_MEANINGS
 
-_TERMS = r"(?:[\w.]+|`[^`]+`)(?:\s*\*\s*(?:[\w.]+|`[^`]+`))*"
-_USUAL = re.compile(rf"\s*({_TERMS})\s*\+\s*\(\s*{_TERMS}\s*\|\s*participant\s*\)\s*")
+_TERM = r"(?:[\w.]+|`[^`]+`)"
+_TERMS = rf"{_TERM}(?:\s*\*\s*{_TERM})*"
+_INTERCEPT = re.compile(rf"\+\s*\(\s*1\s*\|\s*({_TERM})\s*\)\s*")
+_USUAL = re.compile(
+    rf"\s*({_TERMS})\s*\+\s*\(\s*{_TERMS}\s*\|\s*participant\s*\)\s*((?:{_INTERCEPT.pattern})*)"
+)
+_FEWEST_FOR_AN_INTERCEPT = 5
 _NO_COMPARISON = ("form", "sound", "picture", "foil", "participant", "correct", OPTION_MEANINGS)
 
 
@@ -67,7 +72,8 @@ def formula_controls(formula: Control, phase: Sequence[Control]) -> list[Control
 
     def compare(draft: Draft, names: Sequence[str]) -> None:
         within = [x for x in names if x not in (*study.crossed, "generation")]
-        spot.put(draft, usual_formula(outcome or _usual_outcome(study, analysis), names, within))
+        formula = usual_formula(outcome or _usual_outcome(study, analysis), names, within)
+        spot.put(draft, f"{formula} {usual[2] if usual else ''}".strip())
 
     def tick(draft: Draft, posted: Sequence[str]) -> None:
         kept = [each for each in terms if each in posted]
@@ -79,11 +85,12 @@ def formula_controls(formula: Control, phase: Sequence[Control]) -> list[Control
     outcomes = {x: MEASURES.get(x, x) for x in (*_outcomes(study, analysis), outcome) if x}
     controls = [Control("choice", spot, f"{spot.id}-outcome", "Outcome", value=outcome)]
     controls[0].choices, controls[0].edit = outcomes, choose
-    comparing = Control("note", spot, f"{spot.id}-compare", "Compare")
+    comparing, of_items = Control("note", spot, f"{spot.id}-compare", "Compare"), []
     if usual:
         comparing.kind, comparing.chosen, comparing.edit = "ticks", terms, tick
         comparing.choices = {each: each for each in (*_comparisons(study, analysis), *terms)}
         comparing.hint = "With no tick, the mean is compared with chance."
+        of_items = [_item_effects(spot, f"{outcome} ~ {model[: usual.start(2)].strip()}", usual[2])]
     else:
         comparing.hint = "The formula is written by hand."
         text = "Pick a comparison instead"
@@ -93,9 +100,34 @@ def formula_controls(formula: Control, phase: Sequence[Control]) -> list[Control
         for control in phase:
             _let_outcome_follow(control, spot, model)
     return [
-        *(replace(each, is_first=True, is_accessory=True) for each in (*controls, comparing)),
+        *(
+            replace(each, is_first=True, is_accessory=True)
+            for each in (*controls, comparing, *of_items)
+        ),
         formula,
     ]
+
+
+def _item_effects(spot: Spot, formula: str, intercepts: str) -> Control:
+    """Return the ticks for the random intercepts that follow the usual `formula`."""
+    study, chosen = spot.study, [each.strip("`") for each in _INTERCEPT.findall(intercepts)]
+    columns = [
+        name
+        for name, values in predictors(study, spot.scopes[-1].given).items()
+        if name not in (*_NO_COMPARISON, *study.crossed, "phase_trial")
+        and not 0 < len(values) < _FEWEST_FOR_AN_INTERCEPT
+    ]
+
+    def tick(draft: Draft, posted: Sequence[str]) -> None:
+        terms = (f"(1 | {as_term(each)})" for each in posted if each)
+        spot.put(draft, " + ".join([formula, *terms]))
+
+    control = Control("ticks", spot, f"{spot.id}-items", "Random effects of items", edit=tick)
+    control.hint = "Tick what your items are a sample of, so that the result holds for others too."
+    control.choices = {"stimulus": "Each stimulus"} | {
+        x: x for x in (*columns, *chosen) if x != "stimulus"
+    }
+    return replace(control, chosen=chosen)
 
 
 def _let_outcome_follow(phase: Control, formula: Spot, model: str) -> None:

@@ -7,12 +7,12 @@ from typing import Any, Literal
 
 from annotated_types import MinLen
 
-from bidaku.app.building.form.contents import MOST_KINDS, Contents, as_list
+from bidaku.app.building.form.contents import MOST_KINDS, Contents, as_group, as_list, as_text
 from bidaku.app.building.form.control import Control, last
 from bidaku.app.building.form.offers import COMPLETE, offered
-from bidaku.app.building.form.renaming import as_name, as_template, named_anew, require_free
+from bidaku.app.building.form.renaming import as_name, code_renamed, named_anew, require_free
 from bidaku.app.building.form.spot import Draft, Spot, as_plain, capitalised, expanded
-from bidaku.stimuli.item_tables import TEMPLATE_FIELD
+from bidaku.stimuli.made_columns import TEMPLATE_FIELD, as_template
 from bidaku.tables import column_name
 
 NUMBERS = (int, float, Decimal)
@@ -155,8 +155,13 @@ def _name(spot: Spot) -> Control:
     noun = spot.scopes[-1].group.__name__.lower() if what != "phases" else "phase"
 
     def edit(draft: Draft, posted: Sequence[str]) -> None:
-        new = as_name(last(posted), "_" if what == "questions" else "-", noun)
-        if what and old and new != old:
+        new = as_name(last(posted), "_" if what in ("questions", "codes") else "-", noun)
+        if what == "codes":
+            codes = as_list(spot.study.settings.get("coding"))
+            taken = {as_text(as_group(each).get("name")) for each in codes} - {old}
+            require_free(new := column_name(new), taken, noun)
+            draft.settings = code_renamed(spot.study, spot.scopes[-1].given, new)
+        elif what and old and new != old:
             is_phase = what == "phases"
             require_free(
                 new, spot.study.named_phases if is_phase else offered(spot, "questions"), noun

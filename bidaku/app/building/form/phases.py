@@ -72,7 +72,7 @@ def with_phase(form: StudyForm, offer: str, after: int) -> Changed:
     task, settings = TASKS[name], deepcopy(form.settings)
     if "items" in task.model_fields and not form.tables and "language" not in settings:
         settings["language"] = deepcopy(declarations(Design)["language"].ask.start)
-    now = StudyForm(form.file, {form.file: form.text_with(settings)}, form.read_list, form.assets)
+    now = form.with_files({form.file: form.text_with(settings)})
     source = _source(now, starters[0])
     kinds = {
         "any": True,

@@ -4,7 +4,7 @@ A setting names what it offers, so this follows the declarations, a plug-in's am
 """
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from types import UnionType
 from typing import Any
@@ -22,7 +22,7 @@ from bidaku.app.building.form.contents import (
 from bidaku.app.building.form.spot import asked_type, entry_of, expanded
 from bidaku.errors import UserError
 from bidaku.options import Path
-from bidaku.stimuli.item_tables import TEMPLATE_FIELD
+from bidaku.stimuli.made_columns import TEMPLATE_FIELD, as_template
 from bidaku.study.declarations import Declaration, SettingType, declarations, merged
 from bidaku.study.design import Design
 from bidaku.study.plans.column_names import property_name
@@ -146,12 +146,6 @@ class _Rewriter:
         return given if new == template else new
 
 
-def as_template(given: Any) -> Any:
-    """Recover a template such as `{stem}`, which YAML reads as a group of one empty setting."""
-    is_unquoted = isinstance(given, dict) and list(given.values()) == [""]
-    return f"{{{min(given)}}}" if is_unquoted else given
-
-
 def written_out(kind: SettingType, given: Any) -> Any:
     """Return a list or a group in full, however briefly it is written."""
     if kind.type is Phase:
@@ -256,20 +250,60 @@ def level_renamed(study: Contents, factor: str, old: str, new: str) -> Settings:
     return as_group(with_branches(settings, varies, branches))
 
 
-def column_renamed(study: Contents, source: str, old: str, new: str) -> Settings:
-    """Rename a column of a table or a list's file, wherever its items go."""
+def code_renamed(study: Contents, code: Settings, new: str) -> Settings:
+    old = column_name(as_text(code.get("name")))
+    names = {old + ending: new + ending for ending in ("", "_status", "_coders")}
+    return _in_analyses_of(study, code, _predictors_renamed(names))
+
+
+def category_renamed(study: Contents, code: Settings, old: str, new: str) -> Settings:
+    name = column_name(as_text(code.get("name")))
+    return _in_analyses_of(study, code, _values_renamed(name, {old: new}))
+
+
+def _in_analyses_of(study: Contents, code: Settings, rewrite: Rewrite) -> Settings:
+    phases, analyses = set(study.phases_of(code)), as_list(study.settings.get("analyses"))
+    own = {
+        ("analyses", n) for n, x in enumerate(analyses) if phases & {*study.phases_of(as_group(x))}
+    }
+    return rewritten(study, lambda at, text: rewrite(at, text) if at.path[:2] in own else text)
+
+
+def column_renamed(
+    study: Contents, source: str, old: str, new: str, *, is_made: bool = False
+) -> Settings:
+    """Rename a column of a table or a list's file, wherever its items go.
+
+    A table can make a column with the name of one that it is given. `is_made` says which is meant.
+    """
     old, new = column_name(old), column_name(new)
     in_data = _predictors_renamed(
         {property_name(old, study.crossed): property_name(new, study.crossed)}
     )
 
+    def made_by(table: str) -> list[str]:
+        given = study.tables.get(table, ({}, ()))[0].get("columns")
+        return list(map(column_name, study.group(given)))
+
+    def comes_through(tables: Sequence[str]) -> bool:
+        for table in tables:
+            if old in made_by(table) or table == source:
+                return table == source and is_made == (old in made_by(table))
+        return False
+
+    def is_reached_in(table: str, inside: Path) -> bool:
+        if old in (made := made_by(table)) and not _precedes(inside, old, made):
+            return is_made and table == source
+        return not is_made if table == source else comes_through(study.lineage(table)[1:])
+
     def is_used_in(phase: Settings) -> bool:
         names = (name for items in study.sets_of(phase) for name in study.sources(items))
-        return any(source in study.lineage(name) for name in names)
+        return any(comes_through(study.lineage(name)) for name in names)
 
     def is_reached(path: Path) -> bool:
         if path[0] in ("items", "tables"):
-            return source in study.lineage(str(path[path[0] == "tables"]))
+            depth = path[0] == "tables"
+            return is_reached_in(str(path[depth]), path[depth + 1 :])
         if path[0] == "phases":
             return is_used_in(study.written_phases[int(path[1])])
         if path[0] in ("analyses", "coding"):
@@ -284,6 +318,13 @@ def column_renamed(study: Contents, source: str, old: str, new: str) -> Settings
         return renamed if renamed != text and is_reached(at.path) else text
 
     return rewritten(study, rewrite)
+
+
+def _precedes(setting: Path, column: str, made: Sequence[str]) -> bool:
+    """Return whether a table's setting takes effect before it has made this column."""
+    if setting[:1] != ("columns",):
+        return setting[:1] not in (("voice",), ("deal",))
+    return bool(setting[1:]) and column_name(str(setting[1])) in made[: made.index(column) + 1]
 
 
 def with_column_renamed(study: Contents, source: str, old: str, new: str) -> str:

@@ -8,8 +8,7 @@ from bidaku.app.building.form.control import HEADINGS, Control, Panel, Part
 from bidaku.app.building.form.controls import control_for, controls_for, members
 from bidaku.app.building.form.factors import factor_controls
 from bidaku.app.building.form.spot import Spot, as_help
-from bidaku.errors import UserError
-from bidaku.options import LocatedError, Path, SettingError, look_up
+from bidaku.options import Path, look_up
 from bidaku.study.declarations import Declaration, SettingType, declarations, summary
 from bidaku.study.design import Design
 from bidaku.study.files.editing import line_of
@@ -186,24 +185,27 @@ class StudyForm(Contents):
         written = (x.spot for x in controls if x.spot.given is not None)
         return next((x.setting for x in written if line_of(self.root, x.path) == line), ())
 
-    def place_of(self, error: UserError | None) -> Place | None:
-        if not isinstance(error, LocatedError | SettingError):
-            return None
-        return self.place_at(error.path, getattr(error, "line", 0))
+    def control_of(self, path: Path) -> Control | None:
+        """Return the control of exactly this setting, and not that of one of its levels."""
+        section = self._section_at(path) if path else None
+        controls = self.panel(section.key).controls if section else []
+        return next((x for x in controls if _comparable(x.spot.setting) == _comparable(path)), None)
 
     def label_at(self, path: Path) -> str:
-        """Return what the control of exactly this setting is called, if there is one."""
+        """Return what a setting is called, if it has a control or would have beside the others."""
+        if control := self.control_of(path):
+            return control.spot.label
         section = self._section_at(path) if path else None
-        control = self._control_at(section, path, 0) if section else None
-        is_its = control and _comparable(control.spot.setting) == _comparable(path)
-        if control and is_its:
-            return control.label
+        for each in self.panel(section.key).controls if section else ():
+            known = declarations(each.spot.scopes[-1].group)
+            is_beside = each.spot.setting[:-1] == path[:-1] and each.spot.setting[-1] in known
+            if is_beside and path[-1] in known and (label := known[str(path[-1])].ask.label):
+                return label
         return declarations(Design)[str(path[0])].ask.label if section and len(path) == 1 else ""
 
-    def describe(self, error: UserError) -> str:
-        """Return the error's message, with its control's label in place of the file and line."""
-        place = self.place_of(error)
-        return f"{place.label}: {getattr(error, 'problem', error)}" if place else str(error)
+    def title_at(self, path: Path) -> str:
+        section = self._section_at(path) if path else None
+        return section.title if section else ""
 
 
 def _comparable(path: Path) -> Path:

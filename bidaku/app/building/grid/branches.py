@@ -4,7 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from bidaku.app.building.form.contents import is_varied
+from bidaku.app.building.form.contents import is_varied, levels_in
+from bidaku.app.building.form.varying import OTHERWISE
 from bidaku.options import Path
 
 
@@ -56,5 +57,5 @@ class Group:
 
     def _branch(self, varied: dict[str, Any]) -> str:
         level = self.levels[varied["by"]]
-        keys = (x for x in self._spelt_out(varied) if level in map(str.strip, x.split(",")))
-        return next(keys, "otherwise")
+        keys = (x for x in self._spelt_out(varied) if level in levels_in(x))
+        return next(keys, OTHERWISE)

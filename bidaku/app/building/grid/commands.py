@@ -6,11 +6,12 @@ from dataclasses import replace
 
 from pydantic import TypeAdapter
 
+from bidaku.app.building.form.differences import differences
 from bidaku.app.building.form.renaming import with_column_renamed
 from bidaku.app.building.grid import edits, examples, recording
 from bidaku.app.building.grid.edits import Outcome, with_edit, with_roles
 from bidaku.app.building.grid.sheet import Row
-from bidaku.app.building.grid.study_lists import StudyLists
+from bidaku.app.building.grid.study_lists import ItemList, StudyLists
 from bidaku.app.building.preview.helper import in_helper
 from bidaku.errors import UserError
 from bidaku.language.segmentation import Segmentation
@@ -87,17 +88,20 @@ def _rename_column(lists: StudyLists, asked: Asked) -> Outcome:
         return Outcome(own.text)
     roles = {role: new for role, column in which.roles(sheet).items() if column == old}
     # A role's name goes on meaning that role, so the settings that name it stay as they are.
-    if old not in roles and old not in which.templates:
-        # A workbook's other sheets may have a column of the same name.
-        alike = [
-            k for k, x in lists.lists.items() if (x.file, x.sheet) == (which.file, which.sheet)
-        ]
-        for source in alike if which.sheet else [which.file or which.key]:
-            lists = _after(lists, Outcome(with_column_renamed(lists.form, source, old, new)))
+    if old not in roles:
+        lists = _with_mentions_renamed(lists, which, old, new)
         which = lists.named(which.key)
         if old not in (renamed := lists.sheet(which)).columns and renamed != sheet:
             return Outcome(lists.contents.text)
     return _then_roles(lists, with_edit(lists, which, edit), which.key, roles)
+
+
+def _with_mentions_renamed(lists: StudyLists, which: ItemList, old: str, new: str) -> StudyLists:
+    # A workbook's other sheets may have a column of the same name.
+    alike = [k for k, x in lists.lists.items() if (x.file, x.sheet) == (which.file, which.sheet)]
+    for source in alike if which.sheet else [which.file or which.key]:
+        lists = _after(lists, Outcome(with_column_renamed(lists.form, source, old, new)))
+    return lists
 
 
 def _remove_column(lists: StudyLists, asked: Asked) -> Outcome:
@@ -105,7 +109,13 @@ def _remove_column(lists: StudyLists, asked: Asked) -> Outcome:
     sheet = lists.sheet(which)
     roles = {role: "" for role, column in which.roles(sheet).items() if column == name}
     outcome = with_edit(lists, which, sheet.removing_column(name))
-    return _then_roles(lists, outcome, which.key, roles)
+    # A new name changes just the settings that use the column.
+    named = differences(lists.form, _with_mentions_renamed(lists, which, name, f"{name}_").form)
+    users = [x.label for x in named if x.control and x.control.kind != "note"]
+    note = f"The column {name} is removed."
+    if users:
+        note += f" These still need it: {'; '.join(users)}. Change them, or press Undo."
+    return replace(_then_roles(lists, outcome, which.key, roles), note=note)
 
 
 def _role(lists: StudyLists, asked: Asked) -> Outcome:

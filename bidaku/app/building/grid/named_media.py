@@ -13,8 +13,8 @@ from bidaku.errors import UserError
 from bidaku.notes import collecting
 from bidaku.stimuli.file_columns import FILE_COLUMNS, completions
 from bidaku.stimuli.folder import Folder
-from bidaku.stimuli.item_tables import TEMPLATE_FIELD, filled_template
 from bidaku.stimuli.items import JOINT, MAX_ITEMS, Item, is_file_name, is_picture, is_recording
+from bidaku.stimuli.made_columns import columns_in_template, filled_template
 from bidaku.stimuli.media.pictures import check_visual
 from bidaku.stimuli.media.recordings import read_recording
 from bidaku.stimuli.scenes import pictures_in
@@ -44,7 +44,7 @@ def made_items(which: ItemList, sheet: Sheet) -> Iterator[tuple[int, Item]]:
     extras = [dict(zip(crossed, x, strict=True)) for x in islice(product(*crossed.values()), most)]
     known, templates = {*sheet.columns, *crossed}, {}
     for column, template in which.templates.items():
-        is_known = bool(template) and known.issuperset(_fields(template))
+        is_known = bool(template) and known.issuperset(columns_in_template(template))
         known = known | {column} if is_known else known - {column}
         templates[column] = template if is_known else ""
     for index, extra in product(range(len(sheet.rows)), extras):
@@ -59,12 +59,8 @@ def origins(which: ItemList, sheet: Sheet) -> Mapping[str, str]:
     """Return, for each column of the items, the list's column that it is first made from."""
     found = {name: name for name in sheet.columns}
     for column, template in which.templates.items():
-        found[column] = next((found[x] for x in _fields(template) if found.get(x)), "")
+        found[column] = next((found[x] for x in columns_in_template(template) if found.get(x)), "")
     return found
-
-
-def _fields(template: str) -> list[str]:
-    return [column_name(name) for name, _ in TEMPLATE_FIELD.findall(template)]
 
 
 def whole_name(column: str, value: str, folder: Folder) -> str:

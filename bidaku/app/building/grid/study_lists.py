@@ -7,14 +7,14 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import product
 from typing import Any, Literal, NamedTuple
 
-from bidaku.app.building.form.contents import is_varied
+from bidaku.app.building.form.contents import as_text, is_varied
 from bidaku.app.building.form.study_form import StudyForm
 from bidaku.app.building.grid import inline_rows
 from bidaku.app.building.grid.branches import Group, written_values
 from bidaku.app.building.grid.sheet import Sheet
+from bidaku.app.building.preview.drawing import levels_of
 from bidaku.app.building.uploaded_lists import Reading, lists_in, read_list
 from bidaku.app.storage.media import Media, StoredFolder
 from bidaku.errors import UserError
@@ -22,6 +22,7 @@ from bidaku.options import Path
 from bidaku.stimuli.file_columns import ROLES
 from bidaku.stimuli.folder import Folder
 from bidaku.stimuli.items import LIST_SUFFIXES
+from bidaku.stimuli.made_columns import as_template
 from bidaku.study.files.document import Document
 from bidaku.study.files.editing import plain
 from bidaku.study.files.source import Source, stated_encoding
@@ -97,10 +98,9 @@ class ItemList:
 
 def _template(given: Any) -> str:
     if isinstance(given, dict):
-        # YAML reads an unquoted `{stem}` as a group of one empty setting.
-        is_bare = list(given.values()) == [""] and "template" not in given
-        given = f"{{{min(given)}}}" if is_bare else "rules" not in given and given.get("template")
-    return given if isinstance(given, str) else ""
+        is_plain = "template" in given and "rules" not in given
+        given = given["template"] if is_plain else as_template(given)
+    return as_text(given)
 
 
 @lru_cache(maxsize=4)
@@ -148,9 +148,7 @@ class StudyLists:
         return self.group.locate(self.written, path)
 
     def every_group(self) -> Iterator["StudyLists"]:
-        factors = self.group.factors
-        for levels in product(*factors.values()):
-            yield StudyLists(self.contents, dict(zip(factors, levels, strict=True)))
+        return (StudyLists(self.contents, levels) for levels in levels_of(self.group.factors))
 
     def factors_of(self, which: ItemList) -> list[str]:
         """List the factors on which a list depends."""

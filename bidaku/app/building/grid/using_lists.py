@@ -5,7 +5,9 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import PurePosixPath
 
+from bidaku.app.building.form.differences import differences
 from bidaku.app.building.form.lists import with_list
+from bidaku.app.building.form.study_form import StudyForm
 from bidaku.app.building.grid import edits
 from bidaku.app.building.grid.edits import Outcome
 from bidaku.app.building.grid.list_files import copy_stem
@@ -70,4 +72,21 @@ def with_upload(
     if place not in ("main", "second"):
         raise UserError("Choose what the list is to be used as.")
     name = edits.table_name(lists, asked.get("name", "")) if place == "second" else ""
-    return Outcome(with_list(lists.form, file, sheet, roles, name), key=name or "items")
+    text = with_list(form := lists.form, file, sheet, roles, name)
+    return Outcome(text, key=name or "items", note=_what_is_dropped(form, text))
+
+
+def _what_is_dropped(form: StudyForm, text: str) -> str:
+    """Name the phases' settings that were about the generated words, and did not suit the list."""
+    dropped = [
+        f"{each.label} ({each.old})"
+        for each in differences(form, form.with_files({form.file: text}))
+        if (was := each.control)
+        and was.is_set
+        and was.spot.path[0] == "phases"
+        and was.spot.setting[-1] != "from"
+    ]
+    return bool(dropped) * (
+        f"These were about the generated words, and no longer hold: {'; '.join(dropped)}. "
+        "Set them again for your list, or press Undo."
+    )

@@ -11,7 +11,7 @@ from statistics import fmean
 from typing import NamedTuple, Self
 
 from bidaku.app.building.drafts import WorkingCopy
-from bidaku.app.building.preview.faults import Fault, phase_of
+from bidaku.app.building.preview.faults import Fault, in_groups, phase_of
 from bidaku.app.building.preview.mistakes import Salvage, salvage
 from bidaku.app.building.unfinished import unfinished
 from bidaku.app.storage.media import Media, StoredFolder
@@ -19,6 +19,7 @@ from bidaku.errors import UserError
 from bidaku.study import Cell, Study, draw_materials, draw_plan
 from bidaku.study.checks.acoustics import Recordings
 from bidaku.study.checks.file_findings import doubtful_readings
+from bidaku.study.checks.findings import span
 from bidaku.study.checks.length import Stopwatch
 from bidaku.study.files.document import Document
 from bidaku.study.files.source import Source, stated_encoding
@@ -112,9 +113,7 @@ class Drawing:
                 _, groups = found.setdefault((fault.path, fault.message), (first, []))
                 groups.append(", ".join(first.levels))
         for fault, groups in found.values():
-            more = f" and {len(groups) - 3} more" * (len(groups) > 3)
-            where = [f"In: {'; '.join(groups[:3])}{more}."] * (len(groups) < len(self._drawn))
-            yield replace(fault, details=where)
+            yield replace(fault, details=[in_groups(groups)] * (len(groups) < len(self._drawn)))
 
     def _remarks(self, drawn: Sequence[Salvage]) -> Iterator[Fault]:
         if not (cells := tuple(each.cell for each in drawn if each.cell)):
@@ -145,6 +144,12 @@ class Drawing:
                 with suppress(UserError):
                     seconds = len(numbers) and len(numbers) * fmean(map(watch.seconds, trials))
                 yield index, Size(len(numbers), seconds)
+
+
+def duration(seconds: Sequence[float]) -> str:
+    if max(seconds) < 90:
+        return f"{span((max(each, 1) for each in seconds), '.0f')} s"
+    return f"{span((each / 60 for each in seconds), '.1f' if max(seconds) < 600 else ',.0f')} min"
 
 
 def levels_of(factors: Mapping[str, Sequence[str]]) -> list[dict[str, str]]:

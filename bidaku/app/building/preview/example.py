@@ -1,25 +1,34 @@
 """An example participant's trials in one phase, as a table and for the player."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from hashlib import sha256
 from html import escape
-from textwrap import shorten
 from typing import Any, NamedTuple
 
-from bidaku.app.building.preview.drawing import Draft, drawing_of, file_indices, participant
+from bidaku.app.building.preview.drawing import (
+    Draft,
+    drawing_of,
+    duration,
+    file_indices,
+    participant,
+)
 from bidaku.app.building.preview.playing import mark_of, media_of, playable
 from bidaku.errors import UserError
+from bidaku.stimuli.items import is_recording
 from bidaku.study import Cell
 from bidaku.study.checks.length import Stopwatch
 from bidaku.study.mixed_phases import group_of
 from bidaku.study.wording import Wording
 from bidaku.tasks.presentation.markdown import to_html
-from bidaku.tasks.trial import Trial
+from bidaku.tasks.trial import Content, Trial
 
 PAGE = 50
 _ABOUT_ANSWERS = ("analyses", "exclude", "coding", "bonuses")
 _MOST_COLUMNS = 4
+_MOST_KINDS = 16
 _LONGEST_CELL = 48
 
 
@@ -42,6 +51,8 @@ class Example(NamedTuple):
     total: int = 0
     columns: Sequence[str] = ()
     rows: Sequence[Row] = ()
+    tallies: Sequence[tuple[str, str]] = ()
+    """Each column that has a few kinds, and how often each comes in the whole phase."""
     trials: Sequence[dict[str, Any]] = ()
     wording: str = ""
     """This changes when the participant's page must be loaded again."""
@@ -80,9 +91,11 @@ def example(draft: Draft, who: Who, wanted: int | str, first: int) -> Example:
         total=len(placed),
         columns=list(columns),
         rows=[Row(first + n + 1, [x[n] for x in columns.values()]) for n in range(len(trials))],
+        tallies=list(_tallies([content for _, content in placed], columns)),
         trials=[
             playable(_as_welcome(each, cell), watch, f"{prefix}~{each.number}")
             | {"pictures": [f"{uploads} {name}" for name in each.pictures]}
+            | {"heard": _heard(each, watch)}
             for each in trials
         ],
     )
@@ -137,8 +150,32 @@ def _columns(trials: Sequence[Trial], cell: Cell, *, is_mixed: bool) -> dict[str
 
 
 def _short(text: str) -> str:
-    is_long = len(text) > _LONGEST_CELL
-    return shorten(text[: 2 * _LONGEST_CELL], _LONGEST_CELL, placeholder=" …") if is_long else text
+    return text if len(text) <= _LONGEST_CELL else f"{text[:_LONGEST_CELL].rstrip()}…"
+
+
+def _heard(trial: Trial, watch: Stopwatch) -> str:
+    """Return all that a trial plays, which a still screen does not show, and for how long."""
+    with suppress(UserError):
+        if seconds := sum(watch.sound_seconds(trial)):
+            return f"Plays for {duration([seconds])}: {' | '.join(trial.sounds)}"
+    return ""
+
+
+def _tallies(contents: Sequence[Content], columns: Iterable[str]) -> Iterator[tuple[str, str]]:
+    stimuli = {each.parts for each in contents}
+    if 1 < len(stimuli) < len(contents):
+        yield "Repeats", f"{len(stimuli):,} different stimuli in {len(contents):,} trials"
+    sequences = (x for each in contents for x in each.sounds if " " in x and not is_recording(x))
+    counts = {"Words": Counter(word for each in sequences for word in each.split())}
+    counts["Right answer"] = Counter(each.key for each in contents if each.key)
+    own = (name for name in columns if name not in counts)
+    counts |= {name: Counter(x.properties.get(name, "") for x in contents) for name in own}
+    for name, kinds in counts.items():
+        if 1 < len(kinds) <= _MOST_KINDS:
+            yield (
+                name,
+                ", ".join(f"{_short(x) or '(blank)'} ×{n:,}" for x, n in sorted(kinds.items())),
+            )
 
 
 def wording_of(draft: Draft, group: int) -> Wording:

@@ -6,6 +6,7 @@ from typing import Any, Literal, Self
 
 from bidaku.errors import UserError
 from bidaku.fixes import Fix
+from bidaku.language.english import listed
 from bidaku.options import LocatedError, Path, SettingError
 from bidaku.study.checks.findings import Finding
 
@@ -42,10 +43,9 @@ class Fault:
     @classmethod
     def of_finding(cls, finding: Finding) -> Self:
         is_warning = finding.severity == "warning"
-        where = f"(In: {'; '.join(finding.cells)}.)" * bool(finding.cells)
         return cls(
             "warning" if is_warning else "mistake",
-            " ".join(filter(None, [finding.message, where, finding.remedy])),
+            " ".join(filter(None, [finding.message, in_groups(finding.cells), finding.remedy])),
             finding.path,
             fix=finding.fix,
             title=finding.title,
@@ -78,6 +78,11 @@ class Fault:
             return replace(self, path=moved(self.path), fix=fix)
         except KeyError:
             return None
+
+
+def in_groups(names: Sequence[str]) -> str:
+    shown = [f"“{name}”" for name in names[:3]] + [f"{len(names) - 3} more"] * (len(names) > 3)
+    return f"This is in the group{'s' * (len(names) > 1)} {listed(shown)}." * bool(names)
 
 
 def phase_of(path: Path) -> str | int | None:

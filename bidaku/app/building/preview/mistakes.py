@@ -23,6 +23,8 @@ from bidaku.tasks import TASKS
 
 _NEEDED = {"title": "…", "participants_per_cell": "1"}
 _SOURCES = ("items", "language")
+_SHAPING_ITEMS = ("name", "task", "items", "play", "show", "steps", "options", "answers", "mix")
+"""Without one of these, a phase would ask something else of its items."""
 _ABOUT_OTHERS = ("bonuses", "chains", "sittings", "within", "pairs", "ipa_columns", "script")
 """Settings that refer to phases or tables."""
 
@@ -33,7 +35,7 @@ class Salvage:
 
     faults: list[Fault] = field(default_factory=list)
     set_aside: set[int] = field(default_factory=set)
-    """The phases, by their index in the file, that an empty page stands in for."""
+    """The phases, by their index in the file, that are not drawn as they are written."""
     cell: Cell | None = None
     materials: Materials | None = None
     plan: Plan | None = None
@@ -84,11 +86,20 @@ class _Rest:
         self.phases: list[Any] = phases if isinstance(phases, list) else []
         self.lost_tables: set[str] = set()
         self.removed: set[Path] = set()
+        self.left_out: set[Path] = set()
+        self.replaced: set[int] = set()
+        """The phases that an empty page stands in for."""
 
     def take_out(self, faults: list[Fault]) -> bool:
         """List the faults and set their settings aside. Return whether there is more to try."""
         self.result.faults += [each for each in faults if not self._follows_from_others(each.path)]
-        changes = [self._remove_stray(each) or self._set_aside(each.path) for each in faults]
+        tried = set(self.left_out)
+        changes = [
+            self._remove_stray(each)
+            or self._leave_out(each.path, tried)
+            or self._set_aside(each.path)
+            for each in faults
+        ]
         for index, phase in enumerate(self.phases):
             if self._lacks_table(phase):
                 self._set_aside(("phases", index))
@@ -103,10 +114,24 @@ class _Rest:
             return True
         return False
 
+    def _leave_out(self, path: Path, tried: set[Path]) -> bool:
+        """Go on without one of a phase's settings, to find any mistakes in its items."""
+        index, setting = phase_of(path), path[:3]
+        if not isinstance(index, int) or index in self.replaced or not path[2:]:
+            return False
+        phase = self.phases[index]
+        if path[2] in _SHAPING_ITEMS or setting in tried or not isinstance(phase, dict):
+            return False
+        phase.pop(path[2], None)
+        self.left_out.add(setting)
+        self.result.set_aside.add(index)
+        return True
+
     def _set_aside(self, path: Path) -> bool:
         if isinstance(index := phase_of(path), int):
-            if index in self.result.set_aside:
+            if index in self.replaced:
                 return False
+            self.replaced.add(index)
             self.result.set_aside.add(index)
             self.phases[index] = {"name": self._name_of(index), "task": "page", "text": "…"}
             return True
@@ -154,7 +179,8 @@ class _Rest:
             is_about_items = path[2:3] in ((), ("items",), ("mix",), ("every",))
             needs_earlier = {"heard", "part-words"} & words or {"mix", "every"} & phase.keys()
             has_lost = needs_earlier and any(each < index for each in set_aside)
-            return index in set_aside or bool(is_about_items and (has_lost or self._names(words)))
+            is_hidden = index in self.replaced or (index in set_aside and path[2:3] != ("items",))
+            return is_hidden or bool(is_about_items and (has_lost or self._names(words)))
         if path[:1] == ("tables",) and isinstance(tables := self.settings.get("tables"), dict):
             return self._names(_words(tables.get(path[1] if path[1:] else None)))
         if path[:1] == ("items",):

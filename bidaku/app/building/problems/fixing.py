@@ -1,13 +1,12 @@
 """Making a remedy's changes to the study file."""
 
 from collections.abc import Sequence
-from contextlib import suppress
-from functools import reduce
-from operator import getitem
 from typing import Annotated, Any
 
 from pydantic import Field, Json, TypeAdapter, ValidationError
 
+from bidaku.app.building.form.contents import is_varied
+from bidaku.app.building.form.spot import get_at
 from bidaku.errors import UserError
 from bidaku.fixes import Fix
 from bidaku.options import Path
@@ -42,20 +41,17 @@ def can_apply(fix: Fix, settings: dict[str, Any]) -> bool:
                 value = value.get(step, {})
             else:
                 return False
-            if isinstance(value, dict) and "by" in value:
+            if is_varied(value):
                 return False
     return all(map(_is_text, fix.changes.values()))
 
 
 def is_applied(fix: Fix, settings: dict[str, Any]) -> bool:
-    def written(path: Path) -> Any:
-        with suppress(LookupError, TypeError):
-            return reduce(getitem, path, settings)
-        return None
-
     if fix.inserts:
-        return all(value in (written(path[:-1]) or ()) for path, value in fix.changes.items())
-    return all(written(path) == value for path, value in fix.changes.items())
+        return all(
+            value in (get_at(settings, path[:-1]) or ()) for path, value in fix.changes.items()
+        )
+    return all(get_at(settings, path) == value for path, value in fix.changes.items())
 
 
 def with_fix(text: str, fix: Fix) -> str:

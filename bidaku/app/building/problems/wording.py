@@ -1,8 +1,9 @@
 """Messages about a study file, put in the words of the builder's controls."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from itertools import starmap
 from typing import Any
 
 from bidaku.app.building.form.study_form import StudyForm
@@ -25,17 +26,32 @@ def in_labels(message: str, path: Path, form: StudyForm) -> str:
     """Name each setting by its control's label, and leave out YAML and line numbers."""
     own_names = {each.title for each in form.phases} | form.factors.keys()
 
-    def label_of(inner: Path) -> str:
-        return next(filter(None, (form.label_at((*x, *inner)) for x in _groups_near(path))), "")
+    def find(inner: Path, groups: Iterable[Path]) -> Path:
+        return next(filter(form.label_at, ((*each, *inner) for each in groups)), ())
+
+    def called(setting: Path) -> str:
+        """A control in another part of the study is named with that part."""
+        label, title = form.label_at(setting), form.title_at(setting)
+        return label if title in (form.title_at(path), label) else f"{title} › {label}"
+
+    def with_value(inner: Path, value: str) -> str:
+        if not (setting := find(inner, [*_groups_near(path), ("voice",)])):
+            return f"“{inner[-1]}” set to “{value}”"
+        control = form.control_of(setting)
+        choices = control.choices if control else {}
+        return f"“{called(setting)}” set to “{choices.get(value, value)}”"
 
     def reworded(found: re.Match[str]) -> str:
         code = found[1]
-        if ": " in code and (said := _settings_in_words(code, label_of)):
-            return said
+        if ": " in code and (settings := _settings_in(code)):
+            return " and ".join(starmap(with_value, settings))
         # A value, such as a column, is never a setting, even if one has its name.
         before = found.string[: found.start()]
         is_value = code in own_names or before.endswith(("mean ", "column ", "table "))
-        return f"“{code if is_value else label_of((code,)) or code}”"
+        steps = tuple(code.split("."))
+        groups = [*[()] * (len(steps) > 1), *_groups_near(path)]
+        setting = () if is_value else find(steps, groups)
+        return f"“{called(setting) if setting else code}”"
 
     for of_the_file in (_PLACE, _EXAMPLE_OF_SYNTAX, _KEYS_OFFERED):
         message = of_the_file.sub("", message)
@@ -52,12 +68,10 @@ def _groups_near(path: Path) -> Iterator[Path]:
     yield ()
 
 
-def _settings_in_words(code: str, label_of: Callable[[Path], str]) -> str:
+def _settings_in(code: str) -> list[tuple[Path, str]]:
     with suppress(UserError):
-        settings = list(_leaves(plain(Document("", code).root), ()))
-        said = (f"“{label_of(path) or path[-1]}” set to “{value}”" for path, value in settings)
-        return " and ".join(said)
-    return ""
+        return list(_leaves(plain(Document("", code).root), ()))
+    return []
 
 
 def _leaves(value: Any, path: Path) -> Iterator[tuple[Path, str]]:

@@ -4,9 +4,11 @@ from pathlib import PurePosixPath
 
 from flask import (
     Blueprint,
+    abort,
     flash,
     g,
     get_template_attribute,
+    make_response,
     redirect,
     render_template,
     request,
@@ -26,6 +28,7 @@ from bidaku.app.participants.counts import Counts, count_runs
 from bidaku.app.studies import Launched
 from bidaku.errors import UserError
 from bidaku.options import look_up
+from bidaku.study import Study
 from bidaku.study.gallery import ENTRIES, built_in_study
 
 pages = Blueprint("editing", __name__)
@@ -35,6 +38,11 @@ pages.add_app_template_global(stages.stage_of)
 @pages.app_template_global()
 def has_waiting_changes() -> bool:
     return drafts.has_waiting_changes(reader(), g.current)
+
+
+@pages.app_template_global()
+def title_of(launched: Launched) -> str:
+    return lifecycle.title_of(reader(), launched)
 
 
 @pages.app_template_global()
@@ -66,7 +74,7 @@ def next_step_now(launched: Launched) -> ResponseReturnValue:
 @for_users
 def launch_built_in() -> ResponseReturnValue:
     """Launch a built-in study, or with `customise` make a draft. With no `study` it is blank."""
-    blank = lifecycle.blank_study(reader(), request.form["name"])
+    blank = _named_blank()
     design_page = url_for("design.page", name=blank.name)
     if not (chosen := request.form.get("study")):
         lifecycle.begin(lab(), user(), blank, {}, {})
@@ -77,6 +85,14 @@ def launch_built_in() -> ResponseReturnValue:
     is_draft = "customise" in request.form
     lifecycle.queue(lab(), user(), copy, then_open=not is_draft)
     return redirect(design_page if is_draft else url_for(".launching", name=blank.name))
+
+
+def _named_blank() -> Study:
+    """A name that is refused is asked for again, with the rest of its form."""
+    try:
+        return lifecycle.blank_study(reader(), request.form["name"])
+    except UserError as refusal:
+        abort(make_response(render_template("editing/naming.html", refusal=refusal), 400))
 
 
 @pages.post("/uploads")
@@ -102,7 +118,7 @@ def upload_study() -> ResponseReturnValue:
 @pages.post("/studies/<name>/copy")
 @for_role("editor")
 def copy_study(launched: Launched) -> ResponseReturnValue:
-    blank = lifecycle.blank_study(reader(), request.form["name"])
+    blank = _named_blank()
     copy = lifecycle.begin_as_copy(lab(), user(), blank, drafts.working_copy(reader(), launched))
     lifecycle.queue(lab(), user(), copy)
     return redirect(url_for(".launching", name=blank.name))
@@ -125,6 +141,7 @@ def steps(launched: Launched) -> ResponseReturnValue:
         is_tried=next_step.has_runs(reader(), launched, "preview"),
         is_piloted=next_step.has_runs(reader(), launched, "simulated"),
         unused=uploads.unused_recordings(lab().media, copy),
+        changes=lifecycle.waiting_changes(lab(), copy) if copy.changed else [],
         differences=drafts.differences(launched.study.files, copy.files),
     )
 

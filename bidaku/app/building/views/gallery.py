@@ -11,9 +11,8 @@ from flask_wtf.csrf import generate_csrf
 from bidaku.app.accounts.access import for_users
 from bidaku.app.building import lifecycle
 from bidaku.app.building.preview import built_in
-from bidaku.app.building.preview.helper import in_helper
 from bidaku.app.building.preview.playing import split_name
-from bidaku.app.building.views.preview import player_page, waiting_for_helper
+from bidaku.app.building.views.preview import asked, player_page
 from bidaku.app.context import reader
 from bidaku.app.participants.views.exchanges import json_body
 from bidaku.app.storage.media import SERVED
@@ -90,5 +89,4 @@ def _picture(design: str) -> str:
 
 def _drawn(function: Callable[..., T], design: str, *arguments: Any) -> T:
     name = _entry(design).name
-    with waiting_for_helper():
-        return in_helper(function, name, *arguments)
+    return asked(function, name, *arguments)

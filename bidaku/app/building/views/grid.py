@@ -17,7 +17,7 @@ from bidaku.app.building.grid.marks import marks_of
 from bidaku.app.building.grid.sheet import Sheet
 from bidaku.app.building.grid.study_lists import CopyFiles, ItemList, StudyLists
 from bidaku.app.building.grid.using_lists import idle_lists
-from bidaku.app.building.preview.helper import in_helper
+from bidaku.app.building.views.preview import asked
 from bidaku.app.building.views.saving import saved
 from bidaku.app.context import lab, reader
 from bidaku.app.studies import Launched
@@ -75,8 +75,8 @@ def rows(launched: Launched) -> ResponseReturnValue:
 
 def _shown(lists: StudyLists, which: ItemList) -> dict[str, Any]:
     if not which.is_editable:
-        asked = lists.contents, lists.group.levels, which.key
-        sheet, total = in_helper(examples.shown_sheet, *asked)
+        about = lists.contents, lists.group.levels, which.key
+        sheet, total = asked(examples.shown_sheet, *about)
         return {"sheet": sheet, "total": total}
     sheet, notes = lists.sheet(which), lists.reading(which).notes if which.file else ()
     doubts = {text: isinstance(text, Caution) for text in notes}
@@ -86,22 +86,22 @@ def _shown(lists: StudyLists, which: ItemList) -> dict[str, Any]:
 @pages.get("/marks")
 @for_role("editor")
 def marks(launched: Launched) -> ResponseReturnValue:
-    return dict(in_helper(marks_of, _contents(launched), _levels(), request.args["list"]))
+    return dict(asked(marks_of, _contents(launched), _levels(), request.args["list"]))
 
 
 @pages.get("/sound")
 @for_role("editor")
 def sound(launched: Launched) -> ResponseReturnValue:
-    asked = request.args
-    cell = asked["list"], asked.get("row", 0, int), asked.get("column", "")
-    wav = in_helper(examples.sound_of, _contents(launched), _levels(), *cell)
+    given = request.args
+    cell = given["list"], given.get("row", 0, int), given.get("column", "")
+    wav = asked(examples.sound_of, _contents(launched), _levels(), *cell)
     return Response(wav, mimetype="audio/wav")
 
 
 @pages.get("/picture")
 @for_role("editor")
 def picture(launched: Launched) -> ResponseReturnValue:
-    webp = in_helper(examples.picture_of, _contents(launched), request.args["file"])
+    webp = asked(examples.picture_of, _contents(launched), request.args["file"])
     # The address has the file's hash, so it changes with the file.
     headers = {"Cache-Control": f"private, max-age={_PICTURE_SECONDS}"}
     return Response(webp, mimetype="image/webp", headers=headers)

@@ -54,7 +54,7 @@ def player_page(wording: Wording, title: str, setup: Mapping[str, Any]) -> str:
 @for_role("editor")
 def screen(launched: Launched) -> ResponseReturnValue:
     try:
-        wording = _asked(example.wording_of, _draft(launched), _who().group)
+        wording = asked(example.wording_of, _draft(launched), _who().group)
     except UserError:
         wording = Wording()
     return player_page(wording, "The participant's screen", {})
@@ -92,7 +92,7 @@ def media(launched: Launched, file: str) -> ResponseReturnValue:
         abort(404)
     group, person, trial = map(int, numbers)
     about = _draft(launched, state), Who(group, person), trial, part
-    suffix, content = _asked(example.media, *about)
+    suffix, content = asked(example.media, *about)
     # Its name has the study's state in it, so it never changes.
     headers = {"Cache-Control": "private, max-age=3600"}
     return Response(content, mimetype=SERVED[suffix], headers=headers)
@@ -105,7 +105,7 @@ def mark(launched: Launched) -> ResponseReturnValue:
     if not isinstance(trial := answer.get("trial"), int):
         abort(400)
     draft = _draft(launched, request.args["state"])
-    return _asked(example.mark, draft, _who(), trial, answer.get("response"))
+    return asked(example.mark, draft, _who(), trial, answer.get("response"))
 
 
 def _draft(launched: Launched, state: str = "") -> Draft:
@@ -119,6 +119,7 @@ def _who() -> Who:
     return Who(*(max(request.args.get(name, 0, int), 0) for name in Who._fields))
 
 
-def _asked(function: Callable[..., T], *arguments: Any) -> T:
+def asked(function: Callable[..., T], *arguments: Any) -> T:
+    """Return what the function gives in the helper process."""
     with waiting_for_helper():
         return in_helper(function, *arguments)

@@ -27,6 +27,7 @@ from bidaku.app.accounts import roles
 from bidaku.app.accounts.access import for_role, user
 from bidaku.app.building import drafts, history, uploads
 from bidaku.app.building.drafts import WorkingCopy
+from bidaku.app.building.grid.edits import Outcome
 from bidaku.app.building.grid.flaws import Flaw, flaws_of
 from bidaku.app.building.grid.study_lists import StudyLists
 from bidaku.app.building.grid.using_lists import idle_lists, usual_place, with_upload
@@ -49,6 +50,7 @@ from bidaku.stimuli.file_columns import likely_roles
 from bidaku.stimuli.folder import MAX_LIST_MEGABYTES, Folder
 from bidaku.stimuli.items import (
     LIST_SUFFIXES,
+    OTHER_FILES,
     OTHER_VIDEO_SUFFIXES,
     is_picture,
     is_recording,
@@ -57,7 +59,6 @@ from bidaku.stimuli.items import (
 from bidaku.study.files.editing import with_settings
 from bidaku.study.files.source import stated_encoding
 from bidaku.tables import CODE_PAGES, known_encoding, using_encoding
-from bidaku.tasks.item_phase import OTHER_FILES
 
 pages = Blueprint("uploading", __name__, url_prefix="/studies/<name>")
 _LISTED_FILES = 200
@@ -245,16 +246,18 @@ def as_read(launched: Launched) -> ResponseReturnValue:
         done = history.save(lab(), launched.id, None, _use_list)
     except UserError as refusal:
         return _list_page(launched, refusal), 400
+    if done.result.note:
+        flash(done.result.note, "caution")
     step: dict[str, Any] = {
         "before": history.remember(lab(), done.before),
         "after": history.remember(lab(), done.after),
     }
     return redirect(
-        url_for("design.page", name=launched.name, open="words", list=done.result, **step)
+        url_for("design.page", name=launched.name, open="words", list=done.result.key, **step)
     )
 
 
-def _use_list(copy: WorkingCopy) -> str:
+def _use_list(copy: WorkingCopy) -> Outcome:
     asked = request.form
     if (encoding := asked.get("encoding", "")) != stated_encoding(copy.files[copy.file]):
         copy.files[copy.file] = with_settings(
@@ -263,7 +266,7 @@ def _use_list(copy: WorkingCopy) -> str:
     lists = StudyLists(contents_of(copy))
     outcome = with_upload(lists, request.args["path"], asked.get("sheet") or None, asked)
     copy.files[copy.file] = outcome.text
-    return outcome.key
+    return outcome
 
 
 def _list_page(launched: Launched, refusal: UserError | None) -> str:

@@ -84,6 +84,9 @@ async function showStill(trial, signal) {
   signal.addEventListener("abort", () => Object.assign(stage, { show() {} }));
   stage.onShow = () => tell({ shown: trial.number });
   await (trial.records ? present(stage, stage.trial.display) : showTrial(stage));
+  if (trial.display.start !== "button") return;
+  const button = element("button", { class: "play", "data-still": true }, wording.play);
+  stage.controls.before(element("div", { class: "player" }, button));
 }
 
 /**

@@ -33,7 +33,10 @@ PLOSIVES = frozenset({"p", "b", "t", "d", "k", "g"})
 FRICATIVES = frozenset({"f", "th", "s", "z", "sh", "zh", "hh"})
 """The fricatives that have noise. The speaker's v and dh are only weak voicing."""
 
-_REMEDY = "or use an MBROLA voice that has it (`engine: mbrola`)."
+_REMEDY = (
+    "record the syllables yourself (`voice.recordings`), "
+    "or use an MBROLA voice that has it (`engine: mbrola`)."
+)
 
 
 @cache

@@ -4,7 +4,9 @@ import pytest
 
 import bidaku
 from bidaku.app.building.form import phases
+from bidaku.app.building.form.differences import differences
 from bidaku.app.building.form.lists import with_list
+from bidaku.app.building.problems.fixing import with_fix
 from bidaku.app.building.unfinished import BLANK
 from bidaku.study.plans.materials import draw_materials
 from tests.support.form import Filler, trials_of
@@ -37,14 +39,23 @@ def test_text_that_looks_like_yaml_is_kept_as_text():
     assert judge().fill("Line on the screen", typed).study.shared.phases[0].prompt == typed
 
 
-@pytest.mark.parametrize("number", [3, 10])
 @pytest.mark.parametrize(
     "source", ["items: words.csv\n", "language: {words: {lengths: [2, 2, 2, 2]}}\n", GRAMMAR]
 )
-def test_the_number_of_trials_is_one_control_whatever_the_source(source, number):
+def test_the_number_of_trials_is_one_control_whatever_the_source(source):
     filler = Filler(LISTED.replace("items: words.csv\n", source).replace(", key: legal", ""), WORDS)
-    filler.open("judge").fill("Number of trials", str(number))
-    assert len(trials_of(filler.study)) == number
+    filler.open("judge").fill("Number of trials", "3")
+    assert len(trials_of(filler.study)) == 3
+
+
+def test_a_lists_items_repeat_only_when_that_is_asked_for():
+    filler = judge().fill("Number of trials", "10")
+    with pytest.raises(bidaku.UserError, match="only 4 exist") as shortage:
+        trials_of(filler.study)
+    assert filler.form.place_at(shortage.value.path).label == "judge › Number of trials"
+    filler.files["tiny.yaml"] = with_fix(filler.text, shortage.value.fix)
+    assert len(trials_of(filler.study)) == 10
+    assert filler.fill("Number of trials", "").text == LISTED
 
 
 def test_the_number_of_trials_says_what_multiplies_it():
@@ -213,3 +224,38 @@ def test_an_answer_can_have_a_comma():
     filler = judge().add("Answer your own questions")
     filler.fill("Answers to pick from", "Yes, often\r\nNo")
     assert filler.study.shared.phases[1].questions[0].options == ("Yes, often", "No")
+
+
+def test_items_get_random_intercepts_that_outlast_another_comparison():
+    filler = judge().open("Analyses").press("Add an analysis")
+    filler.fill("Random effects of items", ["Each stimulus"]).fill("Compare", ["legal"])
+    formula = "correct ~ legal + (legal | participant)"
+    assert filler.control("Formula").value == f"{formula} + (1 | stimulus)"
+    assert filler.fill("Random effects of items", []).control("Formula").value == formula
+
+
+def test_a_stream_has_no_two_controls_of_one_name():
+    filler = Filler.of_built_in("triplet-stream").open("exposure")
+    assert "Shuffle for each participant" not in [
+        x.label for x in filler.form.panel(filler.section).controls
+    ]
+    parts = filler.fill("Number of trials", "2").form.panel(filler.section).parts
+    labels = [each.label for part in parts for each in (*part.first, *part.more)]
+    assert "Shuffle for each participant" in labels
+    assert len(set(labels)) == len(labels)
+
+
+def test_changes_are_said_in_the_controls_words():
+    filler = judge()
+    before = filler.form
+    filler.fill("Right answer", "set").fill("Add a filter", "legal").fill(
+        "Name of the phase", "test"
+    )
+    filler.add("Read instructions").open("About").fill("Title", "Small")
+    assert [each[:3] for each in differences(before, filler.form)] == [
+        ("Timeline", "judge", "test, instructions"),
+        ("About › Title", "Tiny", "Small"),
+        ("test › Name of the phase", "judge", "test"),
+        ("test › Right answer", "legal", "set"),
+        ("test › Only items where › legal", "", "yes"),
+    ]

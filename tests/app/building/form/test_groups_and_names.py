@@ -161,3 +161,40 @@ def test_removing_a_level_or_a_factor_leaves_a_study_that_works():
     study = Filler.of_built_in("stress-cue").open("Groups").press("Remove the factor stress").study
     assert study.shared.analyses[0].formula == "correct ~ 1 + (1 | participant)"
     assert study.shared.phases[3].voice == {"stress": "initial"}
+
+
+SHADOWED = """\
+title: Tiny
+participants_per_cell: 2
+items:
+  file: words.csv
+  where: {set: a}
+  columns: {early: "{set}1", set: "{set}x", late: "{set}2"}
+phases:
+  - {name: judge, task: yes-no, items: {where: {set: ax}}}
+"""
+
+
+def test_a_made_column_and_the_one_whose_name_it_takes_are_renamed_apart():
+    made = Filler(SHADOWED, WORDS).open("Words and items").fill("Made column 2", "kind").text
+    assert made == SHADOWED.replace(
+        'set: "{set}x", late: "{set}', 'kind: "{set}x", late: "{kind}'
+    ).replace("set: ax", "kind: ax")
+    given = with_column_renamed(Filler(SHADOWED, WORDS).form, "words.csv", "set", "kind")
+    assert given == re.sub(r"set(?=: a}|}1|}x)", "kind", SHADOWED)
+
+
+def test_a_codes_new_name_and_its_categories_are_carried_through():
+    text = """\
+title: Tiny
+participants_per_cell: 2
+items: words.csv
+phases: [{name: say, task: typed}]
+coding: [{name: order, phase: say, categories: {first: "*a", last: "*b"}}]
+analyses:
+  - {name: main, phase: say, formula: order == "first" ~ 1 + (1 | participant), where: {order: [first, last]}}
+"""  # noqa: E501
+    filler = Filler(text, WORDS).open("Coding").fill("Name of the code", "Word order")
+    [analysis] = filler.fill("Category 1", "early").study.shared.analyses
+    assert analysis.formula.startswith('word_order == "early" ~')
+    assert analysis.where == {"word_order": ("early", "last")}

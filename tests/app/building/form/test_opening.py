@@ -86,7 +86,7 @@ def test_a_mistake_is_placed_at_its_control(written, label):
     filler = Filler(text, WORDS)
     with pytest.raises(UserError) as mistake:
         _ = filler.study
-    place = filler.form.place_of(mistake.value)
+    place = filler.form.place_at(mistake.value.path, mistake.value.line)
     assert place.label.startswith(label)
     assert f'id="{place.control}-problem"' in rendered(
         filler.form.panel(place.section), {place.control: ["Wrong."]}
