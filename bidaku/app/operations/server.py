@@ -35,7 +35,11 @@ _MORE_TYPES = {
     ".ogg": "audio/ogg",
     ".webp": "image/webp",
 }
-_PRIVATE = re.compile(r"(?<=/run/)[\w-]{16,}|(?<=/invitation/)[\w-]+|(?<=\?)\w+=\S*")
+_PRIVATE = re.compile(
+    r"(?<=/run/)[\w-]{16,}|(?<=/invitation/)[\w-]+|(?<=\?)\w+=\S*"
+    # waitress names a connection that failed by its visitor's address.
+    r"|(?<=HTTPChannel )[^>]+"
+)
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -101,6 +105,6 @@ def empty_the_log(database: Database) -> None:
 
 
 def hide_private_links(record: logging.LogRecord) -> bool:
-    """Remove tokens and recruiter IDs from the request's address in a logged error."""
+    """Remove tokens, recruiter IDs and the visitor's address from a logged error."""
     record.msg, record.args = _PRIVATE.sub("…", record.getMessage()), ()
     return True

@@ -1,18 +1,26 @@
+import logging
 import mimetypes
 import os
+import re
 import signal
 import socket
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from fnmatch import fnmatch
+from types import SimpleNamespace
 from urllib.error import HTTPError
 from urllib.request import urlopen
 
 import psutil
 import pytest
+from waitress.adjustments import Adjustments
+from waitress.channel import HTTPChannel
 
-from bidaku.app.operations.server import is_private, listen, use_standard_types
+from bidaku.app.operations.server import hide_private_links, is_private, listen, use_standard_types
 from bidaku.app.storage.sqlite_file import has_log
+from bidaku.app.web import PACKAGE
+from bidaku.stimuli.folder import MAX_LIST_MEGABYTES
 from tests.support.server import Server, eventually, on_unix
 from tests.support.studies import join
 
@@ -86,6 +94,27 @@ def test_windows_server_serves_many_revives_its_companions_and_stops_cleanly(lab
         server.process.communicate()
         assert server.process.returncode == 0
     assert not has_log(lab.database.file)
+
+
+def test_windows_server_logs_a_failed_connection_without_its_address():
+    server = SimpleNamespace(active_channels={})
+    with socket.socket() as connection:
+        channel = HTTPChannel(server, connection, ("203.0.113.77", 50123), Adjustments(), map={})
+        record = logging.makeLogRecord({"msg": f"closing channel {channel!r} (OSError)"})
+    assert "203.0.113.77" in record.getMessage()
+    hide_private_links(record)
+    assert record.getMessage() == "closing channel <waitress.channel.HTTPChannel …> (OSError)"
+
+
+@on_sqlite
+def test_the_proxy_lets_through_as_large_a_paste_or_recording_as_the_grid_takes(app):
+    rules = (PACKAGE / "deploy" / "Caddyfile").read_text("utf-8")
+    path = app.url_map.bind("").build("grid.change", {"name": "tiny"})
+    [pattern] = re.findall(r"@grid path (\S+)", rules)
+    [mebibytes] = re.findall(r"request_body @grid {\s+max_size (\d+)MiB", rules)
+    assert fnmatch(path, pattern)
+    assert f"not path {pattern}" in rules
+    assert int(mebibytes) >= MAX_LIST_MEGABYTES
 
 
 def test_scripts_and_styles_keep_their_types_whatever_the_machine_says():
