@@ -1,4 +1,4 @@
-# bidaku on PostgreSQL, behind Caddy for HTTPS. See docs/how-to/deploying.md.
+# bidaku on PostgreSQL, behind Caddy for HTTPS. See docs/how-to/docker.md.
 name: bidaku
 
 x-service: &service
