@@ -69,7 +69,7 @@ def _between(
 ) -> Iterator[Difference]:
     for trail in before | after:
         was, now = before.get(trail), after.get(trail)
-        old, new = (each.said if each else "" for each in (was, now))
+        old, new = (each.said or each.placeholder if each else "" for each in (was, now))
         if was and now and was.kind == "note" and was.spot.given != now.spot.given:
             new = "edited"
         # A control that comes or goes with another, and was never set, is no change of its own.
