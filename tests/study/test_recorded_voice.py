@@ -91,6 +91,16 @@ def test_targets_are_timed_to_the_sample(stream, count):
     assert 60 * review(study).lengths[0].sound_minutes > len(whole) / RATE
 
 
+def test_silence_before_a_recorded_target_is_not_part_of_the_reaction_time():
+    def onsets(assets):
+        study = joined("task: detect, items: {stream: {words: 30, targets: la}}", assets=assets)
+        return np.array(phases_of(study)["a"][0].key.split(), float)
+
+    late = wav(np.concatenate([np.zeros(RATE // 5, np.int16), samples_of(HUMS["la"])]))
+    delays = onsets(FOLDER | {"anna/La.wav": late}) - onsets(FOLDER)
+    assert delays == pytest.approx(200 * np.arange(1, 11), abs=5)
+
+
 def test_a_catch_syllable_replaces_each_syllable_alike_and_is_in_no_foil():
     train = "task: detect, items: {stream: {words: 120, targets: xu, replace: 9}}"
     phases = phases_of(joined(train, "task: choice, items: {foils: {kind: part-words, count: 3}}"))

@@ -14,7 +14,7 @@ from bidaku.errors import UserError
 from bidaku.stimuli.folder import Folder
 from bidaku.stimuli.items import JOINT, OTHER_SOUND_SUFFIXES, is_picture, is_recording
 from bidaku.stimuli.media.parts import Part, is_synthesised, words_of
-from bidaku.stimuli.media.recorded_voice import prepared
+from bidaku.stimuli.media.recorded_voice import leading_silence, prepared
 from bidaku.stimuli.media.recordings import CONVERT, read_recording
 from bidaku.stimuli.speech import Voice, check_speakable, speak
 from bidaku.stimuli.speech.prosody import MAX_MINUTES, length_ms, scripts_of
@@ -118,7 +118,7 @@ def joined_onsets(words: Words, delivery: Delivery, folder: Folder) -> list[floa
     """Return when each syllable starts, in ms. Inside a recorded word that may not be known."""
     layout = _laid_out(words, delivery, folder)
     per_ms = layout.rate / 1000
-    inner = {p: _inner_onsets(p, layout.length(p) / per_ms, folder) for p in layout.clips}
+    inner = {p: _inner_onsets(p, layout, folder) for p in layout.clips}
     onsets: list[float | None] = []
     start = 0
     for word in words:
@@ -129,13 +129,15 @@ def joined_onsets(words: Words, delivery: Delivery, folder: Folder) -> list[floa
     return onsets
 
 
-def _inner_onsets(part: Part, ms: float, folder: Folder) -> Sequence[float | None]:
+def _inner_onsets(part: Part, layout: "_Layout", folder: Folder) -> Sequence[float | None]:
+    ms = 1000 * layout.length(part) / layout.rate
     if part.voice and not is_recording(part.name):
         return syllable_onsets(part.name, Delivery(part.voice))[:-1]
     if part.syllable_onsets == "even":
         return [ms * place / part.syllables for place in range(part.syllables)]
     if not part.syllable_onsets:
-        return [0, *[None] * (part.syllables - 1)]
+        # Silence at the start of a recording must not count towards a reaction time.
+        return [1000 * layout.silence(part) / layout.rate, *[None] * (part.syllables - 1)]
     if part.voice and part.voice.trim:
         raise UserError("`trim` would move the `syllable_onsets`. Remove one of the two.")
     samples, rate = read_recording(part.name, folder)
@@ -188,6 +190,13 @@ class _Layout(NamedTuple):
 
     def length(self, part: Part) -> int:
         return len(self.clips[part]) // (2 * self.channels)
+
+    def silence(self, part: Part) -> int:
+        """Return how many frames pass before it can be heard."""
+        import numpy as np
+
+        frames = np.frombuffer(self.clips[part], np.int16).reshape(-1, self.channels)
+        return leading_silence(abs(frames.astype(float)).max(axis=1), self.rate)
 
 
 def _is_plain_speech(sound: str, delivery: Delivery) -> bool:

@@ -101,8 +101,20 @@ def prepared(file: str, syllables: int, voice: Voice, folder: Folder) -> "Record
 
 def trimmed(wave: "NDArray[Any]", margin: int) -> "NDArray[Any]":
     """Cut the silence off both ends of one channel, but for a margin of samples."""
+    return wave[_sounding(wave, margin)]
+
+
+def leading_silence(wave: "NDArray[Any]", rate: int) -> int:
+    """Return how many samples `trim` would cut from the start of one channel. A few are the
+    sound's own soft beginning, and no silence."""
+    margin = round(_TRIM_MARGIN_SECONDS * rate)
+    cut = int(_sounding(wave, margin).start)
+    return cut if cut > margin else 0
+
+
+def _sounding(wave: "NDArray[Any]", margin: int) -> slice:
     [loud] = (abs(wave) >= SILENCE * abs(wave).max()).nonzero()
-    return wave[max(0, loud[0] - margin) : loud[-1] + margin]
+    return slice(max(0, loud[0] - margin), loud[-1] + margin)
 
 
 @lru_cache(maxsize=256)
