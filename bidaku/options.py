@@ -167,8 +167,8 @@ def _as_mistake(found: ErrorDetails) -> SettingError:
         return SettingError(path, "should not be empty.")
     plain = _PLAIN_WORDS.get(found["type"], "").format_map(context)
     expected = plain or found["msg"].removeprefix("Input ")
-    found = f", not “{found['input']!s:.60}”" if isinstance(found["input"], str) else ""
-    return SettingError(path, f"{expected}{found}.")
+    given = f", not “{found['input']!s:.60}”" if isinstance(found["input"], str) else ""
+    return SettingError(path, f"{expected}{given}.")
 
 
 _PLAIN_WORDS = {

@@ -72,7 +72,8 @@ class Situations:
         """Raise a `TypeError` or a `ValueError` if `_checked` would change or refuse an event."""
         from bidaku.models.tidy_situations import is_tidy
 
-        heard, shown, options, choices = [], [], [], [0, 0, 0, 0]
+        heard, shown, choices = [], [], [0, 0, 0, 0]
+        options: list[Any] = []
         names: list[Any] = []
         latest, offered = None, 0
         for event in events:
