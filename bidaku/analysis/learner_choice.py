@@ -84,7 +84,8 @@ def learner_for(study: Study, wanted: str | Learner | None = None) -> Learner:
 
 
 def _default_judge(study: Study) -> str:
-    if _has_grammar(study) and not _marks_boundaries(study):
+    # The particle filter learns only between utterances, and a stream is just one.
+    if _has_only_streams(study) or (_has_grammar(study) and not _marks_boundaries(study)):
         return "tp"
     return DEFAULT_LEARNERS["speech" if _has_sentences(study) else "words"]
 
@@ -190,6 +191,11 @@ def _has_sentences(study: Study) -> bool:
     sets = (phase.item_set for phase in study.phases if phase.item_set)
     is_joined = any(each.sentences or each.stream for each in sets)
     return is_joined or _marks_boundaries(study) or _has_grammar(study)
+
+
+def _has_only_streams(study: Study) -> bool:
+    sets = [phase.item_set for phase in study.phases if phase.item_set]
+    return any(each.stream for each in sets) and not any(each.sentences for each in sets)
 
 
 def _has_grammar(study: Study) -> bool:

@@ -63,6 +63,15 @@ def test_the_default_learner_for_yes_no_comes_to_prefer_attested_pairs():
     assert preference("16") > preference("1") > 0.5
 
 
+def test_the_default_learner_finds_the_words_of_a_stream():
+    study = tiny(
+        "{name: training, task: listen, items: {stream: 120}}",
+        "{name: test, task: choice, items: {words: 8, foils: part-words}}",
+        language="{words: {lengths: [3, 3, 3, 3], variants: 1}}",
+    )
+    assert fmean(row["correct"] for row in simulated(study, 6) if row["task"] == "choice") > 0.9
+
+
 def test_a_learner_that_fails_a_rule_repeats_and_is_screened_out():
     phase = "{name: a, task: boundaries, items: {sentences: 6}, rule: {attempts: 2}}"
     rows = simulated(tiny(phase, "{name: b, task: page, text: Hi}"), 1, "tp")

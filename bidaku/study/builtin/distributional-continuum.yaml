@@ -8,6 +8,7 @@ departures:
   - Only voice onset time changes along the continuum. The papers changed formant transitions too.
   - The voice is synthesised, so each filler has one token, and the steps' times are our own.
 # No model learner forms phonetic categories, so a pilot is at chance in the test.
+learners: {particle-filter: {}}
 seed: 2002
 factors:
   distribution: [unimodal, bimodal]
