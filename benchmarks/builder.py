@@ -74,7 +74,7 @@ _TIMED_CHANGE = """async ([field, value, where, text]) => {
 }"""
 _TIMED_EDIT = """async ([cell, typed, pasted, text]) => {
   const has = () => [frames[0].document.getElementById("stage"), document.getElementById("trials")]
-    .every((each) => each.textContent.includes(text));
+    .every((each) => each.textContent.replaceAll(".", "").includes(text.replaceAll(".", "")));
   const start = performance.now();
   if (pasted) {
     const clipboardData = new DataTransfer();

@@ -10,7 +10,7 @@ from pydantic import Field
 
 from bidaku.asking import Ask
 from bidaku.fixes import Fix
-from bidaku.language.english import listed, times
+from bidaku.language.english import listed
 from bidaku.options import Options, Path, SettingError
 from bidaku.stimuli.items import Column, Columns, Filter, Item, filtered, grouped, require_columns
 from bidaku.stimuli.order_constraints import MaxRun, MinDistance, NeverAfter, OrderConstraint
@@ -123,10 +123,9 @@ class Order(Spacing):
         if count == 1 and max(sizes, default=0) > 2:
             raise SettingError(
                 path,
-                f"one kind of {listed(self.blocks)} comes {times(min(sizes))} and another "
-                f"{times(max(sizes))}, so the trials make no blocks with the same mix. Draw as "
-                f"many of each, with `count` and `{'per' if self.blocks[1:] else 'vary'}`; or "
-                "leave the column blank for fillers.",
+                f"the kinds of {listed(self.blocks)} come too unevenly to make blocks with the "
+                "same mix. Draw as many of each, with `count` and "
+                f"`{'per' if self.blocks[1:] else 'vary'}`; or leave the column blank for fillers.",
                 spreading,
             )
         blocks = [

@@ -348,7 +348,7 @@ class ItemSet(Options):
         """Return the remedy for a draw that leaves to chance how often a column's values come."""
         if not self.count or self.per or self.vary or len(columns) != 1:
             return None
-        return Fix(f"Draw each {columns[0]} equally often", {(*path, "vary"): columns[0]})
+        return Fix(f"Draw evenly over {columns[0]}", {(*path, "vary"): columns[0]})
 
     def draw(
         self,

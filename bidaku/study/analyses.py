@@ -135,7 +135,7 @@ class Analysis(Options):
             },
         ),
     ] = "trials"
-    """`tokens` makes [a row](analysis.md#words-and-targets) of each true word in a `boundaries`
+    """`tokens` makes [a row](analyses.md#words-and-targets) of each true word in a `boundaries`
     phase, and `targets` of each target in a `detect` phase."""
     where: Annotated[Filter, Ask("Only rows where", hint="")] = Field(default_factory=dict)
     """Keep only rows with these values, as in `{correct: 1}`."""

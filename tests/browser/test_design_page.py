@@ -123,6 +123,10 @@ def test_phases_are_added_moved_by_every_means_removed_and_brought_back(draft):
     expect(block(page, copy)).to_be_visible(**PATIENT)
     add_phase(page, page.locator("[data-action=add]").first.text_content())
     assert len(draft.design.phases) == 5
+    press(page, "Add a phase")
+    page.get_by_label("It goes after").select_option(label="pick")
+    press(page, "Read instructions")
+    assert phase_names(page)[-1] == "instructions"
 
 
 def test_the_screen_follows_the_typing_and_plays_with_feedback_storing_nothing(draft):

@@ -315,7 +315,7 @@ WMA = {"ba.wma": b"0&\xb2u" + bytes(99)}
         (
             "{name: a, task: listen, order: {blocks: k}}",
             {"items": "{rows: [{form: [ba, di, ku, mo], k: x}, {form: fa, k: catch}]}"},
-            "comes once and another 4 times",
+            "kinds of k come too unevenly",
         ),
         (
             "{name: a, task: listen, together: 2, items: {words: 12, weights: [4, 1, 1]}}",

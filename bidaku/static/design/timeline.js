@@ -10,6 +10,8 @@ const actions = [];
 let isActing = false;
 /** @type {HTMLElement | undefined} */
 let dragged;
+/** @type {{open: string, phase: string} | undefined} Where a new phase goes, if that was chosen. */
+let after;
 
 /**
  * @param {string} action
@@ -62,16 +64,29 @@ page.addEventListener("click", (event) => {
   if (!action) return;
   const dialog = /** @type {HTMLDialogElement} */ (byId("adding"));
   const step = { earlier: -1, later: 1 }[action];
-  if (action === "offer") dialog.showModal();
-  else if (step) move(byId("controls").dataset.phase ?? "", (index) => index + step);
+  if (action === "offer") {
+    after = undefined;
+    showAfter();
+    dialog.showModal();
+  } else if (step) move(byId("controls").dataset.phase ?? "", (index) => index + step);
   else {
     dialog.close();
-    const [after] = /** @type {HTMLSelectElement} */ (byId("add-after")).selectedOptions;
-    const place = action === "add" && after && { open: after.value, phase: after.text };
-    const fields = { offer: button.value, ...place };
+    const fields = { offer: button.value, ...(action === "add" && after) };
     if (action !== "cancel" && event.detail <= 1) act(action, () => fields);
   }
 });
+
+page.addEventListener("change", ({ target }) => {
+  if (!(target instanceof HTMLSelectElement && target.id === "add-after")) return;
+  after = { open: target.value, phase: target.selectedOptions[0].text };
+});
+
+/** The page may be redrawn while the dialog is open. */
+function showAfter() {
+  for (const option of /** @type {HTMLSelectElement} */ (byId("add-after")).options) {
+    option.selected = after ? option.value === after.open : option.defaultSelected;
+  }
+}
 
 page.addEventListener("keydown", (event) => {
   const block = blockAt(event);
@@ -120,4 +135,5 @@ page.addEventListener("dragend", () => {
   clearLanding();
 });
 
+heed("page-shown", showAfter);
 heed("page-shown", () => isActing && actOnNext());

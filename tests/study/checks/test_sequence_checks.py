@@ -153,7 +153,7 @@ def test_blocks_of_a_draw_by_chance_are_warned_of_or_refused_with_a_remedy():
 
     remedy = {("phases", 1, "items", "vary"): "kind"}
     assert found(blocked("count: 2"))["uneven-blocks"].fix.changes == remedy
-    with pytest.raises(UserError, match="no blocks with the same mix") as refusal:
+    with pytest.raises(UserError, match="come too unevenly") as refusal:
         found(blocked("count: 11"))
     assert refusal.value.fix.changes == remedy
     assert "uneven-blocks" not in found(blocked("count: 12, vary: kind"))
