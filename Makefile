@@ -1,7 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# These need no browser, server, R or PostgreSQL, and compile little.
+QUICK := tests/language tests/tables tests/tasks tests/docs/test_manual.py
 
-.PHONY: run test check wheels development
+.PHONY: run test quick check docs wheels development
 
 # Pass options to the server with ARGS, as in: make run ARGS="--port 8080"
 run:
@@ -12,6 +14,11 @@ test: development
 	$(BIN)/python -m compileall -q bidaku
 	$(BIN)/pytest --numprocesses 4 --dist worksteal $(ARGS)
 
+quick: development
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/pytest --numprocesses 2 --dist worksteal $(QUICK) $(ARGS)
+
 check: development node_modules/.package-lock.json
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
@@ -20,11 +27,15 @@ check: development node_modules/.package-lock.json
 	npx biome ci
 	npx tsc
 
+docs:
+	@$(PYTHON) scripts/install.py docs
+	$(BIN)/python -m scripts.build_site
+
 wheels: development
 	$(BIN)/python -m scripts.check_wheels
 
 development:
-	@$(PYTHON) scripts/install.py dev cluster postgresql video
+	@$(PYTHON) scripts/install.py dev cluster docs postgresql video
 
 node_modules/.package-lock.json: package.json
 	npm install --no-audit --no-fund

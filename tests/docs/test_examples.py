@@ -4,6 +4,7 @@ import os
 import re
 import subprocess
 import sys
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -11,14 +12,14 @@ import pandas as pd
 import pytest
 
 from bidaku.cli import main
-from tests.support.manual import PAGES, fenced
+from tests.support.manual import PAGES, fenced, name_of
 
 NEEDS_MORE = re.compile(
     r"^\s*(make|pip|dask|docker|sudo|git|python) |ADDRESS|br-phono|identity\.csv", re.MULTILINE
 )
 """Blocks that install, measure, or need a cluster or other people's data. They are only parsed."""
-NOT_RUN = {"deploying.md", "other-platforms.md"}
-"""The second needs files of its own, and so has its own test."""
+NOT_RUN = {"how-to/other-platforms.md"}
+"""It needs files of its own, and so has its own test."""
 RELEASED = Path(__file__).with_name("released_examples.md")
 
 STEMS = {"rad": "rat", "kot": "kot", "dom": "dom", "lug": "luk", "zub": "zup", "sok": "sok"}
@@ -63,25 +64,34 @@ def folder(tmp_path, monkeypatch):
 
 
 def examples(page):
+    """Each block that is run, with what a tutorial says that it prints."""
+    blocks = [] if name_of(page) in NOT_RUN else fenced(page)
     return [
-        (language, code)
-        for language, code in fenced(page)
-        if language in ("sh", "python") and not NEEDS_MORE.search(code) and page.name not in NOT_RUN
+        (language, code, after if kind == "text" and page.parent.name == "tutorials" else "")
+        for (language, code), (kind, after) in pairwise([*blocks, ("", "")])
+        if language in ("sh", "python") and not NEEDS_MORE.search(code)
     ]
 
 
-@pytest.mark.parametrize("page", [*filter(examples, PAGES), RELEASED], ids=lambda page: page.name)
-def test_the_examples_run(page, folder):
+def words_of(output):
+    """Numbers are left out, since their last digits may differ between machines."""
+    return re.findall(r"[^\W\d]+", output)
+
+
+@pytest.mark.parametrize("page", [*filter(examples, PAGES), RELEASED], ids=name_of)
+def test_the_examples_run(page, folder, capsys):
     names = {"frame": answers()}
-    for language, code in examples(page):
+    for language, code, shown in examples(page):
         if language == "python":
             exec(code, names)
+            printed = capsys.readouterr().out
+            assert not shown or words_of(printed) == words_of(shown)
         else:
             done = subprocess.run(["bash", "-eo", "pipefail", "-c", code], capture_output=True)
             assert done.returncode == 0, code + done.stderr.decode()
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=name_of)
 def test_every_command_has_the_options_that_it_is_shown_with(page):
     text = page.read_text("utf-8").replace("\\\n", " ")
     for name, rest in re.findall(

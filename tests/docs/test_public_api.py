@@ -12,7 +12,7 @@ from click.testing import CliRunner
 
 import bidaku
 from bidaku.cli import main
-from tests.support.manual import ROOT
+from scripts.reference.python_api import JOBS
 
 PUBLIC = {name: getattr(bidaku, name) for name in bidaku.__all__}
 DOCUMENTED = {name: each for name, each in PUBLIC.items() if not inspect.ismodule(each)} | {
@@ -47,9 +47,10 @@ def test_each_parameter_is_described(name):
     assert described == list(inspect.signature(DOCUMENTED[name]).parameters)
 
 
-def test_the_manual_lists_every_name():
-    page = (ROOT / "docs/tutorials/notebook.md").read_text("utf-8")
-    assert [name for name in PUBLIC if f"`{name}`" not in page] == []
+def test_the_reference_has_every_name_once():
+    modules = {name: each for name, each in PUBLIC.items() if inspect.ismodule(each)}
+    inner = [f"{name}.{each}" for name, module in modules.items() for each in module.__all__]
+    assert sorted(" ".join(JOBS.values()).split()) == sorted([*PUBLIC.keys() - modules, *inner])
 
 
 def test_importing_loads_nothing_heavy():
