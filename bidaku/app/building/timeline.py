@@ -151,7 +151,7 @@ def _blocks(settings: Mapping[str, Any], levels: Mapping[str, str]) -> list[Bloc
     order, within = list(range(len(phases))), {}
     with suppress(UserError, KeyError):
         stated = Crossing.read({"within": settings.get("within", {})}).within
-        moved = phase_order(stated, levels, [Phase.model_construct(name=x) for x in names])
+        moved = phase_order(stated, levels, [Phase.model_construct(name=x, task="") for x in names])
         if sorted(moved) == order:
             order, within = moved, stated
     return [

@@ -111,8 +111,8 @@ def _joined_parts(per_run: Sequence[PlannedPhase], recordings: Recordings) -> It
     ]
     if padded and not phase.pause_ms:
         about = f"`{phase.name}` joins words with no pause, but there is silence at the ends of"
-        voice = (*path, "voice") if "trim" in phase.voice else ("voice",)
-        fix = Fix("Trim the silence", {(*voice, "trim"): "yes"})
+        at = (*path, "voice") if "trim" in phase.voice else ("voice",)
+        fix = Fix("Trim the silence", {(*at, "trim"): "yes"})
         yield Remark("stream-gaps", path, about, examples=sorted(padded), fix=fix)
 
 

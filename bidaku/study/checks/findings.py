@@ -48,7 +48,7 @@ class Finding:
     def __str__(self) -> str:
         where = f"(In: {'; '.join(self.cells)}.)" if self.cells else ""
         said = [self.place and f"{self.place}:", self.message, where, self.remedy]
-        return " ".join(filter(None, [*said, self.fix and written_out(self.fix)]))
+        return " ".join(filter(None, [*said, written_out(self.fix) if self.fix else ""]))
 
 
 def written_out(fix: Fix) -> str:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from bidaku.errors import UserError
 from bidaku.fixes import Fix
+from bidaku.options import Path
 from bidaku.study.check_catalogue import TITLES
 from bidaku.study.checks import foils, leakage, length, links, order, procedure
 from bidaku.study.checks.acoustics import Recordings, acoustic_cues
@@ -122,7 +123,7 @@ def review(study: Study, materials: _Drawn | None = None) -> Review:
         remarks = [*_contradictions(groups), *_judgements(study, groups, lengths, recordings)]
     if idle := study.shared.checks.accept.keys() - {remark.name for _, remark in remarks}:
         about, path = "Nothing was found for", ("checks", "accept")
-        removed = dict.fromkeys((*path, name) for name in sorted(idle))
+        removed: dict[Path, None] = dict.fromkeys((*path, name) for name in sorted(idle))
         fix = Fix("Remove them, so that they hide nothing later", removed)
         remark = Remark("needless-accept", path, about, examples=sorted(idle), fix=fix)
         remarks.append((None, remark))

@@ -150,6 +150,7 @@ def _serve(pipe: Any) -> None:
     """Work until the web worker has gone, or nobody has edited for a while."""
     # Ctrl+C reaches every process of the server, and the worker ends this one.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    reply: tuple[Any, Exception | None]
     with suppress(EOFError, OSError):
         while pipe.poll(_IDLE_SECONDS):
             function, arguments = pipe.recv()

@@ -7,10 +7,9 @@ rest is tried again. What fails only for want of something that was set aside is
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import reduce
-from operator import getitem
 from typing import Any
 
+from bidaku.app.building.form.spot import get_at
 from bidaku.app.building.preview.faults import Fault, phase_of
 from bidaku.errors import UserError
 from bidaku.options import LocatedError, Path
@@ -110,7 +109,7 @@ class _Rest:
         if not (fault.path and fault.fix and fault.fix.changes == {fault.path: None}):
             return False
         with suppress(LookupError, TypeError):
-            del reduce(getitem, fault.path[:-1], self.settings)[fault.path[-1]]
+            del get_at(self.settings, fault.path[:-1])[fault.path[-1]]
             return True
         return False
 

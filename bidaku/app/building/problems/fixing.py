@@ -59,15 +59,17 @@ def with_fix(text: str, fix: Fix) -> str:
     if not can_apply(fix, settings):
         raise UserError("The study has changed, and this remedy no longer fits it.")
     for (*groups, last), value in fix.changes.items():
-        inner = settings
+        inner: Any = settings
         for step in groups:
             inner = inner[step] if isinstance(step, int) else inner.setdefault(step, {})
         if fix.inserts and isinstance(inner, list):
             inner.insert(int(last), value)
         elif value is not None:
             inner[last] = value
-        elif isinstance(inner, list) or last in inner:
-            del inner[last]
+        elif isinstance(inner, list):
+            del inner[int(last)]
+        else:
+            inner.pop(last, None)
     return with_plain(text, settings)
 
 

@@ -38,7 +38,7 @@ def waiting_for_helper() -> Iterator[None]:
 
 def player_page(wording: Wording, title: str, setup: Mapping[str, Any]) -> str:
     """Render a participant's page that can show any task, and stores nothing."""
-    tasks = (task.model_construct(task=name) for name, task in TASKS.items())
+    tasks = (task.model_construct(name=name, task=name) for name, task in TASKS.items())
     page = render_template(
         "design/screen.html",
         design=SimpleNamespace(wording=wording, title=title, contact=""),
