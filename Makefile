@@ -1,7 +1,11 @@
 PYTHON ?= python3
 BIN := .venv/bin
-# These need no browser, server, R or PostgreSQL, and compile little.
-QUICK := tests/language tests/tables tests/tasks tests/docs/test_manual.py
+# These need no browser, server, R or PostgreSQL, and compile little. The slowest are left out.
+QUICK := tests/language tests/tables tests/tasks tests/study tests/docs/test_manual.py \
+	tests/test_options.py tests/stimuli/test_ordering.py tests/stimuli/test_sequences.py \
+	--deselect tests/docs/test_manual.py::test_each_example_study_can_be_launched_and_taken \
+	$(addprefix --ignore=tests/, tasks/test_renamed_tasks.py study/checks/test_review.py \
+		study/test_vocabulary.py study/test_size.py study/test_shared_files.py)
 
 .PHONY: run test quick check docs wheels development
 

@@ -276,7 +276,7 @@ class Design(Encoded, Crossing):
             hint="Whom the analyses leave out.",
         ),
     ] = Field((), max_length=30)
-    """Whom [the analyses leave out](analysis.md#who-counts), for an answer or a score."""
+    """Whom [the analyses leave out](analyses.md#who-counts), for an answer or a score."""
     checks: CheckSettings = Field(default_factory=CheckSettings)
     """What the design check is to assume, and the warnings that are expected."""
     recruitment: Recruitment = Field(default_factory=Recruitment)
