@@ -127,8 +127,9 @@ def test_two_servers_share_a_study(lab, launched, server, tmp_path):
             endings = list(
                 pool.map(lambda n: take_study(Wandering(n), launched.study, TP), range(40))
             )
-        with urlopen(f"{second.url}/media/{next(lab.media.files()).name}") as audio:
-            assert audio.read(4) == b"RIFF"
+        sound = next(lab.media.files())
+        with urlopen(f"{second.url}/media/{sound.name}") as audio:
+            assert audio.read() == sound.read_bytes()
 
     assert endings == [["complete"]] * 40
     people = exported(lab, launched, "participants.csv", include_simulated=True)
