@@ -8,7 +8,10 @@ import pytest
 from playwright.sync_api import expect
 
 from bidaku.app import studies
+from bidaku.app.building import drafts
 from bidaku.app.participants.recruiters import Identity
+from bidaku.study import load_study
+from tests.support.design_page import settled
 from tests.support.device_faults import BLOCK_STORAGE
 from tests.support.studies import exported, finish, join, run_of
 from tests.support.visitor import Participant, downloaded
@@ -236,17 +239,22 @@ def test_another_service_is_told_of_each_ending_with_the_id_escaped(
     ]
 
 
-def test_another_service_is_set_up_in_the_builder(put_up, dashboard):
-    page = dashboard(put_up())
-    page.get_by_role("link", name="fill in the ID's parameter").click()
-    page.locator("#recruitment").get_by_text("More settings").click()
-    page.get_by_label("Other: ID parameter").fill("rid")
-    page.get_by_label("Other: completed").fill(back := "https://a.example/?r={id}&x=1,2#end")
-    with page.expect_navigation():
-        page.keyboard.press("Enter")
+def test_another_service_is_set_up_in_the_builder(lab, put_up, dashboard):
+    page = dashboard(launched := put_up())
+    page.get_by_role("link", name="fill in the name of the ID").click()
+    settled(page)
+    page.get_by_role("checkbox", name="Recruit on another service").check()
+    page.get_by_label("Name of the ID in the link").fill("rid")
+    settled(page)
+    address = page.get_by_role("group", name="Address for finishers").get_by_role("textbox").first
+    address.fill(back := "https://a.example/?r={id}&x=1,2#end")
+    address.blur()
+    settled(page)
 
-    expect(page.get_by_label("Other: completed")).to_have_value(back)
-    expect(page.locator(".notice.problem")).to_have_count(0)
+    with lab.database.read() as connection:
+        copy = drafts.working_copy(connection, launched)
+    other = load_study(copy.source(lab.media)).shared.recruitment.other
+    assert (other.id_parameter, other.completed) == ("rid", back)
 
 
 def test_a_link_that_the_recruiter_did_not_fill_in_enrols_nobody(launched, dashboard, page):
