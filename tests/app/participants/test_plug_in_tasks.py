@@ -152,10 +152,8 @@ def test_a_page_gets_only_its_own_modules_and_only_declared_files_are_served(lab
     with installed(type("Own", (Recall,), {"__module__": __name__, "browser_module": folder})):
         page = client.get(link(lab, launch(lab, tiny(*PHASES, items=ITEMS)))).text
         code = json.loads(re.search('id="code">(.*?)</script>', page)[1])
-        modules = {
-            x.rpartition("/")[2] for x in code["files"] if re.search("/tasks/|/plug-ins/", x)
-        }
-        assert modules == {"consent.js", "form.js", "index.js", "look.css"}
+        assert code["script"].endswith("?with=main,tasks/consent,tasks/form")
+        assert {x.rpartition("/")[2] for x in code["files"]} == {"index.js", "look.css"}
         assert "immutable" in client.get(own := code["tasks"]["recall"]).headers["Cache-Control"]
         assert f'<link rel="stylesheet" href="{own.replace("index.js", "look.css")}">' in page
         for name in ("task.py", "../beside.js"):

@@ -146,6 +146,7 @@ def test_a_coder_gets_only_the_coding_and_a_viewer_none_of_it(lab, app, launched
     people |= {"outsider": Experimenter(app, "outsider")}
     label = next(x["label"] for x in offered(people["coder"]) if x["sound"])
     values = {"name": "tiny", "code": "order", "label": label, "file": "trials.csv"}
+    values["action"] = "add"
     for_coders = {"coding.overview", "coding.work", "coding.sound", "coding.save"}
     before = contents(lab)
     for rule in (each for each in app.url_map.iter_rules() if "/studies/<name>" in each.rule):
