@@ -155,7 +155,8 @@ def test_a_page_gets_only_its_own_modules_and_only_declared_files_are_served(lab
         assert code["script"].endswith("?with=main,tasks/consent,tasks/form")
         assert {x.rpartition("/")[2] for x in code["files"]} == {"index.js", "look.css"}
         assert "immutable" in client.get(own := code["tasks"]["recall"]).headers["Cache-Control"]
-        assert f'<link rel="stylesheet" href="{own.replace("index.js", "look.css")}">' in page
+        assert (look := own.replace("index.js", "look.css")) in code["files"]
+        assert client.get(look).mimetype == "text/css"
         for name in ("task.py", "../beside.js"):
             assert client.get(own.replace("index.js", name)).status_code == 404
 
