@@ -172,7 +172,8 @@ def test_feedback_on_a_late_answer_shows_it_again_after_a_reload(lab, start, pag
 
 
 def test_a_countdown_is_in_the_language_of_the_study(start, page):
-    start(tiny(TYPED % ", time_limit_s: 600", items=ITEMS, wording="{language: es}"))
+    wording = "{language: es, agree: I agree}"
+    start(tiny(TYPED % ", time_limit_s: 600", items=ITEMS, wording=wording))
     expect(page.get_by_role("timer")).to_have_text(re.compile(r"^Tiempo restante.*\d+ segundos$"))
 
 
