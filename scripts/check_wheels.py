@@ -13,6 +13,8 @@ from pathlib import Path
 from uv import find_uv_bin
 
 ROOT = Path(__file__).parents[1]
+# Found once: on Python 3.11 the first look-up is not safe in two threads.
+UV = find_uv_bin()
 OLDEST, NEWEST = "3.11", "3.14"
 PLATFORMS = {
     "x86_64-pc-windows-msvc": NEWEST,
@@ -34,7 +36,7 @@ INSTALLS = {
 
 def problem(platform: str, python: str, install: str) -> str:
     options, macos = INSTALLS[install]
-    command = [find_uv_bin(), "pip", "compile", "pyproject.toml", "--quiet", "--only-binary=:all:"]
+    command = [UV, "pip", "compile", "pyproject.toml", "--quiet", "--only-binary=:all:"]
     command += ["--python", sys.executable, "--python-version", python]
     result = subprocess.run(
         [*command, "--python-platform", platform, *options],
