@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+from bidaku import __version__
 from bidaku.cli import backups, server, start_up
 from bidaku.cli.encoding import with_encoding_option
 from bidaku.cli.learners import corpora, effects, induction, judging, segmenting
@@ -62,7 +63,7 @@ class _Commands(click.Group):
         *server.ALL,
     ],
 )
-@click.version_option(package_name="bidaku")
+@click.version_option(__version__, prog_name="bidaku")
 @click.pass_context
 def main(context: click.Context) -> None:
     """Artificial-language experiments, from one study file to fitted learner models.
