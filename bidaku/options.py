@@ -1,9 +1,13 @@
 """Declared settings: validated from text, with errors that a non-programmer can act on."""
 
+import ast
+import inspect
+import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from difflib import get_close_matches
 from functools import cache
+from itertools import pairwise
 from typing import Any, Self, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
@@ -97,13 +101,7 @@ class Options(BaseModel):
     Settings(decay=0.5)
     """
 
-    model_config = ConfigDict(
-        frozen=True,
-        extra="forbid",
-        allow_inf_nan=False,
-        defer_build=True,
-        use_attribute_docstrings=True,
-    )
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
 
     @model_validator(mode="before")
     @classmethod
@@ -121,6 +119,33 @@ class Options(BaseModel):
             return cls.model_validate(given)
         except ValidationError as error:
             raise first_problem(error) from None
+
+    @classmethod
+    def help_for(cls, field: str) -> str:
+        """Return a setting's description, or else its docstring, on one line."""
+        owner = next(each for each in cls.__mro__ if field in inspect.get_annotations(each))
+        docstring = _docstrings(owner.__module__).get((owner.__name__, field), "")
+        return " ".join((cls.model_fields[field].description or docstring).split())
+
+
+@cache
+def _docstrings(module: str) -> dict[tuple[str, str], str]:
+    """Return the docstrings of a module's attributes, by their class and name.
+
+    Pydantic can read them too, but only as each class is made, which slows every import.
+    """
+    try:
+        tree = ast.parse(inspect.getsource(sys.modules[module]))
+    except (KeyError, OSError, TypeError):
+        # A class from a notebook has no source file.
+        return {}
+    found = {}
+    for group in (node for node in ast.walk(tree) if isinstance(node, ast.ClassDef)):
+        for pair in pairwise(group.body):
+            match pair:
+                case ast.AnnAssign(ast.Name(name)), ast.Expr(ast.Constant(str(text))):
+                    found[group.name, name] = text
+    return found
 
 
 @cache

@@ -45,9 +45,9 @@ class Derived(Documented):
 
 
 def test_a_fields_docstring_is_its_description_and_is_inherited():
-    described = {name: field.description for name, field in Derived.model_fields.items()}
-    assert described == {"kept": "From the base.", "changed": "Two\nlines.", "bare": None}
-    assert Documented.model_fields["changed"].description == "To be replaced."
+    described = {name: Derived.help_for(name) for name in Derived.model_fields}
+    assert described == {"kept": "From the base.", "changed": "Two lines.", "bare": ""}
+    assert Documented.help_for("changed") == "To be replaced."
 
 
 @pytest.mark.parametrize("module", ["__main__", "never_imported", __name__])
@@ -55,7 +55,7 @@ def test_settings_with_no_source_file_are_read_and_described(module):
     typed = "class Typed(Documented):\n  size: int = Field(1, description='How big.')"
     exec(typed, names := {"__name__": module, "Documented": Documented, "Field": Field})
     assert names["Typed"].read({"size": "2"}).size == 2
-    described = [field.description for field in names["Typed"].model_fields.values()]
+    described = list(map(names["Typed"].help_for, names["Typed"].model_fields))
     assert described == ["From the base.", "To be replaced.", "How big."]
 
 

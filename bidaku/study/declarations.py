@@ -78,7 +78,7 @@ def declarations(group: type[Options]) -> dict[str, Declaration]:
         ]
         found[its.alias or name] = Declaration(
             SettingType.of(its.annotation, [*its.metadata, *shorthands]),
-            " ".join((its.description or "").split()),
+            group.help_for(name),
             its.is_required(),
             None if its.is_required() or its.default_factory else its.default,
             _ask_of(group, name),

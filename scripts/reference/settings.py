@@ -74,7 +74,7 @@ def _learner_rows(learner: Learner) -> Iterator[list[str]]:
     for setting, field in learner.settings.model_fields.items():
         label = f"**`{setting}`**" if setting == learner.free else f"`{setting}`"
         grid = ", ".join(map(spelled, learner.grids.get(setting, ())))
-        yield [label, _default_of(field), field.description or "", grid]
+        yield [label, _default_of(field), learner.settings.help_for(setting), grid]
 
 
 def _sections() -> dict[str, type[Options]]:
@@ -133,11 +133,10 @@ def _section(title: str, options: type[Options]) -> Iterator[str]:
     if options.__doc__ and options is not Phase:
         yield inspect.cleandoc(options.__doc__)
     base = next((each for each in (ItemPhase, Phase) if each in options.__mro__[1:]), Options)
-    inherited = base.model_fields
     rows = (
-        [f"`{field.alias or name}`", _default_of(field), field.description or "", _limits_of(field)]
+        [f"`{field.alias or name}`", _default_of(field), options.help_for(name), _limits_of(field)]
         for name, field in options.model_fields.items()
-        if name not in inherited or field.description != inherited[name].description
+        if name not in base.model_fields or options.help_for(name) != base.help_for(name)
     )
     yield table(["setting", "default", "meaning", "can be"], rows)
     if issubclass(options, Phase):

@@ -64,7 +64,7 @@ def test_words_are_more_familiar_than_random_syllables(learner, slots, request):
 
 
 def test_every_setting_is_documented_and_a_wrong_one_is_refused(learner):
-    assert all(field.description for field in learner.settings.model_fields.values())
+    assert all(map(learner.settings.help_for, learner.settings.model_fields))
     run, given = (learner.read, Corpus.of(lexicon(0))) if learner.kernel else (learner.respond, [])
     run = learner.choose if learner.associates else run
     with pytest.raises(UserError, match=learner.free):
