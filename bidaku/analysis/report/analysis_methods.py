@@ -1,8 +1,8 @@
 """How the answers are analysed, in words. It needs no data, so that it can be preregistered."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from importlib.metadata import version
 
+from bidaku import __version__
 from bidaku.analysis.declared.reliability import SPLITS
 from bidaku.analysis.declared.signal_detection import CORRECTION
 from bidaku.analysis.declared.trimming import limits
@@ -35,7 +35,7 @@ def general_methods(families: Sequence[Family]) -> str:
         any((each.name == "gaussian") == wanted for each in families) for wanted in (True, False)
     )
     said = [
-        f"Mixed-effects models were fitted in bidaku {version('bidaku')}, to each participant’s "
+        f"Mixed-effects models were fitted in bidaku {__version__}, to each participant’s "
         "first attempt at a phase. Formulas are in the notation of lme4 (Bates et al., 2015).",
         "Linear models were fitted by REML, and their t and F tests had the degrees of freedom of "
         "Satterthwaite (1946), as in lmerTest (Kuznetsova et al., 2017)." * has_linear,

@@ -1,9 +1,9 @@
-"""Fitting the declared analyses, drawing the figures, and putting them together as a report."""
+"""Fitting the declared analyses, and putting them together with the figures as a report."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from importlib.metadata import version
 
+from bidaku import __version__
 from bidaku.analysis.declared.results import AnalysisResults, fit_analysis
 from bidaku.analysis.exclusions import Dataset
 from bidaku.analysis.figures.charts import Chart, file_stem
@@ -38,7 +38,7 @@ from bidaku.study.analyses import Analysis
 from bidaku.study.versions import versions_label
 
 _STEPS = 100
-"""Progress counts each analysis, and then the drawing, as this many."""
+"""Progress counts each analysis as this many."""
 _UNDECLARED = "No analysis was declared, so the report only describes the answers."
 _UNREAD = (
     "The answers to the questions of “{}” are not summarised. That takes the study, and data that "
@@ -72,8 +72,8 @@ class Report(Result):
     references: Sequence[str]
     """Those that the study gives."""
     r_script: str
-    attachments: Mapping[str, bytes]
-    """The rendered figures, and any table that the R script reads."""
+    converted: ResultTable | None
+    """The trials for the R script to read, if they are not an export's."""
 
     def html(self) -> str:
         """Return the report as one page that needs no other file."""
@@ -83,7 +83,7 @@ class Report(Result):
         stamp = f"Simulated data: {self.sample}." * bool(self.sample.simulated)
         blocks = outline.with_references(list(self._blocks(stamp)), self.references)
         title = self.title + self.sample.warning
-        return Document(title, self.origin, blocks, stamp, self.attachments)
+        return Document(title, self.origin, blocks, stamp)
 
     def _blocks(self, stamp: str) -> Iterator[Block]:
         if stamp:
@@ -152,13 +152,17 @@ class Report(Result):
         return [*parts, "\n".join([*self.missing, f"{contents}: save(folder) writes it."])]
 
     def iter_files(self) -> Files:
+        # The figures come first, so that each is laid out once for all its formats.
+        for chart in self.charts:
+            yield from ((f"figures/{name}", content) for name, content in chart.files().items())
         yield from document_files(self._document(), "report").items()
         methods = "".join(f"{heading}. {text}\n\n" for heading, text in self.methods.items())
         yield "methods.txt", methods.encode()
         if self.r_script:
             yield "analysis.R", self.r_script.encode()
         yield from ((f"tables/{name}.csv", table.csv()) for name, table in self.tables.items())
-        yield from self.attachments.items()
+        if self.converted:
+            yield CONVERTED, self.converted.csv()
 
 
 def report(
@@ -198,7 +202,7 @@ def report(
     data = Dataset.of(data)
     if analyses is None:
         analyses = data.study.shared.analyses if data.study else ()
-    total = _STEPS * (len(analyses) + 1)
+    total = _STEPS * max(1, len(analyses))
 
     def start_step(index: int) -> Callable[[float], None]:
         progress(_STEPS * index, total)
@@ -215,12 +219,7 @@ def report(
     undrawn, forms = undrawn_phases(data.table, charts), questionnaires(data)
     topics += _unscored(data.table, undrawn, taken)
     sections = [section_of(each, taken, data.study) for each in results]
-    advance = start_step(len(analyses))
-    drawn = [*own_charts, *charts, *(chart for each in sections for chart in each.charts)]
-    attachments = dict(_rendered(drawn, advance))
-    if results and not data.is_export:
-        attachments[CONVERTED] = ResultTable("", "", data.table.frame).csv()
-    advance(1)
+    progress(total, total)
     return Report(
         title=data.study.shared.title if data.study and data.is_export else data.source,
         origin=_origin(data),
@@ -241,7 +240,7 @@ def report(
         methods=_methods(data, account, topics, results, declared),
         references=data.study.shared.references if data.study else (),
         r_script=r_script(data, results) if results else "",
-        attachments=attachments,
+        converted=ResultTable("", "", data.table.frame) if results and not data.is_export else None,
     )
 
 
@@ -250,14 +249,6 @@ def _numbers(chart: Chart) -> ResultTable | None:
         return None
     name, title = f"{chart.name}-means", "The numbers in the figure"
     return report_table(name, title, chart.numbers, sample=chart.sample, is_detail=True)
-
-
-def _rendered(
-    charts: Sequence[Chart], advance: Callable[[float], None]
-) -> Iterator[tuple[str, bytes]]:
-    for done, chart in enumerate(charts, 1):
-        yield from ((f"figures/{name}", content) for name, content in chart.files().items())
-        advance(done / len(charts))
 
 
 def _notes(data: Dataset) -> Iterator[str]:
@@ -276,7 +267,7 @@ def _origin(data: Dataset) -> str:
         about = f"The study {name}{number}"
     else:
         about = f"The file {data.source}{number}{f', with the declarations of {name}' * bool(name)}"
-    return f"{about}. {data.table.sample}. Made by bidaku {version('bidaku')}."
+    return f"{about}. {data.table.sample}. Made by bidaku {__version__}."
 
 
 def _unscored(table: TrialTable, phases: Iterable[str], taken: list[str]) -> list[Topic]:

@@ -1,8 +1,8 @@
 """What a study will do, written before it is run: its sample, methods, exclusions and analyses."""
 
 from collections.abc import Iterator
-from importlib.metadata import version
 
+from bidaku import __version__
 from bidaku.analysis.declared.outcomes import declared_family
 from bidaku.analysis.report.analysis_methods import general_methods, model_methods, stated_codings
 from bidaku.analysis.report.document.blocks import Block, Document, Heading, Paragraph
@@ -32,7 +32,7 @@ def preregistration(study: Study, declared: str = "") -> Document:
             Heading(heading),
             *paragraphs(text if heading == DEPARTURES else in_future_tense(text)),
         )
-    byline = f"The study {study.name}. Made by bidaku {version('bidaku')}. {declared}".strip()
+    byline = f"The study {study.name}. Made by bidaku {__version__}. {declared}".strip()
     blocks = with_references(blocks, study.shared.references)
     return Document(f"Preregistration: {study.shared.title}", byline, blocks)
 

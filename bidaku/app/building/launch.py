@@ -4,11 +4,11 @@ import secrets
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
-from importlib.metadata import version as release_of
 from typing import Any, get_args
 
 from sqlalchemy import Connection, delete, insert, literal, select, update
 
+from bidaku import __version__
 from bidaku.analysis.declared.check import check_analyses
 from bidaku.analysis.learner_choice import check_learner_settings
 from bidaku.app import studies as launched_studies
@@ -151,7 +151,7 @@ def _add_version(
     # Only a draft's number comes twice. Its previews, pilots and results go with its design.
     if connection.execute(delete(versions).filter_by(study_id=study_id, number=number)).rowcount:
         connection.execute(delete(jobs).filter_by(study_id=study_id).where(jobs.c.kind != "launch"))
-    about = {"study_id": study_id, "number": number, "release": release_of("bidaku")}
+    about = {"study_id": study_id, "number": number, "release": __version__}
     added = insert(versions).values(created_at=now(), analyses_set_at=now(), **frozen, **about)
     return int(connection.execute(added.returning(versions.c.id)).scalar_one())
 

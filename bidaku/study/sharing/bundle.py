@@ -9,11 +9,11 @@ import json
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from hashlib import sha256
-from importlib.metadata import version as release_of
 from typing import Literal, TypeVar
 
 from pydantic import TypeAdapter
 
+from bidaku import __version__
 from bidaku.errors import UserError
 from bidaku.stimuli.folder import Folder
 from bidaku.stimuli.items import is_picture, is_recording, is_video
@@ -90,7 +90,7 @@ def shared_files(
         # The study's own list may be `stimuli/trials.csv`.
         is_taken = f"stimuli/{name}" in map(str.lower, hashes)
         yield f"stimuli/{'example-' * is_taken}{name}", content
-    frozen = Frozen(1, release_of("bidaku"), study.name, files, hashes, bare, named)
+    frozen = Frozen(1, __version__, study.name, files, hashes, bare, named)
     yield MANIFEST, json.dumps(asdict(frozen), ensure_ascii=False).encode()
 
 
