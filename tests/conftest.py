@@ -10,6 +10,7 @@ from bidaku.app.lab import Lab
 from bidaku.app.settings import Settings
 from tests.support.plug_in import install_example, path_with
 from tests.support.postgresql import PostgreSQL, programs
+from tests.support.preloaded import PreloadedServer
 from tests.support.server import Server
 from tests.support.voices import known_signal, wav
 
@@ -61,6 +62,13 @@ def lab(new_settings):
 
 @pytest.fixture
 def server(lab):
+    with PreloadedServer(lab.settings, "--no-demo") as running:
+        yield running
+
+
+@pytest.fixture
+def fresh_server(lab):
+    """For tests of the server's own processes, which a preloaded one starts differently."""
     with Server(lab.settings, "--no-demo") as running:
         yield running
 

@@ -5,7 +5,8 @@ from playwright.sync_api import expect
 
 from bidaku.app.building.launch import launch
 from bidaku.app.lab import Lab
-from tests.support.server import Server, free_port
+from tests.support.preloaded import PreloadedServer
+from tests.support.server import free_port
 from tests.support.stand_ins import Proxy, standing_in
 from tests.support.studies import finish, join, link, tiny
 from tests.support.visitor import (
@@ -22,7 +23,7 @@ from tests.support.visitor import (
 
 
 def test_a_new_server_opens_on_a_labelled_demo_that_can_be_fitted(new_settings, page):
-    with Server(new_settings()) as server:
+    with PreloadedServer(new_settings()) as server:
         try_link = server.process.stdout.readline().split()[-1]
         create_account(page, server.greeting.split()[-1])
 
@@ -117,7 +118,7 @@ def test_a_run_a_login_and_an_export_work_under_a_sub_path(new_settings, page, n
         base = f"{proxy.url}/lab/bidaku"
         with (
             Lab.open(new_settings(url=base)) as lab,
-            Server(lab.settings, "--no-demo", port=free_port()) as server,
+            PreloadedServer(lab.settings, "--no-demo", port=free_port()) as server,
         ):
             proxy.prefix, proxy.strips, proxy.target = "/lab/bidaku", strips, server.port
             url = base + link(lab, launch(lab, tiny()))

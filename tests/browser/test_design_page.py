@@ -26,7 +26,7 @@ from tests.support.design_page import (
     screen,
     settled,
 )
-from tests.support.server import Server
+from tests.support.preloaded import PreloadedServer
 from tests.support.studies import TINY, study_of, tiny
 from tests.support.visitor import PASSWORD, PATIENT, go_to, log_in_as_admin
 
@@ -40,7 +40,7 @@ _numbers = count()
 def site(browser, tmp_path_factory):
     """One server and one login, since each test has a study of its own."""
     settings = Settings(home=tmp_path_factory.mktemp("home"), database_url=None, url=None)
-    with Lab.open(settings) as lab, Server(settings, "--no-demo", workers=1) as server:
+    with Lab.open(settings) as lab, PreloadedServer(settings, "--no-demo") as server:
         with browser.new_context() as context:
             log_in_as_admin(context.new_page(), lab, server.url)
             login = context.storage_state()

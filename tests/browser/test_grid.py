@@ -23,7 +23,7 @@ from tests.support.grid import (
 )
 from tests.support.grid_files import JUDGED
 from tests.support.media import picture, recording
-from tests.support.server import Server
+from tests.support.preloaded import PreloadedServer
 from tests.support.studies import tiny
 from tests.support.visitor import PATIENT, log_in_as_admin
 
@@ -34,7 +34,7 @@ LANGUAGE = JUDGED + "language: {words: {lengths: [2, 2]}}\n"
 def site(tmp_path_factory, browser):
     """One server, and one login to it."""
     settings = Settings(home=tmp_path_factory.mktemp("home"), database_url=None, url=None)
-    with Lab.open(settings) as lab, Server(settings, "--no-demo") as server:
+    with Lab.open(settings) as lab, PreloadedServer(settings, "--no-demo") as server:
         launch(lab, tiny(), state=None)
         with browser.new_context() as context:
             log_in_as_admin(context.new_page(), lab, server.url)

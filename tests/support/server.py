@@ -31,18 +31,20 @@ class Server:
 
     def start(self):
         """Again after `kill`, on the same port."""
-        command = [sys.executable, *self.program, "serve", "--port", str(self.port), *self.options]
-        self.process = subprocess.Popen(
-            command,
+        self.process = self._run(["serve", "--port", str(self.port), *self.options])
+        self.greeting = self.process.stdout.readline()
+        assert self.greeting, "The server did not start."
+        self.port = self.port or int(re.search(r"127.0.0.1:(\d+)", self.greeting)[1])
+        self.url = f"http://127.0.0.1:{self.port}"
+
+    def _run(self, arguments):
+        return subprocess.Popen(
+            [sys.executable, *self.program, *arguments],
             env=environment(self.settings),
             stdout=subprocess.PIPE,
             encoding="utf-8",
             start_new_session=True,
         )
-        self.greeting = self.process.stdout.readline()
-        assert self.greeting, "The server did not start."
-        self.port = self.port or int(re.search(r"127.0.0.1:(\d+)", self.greeting)[1])
-        self.url = f"http://127.0.0.1:{self.port}"
 
     def kill(self):
         """SIGKILL for gunicorn, its workers and the job worker, all at once."""

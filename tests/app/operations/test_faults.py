@@ -57,8 +57,8 @@ def children(server, *, job_worker):
 
 @needs_proc
 @pytest.mark.parametrize("new_settings", ["sqlite"], indirect=True)
-def test_a_disk_that_takes_no_more_gives_a_retryable_error(lab, launched, server):
-    token = join(lab, launched)
+def test_a_disk_that_takes_no_more_gives_a_retryable_error(lab, launched, fresh_server):
+    server, token = fresh_server, join(lab, launched)
     assert status_of_saving(server, token, 2) == 200
     eventually(lambda: children(server, job_worker=True))
     workers, unlimited = children(server, job_worker=False), resource.RLIM_INFINITY
@@ -91,7 +91,8 @@ def test_an_unreachable_database_gives_a_retryable_error(lab, launched, server, 
     assert jobs.submit(lab, "charts", "after", {"kind": "preview"}, study_id=launched.id) > 1
 
 
-def test_killing_the_server_loses_and_doubles_nothing(lab, server):
+def test_killing_the_server_loses_and_doubles_nothing(lab, fresh_server):
+    server = fresh_server
     launched = launch(lab, tiny("{name: segment, task: boundaries, items: {sentences: 15}}"))
     with ThreadPoolExecutor(1) as pool:
         route = ThroughHttp(server.url, launched.pilot_key)

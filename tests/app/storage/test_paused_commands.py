@@ -115,8 +115,8 @@ def test_a_stopped_reader_does_not_let_the_log_grow_for_ever(lab, launched, monk
 
 @pytest.mark.parametrize("new_settings", ["sqlite"], indirect=True)
 @pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's /proc")
-def test_the_server_ignores_ctrl_z(server):
-    master = psutil.Process(server.process.pid)
+def test_the_server_ignores_ctrl_z(fresh_server):
+    master = psutil.Process(fresh_server.process.pid)
     eventually(lambda: len(master.children()) == 4)
     for process in (master, *master.children()):
         status = Path(f"/proc/{process.pid}/status").read_text()

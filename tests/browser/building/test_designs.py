@@ -12,7 +12,7 @@ from tests.support.builder import copy_of
 from tests.support.controls import Controls
 from tests.support.design_page import add_phase, open_part, settled
 from tests.support.grid import type_list
-from tests.support.server import Server
+from tests.support.preloaded import PreloadedServer
 from tests.support.studies import phases_of, study_of
 from tests.support.visitor import log_in_as_admin, start_from_nothing
 
@@ -37,7 +37,7 @@ def lab(tmp_path_factory):
 @pytest.fixture(scope="module")
 def home(lab, browser):
     """The designs share a server and a login. A script error fails them."""
-    with Server(lab.settings, "--no-demo", workers=1) as server, browser.new_context() as context:
+    with PreloadedServer(lab.settings, "--no-demo") as server, browser.new_context() as context:
         errors = []
         context.on("weberror", lambda error: errors.append(error.error))
         yield log_in_as_admin(context.new_page(), lab, server.url), server.url

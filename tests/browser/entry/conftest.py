@@ -8,7 +8,7 @@ from bidaku.app.accounts import logins
 from bidaku.app.building.launch import launch
 from bidaku.app.lab import Lab
 from bidaku.app.settings import Settings
-from tests.support.server import Server
+from tests.support.preloaded import PreloadedServer
 from tests.support.stand_ins import Recruiter, standing_in
 from tests.support.studies import link, tiny
 from tests.support.visitor import create_account
@@ -25,7 +25,7 @@ def lab(tmp_path_factory):
 
 @pytest.fixture(scope="package")
 def server(lab):
-    with Server(lab.settings, "--no-demo", workers=1) as running:
+    with PreloadedServer(lab.settings, "--no-demo") as running:
         yield running
 
 
