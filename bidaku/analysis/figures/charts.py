@@ -4,6 +4,7 @@ import io
 import re
 import textwrap
 import threading
+import zlib
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, cast
@@ -63,10 +64,12 @@ _STYLE: dict[str, Any] = {
     **dict.fromkeys(["text.color", "axes.labelcolor", "axes.edgecolor", "grid.color"], INK),
     **dict.fromkeys(["xtick.color", "ytick.color"], INK),
 }
-_UNDATED: dict[Format, dict[str, None]] = {
-    "svg": {"Date": None},
-    "png": {},
-    "pdf": {"CreationDate": None},
+# Without dates, one figure always makes the same file.
+_SAVING: dict[Format, dict[str, Any]] = {
+    "svg": {"metadata": {"Date": None}, "transparent": True},
+    # Run lengths suit a picture that is mostly blank, and are the quickest to find.
+    "png": {"pil_kwargs": {"compress_type": zlib.Z_RLE}},
+    "pdf": {"metadata": {"CreationDate": None}},
 }
 # matplotlib's style is global to the process, and charts are drawn in worker threads.
 _DRAWING = threading.Lock()
@@ -89,6 +92,9 @@ class Chart:
     """The phase whose answers it shows, if it is about one."""
     gist: str = ""
     """The caption's sentences that give its numbers."""
+    _pictures: dict[Format, bytes] = field(
+        default_factory=dict, init=False, repr=False, compare=False
+    )
 
     @property
     def labels(self) -> dict[str, str]:
@@ -96,16 +102,20 @@ class Chart:
 
     def render(self, format: Format) -> bytes:
         """Return the picture. SVG follows the page's theme, and the others are on white."""
-        return self._rendered([format])[format]
+        self._render([format])
+        return self._pictures[format]
 
     def files(self) -> dict[str, bytes]:
         """Return the picture in every format, by file name."""
-        return {f"{self.name}.{format}": x for format, x in self._rendered(FORMATS).items()}
+        self._render(FORMATS)
+        return {f"{self.name}.{format}": self._pictures[format] for format in FORMATS}
 
     def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
         return self.render("png"), {"width": round(100 * PAGE_WIDTH)}
 
-    def _rendered(self, formats: Sequence[Format]) -> dict[Format, bytes]:
+    def _render(self, wanted: Sequence[Format]) -> None:
+        if not (formats := [format for format in wanted if format not in self._pictures]):
+            return
         from matplotlib import style
         from matplotlib.figure import Figure
         from matplotlib.layout_engine import ConstrainedLayoutEngine
@@ -121,12 +131,12 @@ class Chart:
                 # Left to itself, each format would lay the figure out again.
                 layout.execute(figure)
                 figure.set_layout_engine(None)
-                return {format: _saved(figure, format) for format in formats}
+                self._pictures.update({format: _saved(figure, format) for format in formats})
 
 
 def _saved(figure: "Figure", format: Format) -> bytes:
     file = io.BytesIO()
-    figure.savefig(file, format=format, transparent=format == "svg", metadata=_UNDATED[format])
+    figure.savefig(file, format=format, **_SAVING[format])
     if format != "svg":
         return file.getvalue()
     themed = file.getvalue().replace(INK.encode(), b"currentColor")

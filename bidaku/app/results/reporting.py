@@ -44,11 +44,6 @@ def write_report(lab: Lab, job: Record, progress: Progress) -> Outcome:
     made = report(data, analyses, by=given.get("by", ()), declared=declared, progress=progress)
     charts = [chart for topic in made.topics for chart in topic.charts]
     charts += [chart for chart, _ in made.figures]
-    figures = {
-        name.removeprefix("figures/"): each
-        for name, each in made.attachments.items()
-        if name.endswith(".svg")
-    }
     is_private = bool((data.runs["excluded"] != "").any() or data.inclusion.exclusions)
     is_private |= bool(made.questionnaires) or any(topic.typed for topic in made.topics)
     result = {
@@ -64,7 +59,7 @@ def write_report(lab: Lab, job: Record, progress: Progress) -> Outcome:
         "charts": [chart.labels for chart in charts],
         "models": list(map(_shown, made.sections)),
     }
-    files = _whole(made) | figures
+    files = _whole(made) | {f"{chart.name}.svg": chart.render("svg") for chart in made.charts}
     if is_private:
         files |= {_ANONYMOUS + name: each for name, each in _whole(_anonymous(made, data)).items()}
     return Outcome(result, files)

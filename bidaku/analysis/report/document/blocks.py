@@ -1,8 +1,8 @@
 """The parts of a document. Their text is plain: nothing in it is ever read as markup."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from itertools import count
 from typing import NamedTuple
 
@@ -69,8 +69,6 @@ class Document:
     blocks: Sequence[Block]
     stamp: str = ""
     """What every page must say, so that no part can pass for human data."""
-    files: Mapping[str, bytes] = field(default_factory=dict)
-    """Each chart's pictures, as `figures/NAME.png` and so on."""
 
     def numbered(self) -> Iterator[tuple[Block, int]]:
         """Yield each block with its number as a figure or a table, or else 0.

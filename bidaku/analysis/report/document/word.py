@@ -48,7 +48,7 @@ def as_word(document: Document) -> bytes:
     _add(file, "Title", document.title)
     _add(file, "Note", document.byline)
     for block, number in document.for_print():
-        _add_block(file, block, number, document)
+        _add_block(file, block, number)
     file.save(saved := io.BytesIO())
     return _undated(saved)
 
@@ -84,7 +84,7 @@ def _add(file: WordFile, style: str, text: str | Iterable[tuple[str, bool]]) -> 
     return paragraph
 
 
-def _add_block(file: WordFile, block: Block, number: int, document: Document) -> None:
+def _add_block(file: WordFile, block: Block, number: int) -> None:
     match block:
         case Heading(text, level):
             _add(file, f"Heading {level}", text)
@@ -103,7 +103,7 @@ def _add_block(file: WordFile, block: Block, number: int, document: Document) ->
             _add(file, "Code", text)
         case Chart():
             _add_caption(file, f"Figure {number}. {block.title}")
-            png = io.BytesIO(document.files[f"figures/{block.name}.png"])
+            png = io.BytesIO(block.render("png"))
             picture = file.add_picture(png, width=Inches(_WIDTH))
             picture._inline.docPr.set("descr", printable(block.caption))
             file.paragraphs[-1].paragraph_format.keep_with_next = True
