@@ -1,5 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# The tests' own workers take the cores, so OpenBLAS's threads would only spin.
+PYTEST := OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --dist worksteal
 # These need no browser, server, R or PostgreSQL, and compile little. The slowest are left out.
 QUICK := tests/language tests/tables tests/tasks tests/study tests/docs/test_manual.py \
 	tests/test_options.py tests/stimuli/test_ordering.py tests/stimuli/test_sequences.py \
@@ -16,12 +18,12 @@ run:
 test: development
 	scripts/install_test_programs.sh $(BIN)
 	$(BIN)/python -m compileall -q bidaku
-	$(BIN)/pytest --numprocesses 4 --dist worksteal $(ARGS)
+	$(PYTEST) --numprocesses 4 $(ARGS)
 
 quick: development
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
-	$(BIN)/pytest --numprocesses 2 --dist worksteal $(QUICK) $(ARGS)
+	$(PYTEST) --numprocesses 2 $(QUICK) $(ARGS)
 
 check: development node_modules/.package-lock.json
 	$(BIN)/ruff check

@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 from pathlib import Path
@@ -6,16 +7,30 @@ import pytest
 from hypothesis import settings
 from playwright.sync_api import sync_playwright
 
+from bidaku.app.accounts import logins
 from bidaku.app.lab import Lab
 from bidaku.app.settings import Settings
 from tests.support.plug_in import install_example, path_with
 from tests.support.postgresql import PostgreSQL, programs
 from tests.support.preloaded import PreloadedServer
+from tests.support.savings import QUICK_HASHING, share_compiled_templates
 from tests.support.server import Server
 from tests.support.voices import known_signal, wav
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
+share_compiled_templates()
+
+
+def pytest_collection_finish():
+    """Spare the collector from searching every library and test again and again."""
+    gc.freeze()
+    gc.set_threshold(20_000)
+
+
+@pytest.fixture(autouse=True)
+def _quick_hashing(monkeypatch):
+    monkeypatch.setattr(logins, "HASHING", QUICK_HASHING)
 
 
 @pytest.fixture(scope="session")

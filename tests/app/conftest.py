@@ -1,14 +1,8 @@
 import pytest
 
-from bidaku.app.accounts import logins
 from bidaku.app.building.launch import launch
 from bidaku.app.web import create_app
 from tests.support.studies import tiny
-
-
-@pytest.fixture(autouse=True)
-def _quick_hashing(monkeypatch):
-    monkeypatch.setattr(logins, "HASHING", "scrypt:1024:1:1")
 
 
 @pytest.fixture

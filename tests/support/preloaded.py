@@ -29,7 +29,9 @@ class _Fork:
     def __init__(self, arguments, settings):
         context = multiprocessing.get_context("forkserver")
         context.set_forkserver_preload(["tests.support.warm_up"])
-        with patch.dict(os.environ, PYTHONPATH=os.pathsep.join(sys.path)):
+        # Threads do not survive a fork, so OpenBLAS must start none.
+        variables = {"PYTHONPATH": os.pathsep.join(sys.path), "OPENBLAS_NUM_THREADS": "1"}
+        with patch.dict(os.environ, variables):
             forkserver.ensure_running()
         ours, theirs = context.Pipe(duplex=False)
         with ours, theirs:
