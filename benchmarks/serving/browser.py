@@ -11,7 +11,7 @@ from benchmarks.serving.client import Client
 from benchmarks.serving.person import Person
 from benchmarks.serving.study_site import Site
 
-# As in static/run/run.js and media.js.
+# As in static/run/run.js and media/files.js.
 TRIALS_AHEAD, TRIALS_TOGETHER, MOST_TOGETHER = 40, 16, 16
 _DEVICE = {"input": "touch", "has_touchscreen": True, "webdriver": False}
 _LINKED = re.compile(r'<(?:link|script)\b[^>]* (?:href|src)="([^"]+)"')

@@ -49,7 +49,7 @@ Typed = Annotated[str, Field(max_length=MAX_TYPED), AfterValidator(_storable)]
 
 
 def is_blank(text: str) -> bool:
-    """Return whether the text has only spaces. The browser's `typing.js` refuses all of these."""
+    """Return whether the text has only spaces. The browser's `boxes.js` refuses all of these."""
     return bool(_BLANK.fullmatch(text))
 
 

@@ -8,7 +8,7 @@ from bidaku.stimuli.speech import Voice, speak
 from bidaku.stimuli.speech.sound import wav_file
 
 COUNT_DIFFERENCES = """async (sounds) => {
-    const { loadAhead, mediaFile, soundFile } = await import("/static/run/media.js");
+    const { loadAhead, mediaFile, soundFile } = await import("/static/run/media/files.js");
     loadAhead([{ audio: sounds.map(([stored]) => stored), images: [] }]);
     const decoded = async (file, rate) => {
       const buffer = await new OfflineAudioContext(1, 1, rate).decodeAudioData(file);

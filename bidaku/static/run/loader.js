@@ -1,7 +1,7 @@
 /** The first module of a page's script. It runs the entry, once the page has its styles. */
 
-import { download } from "./connection.js";
 import { addStyleSheet, byId } from "./dom.js";
+import { download } from "./saving/connection.js";
 import { code } from "./setup.js";
 import { loadTasks } from "./task-modules.js";
 

@@ -1,20 +1,28 @@
 /** The way into a run: from a study's link, from a reload, or from the run's own link. */
 
-import { noteOpening, rememberStart } from "./device.js";
 import { byId, element } from "./dom.js";
-import { showFailure } from "./ending.js";
+import { showFailure } from "./entry/ending.js";
+import { noteOpening, rememberStart } from "./entry/remembered-runs.js";
+import {
+  amend,
+  holdRun,
+  reachedBy,
+  reloadedRun,
+  showLink,
+  state,
+  watchPresence,
+} from "./entry/tab.js";
+import { welcome } from "./entry/welcome.js";
 import { beginRun } from "./run.js";
-import { ask, load, runAddress } from "./server.js";
+import { ask, load, runAddress } from "./saving/server.js";
 import { setup, wording } from "./setup.js";
 import { forgetMicrophoneCheck } from "./speech/microphone-check.js";
-import { amend, holdRun, reachedBy, reloadedRun, showLink, state, watchPresence } from "./tab.js";
-import { welcome } from "./welcome.js";
 
-/** @type {import("./tab.js").Run | undefined} */
+/** @type {import("./entry/tab.js").Run | undefined} */
 let begun;
 
 /**
- * @param {import("./tab.js").Run} run
+ * @param {import("./entry/tab.js").Run} run
  * @param {import("./run.js").Screen} [first]
  */
 function begin(run, first) {

@@ -1,31 +1,31 @@
 /** A participant's run, from wherever it had got to. */
 
 import { keepScreenAwake } from "./awake.js";
-import { reportDevice, reportDeviceIfNoAnswerDoes } from "./device-report.js";
 import { byId } from "./dom.js";
-import { forgetDrafts } from "./drafts.js";
 import { listenToTabs, onReturn, removeNotice, showNotice, tellTabs } from "./elsewhere.js";
-import { showEnding, showFailure } from "./ending.js";
-import { cancelFeedback, giveFeedback, giveOverdueFeedback } from "./feedback.js";
-import { loadAhead, mediaFile } from "./media.js";
-import { Outbox, sendForOthers } from "./outbox.js";
+import { showEnding, showFailure } from "./entry/ending.js";
+import { loadAhead, mediaFile } from "./media/files.js";
+import { Speaker } from "./media/speaker.js";
 import { Game } from "./pairs/game.js";
-import { ask, load } from "./server.js";
+import { reportDevice, reportDeviceIfNoAnswerDoes } from "./saving/device-report.js";
+import { forgetDrafts } from "./saving/drafts.js";
+import { Outbox, sendForOthers } from "./saving/outbox.js";
+import { ask, load } from "./saving/server.js";
 import { wording } from "./setup.js";
-import { Speaker } from "./speaker.js";
 import { readyMicrophone } from "./speech/microphone-check.js";
-import { ignoreHeldKeys, Stage } from "./stage.js";
 import { showTrial } from "./task-modules.js";
-import { Timeline } from "./timeline.js";
+import { cancelFeedback, giveFeedback, giveOverdueFeedback } from "./trial/feedback.js";
+import { ignoreHeldKeys, Stage } from "./trial/stage.js";
+import { Timeline } from "./trial/timeline.js";
 import { announced } from "./waiting.js";
 
 /**
  * @typedef {object} Screen
  * @property {string} status
- * @property {import("./stage.js").Trial[]} trials
+ * @property {import("./trial/stage.js").Trial[]} trials
  * @property {number} length
  * @property {boolean} reloaded
- * @property {import("./ending.js").Ending} ending
+ * @property {import("./entry/ending.js").Ending} ending
  * @property {boolean} [records] Whether the microphone will be needed.
  * @property {import("./pairs/waiting-room.js").Waiting} [waiting] There are then no trials.
  * @property {number} [progress] The share of the run that is done, while it waits.
@@ -122,7 +122,7 @@ async function takeTrials(screen, reloaded) {
   }
 }
 
-/** @param {import("./stage.js").Trial[]} trials They begin with those that are to share it. */
+/** @param {import("./trial/stage.js").Trial[]} trials They begin with those that are to share it. */
 function pacedTimeline(trials) {
   const first = trials.find(({ audio, display }) => audio.length || !display.paced);
   return new Timeline(speaker, { hasSound: Boolean(first?.display.paced), isTimed: true });

@@ -10,9 +10,9 @@ import { byId } from "./dom.js";
  * @property {string} [memory] The name under which a device may remember the run.
  * @property {boolean} [recruited] Whether the address has a recruiter's ID in it.
  * @property {boolean} [supervised]
- * @property {import("./tab.js").Run} [offer] The run that the address itself leads to.
- * @property {import("./ending.js").Directions} [directions] For somebody who cannot take part.
- * @property {import("./sittings.js").Sitting} [sitting] The one that the address's ID has to come.
+ * @property {import("./entry/tab.js").Run} [offer] The run that the address itself leads to.
+ * @property {import("./entry/ending.js").Directions} [directions] For somebody who cannot take part.
+ * @property {import("./entry/sittings.js").Sitting} [sitting] The one that the address's ID has to come.
  * @property {boolean} [may_reclaim] Whether this address suits the earlier sitting's way back.
  * @property {boolean} [keeps_nothing] Whether the page is to leave the browser's storage alone.
  */

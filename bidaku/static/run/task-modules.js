@@ -1,11 +1,11 @@
 /** Each task's module shows its trials. Ours are in the page's script, and plug-ins' are not. */
 
-import { download } from "./connection.js";
 import { addStyleSheet, element, pause } from "./dom.js";
-import { present } from "./presenting.js";
+import { download } from "./saving/connection.js";
 import { code, wording } from "./setup.js";
-import { form, textBox, typedIn } from "./typing.js";
-import { visible } from "./visible.js";
+import { present } from "./trial/presenting.js";
+import { visible } from "./trial/visible.js";
+import { form, textBox, typedIn } from "./typing/boxes.js";
 
 /** @type {Promise<unknown> | undefined} */
 let loaded;
@@ -27,10 +27,10 @@ export function loadTasks() {
   return loaded;
 }
 
-/** @param {import("./stage.js").Stage} stage */
+/** @param {import("./trial/stage.js").Stage} stage */
 export async function showTrial(stage) {
   await loadTasks();
-  /** @type {{default: import("./stage.js").Task}} */
+  /** @type {{default: import("./trial/stage.js").Task}} */
   const module = await import(code.tasks[stage.trial.task]);
   await module.default(stage, stage.trial.display, toolkit);
 }

@@ -10,7 +10,7 @@ chunks' labels come from the samples alone, so they mark no word. A `.chunks` fi
 - each chunk's label, and each new chunk's length in frames
 - a FLAC file of `_SCALE`, the new chunks, and some silence
 
-static/run/chunks.js reads it.
+static/run/media/chunks.js reads it.
 """
 
 import io

@@ -57,7 +57,7 @@ def test_however_slow_the_line_a_stream_outlasts_an_outage_of_half_a_minute(star
     cases = [(count, seconds) for count in (1, 3, 6, 60) for seconds in (0, 0.1, 7, 13, 40)]
     head_starts = page.evaluate(
         """async (cases) => {
-          const { headStart } = await import("/static/run/media.js");
+          const { headStart } = await import("/static/run/media/files.js");
           return cases.map((each) => headStart(...each));
         }""",
         cases,

@@ -17,13 +17,13 @@ from bidaku.tasks.stored import MissingTask
 STATIC = Path(__file__).parents[3] / "static"
 STYLES = (
     "base.css",
-    "run/page.css",
-    "run/trial.css",
-    "run/answers.css",
-    "run/sentence.css",
-    "run/pictures.css",
-    "run/entry.css",
-    "run/pairs.css",
+    "run/styles/page.css",
+    "run/styles/trial.css",
+    "run/styles/answers.css",
+    "run/styles/sentence.css",
+    "run/styles/pictures.css",
+    "run/styles/entry.css",
+    "run/styles/pairs.css",
 )
 FOR_EVER = "public, max-age=31536000, immutable"
 _TYPES = {"css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}

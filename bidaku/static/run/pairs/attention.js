@@ -39,7 +39,7 @@ export function flagTitle(text) {
 
 /**
  * Two soft notes, if the browser allows sound without asking.
- * @param {import("../audio-output.js").AudioOutput} output
+ * @param {import("../media/audio-output.js").AudioOutput} output
  * @param {AbortSignal} signal
  */
 export function chime(output, signal) {

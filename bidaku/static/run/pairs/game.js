@@ -1,11 +1,11 @@
 /** A game for two: all that comes between its trials, and what each trial says of its turn. */
 
-import { Countdown } from "../countdown.js";
 import { element, pause } from "../dom.js";
-import { loadAhead } from "../media.js";
-import { ask } from "../server.js";
+import { loadAhead } from "../media/files.js";
+import { ask } from "../saving/server.js";
+import { keep, recall } from "../saving/storage.js";
 import { setup, wording } from "../setup.js";
-import { keep, recall } from "../storage.js";
+import { Countdown } from "../trial/countdown.js";
 import { announce, chime, flagTitle, isAway, prepareAnnouncements } from "./attention.js";
 import { messageOf, sharedScore, showOutcome } from "./outcome.js";
 import { showInterlude, WaitingRoom } from "./waiting-room.js";
@@ -40,7 +40,7 @@ export class Game {
   #idleSince;
 
   /**
-   * @param {import("../audio-output.js").AudioOutput} output
+   * @param {import("../media/audio-output.js").AudioOutput} output
    * @param {AbortSignal} running
    * @param {(screen: Screen) => void} onScreen Told of each screen that is waited at.
    */
@@ -75,7 +75,7 @@ export class Game {
 
   /**
    * Head a trial of the game with its turn, and give it the time that is left.
-   * @param {import("../stage.js").Stage} stage
+   * @param {import("../trial/stage.js").Stage} stage
    * @param {(screen: Screen) => void} onEnd Told if the run ends while the trial is unanswered.
    */
   frame(stage, onEnd) {
@@ -176,7 +176,7 @@ export class Game {
 
 /**
  * Only the server can say that a turn is lost, so the trial stays open until it does.
- * @param {import("../stage.js").Stage} stage
+ * @param {import("../trial/stage.js").Stage} stage
  * @param {number} leftMs
  * @param {(screen: Screen) => void} onEnd
  */

@@ -2,7 +2,7 @@
 
 import { element } from "../dom.js";
 import { wording } from "../setup.js";
-import { visible } from "../visible.js";
+import { visible } from "../trial/visible.js";
 import { announce } from "./attention.js";
 import { showInterlude } from "./waiting-room.js";
 
@@ -14,8 +14,8 @@ import { showInterlude } from "./waiting-room.js";
  * @property {number} score
  * @property {number} played
  * @property {string} message
- * @property {import("../visible.js").Shown} [target]
- * @property {import("../visible.js").Shown} [chosen] None, if the matcher's time ran out.
+ * @property {import("../trial/visible.js").Shown} [target]
+ * @property {import("../trial/visible.js").Shown} [chosen] None, if the matcher's time ran out.
  * @property {string[]} images
  * @property {number} seconds
  */
@@ -28,7 +28,7 @@ export async function showOutcome(outcome, over) {
   const { success, message, target, chosen, images } = outcome;
   /**
    * @param {string} caption
-   * @param {import("../visible.js").Shown} [shown]
+   * @param {import("../trial/visible.js").Shown} [shown]
    */
   const figure = async (caption, shown) => {
     const drawn = shown && (await visible({ trial: { images }, over }, shown));

@@ -4,20 +4,20 @@
  */
 
 import { byId, element, prose } from "../dom.js";
-import { showMark } from "../feedback.js";
-import { loadAhead, mediaFile } from "../media.js";
-import { present } from "../presenting.js";
+import { loadAhead, mediaFile } from "../media/files.js";
+import { Speaker } from "../media/speaker.js";
 import { setup, wording } from "../setup.js";
-import { Speaker } from "../speaker.js";
 import { letGo } from "../speech/held-recordings.js";
 import { readyMicrophone } from "../speech/microphone-check.js";
-import { ignoreHeldKeys, Stage } from "../stage.js";
-import { lasting } from "../steps.js";
 import { showTrial } from "../task-modules.js";
-import { Timeline } from "../timeline.js";
+import { showMark } from "../trial/feedback.js";
+import { present } from "../trial/presenting.js";
+import { ignoreHeldKeys, Stage } from "../trial/stage.js";
+import { lasting } from "../trial/steps.js";
+import { Timeline } from "../trial/timeline.js";
 
 /**
- * @typedef {import("../stage.js").Trial & Extras} Trial
+ * @typedef {import("../trial/stage.js").Trial & Extras} Trial
  * @typedef {{records?: boolean, ending?: {heading: string, html: string}}} Extras
  * @typedef {object} Order
  * @property {Trial[]} trials
@@ -94,7 +94,7 @@ async function showStill(trial, signal) {
  * @param {Trial} trial
  */
 function withLastSight(trial) {
-  /** @type {import("../steps.js").Step[]} */
+  /** @type {import("../trial/steps.js").Step[]} */
   const steps = trial.display.steps ?? [];
   const [last] = steps.filter(({ shown }) => shown?.length).slice(-1);
   if (!last || lasting(steps).shown) return trial;

@@ -1,8 +1,8 @@
 /** Getting a microphone that works: before the first trial, and again whenever it has failed. */
 
 import { byId, element } from "../dom.js";
+import { forget, keep, recall } from "../saving/storage.js";
 import { setup, wording } from "../setup.js";
-import { forget, keep, recall } from "../storage.js";
 import { announced } from "../waiting.js";
 import { levelMeter, recordingSign } from "./level-meter.js";
 import { Microphone, peakOf } from "./microphone.js";

@@ -1,7 +1,7 @@
 /** An open microphone. It keeps the last moments, so a recording can begin at a time just past. */
 
-import { download } from "../connection.js";
 import { pause } from "../dom.js";
+import { download } from "../saving/connection.js";
 
 const KEPT_SECONDS = 2;
 /** Long enough to learn the clock, and for a device's first click to pass. */

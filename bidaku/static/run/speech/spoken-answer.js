@@ -1,11 +1,11 @@
 /** The task that presents an item, and records the answer. */
 
-import { Countdown } from "../countdown.js";
 import { element } from "../dom.js";
-import { isKey, labelWithKeys } from "../keys.js";
-import { present } from "../presenting.js";
 import { wording } from "../setup.js";
-import { SETTLE_MS } from "../stage.js";
+import { Countdown } from "../trial/countdown.js";
+import { isKey, labelWithKeys } from "../trial/keys.js";
+import { present } from "../trial/presenting.js";
+import { SETTLE_MS } from "../trial/stage.js";
 import { hold } from "./held-recordings.js";
 import { recordingSign } from "./level-meter.js";
 import { peakOf } from "./microphone.js";
@@ -17,7 +17,7 @@ const TAIL_MS = 300;
 /** 66 dB below full scale: a microphone that is muted, and not a person who says nothing. */
 const SILENT = 0.0005;
 
-/** @type {import("../stage.js").Task} */
+/** @type {import("../trial/stage.js").Task} */
 export async function spokenAnswer(stage, display) {
   const microphone = await microphoneUntil(stage.over);
   if (!microphone) return;
@@ -61,7 +61,7 @@ export async function spokenAnswer(stage, display) {
 
 /**
  * Resolves with the time stamp of a press of the button, or of the space bar.
- * @param {import("../stage.js").Stage} stage
+ * @param {import("../trial/stage.js").Stage} stage
  * @param {HTMLButtonElement} button
  * @param {number} notBefore So that a double press does not end what it has just begun.
  * @returns {Promise<number>}

@@ -1,12 +1,12 @@
 import { element } from "../dom.js";
-import { present } from "../presenting.js";
 import { wording } from "../setup.js";
-import { visible } from "../visible.js";
+import { present } from "../trial/presenting.js";
+import { visible } from "../trial/visible.js";
 
-/** @type {import("../stage.js").Task} */
+/** @type {import("../trial/stage.js").Task} */
 export default async function boundaries(stage, display) {
   stage.section.classList.add("wide");
-  /** @type {(string | import("../visible.js").Shown)[]} */
+  /** @type {(string | import("../trial/visible.js").Shown)[]} */
   const written = display.syllables;
   const syllables = written.map((each, index) => (typeof each === "string" ? each : index + 1));
   const faces = await Promise.all(

@@ -1,11 +1,11 @@
 import { element } from "../dom.js";
-import { present } from "../presenting.js";
 import { wording } from "../setup.js";
-import { visible } from "../visible.js";
+import { present } from "../trial/presenting.js";
+import { visible } from "../trial/visible.js";
 
-/** @type {import("../stage.js").Task} */
+/** @type {import("../trial/stage.js").Task} */
 export default async function choice(stage, display) {
-  /** @type {(import("../visible.js").Shown & {sound?: number, turn?: number})[]} */
+  /** @type {(import("../trial/visible.js").Shown & {sound?: number, turn?: number})[]} */
   const options = display.options;
   const ordinals = options.length > 3 ? [] : [wording.first, wording.second, wording.third];
   const buttons = await Promise.all(
@@ -26,7 +26,7 @@ export default async function choice(stage, display) {
       button.classList.toggle("sounding", options[index].sound === playing);
     }
   };
-  /** @param {import("../steps.js").Step} step */
+  /** @param {import("../trial/steps.js").Step} step */
   const onStep = ({ option }) => {
     if (!("turn" in options[0])) return;
     for (const [index, button] of buttons.entries()) {

@@ -1,5 +1,5 @@
-import { textPage } from "../presenting.js";
 import { wording } from "../setup.js";
+import { textPage } from "../trial/presenting.js";
 
 /** People agree before their run exists. Only a preview shows this. */
 export default textPage(wording.agree);

@@ -1,12 +1,12 @@
 import { element, pause } from "../dom.js";
-import { isKey, labelWithKeys } from "../keys.js";
-import { present } from "../presenting.js";
 import { wording } from "../setup.js";
+import { isKey, labelWithKeys } from "../trial/keys.js";
+import { present } from "../trial/presenting.js";
 
 const MOST_PRESSES = 5000;
 const GAP_SECONDS = 1.5;
 
-/** @type {import("../stage.js").Task} */
+/** @type {import("../trial/stage.js").Task} */
 export default async function detect(stage, display) {
   stage.endsByItself = true;
   stage.tallied = ["targets", "hits", "false_alarms"];
@@ -36,7 +36,7 @@ export default async function detect(stage, display) {
     cue.classList.add("spent");
     stage.open();
   };
-  /** @param {import("../steps.js").Step} step */
+  /** @param {import("../trial/steps.js").Step} step */
   const onStep = (step) => {
     stage.section.classList.remove("unrevealed");
     if (watched.reached(step)) begin();
@@ -55,14 +55,14 @@ export default async function detect(stage, display) {
 /**
  * The time within a stream that is shown. It counts from the frame of the latest step, so that a
  * pause moves no press away from its target.
- * @param {{steps: import("../steps.js").Step[], stream_steps: number}} display
+ * @param {{steps: import("../trial/steps.js").Step[], stream_steps: number}} display
  */
 function watchedStream({ steps, stream_steps }) {
   const [first, last] = [steps.at(-stream_steps), steps.at(-1)];
   let [hasBegun, planned, length, since] = [false, 0, 0, 0];
   let isOver = false;
   return {
-    /** @param {import("../steps.js").Step} step Is told of each, and says if the stream is on. */
+    /** @param {import("../trial/steps.js").Step} step Is told of each, and says if the stream is on. */
     reached(step) {
       hasBegun ||= step === first;
       if (!hasBegun || isOver) return hasBegun;

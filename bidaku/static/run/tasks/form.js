@@ -1,6 +1,6 @@
 import { element } from "../dom.js";
 import { wording } from "../setup.js";
-import { form, textBox, typedIn } from "../typing.js";
+import { form, textBox, typedIn } from "../typing/boxes.js";
 
 /**
  * @typedef {object} Question
@@ -39,7 +39,7 @@ function answerIn(input) {
   return input.type === "number" && input.value ? String(input.valueAsNumber) : typedIn(input);
 }
 
-/** @type {import("../stage.js").Task} */
+/** @type {import("../trial/stage.js").Task} */
 export default async function questions(stage, display) {
   /** @type {Question[]} */
   const asked = display.questions;

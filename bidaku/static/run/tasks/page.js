@@ -1,4 +1,4 @@
-import { textPage } from "../presenting.js";
 import { wording } from "../setup.js";
+import { textPage } from "../trial/presenting.js";
 
 export default textPage(wording.next);

@@ -1,7 +1,7 @@
 import { element } from "../dom.js";
-import { present } from "../presenting.js";
+import { present } from "../trial/presenting.js";
 
-/** @type {import("../stage.js").Task} */
+/** @type {import("../trial/stage.js").Task} */
 export default async function rating(stage, display) {
   const { lowest = 1, scale, keys } = display;
   const labels = Array.from({ length: scale - lowest + 1 }, (_, index) => String(lowest + index));

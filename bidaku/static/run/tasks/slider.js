@@ -1,8 +1,8 @@
 import { element } from "../dom.js";
-import { present } from "../presenting.js";
 import { wording } from "../setup.js";
+import { present } from "../trial/presenting.js";
 
-/** @type {import("../stage.js").Task} */
+/** @type {import("../trial/stage.js").Task} */
 export default async function slider(stage, display) {
   const { lowest, scale, step } = display;
   /** @type {string[]} */

@@ -1,10 +1,10 @@
-import { typedInPictures } from "../picture-keyboard.js";
 import { wording } from "../setup.js";
-import { typedAnswer } from "../typed-answer.js";
+import { typedInPictures } from "../typing/picture-keyboard.js";
+import { typedAnswer } from "../typing/typed-answer.js";
 
 const typedInLetters = typedAnswer(wording.your_answer);
 
-/** @type {import("../stage.js").Task} */
+/** @type {import("../trial/stage.js").Task} */
 export default function typed(stage, display, toolkit) {
   return (display.keyboard ? typedInPictures : typedInLetters)(stage, display, toolkit);
 }

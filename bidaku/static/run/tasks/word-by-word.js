@@ -1,10 +1,10 @@
 import { element } from "../dom.js";
-import { present } from "../presenting.js";
-import { visible } from "../visible.js";
+import { present } from "../trial/presenting.js";
+import { visible } from "../trial/visible.js";
 
-/** @type {import("../stage.js").Task} */
+/** @type {import("../trial/stage.js").Task} */
 export default async function wordByWord(stage, display) {
-  /** @type {import("../visible.js").Shown[][]} */
+  /** @type {import("../trial/visible.js").Shown[][]} */
   const grid = display.grid;
   const columns = grid.map(async (column, place) => {
     const labels = await Promise.all(column.map((shown) => visible(stage, shown)));

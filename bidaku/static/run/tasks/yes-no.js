@@ -1,11 +1,11 @@
 import { element } from "../dom.js";
-import { present } from "../presenting.js";
 import { wording } from "../setup.js";
+import { present } from "../trial/presenting.js";
 
 /** No single key types these. */
 const COMPOSED = /[\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}\p{Script=Hangul}]/u;
 
-/** @type {import("../stage.js").Task} */
+/** @type {import("../trial/stage.js").Task} */
 export default async function yesNo(stage, display) {
   const initials = [wording.yes, wording.no].map((label) => [...label.toLowerCase()][0]);
   const areKeys = initials[0] !== initials[1] && !COMPOSED.test(initials.join(""));
