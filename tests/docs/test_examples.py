@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import subprocess
 import sys
 from itertools import pairwise
@@ -10,6 +11,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from click.testing import CliRunner
 
 from bidaku.cli import main
 from tests.support.manual import PAGES, fenced, name_of
@@ -78,6 +80,25 @@ def words_of(output):
     return re.findall(r"[^\W\d]+", output)
 
 
+def run_in_a_shell(code):
+    done = subprocess.run(["bash", "-eo", "pipefail", "-c", code], capture_output=True)
+    assert done.returncode == 0, code + done.stderr.decode()
+
+
+def run_commands_here(code):
+    """Only other programs' lines get a shell, since each `bidaku` would take seconds to start."""
+    for part in re.split(r"^(bidaku .*)", code.replace("\\\n", " "), flags=re.MULTILINE):
+        if not part.startswith("bidaku "):
+            run_in_a_shell(part)
+            continue
+        command, _, file = part.partition(" > ")
+        arguments = shlex.split(command, comments=True)[1:]
+        result = CliRunner().invoke(main, arguments, catch_exceptions=False)
+        assert result.exit_code == 0, part + result.output
+        if file:
+            Path(file.split()[0]).write_text(result.stdout, "utf-8")
+
+
 @pytest.mark.parametrize("page", [*filter(examples, PAGES), RELEASED], ids=name_of)
 def test_the_examples_run(page, folder, capsys):
     names = {"frame": answers()}
@@ -86,9 +107,10 @@ def test_the_examples_run(page, folder, capsys):
             exec(code, names)
             printed = capsys.readouterr().out
             assert not shown or words_of(printed) == words_of(shown)
+        elif name_of(page) == "README.md":
+            run_in_a_shell(code)
         else:
-            done = subprocess.run(["bash", "-eo", "pipefail", "-c", code], capture_output=True)
-            assert done.returncode == 0, code + done.stderr.decode()
+            run_commands_here(code)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=name_of)
