@@ -18,7 +18,7 @@ from bidaku.analysis.figures.overview import overview
 from bidaku.analysis.simulation import simulated_rows
 from bidaku.analysis.trial_table import TrialTable
 from bidaku.study import load_study
-from bidaku.study.plans.columns import ExportColumns
+from bidaku.study.export.columns import ExportColumns
 from bidaku.tables import csv_chunks
 from tests.analysis.click_study import PAPERS_SAMPLE, simulated_table
 

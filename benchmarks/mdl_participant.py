@@ -10,8 +10,8 @@ from typing import Any
 
 from bidaku.analysis.simulation import simulated_rows
 from bidaku.study import load_study
+from bidaku.study.export.columns import ExportColumns
 from bidaku.study.files.source import Source
-from bidaku.study.plans.columns import ExportColumns
 
 PARTICIPANTS = 20
 BUILT_IN = "{per: back, count: 12}"

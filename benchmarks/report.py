@@ -21,7 +21,7 @@ from bidaku.analysis.report import Report, report
 from bidaku.analysis.simulation import simulated_rows
 from bidaku.analysis.trial_files import read_dataset
 from bidaku.study import Study, load_study
-from bidaku.study.plans.columns import ExportColumns
+from bidaku.study.export.columns import ExportColumns
 from bidaku.tables import csv_chunks, read_table
 
 

@@ -23,7 +23,7 @@ from bidaku.analysis.report.r_script import CONVERTED, r_script
 from bidaku.analysis.result_table import ResultTable
 from bidaku.analysis.trial_files import read_dataset
 from bidaku.errors import UserError
-from bidaku.study.analyses import PlannedComparison
+from bidaku.study.settings.analyses import PlannedComparison
 
 SETTINGS = ({"each": "g"}, {"where.dose": "1,4"}, {"coding": "sum"}, {"reference.b": "low"})
 TOLERANCE = 2e-3

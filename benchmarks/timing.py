@@ -33,7 +33,7 @@ from bidaku.app.settings import Settings
 from bidaku.app.web import create_app
 from bidaku.study import Study, load_study
 from bidaku.study.files.source import Source
-from bidaku.study.plans.rendering import render_one
+from bidaku.study.materials.rendering import render_one
 
 CROSS_MS, PICTURE_MS, BLANK_MS = 250, 500, 250
 TRIAL_MS = CROSS_MS + PICTURE_MS + BLANK_MS

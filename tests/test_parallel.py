@@ -19,7 +19,7 @@ from bidaku.errors import UserError
 from bidaku.models import LEARNERS
 from bidaku.parallel import Workers
 from bidaku.study import load_study
-from bidaku.study.plans.columns import ExportColumns
+from bidaku.study.export.columns import ExportColumns
 from tests.conftest import missing
 from tests.support.corpora import corpus_of, sentences
 from tests.support.server import free_port

@@ -11,8 +11,8 @@ from html import escape
 from typing import TYPE_CHECKING, Any, NamedTuple, Self, cast
 
 from bidaku.study import Study
-from bidaku.study.analyses import Exclusion
 from bidaku.study.plans.column_names import EXCLUDED_BY
+from bidaku.study.settings.exclusions import Exclusion
 from bidaku.study.versions import AskedVersions
 from bidaku.tables import cell_text, column_name
 

@@ -20,7 +20,7 @@ from bidaku.errors import UserError
 from bidaku.notes import note
 from bidaku.options import look_up, suggest
 from bidaku.study import Study
-from bidaku.study.study import MAX_CELLS
+from bidaku.study.cells import MAX_CELLS
 from bidaku.tables import column_name, missing_values
 from bidaku.tables.values import in_ascii_digits
 

@@ -5,11 +5,11 @@ from bidaku.models import DEFAULT_LEARNERS, LEARNERS, is_built_in, learner_named
 from bidaku.models.learner import Learner
 from bidaku.options import SettingError, suggest, within
 from bidaku.study import Study
-from bidaku.study.links import LABEL
-from bidaku.study.mixed_phases import is_matched
-from bidaku.study.plans.columns import has_referents
-from bidaku.study.plans.used_columns import has_grammar
-from bidaku.study.study import located
+from bidaku.study.cells import located
+from bidaku.study.export.columns import has_referents
+from bidaku.study.export.used_columns import has_grammar
+from bidaku.study.settings.links import LABEL
+from bidaku.study.settings.mixed_phases import is_matched
 from bidaku.tasks.base import Phase
 from bidaku.tasks.item_phase import ItemPhase
 from bidaku.tasks.presentation.episodes import PRODUCED_KINDS

@@ -7,9 +7,10 @@ from itertools import count
 from typing import Any
 
 from bidaku.study import Cell, Materials, Plan, Study, draw_plan
-from bidaku.study.plans.codes import with_derived_codes
-from bidaku.study.plans.columns import ExportColumns, trial_values
-from bidaku.study.plans.first_answers import Answered, with_first_answers
+from bidaku.study.export.codes import with_derived_codes
+from bidaku.study.export.columns import ExportColumns, trial_values
+from bidaku.study.export.first_answers import Answered, with_first_answers
+from bidaku.study.materials.stored import materials_of
 from bidaku.study.plans.gates import directs, game_in, gates_at
 from bidaku.study.plans.generations import (
     FIRST_GENERATION,
@@ -19,7 +20,6 @@ from bidaku.study.plans.generations import (
     produced,
 )
 from bidaku.study.plans.plan import block_end, checkpoint_at, measures, obstacle
-from bidaku.study.plans.stored import materials_of
 from bidaku.study.plans.turns import Move, paired, with_moves
 from bidaku.tasks import TASKS
 from bidaku.tasks.trial import ScoredResponse, Trial

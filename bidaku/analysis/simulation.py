@@ -22,9 +22,10 @@ from bidaku.models import LEARNERS
 from bidaku.models.learner import Learner
 from bidaku.models.link import choice_probabilities, luce_shares, yes_probabilities
 from bidaku.study import Cell, Study
-from bidaku.study.plans.columns import ExportColumns
-from bidaku.study.plans.materials import seeded, stimulus_context_of
-from bidaku.study.plans.used_columns import has_grammar
+from bidaku.study.export.columns import ExportColumns
+from bidaku.study.export.used_columns import has_grammar
+from bidaku.study.materials import seeded
+from bidaku.study.materials.tables import stimulus_context_of
 from bidaku.tasks import TASKS
 from bidaku.tasks.trial import Trial
 

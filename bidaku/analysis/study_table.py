@@ -12,7 +12,7 @@ from bidaku.analysis.trial_structure import TrialQuestion
 from bidaku.analysis.trial_table import TrialTable
 from bidaku.models import Learner
 from bidaku.study import Study
-from bidaku.study.plans.columns import ExportColumns
+from bidaku.study.export.columns import ExportColumns
 from bidaku.tasks.trial import Trial
 
 

@@ -11,8 +11,8 @@ from bidaku.language.learner_input import LearnerInput
 from bidaku.language.segmentation import Units
 from bidaku.models.phonotactics.tiers import Tier, segments_of
 from bidaku.study import Cell, draw_plan
-from bidaku.study.plans.materials import stimulus_context_of
-from bidaku.study.plans.stored import materials_of
+from bidaku.study.materials.stored import materials_of
+from bidaku.study.materials.tables import stimulus_context_of
 from bidaku.tasks import TASKS
 from bidaku.tasks.trial import Trial
 

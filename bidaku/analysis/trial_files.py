@@ -26,11 +26,11 @@ from bidaku.analysis.trial_table import BOOKKEEPING, NEEDED, TrialTable, steady_
 from bidaku.errors import UserError
 from bidaku.notes import collecting, note
 from bidaku.study import Study
-from bidaku.study.analyses import Exclusion
-from bidaku.study.links import CHAIN_COLUMNS, PAIR_COLUMNS
+from bidaku.study.export.columns import ExportColumns
 from bidaku.study.plans.column_names import EXCLUDED_BY
-from bidaku.study.plans.columns import ExportColumns
-from bidaku.study.sittings import SITTING_COLUMNS
+from bidaku.study.settings.exclusions import Exclusion
+from bidaku.study.settings.links import CHAIN_COLUMNS, PAIR_COLUMNS
+from bidaku.study.settings.sittings import SITTING_COLUMNS
 from bidaku.study.versions import select_versions
 from bidaku.tables import column_name, read_table
 

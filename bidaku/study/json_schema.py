@@ -10,9 +10,9 @@ from types import UnionType
 from typing import Any, Literal, Union
 
 from bidaku.options import Options, listed_if_alone
-from bidaku.study.coding import Templates
 from bidaku.study.declarations import SettingType, declarations, summary
-from bidaku.study.design import Design
+from bidaku.study.settings.coding import Templates
+from bidaku.study.settings.design import Design
 from bidaku.tasks import TASKS
 from bidaku.tasks.base import Phase
 

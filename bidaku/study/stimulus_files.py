@@ -4,8 +4,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from bidaku.study.checks.review import check_study, given_materials
+from bidaku.study.materials.rendering import Progress, render_media
 from bidaku.study.plans.plan import draw_plan
-from bidaku.study.plans.rendering import Progress, render_media
 from bidaku.study.sharing.bundle import frozen_stimuli, restore_media
 from bidaku.study.sharing.stimulus_lists import readable_name, stimulus_lists
 from bidaku.study.study import Study

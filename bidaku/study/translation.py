@@ -5,8 +5,8 @@ from typing import Any
 
 from bidaku.options import Options, Path, within
 from bidaku.stimuli.folder import Folder
-from bidaku.study.design import Design
 from bidaku.study.files.source import MAX_MEGABYTES
+from bidaku.study.settings.design import Design
 from bidaku.study.wording import Wording
 from bidaku.study.wording.catalogue import (
     SUFFIX,
@@ -18,7 +18,7 @@ from bidaku.study.wording.catalogue import (
     translatable,
 )
 from bidaku.tasks.base import Phase
-from bidaku.tasks.form import QUESTIONNAIRES
+from bidaku.tasks.builtin.form import QUESTIONNAIRES
 
 
 def read_translated(settings: Mapping[str, Any], folder: Folder, files: dict[str, str]) -> Design:

@@ -1,9 +1,9 @@
 from .base import Phase as Phase
 from .base import TrialContext as TrialContext
 from .catalogue import TASKS as TASKS
-from .item_phase import Column as Column
 from .item_phase import ItemPhase as ItemPhase
-from .item_phase import KeyedPhase as KeyedPhase
+from .keyed_phase import Column as Column
+from .keyed_phase import KeyedPhase as KeyedPhase
 from .responses import BadAnswer as BadAnswer
 from .trial import Content as Content
 from .trial import ScoredResponse as ScoredResponse

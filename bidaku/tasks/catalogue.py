@@ -10,21 +10,21 @@ from bidaku.tasks.responses import FORMATS
 
 ENTRY_POINTS = "bidaku.tasks"
 BUILT_IN = {
-    "consent": "bidaku.tasks.page:Consent",
-    "sound-check": "bidaku.tasks.sound_check:SoundCheck",
-    "headphones": "bidaku.tasks.headphones:Headphones",
-    "page": "bidaku.tasks.page:Page",
-    "listen": "bidaku.tasks.listen:Listen",
-    "boundaries": "bidaku.tasks.boundaries:Boundaries",
-    "choice": "bidaku.tasks.choice:Choice",
-    "yes-no": "bidaku.tasks.yes_no:YesNo",
-    "rating": "bidaku.tasks.rating:Rating",
-    "slider": "bidaku.tasks.rating:Slider",
-    "typed": "bidaku.tasks.typed:TypedAnswer",
-    "speak": "bidaku.tasks.speak:Speak",
-    "detect": "bidaku.tasks.detect:Detect",
-    "word-by-word": "bidaku.tasks.word_by_word:WordByWord",
-    "form": "bidaku.tasks.form:Form",
+    "consent": "bidaku.tasks.builtin.page:Consent",
+    "sound-check": "bidaku.tasks.builtin.sound_check:SoundCheck",
+    "headphones": "bidaku.tasks.builtin.headphones:Headphones",
+    "page": "bidaku.tasks.builtin.page:Page",
+    "listen": "bidaku.tasks.builtin.listen:Listen",
+    "boundaries": "bidaku.tasks.builtin.boundaries:Boundaries",
+    "choice": "bidaku.tasks.builtin.choice:Choice",
+    "yes-no": "bidaku.tasks.builtin.yes_no:YesNo",
+    "rating": "bidaku.tasks.builtin.rating:Rating",
+    "slider": "bidaku.tasks.builtin.rating:Slider",
+    "typed": "bidaku.tasks.builtin.typed:TypedAnswer",
+    "speak": "bidaku.tasks.builtin.speak:Speak",
+    "detect": "bidaku.tasks.builtin.detect:Detect",
+    "word-by-word": "bidaku.tasks.builtin.word_by_word:WordByWord",
+    "form": "bidaku.tasks.builtin.form:Form",
 }
 
 

@@ -18,12 +18,13 @@ from bidaku.stimuli.ordering import Order
 from bidaku.stimuli.sequences import Stream
 from bidaku.stimuli.sets import ItemSet
 from bidaku.stimuli.speech import Voice
-from bidaku.study.analyses import Analysis, Exclusion
-from bidaku.study.check_settings import CheckSettings
 from bidaku.study.declarations import SettingType, declarations
-from bidaku.study.design import Design
-from bidaku.study.recruitment import (
-    Bonus,
+from bidaku.study.settings.analyses import Analysis
+from bidaku.study.settings.bonuses import Bonus
+from bidaku.study.settings.check_settings import CheckSettings
+from bidaku.study.settings.design import Design
+from bidaku.study.settings.exclusions import Exclusion
+from bidaku.study.settings.recruitment import (
     MechanicalTurkSettings,
     OtherRecruiter,
     ProlificSettings,

@@ -11,7 +11,7 @@ from bidaku.analysis.trial_table import TrialTable
 from bidaku.errors import UserError
 from bidaku.models import learner_named
 from bidaku.study import load_study
-from bidaku.study.plans.columns import ExportColumns
+from bidaku.study.export.columns import ExportColumns
 from tests.support.studies import tiny
 
 

@@ -13,7 +13,7 @@ from bidaku.analysis.study_table import simulate
 from bidaku.app.building.launch import launch
 from bidaku.app.results.datasets import dataset
 from bidaku.tasks import TASKS
-from bidaku.tasks.item_phase import KeyedPhase
+from bidaku.tasks.keyed_phase import KeyedPhase
 from tests.support.studies import finish, join, tiny
 
 HEAR = "{name: hear, task: listen, items: {sentences: 20}}"

@@ -15,7 +15,7 @@ from bidaku.analysis.learner_choice import able_learners, fittable_learners, lea
 from bidaku.analysis.simulation import Simulator, simulated_rows
 from bidaku.errors import UserError
 from bidaku.study import draw_materials, draw_plan
-from bidaku.study.plans.columns import ExportColumns
+from bidaku.study.export.columns import ExportColumns
 from bidaku.study.plans.turns import paired
 from tests.support.studies import study_of
 

@@ -9,7 +9,7 @@ from bidaku.analysis.simulation import learner_settings, simulated_rows
 from bidaku.errors import UserError
 from bidaku.models import LEARNERS
 from bidaku.study import load_study
-from bidaku.study.plans.columns import ExportColumns
+from bidaku.study.export.columns import ExportColumns
 from tests.support.learners import PHONOTACTIC
 from tests.support.studies import shortened, study_of, tiny
 

@@ -15,7 +15,7 @@ from bidaku.analysis.trial_files import read_dataset
 from bidaku.analysis.trial_table import NEEDED, TrialTable
 from bidaku.language.segmentation import Segmentation
 from bidaku.study import load_study
-from bidaku.study.plans.columns import trial_values
+from bidaku.study.export.columns import trial_values
 from bidaku.tasks.trial import ScoredResponse, Trial
 from tests.support.studies import tiny
 

@@ -27,7 +27,7 @@ def test_a_contradiction_fails_the_check_and_the_launch(bidaku):
 def test_a_launched_study_is_checked_on_what_was_stored(bidaku, monkeypatch):
     Path("mine.yaml").write_text(STUDY)
     bidaku("launch", "mine.yaml")
-    monkeypatch.delattr("bidaku.study.plans.materials._Maker")
+    monkeypatch.delattr("bidaku.study.materials.making.VariantTables")
     assert "ready to launch" in bidaku("check", "mine").stdout
 
 

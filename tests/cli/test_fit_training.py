@@ -13,7 +13,7 @@ from bidaku.errors import UserError
 from bidaku.models import LEARNERS
 from bidaku.notes import collecting
 from bidaku.study import load_study
-from bidaku.study.plans.columns import ExportColumns
+from bidaku.study.export.columns import ExportColumns
 from bidaku.tables import csv_chunks, read_table
 from tests.analysis.trial_rows import judged, run, table_of
 from tests.support.figures import leave_undrawn

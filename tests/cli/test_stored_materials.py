@@ -7,7 +7,7 @@ from bidaku.app.operations import job_handlers
 from bidaku.cli.finding import any_study, launched_study
 from bidaku.cli.installation import open_lab
 from bidaku.study import draw_materials
-from bidaku.study.plans.stored import materials_of
+from bidaku.study.materials.stored import materials_of
 from tests.support.figures import leave_undrawn
 from tests.support.studies import QUICK_VOICE, TINY
 
@@ -35,7 +35,7 @@ def test_a_launched_study_is_described_and_simulated_from_what_was_stored(bidaku
     power = ["power", "old", "--participants", 6, "--experiments", 2, "--effect", "legal=1"]
     before = bidaku(*power, "--workers", 1).stdout
     # Any use of the generator now fails, where a changed one would give other words.
-    monkeypatch.delattr("bidaku.study.plans.materials._Maker")
+    monkeypatch.delattr("bidaku.study.materials.making.VariantTables")
     leave_undrawn(monkeypatch)
 
     assert bidaku(*power, "--workers", 1).stdout == before

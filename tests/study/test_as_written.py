@@ -13,7 +13,7 @@ from bidaku.errors import UserError
 from bidaku.stimuli.foils import Foils
 from bidaku.stimuli.sets import ItemSet
 from bidaku.study import Materials, check_study, draw_materials, draw_plan, load_study, review
-from bidaku.study.plans.rendering import render_media
+from bidaku.study.materials.rendering import render_media
 from bidaku.study.sharing.bundle import shared_files
 from bidaku.study.stimulus_files import write_stimuli
 from bidaku.tasks import TASKS
@@ -376,7 +376,7 @@ def test_a_shared_study_has_no_tags_and_is_checked_and_written_as_it_was(tmp_pat
     files = dict(shared_files(study, study.assets, materials, media, lambda stored: stored))
     assert files["ba.wav"] == recording()
 
-    monkeypatch.delattr("bidaku.study.plans.materials._Maker")
+    monkeypatch.delattr("bidaku.study.materials.making.VariantTables")
     monkeypatch.delattr("bidaku.stimuli.media.audio.speak")
     (tmp_path / "shared.zip").write_bytes(zipped(files))
     shared = load_study(tmp_path / "shared.zip")

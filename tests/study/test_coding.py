@@ -8,8 +8,8 @@ from bidaku.analysis.study_table import simulated_table
 from bidaku.errors import UserError
 from bidaku.study import load_study
 from bidaku.study.changes import same_design
-from bidaku.study.plans.codes import CodingScheme, Judgments
-from bidaku.study.plans.columns import ExportColumns, require_distinct_columns
+from bidaku.study.export.codes import CodingScheme, Judgments
+from bidaku.study.export.columns import ExportColumns, require_distinct_columns
 from tests.study.test_json_schema import is_valid
 from tests.support.coding import CODED
 from tests.support.studies import phases_of, study_of

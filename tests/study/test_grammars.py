@@ -12,9 +12,9 @@ from bidaku.analysis.report.materials import design_and_materials
 from bidaku.analysis.study_table import simulated_table
 from bidaku.errors import UserError
 from bidaku.study import draw_materials, draw_plan, load_study, review
-from bidaku.study.plans.columns import ExportColumns
-from bidaku.study.plans.materials import Materials, possible_pictures, possible_sounds
-from bidaku.study.plans.used_columns import unused_columns
+from bidaku.study.export.columns import ExportColumns
+from bidaku.study.export.used_columns import unused_columns
+from bidaku.study.materials import Materials, possible_pictures, possible_sounds
 from tests.support.media import picture, recording
 from tests.support.reviews import concerns, designed
 from tests.support.studies import phases_of

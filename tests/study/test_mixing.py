@@ -9,7 +9,7 @@ from bidaku.analysis.report.methods import procedure
 from bidaku.analysis.study_table import simulated_table
 from bidaku.errors import UserError
 from bidaku.study import check_study, draw_materials, draw_plan
-from bidaku.study.within import latin_square
+from bidaku.study.settings.within import latin_square
 from tests.support.manual import ROOT, fenced
 from tests.support.reviews import concerns
 from tests.support.studies import study_of, tiny

@@ -15,10 +15,10 @@ from bidaku.stimuli.folder import Folder
 from bidaku.stimuli.media.recordings import read_recording
 from bidaku.study import check_study, draw_materials, draw_plan, load_study
 from bidaku.study.checks.review import given_materials
+from bidaku.study.export.used_columns import UsedColumns
 from bidaku.study.files.editing import inline
 from bidaku.study.files.source import Source, built_in_names
-from bidaku.study.plans.rendering import render_media
-from bidaku.study.plans.used_columns import UsedColumns
+from bidaku.study.materials.rendering import render_media
 from bidaku.study.sharing.bundle import frozen_stimuli, restore_media, shared_files, unused_columns
 from bidaku.study.sharing.lists import left_out_columns
 from bidaku.study.sharing.texts import shared_texts
@@ -278,7 +278,7 @@ def test_no_recording_or_picture_carries_its_metadata():
 def test_a_zip_from_the_first_release_launches_and_is_shared_without_its_unused_columns(
     lab, monkeypatch
 ):
-    monkeypatch.delattr("bidaku.study.plans.materials._Maker")
+    monkeypatch.delattr("bidaku.study.materials.making.VariantTables")
     monkeypatch.delattr("bidaku.stimuli.media.audio.speak")
     study = load_study(Path(__file__).with_name("shared-format-1.zip"))
     listed = rows_of(study.folder.contents["stimuli/trials.csv"])

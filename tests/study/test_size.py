@@ -3,8 +3,8 @@ import pytest
 from bidaku.errors import UserError
 from bidaku.study import check_study, load_study, review
 from bidaku.study.files.source import built_in_names
+from bidaku.study.materials.rendering import render_media
 from bidaku.study.plans import size
-from bidaku.study.plans.rendering import render_media
 from bidaku.study.stimulus_files import write_stimuli
 from tests.support.studies import tiny
 

@@ -4,9 +4,9 @@ import pytest
 
 from bidaku.errors import UserError
 from bidaku.study import load_study, review
+from bidaku.study.export.used_columns import UsedColumns
 from bidaku.study.files.source import Source, built_in_names
-from bidaku.study.plans.plug_ins import frozen_files, load_frozen
-from bidaku.study.plans.used_columns import UsedColumns
+from bidaku.study.plug_ins import frozen_files, load_frozen
 from bidaku.study.sharing.texts import shared_texts
 from bidaku.study.translation import left_in_english
 from bidaku.study.wording import LANGUAGES, Wording, built_in_catalogue

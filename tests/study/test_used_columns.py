@@ -1,8 +1,8 @@
 import pytest
 
 from bidaku.study import load_study
+from bidaku.study.export.used_columns import UsedColumns, unused_columns
 from bidaku.study.files.source import built_in_names
-from bidaku.study.plans.used_columns import UsedColumns, unused_columns
 from tests.support.studies import tiny
 
 LIST = b"form,x,speaker_name\nba,1,Ann\ndi,2,Bob\nku,1,Cy\nmo,2,Di"

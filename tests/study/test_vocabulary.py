@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 from bidaku.errors import UserError
 from bidaku.study import check_study, draw_materials, draw_plan, load_study
 from bidaku.study.checks.planned_runs import planned_runs
+from bidaku.study.export.columns import ExportColumns
 from bidaku.study.files.source import BUILT_IN
-from bidaku.study.plans.columns import ExportColumns
 from bidaku.tasks import TASKS
 from tests.support.media import picture, recording
 from tests.support.studies import forms, phases_of, study_of, tiny

@@ -17,8 +17,8 @@ from bidaku.language.phones import without_voice
 from bidaku.stimuli.speech import Voice, speak
 from bidaku.study import check_study, load_study, review
 from bidaku.study.changes import same_design
-from bidaku.study.plans.rendering import render_media
-from bidaku.study.plans.used_columns import UsedColumns
+from bidaku.study.export.used_columns import UsedColumns
+from bidaku.study.materials.rendering import render_media
 from bidaku.tasks import TASKS
 from tests.support.phonetics import vot_ms
 from tests.support.reviews import concerns, designed

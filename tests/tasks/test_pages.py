@@ -6,7 +6,7 @@ import pytest
 
 from bidaku.errors import UserError
 from bidaku.study import draw_materials, draw_plan, review
-from bidaku.tasks.form import Form
+from bidaku.tasks.builtin.form import Form
 from bidaku.tasks.responses import BadAnswer
 from tests.support.reviews import concerns, designed
 from tests.support.studies import phases_of, tiny

@@ -14,9 +14,10 @@ from bidaku.errors import UserError
 from bidaku.stimuli.folder import Folder
 from bidaku.stimuli.media.pictures import render_picture
 from bidaku.study import check_study, draw_plan, load_study
+from bidaku.study.export.columns import ExportColumns
 from bidaku.study.files.source import Source
-from bidaku.study.plans.columns import ExportColumns
-from bidaku.study.plans.materials import draw_materials, possible_pictures
+from bidaku.study.materials import possible_pictures
+from bidaku.study.materials.making import draw_materials
 from bidaku.tasks import TASKS
 from bidaku.tasks.responses import BadAnswer
 from tests.support.media import picture, video

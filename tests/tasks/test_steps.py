@@ -8,8 +8,8 @@ import soundfile
 from bidaku.analysis.report.methods import procedure
 from bidaku.errors import UserError
 from bidaku.study.checks.review import review
-from bidaku.study.plans.columns import ExportColumns
-from bidaku.study.plans.rendering import render_one
+from bidaku.study.export.columns import ExportColumns
+from bidaku.study.materials.rendering import render_one
 from bidaku.tasks.presentation.script import script_seconds
 from tests.support.studies import phases_of, tiny
 

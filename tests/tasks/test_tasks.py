@@ -1,7 +1,7 @@
 import pytest
 
 from bidaku.study import draw_materials, draw_plan
-from bidaku.study.recruitment import Bonus
+from bidaku.study.settings.bonuses import Bonus
 from bidaku.tasks import TASKS
 from bidaku.tasks.responses import BadAnswer
 from bidaku.tasks.trial import Trial

@@ -16,8 +16,8 @@ from bidaku.app.building.launch_size import files_of
 from bidaku.app.storage.media import is_sound, name_for
 from bidaku.stimuli.media.audio import PIECE_SECONDS, Delivery, duration_ms, in_pieces
 from bidaku.study import Cell, Study, builtin, draw_plan, load_study
-from bidaku.study.plans.materials import draw_materials
-from bidaku.study.plans.rendering import needs_of, render_one
+from bidaku.study.materials.making import draw_materials
+from bidaku.study.materials.rendering import needs_of, render_one
 
 BYTES_PER_SECOND, ROUND_TRIP = 50_000, 0.4
 _HEADER_BYTES = 900

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from bidaku.analysis.result_table import ResultTable, ShownColumn
 from bidaku.language.productions import edit_distance
-from bidaku.study.coding import TRANSCRIPTION, Code
-from bidaku.study.plans.codes import NOTHING_SAID, UNINTELLIGIBLE, comparable
+from bidaku.study.export.codes import NOTHING_SAID, UNINTELLIGIBLE, comparable
+from bidaku.study.settings.coding import TRANSCRIPTION, Code
 
 Pairs = Sequence[tuple[str, str]]
 """Two coders' values, for each answer that both coded."""

@@ -12,8 +12,8 @@ from bidaku.analysis.trial_table import TrialTable
 from bidaku.language.english import counted, listed
 from bidaku.language.productions import entropy
 from bidaku.study import Study
-from bidaku.study.coding import TRANSCRIPTION, Code
-from bidaku.study.plans.codes import UNINTELLIGIBLE, CodingScheme, read_coders_cell
+from bidaku.study.export.codes import UNINTELLIGIBLE, CodingScheme, read_coders_cell
+from bidaku.study.settings.coding import TRANSCRIPTION, Code
 from bidaku.tables import cell_text
 
 

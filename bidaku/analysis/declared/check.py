@@ -4,8 +4,8 @@ from bidaku.analysis.exclusions import usual_reasons
 from bidaku.analysis.mixed.formula import parse_formula
 from bidaku.options import SettingError, suggest, within
 from bidaku.study import Study
-from bidaku.study.coding import TRANSCRIPTION
-from bidaku.study.study import located
+from bidaku.study.cells import located
+from bidaku.study.settings.coding import TRANSCRIPTION
 
 _FIRST_DRY_RUN = 2
 """Participants in each cell. Most designs show all their levels in this many."""

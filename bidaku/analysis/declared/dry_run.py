@@ -35,7 +35,7 @@ from bidaku.analysis.mixed.variables import Factor
 from bidaku.analysis.trial_table import TrialTable
 from bidaku.errors import UserError
 from bidaku.options import Path, SettingError, suggest, within
-from bidaku.study.analyses import AGAINST_CHANCE, Analysis, PlannedComparison
+from bidaku.study.settings.analyses import AGAINST_CHANCE, Analysis, PlannedComparison
 from bidaku.tables.values import is_number
 
 _OPEN_ENDED = ("participant", "stimulus", "word", "saved_at")

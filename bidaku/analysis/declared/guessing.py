@@ -12,11 +12,11 @@ from bidaku.analysis.links.guessed_runs import guessed_linked_runs
 from bidaku.analysis.study_table import table_of
 from bidaku.analysis.trial_table import TrialTable
 from bidaku.study import Cell, Study, draw_plan
-from bidaku.study.plans.codes import NOTHING_SAID, CodingScheme, Judgments
-from bidaku.study.plans.columns import ExportColumns, item_properties, trial_values
-from bidaku.study.plans.first_answers import Answered, with_first_answers
-from bidaku.study.plans.materials import seeded
-from bidaku.study.plans.stored import materials_of
+from bidaku.study.export.codes import NOTHING_SAID, CodingScheme, Judgments
+from bidaku.study.export.columns import ExportColumns, item_properties, trial_values
+from bidaku.study.export.first_answers import Answered, with_first_answers
+from bidaku.study.materials import seeded
+from bidaku.study.materials.stored import materials_of
 from bidaku.tasks import TASKS
 from bidaku.tasks.trial import Trial
 

@@ -15,7 +15,7 @@ from bidaku.analysis.trial_structure import TIMED_OUT
 from bidaku.analysis.trial_table import TRIAL_IN_FILE, TrialTable, categories
 from bidaku.errors import UserError
 from bidaku.options import Path, SettingError, suggest
-from bidaku.study.analyses import Analysis, Filter
+from bidaku.study.settings.analyses import Analysis, Filter
 from bidaku.tables import cell_text
 from bidaku.tasks.responses import SIMULATED_TEXT
 

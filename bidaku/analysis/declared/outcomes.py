@@ -14,7 +14,7 @@ from bidaku.analysis.rates import chances
 from bidaku.analysis.task_traits import TaskTraits
 from bidaku.analysis.trial_table import TrialTable
 from bidaku.options import SettingError, within
-from bidaku.study.analyses import Analysis
+from bidaku.study.settings.analyses import Analysis
 from bidaku.tasks.base import Phase
 from bidaku.tasks.presentation.recorded import RECORDING_COLUMNS
 

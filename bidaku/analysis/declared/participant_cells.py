@@ -10,7 +10,7 @@ from bidaku.analysis.mixed.families.ordinal import scores
 from bidaku.analysis.mixed.formula import Variable, by_name
 from bidaku.analysis.mixed.variables import Factor
 from bidaku.options import look_up
-from bidaku.study.analyses import PlannedComparison
+from bidaku.study.settings.analyses import PlannedComparison
 
 
 def responses_of(model: MixedModel, rows: pd.DataFrame) -> pd.DataFrame:

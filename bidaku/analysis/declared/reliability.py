@@ -23,7 +23,7 @@ from bidaku.analysis.declared.signal_detection import z_of_rate
 from bidaku.analysis.mixed import MixedModel
 from bidaku.analysis.mixed.variables import Floats, Integers
 from bidaku.errors import UserError
-from bidaku.study.analyses import Analysis, PlannedComparison
+from bidaku.study.settings.analyses import Analysis, PlannedComparison
 
 SPLITS = 1000
 _FEWEST_PARTICIPANTS = 5

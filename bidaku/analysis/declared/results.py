@@ -21,7 +21,7 @@ from bidaku.analysis.rates import chances
 from bidaku.analysis.trial_table import Sample, TrialTable
 from bidaku.errors import UserError
 from bidaku.options import look_up
-from bidaku.study.analyses import AGAINST_CHANCE, Analysis
+from bidaku.study.settings.analyses import AGAINST_CHANCE, Analysis
 
 _FEW_PARTICIPANTS = 10
 _MOST_USUAL_MEANS = 48

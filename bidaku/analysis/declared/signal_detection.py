@@ -16,7 +16,7 @@ from scipy.special import ndtri
 from bidaku.analysis.declared.participant_cells import conditions_of, sides_of, with_sides
 from bidaku.analysis.mixed import MixedModel
 from bidaku.analysis.mixed.inference import Effect
-from bidaku.study.analyses import PlannedComparison
+from bidaku.study.settings.analyses import PlannedComparison
 
 CORRECTION = (
     "the log-linear correction, which adds 0.5 to each count of hits, misses, false alarms and "

@@ -12,7 +12,7 @@ from bidaku.analysis.mixed.formula import parse_formula
 from bidaku.analysis.mixed.variables import DataColumn
 from bidaku.analysis.trial_table import TrialTable
 from bidaku.options import SettingError, suggest, within
-from bidaku.study.analyses import Analysis
+from bidaku.study.settings.analyses import Analysis
 
 
 def stated_analysis(table: TrialTable, formula: str, settings: Mapping[str, str]) -> Analysis:

@@ -9,7 +9,7 @@ from scipy.special import ndtri
 
 from bidaku.analysis.declared.model_rows import require_column
 from bidaku.language.english import listed
-from bidaku.study.analyses import Analysis, Trim
+from bidaku.study.settings.analyses import Analysis, Trim
 
 _SDS_PER_MAD = round(1 / ndtri(0.75), 4)
 

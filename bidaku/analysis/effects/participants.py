@@ -20,7 +20,7 @@ from bidaku.models.learner import Learner
 from bidaku.models.limits import LONGEST_WHOLE
 from bidaku.models.variant import LearnerVariant
 from bidaku.study import Cell, draw_materials, draw_plan
-from bidaku.study.plans.materials import seeded
+from bidaku.study.materials import seeded
 from bidaku.tasks import TASKS
 from bidaku.tasks.trial import Trial
 

@@ -20,7 +20,7 @@ from bidaku.study import Cell, Materials
 from bidaku.study.checks.leakage import sounds_of
 from bidaku.study.checks.planned_runs import planned_runs
 from bidaku.study.checks.transitions import Transitions
-from bidaku.study.plans.materials import WORDS_ALONE, possible_sounds
+from bidaku.study.materials import WORDS_ALONE, possible_sounds
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

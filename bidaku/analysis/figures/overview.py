@@ -26,8 +26,8 @@ from bidaku.language.english import listed
 from bidaku.language.productions import RECALL_SCORES
 from bidaku.options import look_up
 from bidaku.study import Study
-from bidaku.study.links import CHAIN_RUN_COLUMNS, LABEL, MEANING, PAIR_COLUMNS
-from bidaku.study.plans.columns import ExportColumns
+from bidaku.study.export.columns import ExportColumns
+from bidaku.study.settings.links import CHAIN_RUN_COLUMNS, LABEL, MEANING, PAIR_COLUMNS
 from bidaku.tasks.base import ResponseKind
 
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ from bidaku.analysis.task_traits import JUDGED_KINDS
 from bidaku.errors import UserError
 from bidaku.stimuli.items import Item, form_of, own_sound
 from bidaku.study import Cell, draw_plan
-from bidaku.study.plans.stored import materials_of
+from bidaku.study.materials.stored import materials_of
 
 _REMEDY = "Give --training a table of the words that were heard."
 

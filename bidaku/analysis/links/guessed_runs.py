@@ -7,8 +7,8 @@ from typing import Any
 
 from bidaku.analysis.simulated_runs import Cohort
 from bidaku.study import Cell, Study
-from bidaku.study.plans.first_answers import Answered
-from bidaku.study.plans.materials import seeded
+from bidaku.study.export.first_answers import Answered
+from bidaku.study.materials import seeded
 from bidaku.tasks.trial import Trial
 
 

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 
 from bidaku.language.english import listed
 from bidaku.study import Study
-from bidaku.study.analyses import Analysis
+from bidaku.study.settings.analyses import Analysis
 
 
 def linking_column(study: Study, phase: str) -> str | None:

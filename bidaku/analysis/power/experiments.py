@@ -36,7 +36,7 @@ from bidaku.analysis.trial_table import TrialTable
 from bidaku.errors import UserError
 from bidaku.parallel import Workers
 from bidaku.study import Study
-from bidaku.study.analyses import AGAINST_CHANCE, Analysis
+from bidaku.study.settings.analyses import AGAINST_CHANCE, Analysis
 
 _BATCH = 20
 """Experiments that share one draw of plans. It is fixed, so that results are too."""

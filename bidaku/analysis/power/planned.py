@@ -25,8 +25,8 @@ from bidaku.analysis.trial_table import TrialTable
 from bidaku.errors import UserError
 from bidaku.options import look_up
 from bidaku.study import Study
-from bidaku.study.analyses import Analysis, Trim
-from bidaku.study.plans.columns import ExportColumns
+from bidaku.study.export.columns import ExportColumns
+from bidaku.study.settings.analyses import Analysis, Trim
 from bidaku.tasks.base import Phase
 
 _ANSWERED = {"correct", "detection_ms"}

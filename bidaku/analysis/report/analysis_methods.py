@@ -10,7 +10,7 @@ from bidaku.analysis.mixed.families import Family
 from bidaku.analysis.mixed.formula import parse_formula
 from bidaku.analysis.report.item_kinds import kind_name
 from bidaku.language.english import listed
-from bidaku.study.analyses import Analysis
+from bidaku.study.settings.analyses import Analysis
 
 _TESTS = {
     "sequential": "likelihood ratios, with the terms entered in order",

@@ -34,7 +34,7 @@ from bidaku.analysis.result_table import ResultTable
 from bidaku.analysis.trial_structure import TIMED_OUT
 from bidaku.analysis.trial_table import Sample, TrialTable
 from bidaku.errors import UserError
-from bidaku.study.analyses import Analysis
+from bidaku.study.settings.analyses import Analysis
 from bidaku.study.versions import versions_label
 
 _STEPS = 100

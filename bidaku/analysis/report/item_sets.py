@@ -12,7 +12,7 @@ from bidaku.stimuli.forms import FormConstraint
 from bidaku.stimuli.item_tables import ItemTable
 from bidaku.stimuli.items import GENERATED_PICTURES, Item, is_picture, is_recording
 from bidaku.study import Study
-from bidaku.study.plans.used_columns import tables_in_use
+from bidaku.study.export.used_columns import tables_in_use
 
 _MOST_VALUES = 18
 _MAIN = "items"

@@ -9,7 +9,7 @@ from bidaku.analysis.trial_table import TrialTable
 from bidaku.language.english import counted, listed
 from bidaku.models import LEARNERS
 from bidaku.study import Study
-from bidaku.study.design import Design
+from bidaku.study.settings.design import Design
 from bidaku.tables import cell_text
 
 

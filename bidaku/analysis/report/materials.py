@@ -16,9 +16,9 @@ from bidaku.stimuli.media.audio import TONES
 from bidaku.study import Cell, Study
 from bidaku.study.checks.acoustics import Recordings
 from bidaku.study.checks.findings import span
-from bidaku.study.design import Design
-from bidaku.study.plans.materials import possible_sounds
-from bidaku.study.plans.stored import materials_of
+from bidaku.study.materials import possible_sounds
+from bidaku.study.materials.stored import materials_of
+from bidaku.study.settings.design import Design
 from bidaku.tasks.base import Phase
 from bidaku.tasks.item_phase import ItemPhase
 

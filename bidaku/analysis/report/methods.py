@@ -12,11 +12,12 @@ from bidaku.language.spelling import Spelling
 from bidaku.stimuli.ordering import Spacing
 from bidaku.stimuli.sets import ItemSet
 from bidaku.study import Cell, Study, draw_plan
-from bidaku.study.mixed_phases import group_of, leader_of
-from bidaku.study.plans.materials import Materials, pool_name
-from bidaku.study.plans.stored import materials_of
+from bidaku.study.materials import Materials, pool_name
+from bidaku.study.materials.stored import materials_of
+from bidaku.study.settings.mixed_phases import group_of, leader_of
 from bidaku.tasks.base import Phase
-from bidaku.tasks.item_phase import UNLIMITED, ItemPhase
+from bidaku.tasks.item_phase import ItemPhase
+from bidaku.tasks.item_settings import UNLIMITED
 from bidaku.tasks.presentation.markdown import plain_text
 from bidaku.tasks.stored import missing_tasks
 from bidaku.tasks.trial import Trial

@@ -15,7 +15,7 @@ from bidaku.analysis.mixed.formula import Formula, Term, Variable
 from bidaku.analysis.mixed.functions import FACTORS, Kind, arguments_of, kind_of, listed, unwrapped
 from bidaku.analysis.report.r_literals import Code, is_plain, literal
 from bidaku.errors import UserError
-from bidaku.study.analyses import Analysis
+from bidaku.study.settings.analyses import Analysis
 from bidaku.tables import column_name, read_numbers
 
 

@@ -22,8 +22,9 @@ from bidaku.analysis.report.r_literals import Code, literal
 from bidaku.analysis.trial_structure import TIMED_OUT
 from bidaku.analysis.trial_table import TRIAL_IN_FILE, TrialTable
 from bidaku.errors import UserError
-from bidaku.study.analyses import AGAINST_CHANCE, DECIMALS, Exclusion, PlannedComparison
 from bidaku.study.plans.column_names import EXCLUDED_BY
+from bidaku.study.settings.analyses import AGAINST_CHANCE, PlannedComparison
+from bidaku.study.settings.exclusions import DECIMALS, Exclusion
 from bidaku.tables import cell_text, column_name
 
 CONVERTED = "converted-trials.csv"

@@ -8,7 +8,7 @@ from bidaku.analysis.report.materials import design_and_materials
 from bidaku.analysis.report.methods import procedure
 from bidaku.language.english import listed
 from bidaku.study import Study
-from bidaku.study.analyses import Exclusion
+from bidaku.study.settings.exclusions import Exclusion
 from bidaku.tasks.base import Phase
 
 DEPARTURES = "Departures from the study followed"

@@ -10,9 +10,9 @@ from bidaku.stimuli.speech.prosody import LENGTH_RATIO
 from bidaku.stimuli.speech.tones import split_tone
 from bidaku.stimuli.speech.voice_marks import marks_of, voice_of
 from bidaku.study import Cell
-from bidaku.study.plans.materials import possible_sounds
+from bidaku.study.materials import possible_sounds
+from bidaku.study.materials.stored import materials_of
 from bidaku.study.plans.size import is_speech
-from bidaku.study.plans.stored import materials_of
 from bidaku.tasks.item_phase import ItemPhase
 
 _MOST_VALUES = 8

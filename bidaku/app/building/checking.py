@@ -12,7 +12,7 @@ from bidaku.app.storage.database import Record
 from bidaku.app.storage.schema import variants
 from bidaku.app.studies import Launched
 from bidaku.study import review
-from bidaku.study.plans.stored import materials_of, stored_materials
+from bidaku.study.materials.stored import materials_of, stored_materials
 
 
 def check(lab: Lab, launched: Launched, job: Record) -> Outcome:

@@ -35,10 +35,10 @@ from bidaku.app.studies import Launched, State
 from bidaku.errors import UserError
 from bidaku.options import SettingError, suggest
 from bidaku.study import Materials, Study
-from bidaku.study.plans.columns import item_properties
-from bidaku.study.plans.plug_ins import frozen_files
-from bidaku.study.plans.rendering import ByPhase, Progress
-from bidaku.study.study import located
+from bidaku.study.cells import located
+from bidaku.study.export.columns import item_properties
+from bidaku.study.materials.rendering import ByPhase, Progress
+from bidaku.study.plug_ins import frozen_files
 
 
 class LaunchedMeanwhile(UserError):

@@ -15,7 +15,7 @@ from bidaku.errors import UserError
 from bidaku.stimuli.media.audio import Delivery, in_pieces
 from bidaku.study import Materials, Study, check_study
 from bidaku.study.checks.review import given_materials
-from bidaku.study.plans.rendering import ByPhase, Progress, needs_of, render_media, render_one
+from bidaku.study.materials.rendering import ByPhase, Progress, needs_of, render_media, render_one
 from bidaku.study.sharing.bundle import frozen_stimuli, restore_media
 
 

@@ -13,8 +13,8 @@ from bidaku.stimuli.media.audio import Delivery, joined_bytes
 from bidaku.stimuli.media.compression import compressed
 from bidaku.stimuli.media.parts import is_synthesised
 from bidaku.study import Materials, Study, draw_plan
-from bidaku.study.plans.materials import possible_pictures, seeded
-from bidaku.study.plans.rendering import render_one
+from bidaku.study.materials import possible_pictures, seeded
+from bidaku.study.materials.rendering import render_one
 from bidaku.study.plans.size import BYTES_PER_SECOND, distinct_sounds, is_speech, speech_seconds
 
 _Drawn = Sequence[Sequence[Materials]]

@@ -30,7 +30,7 @@ from bidaku.options import LocatedError
 from bidaku.study import Study, load_study
 from bidaku.study.files.editing import with_settings
 from bidaku.study.files.source import BAD_NAME, MAX_MEGABYTES, Source, is_study_name
-from bidaku.study.plans.rendering import Progress
+from bidaku.study.materials.rendering import Progress
 from bidaku.tables import require_size
 
 

@@ -8,7 +8,7 @@ from sqlalchemy import Connection
 from bidaku.app import studies
 from bidaku.app.accounts.roles import Role
 from bidaku.app.studies import Launched
-from bidaku.study.plans.codes import CodingScheme
+from bidaku.study.export.codes import CodingScheme
 
 
 class Page(NamedTuple):

@@ -12,11 +12,11 @@ from typing import Any, NamedTuple
 from bidaku.app.building.preview.drawing import Size, duration, levels_of
 from bidaku.errors import UserError
 from bidaku.language.english import counted
+from bidaku.study.cells import read_factors, skips
 from bidaku.study.checks.findings import span
-from bidaku.study.design import Crossing
 from bidaku.study.files.document import Document
-from bidaku.study.study import read_factors, skips
-from bidaku.study.within import block_columns, phase_order
+from bidaku.study.settings.factors import Crossing
+from bidaku.study.settings.within import block_columns, phase_order
 from bidaku.tasks import TASKS
 from bidaku.tasks.base import Phase
 

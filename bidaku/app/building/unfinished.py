@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 from bidaku.options import Options, Path
 from bidaku.study import Cell, Study
-from bidaku.study.design import Design
 from bidaku.study.gallery import ENTRIES, built_in_study
+from bidaku.study.settings.design import Design
 from bidaku.study.translation import left_in_english
 from bidaku.study.wording.catalogue import is_english
 

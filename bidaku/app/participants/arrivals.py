@@ -20,7 +20,7 @@ from bidaku.app.participants.runs import Kind
 from bidaku.app.storage.database import Record
 from bidaku.app.storage.schema import revisions, versions
 from bidaku.app.studies import Launched
-from bidaku.study.recruitment import Recruitment
+from bidaku.study.settings.recruitment import Recruitment
 
 LATER_SITTING = "later-sitting"
 """With its hyphen, it can be no service's own parameter."""

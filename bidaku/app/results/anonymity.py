@@ -4,11 +4,11 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from bidaku.study.design import Design
-from bidaku.study.links import LABEL
-from bidaku.study.plans.codes import CodingScheme
+from bidaku.study.export.codes import CodingScheme
+from bidaku.study.export.columns import ExportColumns
 from bidaku.study.plans.column_names import IDENTIFYING
-from bidaku.study.plans.columns import ExportColumns
+from bidaku.study.settings.design import Design
+from bidaku.study.settings.links import LABEL
 from bidaku.tasks.base import Phase
 from bidaku.tasks.presentation.situations import SITUATION_COLUMNS
 

@@ -15,7 +15,7 @@ from bidaku.analysis.task_traits import UNKNOWN_TASK, task_traits
 from bidaku.analysis.trial_structure import TrialQuestion
 from bidaku.analysis.trial_table import TrialTable, text_columns
 from bidaku.study import Study
-from bidaku.study.plans.columns import ExportColumns
+from bidaku.study.export.columns import ExportColumns
 from bidaku.tables import cell_text
 from bidaku.tables.blocks import Block, Codes, Column
 from bidaku.tasks.trial import Trial

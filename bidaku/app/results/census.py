@@ -13,7 +13,7 @@ from bidaku.app.participants.counts import NOT_PASSED_ON
 from bidaku.app.storage.schema import decisions, pools, responses, runs, trials
 from bidaku.app.studies import SelectedVersions
 from bidaku.study import Study
-from bidaku.study.analyses import Exclusion
+from bidaku.study.settings.exclusions import Exclusion
 
 FAILED = decisions.c.outcome.in_(["flag", "screen-out"])
 _AS_EXPORTED: dict[str, ColumnElement[Any]] = {

@@ -12,9 +12,9 @@ from bidaku.app.results.census import runs_meeting
 from bidaku.app.results.stored_rows import StoredRows
 from bidaku.app.storage.schema import runs
 from bidaku.study import Study
-from bidaku.study.plans.codes import CodingScheme
+from bidaku.study.export.codes import CodingScheme
+from bidaku.study.export.columns import ExportColumns
 from bidaku.study.plans.column_names import EXCLUDED_BY
-from bidaku.study.plans.columns import ExportColumns
 from bidaku.tables import csv_chunks
 from bidaku.tables.blocks import Block, csv_of_blocks
 

@@ -12,8 +12,8 @@ from bidaku.app.storage.database import Record
 from bidaku.app.storage.schema import generations, places, runs
 from bidaku.app.studies import Launched
 from bidaku.study import Cell
-from bidaku.study.links import Chains
 from bidaku.study.plans.generations import chain_number
+from bidaku.study.settings.links import Chains
 
 State = Literal["done", "held", "under-way", "free", "later"]
 STATES: dict[State, str] = {

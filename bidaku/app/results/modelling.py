@@ -12,7 +12,7 @@ from bidaku.app.results.basis import basis_of
 from bidaku.app.results.census import inclusion_of
 from bidaku.app.results.datasets import trial_table
 from bidaku.app.storage.database import Record
-from bidaku.study.plans.rendering import Progress
+from bidaku.study.materials.rendering import Progress
 
 _WHO = ("kind", "versions", "unfinished")
 

@@ -15,7 +15,7 @@ from bidaku.app.results.census import inclusion_of
 from bidaku.app.results.datasets import dataset, trial_table
 from bidaku.app.results.history import when_declared
 from bidaku.app.storage.database import Record
-from bidaku.study.plans.rendering import Progress
+from bidaku.study.materials.rendering import Progress
 
 if TYPE_CHECKING:
     from bidaku.analysis.report.assembly import Report

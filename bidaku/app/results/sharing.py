@@ -19,9 +19,9 @@ from bidaku.app.studies import Launched, SelectedVersions
 from bidaku.errors import UserError
 from bidaku.options import suggest
 from bidaku.study import Materials, Study
-from bidaku.study.plans.columns import ExportColumns, item_properties
-from bidaku.study.plans.rendering import ByPhase
-from bidaku.study.plans.used_columns import unused_columns
+from bidaku.study.export.columns import ExportColumns, item_properties
+from bidaku.study.export.used_columns import unused_columns
+from bidaku.study.materials.rendering import ByPhase
 from bidaku.study.sharing.bundle import FROZEN_SUFFIXES, shared_files
 from bidaku.study.sharing.lists import left_out_columns
 

@@ -23,10 +23,10 @@ from bidaku.app.results.coding.labels import AnswerId
 from bidaku.app.storage.database import Record
 from bidaku.app.storage.schema import decisions, identities, responses, runs, trials
 from bidaku.study import Study
-from bidaku.study.mixed_phases import is_second_response
-from bidaku.study.plans.codes import CodingScheme
-from bidaku.study.plans.columns import ExportColumns
-from bidaku.study.plans.first_answers import with_first_answers
+from bidaku.study.export.codes import CodingScheme
+from bidaku.study.export.columns import ExportColumns
+from bidaku.study.export.first_answers import with_first_answers
+from bidaku.study.settings.mixed_phases import is_second_response
 from bidaku.tables.blocks import Block, Column, factorized
 from bidaku.tasks.presentation.measured import MEASURED
 from bidaku.tasks.trial import Trial

@@ -20,7 +20,7 @@ from bidaku.language.corpus import Corpus
 from bidaku.language.corpus_files import parse_corpus, parse_transcript, segmented_text
 from bidaku.language.segmentation import Segmentation
 from bidaku.language.tiers import find_vowels
-from bidaku.study.plans.rendering import Progress
+from bidaku.study.materials.rendering import Progress
 
 MOST_RUNS = 500
 MOST_SYMBOLS = 20_000

@@ -19,7 +19,7 @@ from bidaku.models.morphophonology.objective import Bits, description_length
 from bidaku.models.morphophonology.problem import Given, Problem, read_problem, read_settings
 from bidaku.models.morphophonology.tie_breaking import narrowest_first
 from bidaku.models.progress import watching
-from bidaku.study.plans.rendering import Progress
+from bidaku.study.materials.rendering import Progress
 
 OWN = "your grammar"
 _OF_THE_SEARCH = ("grammar", "stopped", "seconds", "found_after_seconds", "seed")

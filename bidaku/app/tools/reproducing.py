@@ -7,7 +7,7 @@ from bidaku.analysis.effects import effects
 from bidaku.app.jobs import Outcome
 from bidaku.app.lab import Lab
 from bidaku.app.storage.database import Record
-from bidaku.study.plans.rendering import Progress
+from bidaku.study.materials.rendering import Progress
 
 
 def run(lab: Lab, job: Record, progress: Progress) -> Outcome:

@@ -33,7 +33,7 @@ def check(study: str, out: Path | None, study_version: "AskedVersions") -> None:
     """Check a study's file and its design, and estimate its length."""
     from bidaku.analysis.declared.check import check_analyses
     from bidaku.study.checks.length import METHOD
-    from bidaku.study.plans.stored import with_stored
+    from bidaku.study.materials.stored import with_stored
 
     loaded, reviewed = _reviewed(study, study_version)
     for finding in reviewed.findings:

@@ -15,7 +15,7 @@ from bidaku.language.phones import is_vowel
 from bidaku.study.checks.findings import Remark
 from bidaku.study.checks.intended import is_about_segmenting
 from bidaku.study.checks.planned_runs import PlannedCell
-from bidaku.study.plans.materials import stimulus_context_of
+from bidaku.study.materials.tables import stimulus_context_of
 
 if TYPE_CHECKING:
     import numpy as np

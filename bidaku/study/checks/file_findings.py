@@ -8,9 +8,9 @@ from bidaku.errors import UserError
 from bidaku.notes import Caution, collecting
 from bidaku.stimuli.file_columns import ROLES, describe_roles
 from bidaku.stimuli.item_tables import ItemTable
-from bidaku.study.check_catalogue import Severity
 from bidaku.study.checks.findings import Finding
-from bidaku.study.plans.used_columns import UsedColumns, tables_in_use
+from bidaku.study.export.used_columns import UsedColumns, tables_in_use
+from bidaku.study.settings.check_catalogue import Severity
 from bidaku.study.study import Study
 from bidaku.tables import column_name
 

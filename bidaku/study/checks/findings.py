@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 from bidaku.fixes import Fix
 from bidaku.options import Path, setting_name
-from bidaku.study.check_catalogue import SEVERITY, TITLES, Severity
+from bidaku.study.cells import Cell
 from bidaku.study.files.editing import inline
-from bidaku.study.study import Cell, Study
+from bidaku.study.settings.check_catalogue import SEVERITY, TITLES, Severity
+from bidaku.study.study import Study
 
 _EXAMPLES = 6
 

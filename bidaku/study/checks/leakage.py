@@ -13,8 +13,8 @@ from bidaku.options import Path, SettingError, suggest
 from bidaku.stimuli.items import JOINT, is_recording
 from bidaku.study.checks.findings import Remark, span
 from bidaku.study.checks.planned_runs import PlannedCell, PlannedPhase
-from bidaku.study.links import MEANING
-from bidaku.study.plans.materials import part_path
+from bidaku.study.materials import part_path
+from bidaku.study.settings.links import MEANING
 from bidaku.tasks.trial import Trial
 
 _OLD = {"old", "heard", "seen", "trained", "attested", "familiar", "studied"}

@@ -14,7 +14,7 @@ from bidaku.stimuli.media.videos import video_seconds
 from bidaku.study.checks.acoustics import Recordings
 from bidaku.study.checks.findings import Remark
 from bidaku.study.checks.planned_runs import PlannedCell
-from bidaku.study.design import Design
+from bidaku.study.settings.design import Design
 from bidaku.tasks.base import Phase
 from bidaku.tasks.presentation.markdown import WORDS_PER_MINUTE, reading_seconds
 from bidaku.tasks.presentation.script import script_seconds

@@ -8,7 +8,7 @@ from bidaku.language.english import counted
 from bidaku.study.checks.findings import Remark
 from bidaku.study.checks.length import Length
 from bidaku.study.checks.planned_runs import PlannedCell
-from bidaku.study.links import MEANING
+from bidaku.study.settings.links import MEANING
 
 _TURN_MARGIN = 3
 """Some people take this many times the assumed time over an answer."""

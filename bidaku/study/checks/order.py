@@ -15,9 +15,9 @@ from bidaku.stimuli.sequences import Stream
 from bidaku.study.checks.findings import Remark, span
 from bidaku.study.checks.intended import doubled_places, patterned_repeats, words_of
 from bidaku.study.checks.planned_runs import PlannedCell, PlannedPhase
-from bidaku.study.plans.materials import part_path, pool_name
+from bidaku.study.materials import part_path, pool_name
+from bidaku.tasks.builtin.word_by_word import WORD_POSITION
 from bidaku.tasks.trial import Trial
-from bidaku.tasks.word_by_word import WORD_POSITION
 
 _Breach = tuple[Path, str]
 

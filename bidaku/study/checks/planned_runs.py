@@ -12,12 +12,14 @@ from bidaku.options import Path
 from bidaku.stimuli.invented_script import SCRIPT_COLUMN
 from bidaku.stimuli.items import Item, form_of, in_common, is_picture, is_recording, own_sound
 from bidaku.stimuli.media.audio import Delivery
-from bidaku.study.mixed_phases import group_of, is_matched
+from bidaku.study.cells import Cell
+from bidaku.study.materials import Materials, pool_name
 from bidaku.study.plans.column_names import property_name
-from bidaku.study.plans.materials import Materials, pool_name
 from bidaku.study.plans.plan import Plan, draw_plan, own_materials
-from bidaku.study.study import Cell, Study
-from bidaku.tasks.item_phase import ItemPhase, KeyedPhase
+from bidaku.study.settings.mixed_phases import group_of, is_matched
+from bidaku.study.study import Study
+from bidaku.tasks.item_phase import ItemPhase
+from bidaku.tasks.keyed_phase import KeyedPhase
 from bidaku.tasks.trial import Trial
 
 _EXTRA_TRIALS = 12_000

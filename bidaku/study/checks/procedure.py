@@ -8,8 +8,8 @@ from bidaku.fixes import Fix
 from bidaku.stimuli.items import JOINT, is_recording, label_of
 from bidaku.study.checks.findings import Remark
 from bidaku.study.checks.planned_runs import PlannedCell
-from bidaku.study.design import Design
-from bidaku.study.mixed_phases import group_of
+from bidaku.study.settings.design import Design
+from bidaku.study.settings.mixed_phases import group_of
 from bidaku.study.study import Study
 from bidaku.tasks.base import Phase
 

@@ -22,9 +22,9 @@ from bidaku.stimuli.items import foil_columns, form_of, is_picture, is_recording
 from bidaku.study.checks.findings import Remark
 from bidaku.study.checks.leakage import sounds_of
 from bidaku.study.checks.planned_runs import PhaseItems, PlannedCell
-from bidaku.study.design import Design
-from bidaku.study.links import LABEL
-from bidaku.study.plans.materials import pool_name
+from bidaku.study.materials import pool_name
+from bidaku.study.settings.design import Design
+from bidaku.study.settings.links import LABEL
 from bidaku.study.study import Study
 from bidaku.study.wording.catalogue import base_language
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from bidaku.errors import UserError
 from bidaku.fixes import Fix
 from bidaku.options import Path
-from bidaku.study.check_catalogue import TITLES
+from bidaku.study.cells import located
 from bidaku.study.checks import foils, leakage, length, links, order, procedure
 from bidaku.study.checks.acoustics import Recordings, acoustic_cues
 from bidaku.study.checks.features import feature_cues
@@ -18,12 +18,13 @@ from bidaku.study.checks.proportions import proportions
 from bidaku.study.checks.real_words import known_words, real_words
 from bidaku.study.checks.trained_items import trained_items
 from bidaku.study.checks.transitions import transitions
-from bidaku.study.plans.columns import require_distinct_columns
-from bidaku.study.plans.materials import Materials
+from bidaku.study.export.columns import require_distinct_columns
+from bidaku.study.materials import Materials
+from bidaku.study.materials.stored import stored_materials
 from bidaku.study.plans.size import draw_within_limits
-from bidaku.study.plans.stored import stored_materials
+from bidaku.study.settings.check_catalogue import TITLES
 from bidaku.study.sharing.bundle import frozen_stimuli
-from bidaku.study.study import Study, located
+from bidaku.study.study import Study
 
 if TYPE_CHECKING:
     import pandas as pd

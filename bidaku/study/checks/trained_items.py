@@ -17,7 +17,7 @@ from bidaku.study.checks.findings import Remark, listed
 from bidaku.study.checks.leakage import claim_of, doubtful_claims, says_old
 from bidaku.study.checks.planned_runs import PlannedCell, PlannedPhase
 from bidaku.study.checks.presented import Identities, PresentedItems, names_in, stimuli_of
-from bidaku.study.plans.materials import pool_name
+from bidaku.study.materials import pool_name
 from bidaku.tasks.item_phase import ItemPhase
 from bidaku.tasks.trial import Trial
 

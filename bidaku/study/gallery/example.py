@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 from typing import Self
 
-from bidaku.study.plans.materials import draw_materials
+from bidaku.study.cells import Cell
+from bidaku.study.materials.making import draw_materials
 from bidaku.study.plans.plan import draw_plan
-from bidaku.study.study import Cell, Study
+from bidaku.study.study import Study
 from bidaku.tasks.base import Phase
 from bidaku.tasks.trial import Trial
 

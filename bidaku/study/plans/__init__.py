@@ -1,1 +1,1 @@
-"""From a study to each participant's trials, and to the columns that record them."""
+"""From a variant's materials to one participant's trials."""

@@ -8,9 +8,10 @@ from bidaku.options import Path, SettingError
 from bidaku.stimuli.foils import row_of
 from bidaku.stimuli.items import JOINT, Item, form_of, identity, own_sound, passes, words_column
 from bidaku.stimuli.sets import ItemSet
-from bidaku.study.design import Design
-from bidaku.study.mixed_phases import group_of, leader_of
-from bidaku.study.plans.materials import Materials, part_path, pool_name, source_of
+from bidaku.study.materials import Materials, part_path, pool_name
+from bidaku.study.materials.tables import source_of
+from bidaku.study.settings.design import Design
+from bidaku.study.settings.mixed_phases import group_of, leader_of
 from bidaku.tasks.item_phase import ItemPhase
 
 Marks = list[tuple[str, set[str]]]

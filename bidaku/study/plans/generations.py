@@ -9,10 +9,11 @@ from typing import NamedTuple
 
 from bidaku.options import SettingError
 from bidaku.stimuli.items import Item, is_file_name
-from bidaku.study.design import Design
-from bidaku.study.links import LABEL, MEANING, Chains
-from bidaku.study.plans.materials import Materials, seeded
-from bidaku.study.study import Cell, Study
+from bidaku.study.cells import Cell
+from bidaku.study.materials import Materials, seeded
+from bidaku.study.settings.design import Design
+from bidaku.study.settings.links import LABEL, MEANING, Chains
+from bidaku.study.study import Study
 from bidaku.tasks.base import Phase
 from bidaku.tasks.trial import ScoredResponse, Trial
 

@@ -4,12 +4,12 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from bidaku.options import SettingError
-from bidaku.study.design import Design
-from bidaku.study.links import MEANING
-from bidaku.study.mixed_phases import group_of
 from bidaku.study.plans.gates import Gate
 from bidaku.study.plans.generations import Generation
 from bidaku.study.plans.heard_voices import Placed
+from bidaku.study.settings.design import Design
+from bidaku.study.settings.links import MEANING
+from bidaku.study.settings.mixed_phases import group_of
 
 
 def gates_of(design: Design, placed: Sequence[Placed]) -> tuple[Gate, ...]:

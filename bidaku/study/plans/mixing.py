@@ -9,7 +9,7 @@ from random import Random
 from bidaku.options import Path, SettingError
 from bidaku.stimuli.items import Item, passes
 from bidaku.stimuli.ordering import Order
-from bidaku.study.mixed_phases import follows
+from bidaku.study.settings.mixed_phases import follows
 from bidaku.tasks.base import Phase, TrialContext
 from bidaku.tasks.item_phase import ItemPhase
 from bidaku.tasks.presentation.mix import Mix

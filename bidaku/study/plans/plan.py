@@ -12,18 +12,18 @@ from bidaku.language.spelling import Spelling
 from bidaku.options import SettingError
 from bidaku.stimuli.items import passes
 from bidaku.stimuli.shuffling import NoOrderFound
-from bidaku.study.mixed_phases import group_of, is_matched
+from bidaku.study.cells import Cell, located
+from bidaku.study.materials import Materials, seeded
+from bidaku.study.materials.spelt_forms import ipa_columns_of, redealt, with_script
 from bidaku.study.plans.column_names import LATER_SCORES, property_name
 from bidaku.study.plans.drawing import draw_items
 from bidaku.study.plans.gates import Gate, last_before_gate
 from bidaku.study.plans.generations import FIRST_GENERATION, Generation, inherited, seen_meanings
 from bidaku.study.plans.heard_voices import as_learners_hear
 from bidaku.study.plans.linked_trials import gates_of, require_sendable, with_link_columns
-from bidaku.study.plans.materials import Materials, seeded
 from bidaku.study.plans.mixing import Member, Turn, attempts_at
-from bidaku.study.plans.spelt_forms import ipa_columns_of, redealt, with_script
-from bidaku.study.study import Cell, located
-from bidaku.study.within import block_columns
+from bidaku.study.settings.mixed_phases import group_of, is_matched
+from bidaku.study.settings.within import block_columns
 from bidaku.tasks import TASKS
 from bidaku.tasks.base import TrialContext
 from bidaku.tasks.item_phase import ItemPhase

@@ -12,9 +12,11 @@ from bidaku.stimuli.media.audio import TONES, Delivery
 from bidaku.stimuli.sets import ItemSet
 from bidaku.stimuli.speech.kal.inventory import RATE
 from bidaku.stimuli.speech.prosody import length_ms, write_script
-from bidaku.study.plans.materials import Materials, draw_materials, possible_sounds, seeded
+from bidaku.study.cells import Cell
+from bidaku.study.materials import Materials, possible_sounds, seeded
+from bidaku.study.materials.making import draw_materials
 from bidaku.study.plans.plan import draw_plan
-from bidaku.study.study import Cell, Study
+from bidaku.study.study import Study
 
 MAX_TOTAL_ITEMS = 1_000_000
 """Over every variant of every cell. The same limit holds for the trials of one plan for each."""

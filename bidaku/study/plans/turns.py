@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from bidaku.study.links import Pairs
 from bidaku.study.plans.gates import directs
+from bidaku.study.settings.links import Pairs
 from bidaku.tasks.trial import ScoredResponse, Trial
 
 Move = tuple[Trial, ScoredResponse]

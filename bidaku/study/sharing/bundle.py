@@ -22,12 +22,12 @@ from bidaku.stimuli.media.pictures import anonymised_picture, render_visual
 from bidaku.stimuli.media.recording_tags import without_tags
 from bidaku.stimuli.media.videos import read_video
 from bidaku.study.changes import same_design
+from bidaku.study.export.used_columns import UsedColumns
+from bidaku.study.export.used_columns import unused_columns as unused_columns
 from bidaku.study.files.source import Source
-from bidaku.study.plans.materials import Materials, possible_pictures, possible_sounds
+from bidaku.study.materials import Materials, possible_pictures, possible_sounds
+from bidaku.study.materials.rendering import ByPhase, Progress
 from bidaku.study.plans.plan import draw_plan
-from bidaku.study.plans.rendering import ByPhase, Progress
-from bidaku.study.plans.used_columns import UsedColumns
-from bidaku.study.plans.used_columns import unused_columns as unused_columns
 from bidaku.study.sharing.lists import shared_lists, shared_materials
 from bidaku.study.sharing.stimulus_lists import readable_name, stimulus_lists
 from bidaku.study.sharing.texts import shared_texts

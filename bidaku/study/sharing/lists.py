@@ -16,9 +16,9 @@ from bidaku.notes import collecting, note
 from bidaku.stimuli.items import Item
 from bidaku.stimuli.media.recorded_voice import SYLLABLE_ONSETS, is_table
 from bidaku.stimuli.speech.voice_marks import voices_in
+from bidaku.study.export.used_columns import UsedColumns, tables_in_use
+from bidaku.study.materials import Materials, possible_sounds
 from bidaku.study.plans.column_names import property_name
-from bidaku.study.plans.materials import Materials, possible_sounds
-from bidaku.study.plans.used_columns import UsedColumns, tables_in_use
 from bidaku.study.sharing.workbooks import workbook
 from bidaku.study.study import Study
 from bidaku.tables import Table, is_workbook, parse_table

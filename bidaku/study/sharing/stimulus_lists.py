@@ -5,10 +5,10 @@ from hashlib import sha256
 from typing import Any
 
 from bidaku.notes import note
-from bidaku.study.plans.columns import item_properties
-from bidaku.study.plans.materials import WORDS_ALONE, Materials
+from bidaku.study.export.columns import item_properties
+from bidaku.study.materials import WORDS_ALONE, Materials
+from bidaku.study.materials.rendering import ByPhase
 from bidaku.study.plans.plan import draw_plan
-from bidaku.study.plans.rendering import ByPhase
 from bidaku.study.study import Study
 from bidaku.tables import csv_chunks
 from bidaku.tasks.stored import missing_tasks

@@ -19,9 +19,9 @@ from bidaku.notes import note
 from bidaku.options import Path
 from bidaku.stimuli.item_tables import ItemTable
 from bidaku.stimuli.items import MAX_ITEMS
+from bidaku.study.export.used_columns import UsedColumns, tables_in_use
 from bidaku.study.files.document import Document
 from bidaku.study.files.editing import inline
-from bidaku.study.plans.used_columns import UsedColumns, tables_in_use
 from bidaku.study.sharing.lists import note_left_out
 from bidaku.study.study import Study
 from bidaku.study.wording import catalogue

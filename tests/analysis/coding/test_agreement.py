@@ -5,7 +5,7 @@ import pytest
 from statsmodels.stats.inter_rater import cohens_kappa as reference_kappa
 
 from bidaku.analysis.coding.agreement import agreements, cohens_kappa
-from bidaku.study.coding import Code
+from bidaku.study.settings.coding import Code
 
 ORDER = Code.read({"name": "order", "phase": "test", "categories": ["a", "b"]})
 SAID = Code.read({"name": "transcription", "phase": "test"})

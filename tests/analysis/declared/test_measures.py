@@ -16,7 +16,7 @@ from bidaku.analysis.declared.stated import stated_analysis
 from bidaku.analysis.declared.trimming import trimmed
 from bidaku.analysis.report import report
 from bidaku.analysis.study_table import simulate
-from bidaku.study.analyses import Analysis
+from bidaku.study.settings.analyses import Analysis
 from bidaku.tasks import TASKS
 from tests.analysis.declared.measured_study import DECLARED, DESIGN
 from tests.support.studies import study_of

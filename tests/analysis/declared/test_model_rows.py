@@ -6,7 +6,7 @@ from bidaku.analysis.mixed import parse_formula
 from bidaku.analysis.mixed.model_frame import model_frame
 from bidaku.analysis.trial_table import NEEDED, TrialTable
 from bidaku.options import SettingError
-from bidaku.study.analyses import Analysis
+from bidaku.study.settings.analyses import Analysis
 from tests.analysis.trial_rows import heard, judged, run, table_of
 
 

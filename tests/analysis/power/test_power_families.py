@@ -11,7 +11,7 @@ from bidaku.analysis.declared.guessing import guessed_table
 from bidaku.analysis.study_table import simulated_table
 from bidaku.errors import UserError
 from bidaku.study import load_study
-from bidaku.study.analyses import Analysis
+from bidaku.study.settings.analyses import Analysis
 from tests.analysis.power.test_power import generating_model, power
 from tests.support.studies import study_of
 

@@ -13,7 +13,7 @@ from bidaku.analysis.study_table import table_of
 from bidaku.app.building.launch import launch
 from bidaku.app.participants.pilot import Directly, simulate
 from bidaku.app.results.anonymity import Anonymity
-from bidaku.study.plans.columns import ExportColumns
+from bidaku.study.export.columns import ExportColumns
 from tests.support.studies import exported, finish, join, phases_of, right_answer, shortened, tiny
 from tests.support.voices import spoken, wav
 

@@ -10,7 +10,7 @@ from bidaku.analysis.report.results.findings import number
 from bidaku.analysis.report.results.section import section_of
 from bidaku.analysis.trial_table import TrialTable
 from bidaku.errors import UserError
-from bidaku.study.analyses import Analysis
+from bidaku.study.settings.analyses import Analysis
 from tests.support.reviews import designed
 
 BY_PERSON = " + (1 | participant)"

@@ -11,7 +11,7 @@ from bidaku.analysis.layout import Layout
 from bidaku.analysis.report import report
 from bidaku.analysis.trial_files import read_dataset
 from bidaku.app.results.datasets import dataset
-from bidaku.study.analyses import Analysis
+from bidaku.study.settings.analyses import Analysis
 from tests.analysis.click_study import simulated_table
 from tests.analysis.report.awkward_study import CODE, COUNTED
 from tests.support.studies import rows_of

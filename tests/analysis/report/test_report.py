@@ -18,9 +18,9 @@ from bidaku.analysis.report.results.tables import model_tables
 from bidaku.analysis.trial_files import read_dataset
 from bidaku.app.results.datasets import dataset
 from bidaku.study import load_study
-from bidaku.study.analyses import Analysis
+from bidaku.study.settings.analyses import Analysis
 from bidaku.tasks import Phase
-from bidaku.tasks.boundaries import Boundaries
+from bidaku.tasks.builtin.boundaries import Boundaries
 from tests.analysis.report.awkward_study import COUNTED
 from tests.analysis.trial_rows import judged, run, table_of
 from tests.support.media import recording

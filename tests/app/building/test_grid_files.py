@@ -15,7 +15,8 @@ from bidaku.stimuli.media.audio import render
 from bidaku.stimuli.speech import speak
 from bidaku.study import load_study
 from bidaku.study.files.source import BUILT_IN
-from bidaku.study.plans.materials import draw_materials, possible_sounds
+from bidaku.study.materials import possible_sounds
+from bidaku.study.materials.making import draw_materials
 from tests.support.grid_files import JUDGED, Desk
 from tests.support.media import picture, recording
 

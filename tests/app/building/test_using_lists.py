@@ -10,7 +10,7 @@ from openpyxl import Workbook
 from bidaku.app.building.launch import launch
 from bidaku.app.building.uploads import unused_recordings
 from bidaku.study import load_study
-from bidaku.study.plans.materials import draw_materials
+from bidaku.study.materials.making import draw_materials
 from tests.support.builder import Builder, copy_of
 from tests.support.grid_files import JUDGED
 from tests.support.media import recording

@@ -59,7 +59,7 @@ def test_another_bidaku_gets_the_same_study_even_if_its_generators_differ(
 ):
     launched = launch(lab, rich_study())
     files, original = files_of(lab, launched), experience(lab, launched)
-    monkeypatch.delattr("bidaku.study.plans.materials._Maker")
+    monkeypatch.delattr("bidaku.study.materials.making.VariantTables")
     monkeypatch.delattr("bidaku.stimuli.media.audio.speak")
 
     with Lab.open(new_settings()) as other:

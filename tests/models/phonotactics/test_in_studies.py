@@ -8,8 +8,8 @@ from bidaku.errors import UserError
 from bidaku.language.corpus import Corpus
 from bidaku.models import learner_named
 from bidaku.study import load_study
+from bidaku.study.export.columns import ExportColumns
 from bidaku.study.files.source import built_in_names
-from bidaku.study.plans.columns import ExportColumns
 from tests.models.languages import familiarities
 from tests.models.phonotactics.lessons import PROBES, identity_lesson
 from tests.support.learners import PHONOTACTIC, train

@@ -19,7 +19,7 @@ from bidaku.models.learner import Learner
 from bidaku.options import look_up
 from bidaku.tables.values import is_number, read_numbers
 from bidaku.tasks.base import ResponseKind
-from bidaku.tasks.word_by_word import WORD_POSITION
+from bidaku.tasks.builtin.word_by_word import WORD_POSITION
 
 FIT_TASKS: dict[ResponseKind, type[FitTask]] = {
     each.response_kind: each for each in (Clicks, Choices, Judgments, Ratings, SliderRatings)

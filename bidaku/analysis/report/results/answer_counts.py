@@ -14,7 +14,7 @@ from bidaku.analysis.report.results.findings import number
 from bidaku.analysis.result_table import ResultTable
 from bidaku.analysis.trial_table import TrialTable
 from bidaku.language.english import counted, listed
-from bidaku.study.coding import TRANSCRIPTION
+from bidaku.study.settings.coding import TRANSCRIPTION
 from bidaku.tables import cell_text
 from bidaku.tasks.base import Question
 

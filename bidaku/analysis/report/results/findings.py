@@ -14,7 +14,7 @@ from bidaku.analysis.report.columns import p_value
 from bidaku.analysis.report.item_kinds import kind_name
 from bidaku.analysis.report.results.observed import Observed
 from bidaku.language.english import listed
-from bidaku.study.analyses import AGAINST_CHANCE, Analysis
+from bidaku.study.settings.analyses import AGAINST_CHANCE, Analysis
 
 Levels = Mapping[str, Sequence[str]]
 CORRECTIONS = {"holm": "Holm", "bonferroni": "Bonferroni", "fdr": "FDR", "tukey": "Tukey"}

@@ -14,7 +14,7 @@ from bidaku.stimuli.items import LIST_SUFFIXES, is_recording
 from bidaku.stimuli.made_columns import TEMPLATE_FIELD
 from bidaku.study.files.editing import parsed, plain, with_plain
 from bidaku.study.files.source import stated_encoding
-from bidaku.study.within import order_factors
+from bidaku.study.settings.within import order_factors
 from bidaku.study.wording.catalogue import SUFFIX, Catalogue, built_in_catalogue, read_catalogue
 from bidaku.tables import column_name, using_encoding
 from bidaku.tasks import TASKS

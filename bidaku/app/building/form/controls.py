@@ -21,8 +21,8 @@ from bidaku.stimuli.made_columns import as_template
 from bidaku.stimuli.ordering import Order, Spacing
 from bidaku.stimuli.sequences import Stream
 from bidaku.stimuli.sets import ItemSet
-from bidaku.study.analyses import Analysis
 from bidaku.study.declarations import SettingType, declarations
+from bidaku.study.settings.analyses import Analysis
 from bidaku.tasks import TASKS
 from bidaku.tasks.base import Phase
 

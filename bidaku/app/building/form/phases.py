@@ -15,8 +15,8 @@ from bidaku.asking import Starter
 from bidaku.errors import UserError
 from bidaku.options import look_up
 from bidaku.study.declarations import declarations, summary
-from bidaku.study.design import Design
 from bidaku.study.files.editing import with_swapped
+from bidaku.study.settings.design import Design
 from bidaku.tasks import TASKS
 from bidaku.tasks.base import Phase
 

@@ -24,9 +24,9 @@ from bidaku.errors import UserError
 from bidaku.options import Path
 from bidaku.stimuli.made_columns import TEMPLATE_FIELD, as_template
 from bidaku.study.declarations import Declaration, SettingType, declarations, merged
-from bidaku.study.design import Design
 from bidaku.study.plans.column_names import property_name
-from bidaku.study.within import order_factors
+from bidaku.study.settings.design import Design
+from bidaku.study.settings.within import order_factors
 from bidaku.tables import column_name
 from bidaku.tasks.base import Phase
 

@@ -10,8 +10,8 @@ from bidaku.app.building.form.factors import factor_controls
 from bidaku.app.building.form.spot import Spot, as_help
 from bidaku.options import Path, look_up
 from bidaku.study.declarations import Declaration, SettingType, declarations, summary
-from bidaku.study.design import Design
 from bidaku.study.files.editing import line_of
+from bidaku.study.settings.design import Design
 from bidaku.tasks.base import Phase
 
 

@@ -9,7 +9,7 @@ from bidaku.app.building.form.inputs import blank, default_of
 from bidaku.app.building.form.offers import columns_at
 from bidaku.app.building.form.spot import Draft, Spot
 from bidaku.stimuli.items import own_sound
-from bidaku.study.study import SHARED_SETTINGS
+from bidaku.study.cells import SHARED_SETTINGS
 
 OTHERWISE = "otherwise"
 _FIXED = (*SHARED_SETTINGS, "factors", "within", "encoding")

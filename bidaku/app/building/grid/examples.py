@@ -31,9 +31,11 @@ from bidaku.stimuli.media.pictures import render_picture
 from bidaku.stimuli.speech import Voice
 from bidaku.stimuli.speech.prosody import spoken_form
 from bidaku.study import load_study
-from bidaku.study.design import Design
-from bidaku.study.plans.materials import draw_materials, draw_table, possible_sounds
-from bidaku.study.study import Cell
+from bidaku.study.cells import Cell
+from bidaku.study.materials import possible_sounds
+from bidaku.study.materials.making import draw_materials
+from bidaku.study.materials.tables import draw_table
+from bidaku.study.settings.design import Design
 from bidaku.tables import column_name
 
 RECORDED = "recorded/"

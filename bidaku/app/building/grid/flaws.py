@@ -19,9 +19,9 @@ from bidaku.stimuli.item_tables import ItemTable
 from bidaku.stimuli.items import Filter, Item, foil_columns, is_file_name, passes
 from bidaku.stimuli.media.recorded_voice import find_unit
 from bidaku.study import load_study
-from bidaku.study.design import Design
-from bidaku.study.plans.materials import source_of, table_names
-from bidaku.study.plans.used_columns import columns_named_by, tables_in_use
+from bidaku.study.export.used_columns import columns_named_by, tables_in_use
+from bidaku.study.materials.tables import source_of, table_names
+from bidaku.study.settings.design import Design
 from bidaku.tasks.item_phase import ItemPhase
 
 _SYLLABLES_NAMED = 12

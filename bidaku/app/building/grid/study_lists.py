@@ -23,10 +23,10 @@ from bidaku.stimuli.file_columns import ROLES
 from bidaku.stimuli.folder import Folder
 from bidaku.stimuli.items import LIST_SUFFIXES
 from bidaku.stimuli.made_columns import as_template
+from bidaku.study.cells import read_factors
 from bidaku.study.files.document import Document
 from bidaku.study.files.editing import plain
 from bidaku.study.files.source import Source, stated_encoding
-from bidaku.study.study import read_factors
 from bidaku.tables import column_name
 
 SYLLABLES, VOICE = "(syllables)", "(voice)"

@@ -17,13 +17,13 @@ from bidaku.app.building.unfinished import unfinished
 from bidaku.app.storage.media import Media, StoredFolder
 from bidaku.errors import UserError
 from bidaku.study import Cell, Study, draw_materials, draw_plan
+from bidaku.study.cells import read_factors
 from bidaku.study.checks.acoustics import Recordings
 from bidaku.study.checks.file_findings import doubtful_readings
 from bidaku.study.checks.findings import span
 from bidaku.study.checks.length import Stopwatch
 from bidaku.study.files.document import Document
 from bidaku.study.files.source import Source, stated_encoding
-from bidaku.study.study import read_factors
 from bidaku.tasks.trial import Trial
 
 _TIMED_TRIALS = 24

@@ -20,7 +20,7 @@ from bidaku.errors import UserError
 from bidaku.stimuli.items import is_recording
 from bidaku.study import Cell
 from bidaku.study.checks.length import Stopwatch
-from bidaku.study.mixed_phases import group_of
+from bidaku.study.settings.mixed_phases import group_of
 from bidaku.study.wording import Wording
 from bidaku.tasks.presentation.markdown import to_html
 from bidaku.tasks.trial import Content, Trial

@@ -15,9 +15,9 @@ from bidaku.errors import UserError
 from bidaku.options import LocatedError, Path
 from bidaku.stimuli.items import LIST_SUFFIXES
 from bidaku.study import Cell, Materials, Plan, draw_materials, draw_plan
+from bidaku.study.cells import read_cell
 from bidaku.study.files.document import Document
 from bidaku.study.files.source import Source
-from bidaku.study.study import read_cell
 from bidaku.tasks import TASKS
 
 _NEEDED = {"title": "…", "participants_per_cell": "1"}

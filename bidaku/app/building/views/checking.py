@@ -15,7 +15,7 @@ from bidaku.app.results.views.studies import cell_and_variant
 from bidaku.app.storage.database import Record
 from bidaku.app.studies import Launched
 from bidaku.study.checks.length import METHOD
-from bidaku.study.plans.materials import WORDS_ALONE
+from bidaku.study.materials import WORDS_ALONE
 
 pages = Blueprint("checking", __name__)
 

@@ -11,9 +11,9 @@ from bidaku.app.storage.database import Record, now
 from bidaku.app.storage.prepared import Prepared
 from bidaku.app.storage.schema import decisions, plans, responses, trials
 from bidaku.errors import UserError
-from bidaku.study.mixed_phases import group_of
 from bidaku.study.plans.gates import gates_at
 from bidaku.study.plans.plan import checkpoint_at
+from bidaku.study.settings.mixed_phases import group_of
 
 _PLAN = Prepared(select(plans).where(plans.c.id == bindparam("plan_id")))
 _ANSWERS = Prepared(

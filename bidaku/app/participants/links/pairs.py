@@ -16,9 +16,9 @@ from bidaku.app.participants.pools import ANSWERED_TRIALS, StoredTrials, stored_
 from bidaku.app.storage.database import Record, now
 from bidaku.app.storage.prepared import Prepared
 from bidaku.app.storage.schema import places, responses, runs
-from bidaku.study.design import Design
 from bidaku.study.plans.gates import Game, Gate, directs, game_in
 from bidaku.study.plans.turns import outcome_of, with_moves
+from bidaku.study.settings.design import Design
 
 GRACE = timedelta(seconds=3)
 """Added to the time that a mover is shown, for the move's way to the server."""

@@ -15,8 +15,8 @@ from bidaku.errors import UserError
 from bidaku.language.english import listed
 from bidaku.stimuli.items import label_of
 from bidaku.study import Study
-from bidaku.study.coding import TRANSCRIPTION, Code
-from bidaku.study.plans.codes import NOTHING_SAID, UNINTELLIGIBLE, CodingScheme, Judgments
+from bidaku.study.export.codes import NOTHING_SAID, UNINTELLIGIBLE, CodingScheme, Judgments
+from bidaku.study.settings.coding import TRANSCRIPTION, Code
 from bidaku.tasks.responses import MAX_TYPED, is_blank
 
 WITHDRAWN = ""

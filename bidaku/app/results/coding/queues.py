@@ -18,8 +18,8 @@ from bidaku.app.results.coding.labels import AnswerId, answer_of, label_of
 from bidaku.app.storage.schema import codes, responses, runs, trials
 from bidaku.errors import UserError
 from bidaku.options import suggest
-from bidaku.study.coding import Code
-from bidaku.study.plans.codes import CodingScheme, Judgments, Verdict, item_values
+from bidaku.study.export.codes import CodingScheme, Judgments, Verdict, item_values
+from bidaku.study.settings.coding import Code
 from bidaku.tasks.responses import is_blank
 
 Queue = Literal["new", "second", "all", "mine", "disputed", "settled"]

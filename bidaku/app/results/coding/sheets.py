@@ -17,8 +17,8 @@ from bidaku.app.storage.schema import runs
 from bidaku.errors import UserError
 from bidaku.language.english import counted, listed
 from bidaku.notes import note
-from bidaku.study.coding import TRANSCRIPTION, Code
-from bidaku.study.plans.codes import NOTHING_SAID, UNINTELLIGIBLE
+from bidaku.study.export.codes import NOTHING_SAID, UNINTELLIGIBLE
+from bidaku.study.settings.coding import TRANSCRIPTION, Code
 from bidaku.tables import Table, csv_chunks, parse_table
 
 SHEET_QUEUES: tuple[Queue, ...] = ("new", "second", "all")

@@ -31,8 +31,8 @@ from bidaku.app.studies import Launched
 from bidaku.errors import UserError
 from bidaku.language.english import counted
 from bidaku.notes import collecting
-from bidaku.study.coding import TRANSCRIPTION, Code
-from bidaku.study.plans.codes import NOTHING_SAID, UNINTELLIGIBLE
+from bidaku.study.export.codes import NOTHING_SAID, UNINTELLIGIBLE
+from bidaku.study.settings.coding import TRANSCRIPTION, Code
 
 pages = Blueprint("coding", __name__, url_prefix="/studies/<name>/coding")
 pages.add_app_template_global(agreement_table)

@@ -15,7 +15,7 @@ from bidaku.app.results.views.audience import of_versions, who
 from bidaku.app.results.views.modelling import learner_titles
 from bidaku.app.results.views.study_jobs import start, topic
 from bidaku.app.studies import Launched
-from bidaku.study.plans.columns import ExportColumns
+from bidaku.study.export.columns import ExportColumns
 
 pages = Blueprint("reporting", __name__, url_prefix="/studies/<name>")
 _MODEL_SETTINGS = ("phase", "rows", "each", "coding", "tests", "family", "link", "figure")

@@ -20,7 +20,7 @@ from bidaku.app.results.views.study_jobs import topic
 from bidaku.app.storage import schema
 from bidaku.app.studies import Launched
 from bidaku.errors import UserError
-from bidaku.study.plans.materials import WORDS_ALONE
+from bidaku.study.materials import WORDS_ALONE
 
 pages = Blueprint("studies", __name__)
 audience.install(pages)

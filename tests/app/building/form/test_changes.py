@@ -8,7 +8,7 @@ from bidaku.app.building.form.differences import differences
 from bidaku.app.building.form.lists import with_list
 from bidaku.app.building.problems.fixing import with_fix
 from bidaku.app.building.unfinished import BLANK
-from bidaku.study.plans.materials import draw_materials
+from bidaku.study.materials.making import draw_materials
 from tests.support.form import Filler, trials_of
 
 LISTED = """\

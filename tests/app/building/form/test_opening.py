@@ -10,7 +10,7 @@ from bidaku.app.building.form.changes import apply
 from bidaku.app.building.form.study_form import PARTS
 from bidaku.errors import UserError
 from bidaku.study.declarations import declarations
-from bidaku.study.design import Design
+from bidaku.study.settings.design import Design
 from tests.support.form import Filler, Page, rendered
 
 BUILT_IN = sorted(x.stem for x in Path(bidaku.__file__).parent.glob("study/builtin/*.yaml"))

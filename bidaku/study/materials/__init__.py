@@ -1,0 +1,134 @@
+"""What one variant of one cell fixes for its participants: words, sentences, foils, pictures."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from random import Random
+
+from bidaku.errors import UserError as UserError
+from bidaku.language.features import Features as Features
+from bidaku.language.features import built_in_features as built_in_features
+from bidaku.language.phones import without_voice as without_voice
+from bidaku.language.spelling import Spelling as Spelling
+from bidaku.options import Path
+from bidaku.options import SettingError as SettingError
+from bidaku.options import suggest as suggest
+from bidaku.stimuli.context import StimulusContext as StimulusContext
+from bidaku.stimuli.context import blaming as blaming
+from bidaku.stimuli.dealing import Decks, filled, other_deals, shuffled
+from bidaku.stimuli.dealing import deck_of as deck_of
+from bidaku.stimuli.file_columns import require_clear_form as require_clear_form
+from bidaku.stimuli.file_columns import require_spoken as require_spoken
+from bidaku.stimuli.grammar.proportions import is_from_grammar as is_from_grammar
+from bidaku.stimuli.grammar.violations import Violations as Violations
+from bidaku.stimuli.grammar.violations import numbered as numbered
+from bidaku.stimuli.grammar.violations import slot_grammar as slot_grammar
+from bidaku.stimuli.invented_script import pictures_of
+from bidaku.stimuli.item_tables import ItemTable as ItemTable
+from bidaku.stimuli.item_voices import in_voice_of as in_voice_of
+from bidaku.stimuli.item_voices import voiced_words as voiced_words
+from bidaku.stimuli.item_voices import with_foils_alike as with_foils_alike
+from bidaku.stimuli.item_voices import with_voices as with_voices
+from bidaku.stimuli.items import LIST_SUFFIXES as LIST_SUFFIXES
+from bidaku.stimuli.items import Item
+from bidaku.stimuli.items import filtered as filtered
+from bidaku.stimuli.items import passes as passes
+from bidaku.stimuli.items import require_columns as require_columns
+from bidaku.stimuli.lexicon import Language as Language
+from bidaku.stimuli.lexicon import draw_words as draw_words
+from bidaku.stimuli.media.audio import Delivery
+from bidaku.stimuli.media.audio import check_playable as check_playable
+from bidaku.stimuli.media.pictures import render_visual as render_visual
+from bidaku.stimuli.sequences import slots_of as slots_of
+from bidaku.stimuli.sets import ItemSet as ItemSet
+from bidaku.stimuli.targets import between_targets as between_targets
+from bidaku.stimuli.targets import with_onsets as with_onsets
+from bidaku.study.cells import Cell
+from bidaku.study.cells import located as located
+from bidaku.study.materials.spelt_forms import variant_spelling as variant_spelling
+from bidaku.study.settings.design import Design as Design
+from bidaku.study.settings.links import LABEL as LABEL
+from bidaku.study.settings.links import MEANING as MEANING
+from bidaku.study.settings.mixed_phases import leader_of as leader_of
+from bidaku.tasks.base import Phase
+from bidaku.tasks.item_phase import ItemPhase
+from bidaku.tasks.presentation.markdown import pictures_named as pictures_named
+
+WORDS_ALONE = "(words)"
+"""Stands in for a phase's name, for the words that only experimenters hear one by one."""
+DEBRIEF = "(debrief)"
+"""Stands in for a phase's name, for the pictures of the debrief."""
+
+
+@dataclass(frozen=True)
+class Materials:
+    words: list[Item]
+    """The generated lexicon."""
+    pools: dict[str, list[Item]]
+    """By `pool_name`: all the items, and the rows that can be foils, that anyone might be given."""
+    spelling: dict[str, str] = field(default_factory=dict)
+    stream_words: dict[str, list[Item]] = field(default_factory=dict)
+    """By `pool_name`: the rows that a pool's streams were joined from, to check their order by."""
+    decks: dict[str, list[Item]] = field(default_factory=dict)
+    """By table: the values that are dealt to its rows for each participant."""
+
+    page_pictures: dict[str, list[str]] = field(default_factory=dict)
+    """By phase, and for the `DEBRIEF`: the pictures in its Markdown."""
+    meanings: list[str] = field(default_factory=list)
+    """With chains: the meaning of each row of their table, whose deck has the first labels."""
+    spoken_labels: list[str] = field(default_factory=list)
+    """Those labels, if any phase plays them."""
+
+    def dealt(self, rng: Random, inherited: Decks) -> "Materials":
+        """Return one participant's, with nothing left to deal. `inherited` is not shuffled."""
+        if not self.decks:
+            return self
+        decks = {**shuffled(self.decks, rng), **inherited}
+        pools, words = (
+            {name: [filled(item, decks) for item in items] for name, items in each.items()}
+            for each in (self.pools, self.stream_words)
+        )
+        return replace(self, pools=pools, stream_words=words, decks={})
+
+    def possible_in(self, phase: Phase) -> list[Item]:
+        """Return its items, and enough of other participants' to have every dealt value."""
+        items = self.of_phase(phase)
+        sounds = set(phase.possible_sounds(items)) if self.decks else ()
+        return [*items, *other_deals(items, self.decks, sounds)]
+
+    def of_phase(self, phase: Phase) -> list[Item]:
+        return [
+            i for name, pool in self.pools.items() if name.split()[0] == phase.name for i in pool
+        ]
+
+
+def pool_name(phase: Phase, part: int = 0, *, foils: bool = False) -> str:
+    return phase.name + f" plus{part}" * bool(part) + " foils" * foils
+
+
+def seeded(*labels: object) -> Random:
+    """Return a random stream of its own for each purpose, so that one draw never shifts another."""
+    return Random(repr(labels))
+
+
+def part_path(phase: ItemPhase, index: int, part: int) -> Path:
+    return ("phases", index, "items", *list(phase.items.parts_by_path)[part])
+
+
+def possible_sounds(cell: Cell, materials: Materials) -> Iterator[tuple[str, Delivery, str]]:
+    """Yield the phase, delivery and sound of all that can be played, and of each word."""
+    voice = cell.design.voice
+    yield from ((WORDS_ALONE, Delivery(voice), word["form"]) for word in materials.words)
+    for phase in cell.design.phases:
+        delivery = phase.delivery(voice)
+        for sound in dict.fromkeys(phase.possible_sounds(materials.possible_in(phase))):
+            yield phase.name, delivery, sound
+
+
+def possible_pictures(cell: Cell, materials: Materials) -> Iterator[tuple[str, str]]:
+    for phase in cell.design.phases:
+        own = phase.possible_pictures(materials.possible_in(phase))
+        signs = pictures_of(materials.spelling) if phase.item_set else []
+        for picture in dict.fromkeys([*own, *signs]):
+            yield phase.name, picture
+    for name, pictures in materials.page_pictures.items():
+        yield from ((name, picture) for picture in pictures)

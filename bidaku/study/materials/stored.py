@@ -1,0 +1,36 @@
+"""A launched study's materials are those that were stored, whatever a later release would draw."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from bidaku.study.cells import Cell
+from bidaku.study.materials import Materials
+from bidaku.study.materials.making import draw_materials
+from bidaku.study.study import Study
+
+
+@dataclass(frozen=True)
+class _LaunchedCell(Cell):
+    stored: Sequence[Materials] = field(repr=False)
+
+
+def with_stored(study: Study, materials: Sequence[Sequence[Materials]]) -> Study:
+    """Return the study with these materials, which are by cell and then by variant."""
+    study.folder.is_launched = True
+    cells = (
+        _LaunchedCell(cell.levels, cell.design, cell.lines, cell.folder, stored)
+        for cell, stored in zip(study.cells, materials, strict=True)
+    )
+    return replace(study, cells=tuple(cells))
+
+
+def stored_materials(study: Study) -> list[Sequence[Materials]]:
+    """Return the materials by cell and variant, or none if the study is not launched."""
+    return [cell.stored for cell in study.cells if isinstance(cell, _LaunchedCell)]
+
+
+def materials_of(cell: Cell, variant: int) -> Materials:
+    """Return a variant's stored materials if the study is launched, or else draw them."""
+    if isinstance(cell, _LaunchedCell):
+        return cell.stored[variant - 1]
+    return draw_materials(cell, variant)

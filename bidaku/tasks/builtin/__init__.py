@@ -1,0 +1,1 @@
+"""The built-in tasks. `bidaku.tasks.catalogue` gives each its name."""
