@@ -10,7 +10,8 @@ def leave_undrawn(monkeypatch):
     # Word takes only a real picture.
     Image.new("1", (1, 1)).save(pixel := io.BytesIO(), "PNG")
 
-    def rendered(chart, formats):
-        return {x: pixel.getvalue() * (x == "png") + chart.title.encode() for x in formats}
+    def render(chart, formats):
+        for each in formats:
+            chart._pictures[each] = pixel.getvalue() * (each == "png") + chart.title.encode()
 
-    monkeypatch.setattr(Chart, "_rendered", rendered)
+    monkeypatch.setattr(Chart, "_render", render)
