@@ -2,10 +2,18 @@
 
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
+from functools import cache
 from random import Random
 from typing import Annotated, Any, Self
 
-from pydantic import BeforeValidator, Field, TypeAdapter, field_validator, model_validator
+from pydantic import (
+    BeforeValidator,
+    Field,
+    ModelWrapValidatorHandler,
+    TypeAdapter,
+    field_validator,
+    model_validator,
+)
 
 from bidaku.asking import Ask
 from bidaku.fixes import Fix
@@ -205,14 +213,31 @@ class ItemSet(Options):
     ] = None
     """More items to mix in, such as fillers or attention checks: one set, or a list of up to 50."""
 
+    _has_heard_no: bool = False
+
     @field_validator("plus", mode="before")
     @classmethod
     def _one_or_a_list(cls, given: Any) -> Any:
         """Choose the reading here, so that a mistake is reported once and at its own line."""
-        if isinstance(given, list | tuple):
-            sets = Annotated[tuple[AnySet, ...], Field(max_length=_MOST_SETS)]
-            return TypeAdapter(sets).validate_python(given)
-        return TypeAdapter(AnySet | None).validate_python(given)
+        return _plus_reader(is_list=isinstance(given, list | tuple)).validate_python(given)
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _notes_heard_no(cls, given: Any, read: ModelWrapValidatorHandler[Self]) -> Self:
+        items = read(given)
+        if isinstance(given, dict) and isinstance(given.get("heard"), str):
+            items._has_heard_no = not items.heard
+        return items
+
+    def require_unambiguous(self, path: Path) -> None:
+        """Refuse `heard: no`. Studies that were launched with it take it for no filter at all."""
+        if self._has_heard_no:
+            problem = (
+                "`no` could mean new items, or any items. For new ones, write `unheard: yes` in "
+                "its place. For any, remove it, or write `[]`."
+            )
+            fix = Fix("Use only new items", {(*path, "heard"): None, (*path, "unheard"): "yes"})
+            raise SettingError((*path, "heard"), problem, fix)
 
     @property
     def is_generated(self) -> bool:
@@ -375,6 +400,12 @@ AnySet = Annotated[ItemSet, shorthand(lambda source: {"from": source})]
 _MoreSets = Annotated[
     tuple[AnySet, ...], BeforeValidator(lambda given: given if isinstance(given, list) else [given])
 ]
+
+
+@cache
+def _plus_reader(*, is_list: bool) -> TypeAdapter[Any]:
+    sets = Annotated[tuple[AnySet, ...], Field(max_length=_MOST_SETS)]
+    return TypeAdapter(sets) if is_list else TypeAdapter(AnySet | None)
 
 
 def _without_derivation(sequence: Item) -> Item:

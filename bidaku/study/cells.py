@@ -143,7 +143,10 @@ def _in_its_order(cell: Cell) -> Cell:
     if not (design := cell.design).within:
         return cell
     order = phase_order(design.within, cell.levels, design.phases)
-    moved = design.model_copy(update={"phases": tuple(design.phases[index] for index in order)})
+    phases = tuple(design.phases[index] for index in order)
+    # A sitting that begins in a block moves with it, and sittings are numbered as they come.
+    sittings = tuple(x for phase in phases for x in design.sittings if x.first_phase == phase.name)
+    moved = design.model_copy(update={"phases": phases, "sittings": sittings})
     return replace(cell, design=moved, lines=_renumbered(cell.lines, order))
 
 

@@ -1,16 +1,23 @@
 """The mark that a participant must reach in a phase before going on."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
 from pydantic import Field
 
 from bidaku.asking import Ask
-from bidaku.options import Options
+from bidaku.options import Options, Path, SettingError
 from bidaku.stimuli.items import Filter
 
 RECORDED_MEASURES = ("rt_ms", "replays", "focus_lost", "pasted")
 COMMON_SHARES = ("correct", "timed_out", "pasted")
 """The measures from 0 to 1 that any task can have. A task declares its own as `shares`."""
+ANSWER_TIMES = ("rt_ms", "detection_ms")
+_FASTEST_MS = 50
+
+
+def looks_like_seconds(lowest: float | None, highest: float | None) -> bool:
+    """Return whether these limits on one of the `ANSWER_TIMES` cannot be meant as milliseconds."""
+    return 0 < (lowest or 0) < 1 or (highest is not None and highest < _FASTEST_MS)
 
 
 class PassRule(Options):
@@ -53,3 +60,18 @@ class PassRule(Options):
     def bounds(self) -> dict[str, tuple[float | None, float | None]]:
         lowest = self.at_least if self.at_least or self.at_most else {"correct": 1}
         return {name: (lowest.get(name), self.at_most.get(name)) for name in lowest | self.at_most}
+
+    def with_usual_mark(self, correct: float) -> Self:
+        """Return the rule with this share to get right, unless it has an `at_least`."""
+        if self.at_least:
+            return self
+        return self.model_copy(update={"at_least": {"correct": correct}})
+
+    def require_passable(self, path: Path) -> None:
+        """Refuse limits that everybody would fail. A model has no times, so a pilot would pass."""
+        for name, (lowest, highest) in self.bounds.items():
+            if name in ANSWER_TIMES and looks_like_seconds(lowest, highest):
+                raise SettingError(path, f"`{name}` is in milliseconds. Write 2000 for 2 s.")
+            if lowest is not None and highest is not None and lowest > highest:
+                problem = f"no `{name}` is at least {lowest:g} and at most {highest:g}. Swap them."
+                raise SettingError(path, problem)

@@ -272,6 +272,20 @@ def test_flagging_in_the_headphone_test_keeps_its_mark():
     assert (rule.bounds, rule.otherwise) == ({"correct": (0.8, None)}, "flag")
 
 
+def test_a_limit_on_the_sound_check_does_not_replace_its_mark():
+    rule = tiny("{name: a, task: sound-check, rule: {at_most: {pasted: 0}}}").shared.phases[1].rule
+    assert rule.bounds == {"correct": (1, None), "pasted": (None, 0)}
+
+
+def test_items_that_share_a_trial_keep_the_columns_that_only_some_have():
+    study = tiny(
+        "{name: a, task: listen, together: 2, items: {plus: more}, order: {repeats: 6}}",
+        items="{rows: [{form: ba}]}",
+        tables="{more: {rows: [{form: ku, kind: filler}]}}",
+    )
+    assert {x.properties.get("kind") for x in phases_of(study)["a"]} == {"filler | ", " | filler"}
+
+
 LISTEN = "{name: a, task: listen}"
 CHAIN = ", ".join(f"t{n}: {{from: t{n + 1}}}" for n in range(101))
 WMA = {"ba.wma": b"0&\xb2u" + bytes(99)}
@@ -285,6 +299,18 @@ WMA = {"ba.wma": b"0&\xb2u" + bytes(99)}
         ("{name: a, task: listen, level_db: -23}", {"items": FOUR}, "this is for recordings"),
         ("{name: a, task: listen, show: sound}", {"items": RECORDED}, "cannot be shown"),
         ("{name: a, task: yes-no, key: }", {}, "should name a column"),
+        ("{name: a, task: yes-no, rule: {at_most: {rt_ms: 3}}}", {}, "in milliseconds"),
+        ("{name: a, task: yes-no, rule: {at_least: {rt_ms: 0.2}}}", {}, "in milliseconds"),
+        (
+            "{name: a, task: yes-no, rule: {at_least: {rt_ms: 900}, at_most: {rt_ms: 200}}}",
+            {},
+            "Swap them",
+        ),
+        (
+            "{name: a, task: choice, written: yes}",
+            {"items": "{rows: [{form: pe.ti, foil: pɛ.ti}]}", "spelling": "{ɛ: e}"},
+            r"written like the right one: pe.ti and pɛ.ti \(“peti”\)",
+        ),
         (
             "{name: a, task: listen, items: {count: 1, vary: form}}",
             {"items": "{rows: [{sound: ba}]}"},

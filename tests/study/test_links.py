@@ -56,6 +56,16 @@ def test_a_bottleneck_is_one_sample_for_a_generation_and_the_test_has_every_mean
     assert {meaning for meaning, seen in tested.items() if seen == "yes"} == sample(1, 1)
 
 
+@pytest.mark.parametrize("offered", ["label", "picture", "meaning"])
+def test_no_meaning_gets_through_the_bottleneck_as_a_foil_in_training(offered):
+    practice = f"""{{name: training, task: choice, play: none, show: label, written: yes,
+      feedback: yes, items: {{foils: {{of: {offered}}}}}, order: {{repeats: 2}}}}"""
+    study = chain(practice, TEST, more="sample: 2")
+    for person in range(5):
+        trials = trials_of(study, "training", Generation(), person)
+        assert {option for x in trials for option in x.options} == {x.key for x in trials}
+
+
 @pytest.mark.parametrize(("homonyms", "taught"), [("keep", 4), ("drop", 2)])
 def test_the_filter_leaves_one_meaning_for_each_label(homonyms, taught):
     study, heir = chain(more=f"homonyms: {homonyms}"), Generation(1, 2, HOMONYMS)
@@ -141,6 +151,16 @@ def but(phase, more):
             ),
             "must be text",
         ),
+        (
+            lambda: study_of(
+                VARIATION.partition("items:")[0] + "participants_per_cell: 2\n"
+                "items: {rows: [{form: [ka mi, lo pu]}]}\nphases:\n"
+                "  - {name: a, task: typed, key: form, alphabet: 'a-z '}\n"
+                "  - {name: b, task: word-by-word, play: none, mix: partner}"
+            ),
+            "a turn is one answer",
+        ),
+        (lambda: game(factors="{role: [a, b]}"), "factors.role: .*already has a column"),
         (lambda: game(script="glyphs"), "same language"),
     ],
 )

@@ -208,3 +208,22 @@ def test_blocks_that_cannot_be_moved_are_refused(blocks, problem):
     phases = A, b("play: form"), "{name: c, task: listen}", "{name: d, task: listen, mix: shuffle}"
     with pytest.raises(UserError, match=problem):
         tiny(*phases, items=ITEMS, within=f"{{v: {blocks}}}")
+
+
+def over_days(sittings):
+    days = (f"{{name: {name}, task: listen}}" for name in ("first", "a", "b", "between", "c", "d"))
+    return tiny(*days, items=ITEMS, within="{v: {x: [a, b], y: [c, d]}}", sittings=sittings)
+
+
+def test_sittings_that_move_with_their_blocks_are_numbered_as_they_come():
+    study = over_days("[{from: b, hours: [1, 2]}, {from: d, hours: [11, 13]}]")
+    cell, materials = study.cells[1], check_study(study)[1][0]
+    assert [gate.number for gate in draw_plan(cell, materials).gates] == [2, 3]
+    assert [each.hours for each in cell.design.sittings] == [(11, 13), (1, 2)]
+
+
+def test_a_sitting_that_would_part_the_blocks_in_only_one_order_is_refused():
+    with pytest.raises(UserError, match="split into sittings at different places"):
+        check_study(over_days("[{from: c, hours: [1, 2]}]"))
+    for start in ("between", "{by: v_order, x-y: c, y-x: a}"):
+        check_study(over_days(f"[{{from: {start}, hours: [1, 2]}}]"))

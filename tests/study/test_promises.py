@@ -7,6 +7,7 @@ import pytest
 
 from bidaku.errors import UserError
 from bidaku.study import check_study, draw_plan
+from bidaku.study.changes import same_design
 from tests.support.media import recording
 from tests.support.studies import forms, phases_of, tiny
 
@@ -214,3 +215,16 @@ FOUR = {"language": "{words: {lengths: [3, 3, 3, 3]}}"}
 def test_a_design_that_would_not_do_what_it_says_is_refused(phases, settings, says):
     with pytest.raises(UserError, match=rf"tiny.yaml:\d+: .*{re.escape(says)}"):
         check_study(tiny(*phases, assets={"a0.wav": recording()}, **settings))
+
+
+def test_heard_no_is_refused_but_keeps_its_meaning_in_a_study_that_was_launched_with_it():
+    def study(heard):
+        test = f"{{name: b, task: yes-no, items: {{count: 3, plus: {{count: 3, heard: {heard}}}}}}}"
+        return tiny("{name: a, task: listen, items: {count: 3}}", test, items=SIX)
+
+    with pytest.raises(UserError, match=r"tiny.yaml:13: .*plus.heard: .*`unheard: yes`") as refusal:
+        check_study(study("no"))
+    assert refusal.value.fix.changes["phases", 2, "items", "plus", "unheard"] == "yes"
+    stored = check_study(unfiltered := study("[]"))[0][0]
+    assert draw_plan(study("no").cells[0], stored) == draw_plan(unfiltered.cells[0], stored)
+    assert same_design(study("no"), unfiltered)

@@ -15,11 +15,11 @@ from bidaku.stimuli.folder import Folder
 from bidaku.stimuli.media.recordings import read_recording
 from bidaku.study import check_study, draw_materials, draw_plan, load_study
 from bidaku.study.checks.review import given_materials
-from bidaku.study.export.used_columns import UsedColumns
+from bidaku.study.export.used_columns import UsedColumns, unused_columns
 from bidaku.study.files.editing import inline
 from bidaku.study.files.source import Source, built_in_names
 from bidaku.study.materials.rendering import render_media
-from bidaku.study.sharing.bundle import frozen_stimuli, restore_media, shared_files, unused_columns
+from bidaku.study.sharing.bundle import frozen_stimuli, restore_media, shared_files
 from bidaku.study.sharing.lists import left_out_columns
 from bidaku.study.sharing.texts import shared_texts
 from bidaku.tasks.presentation.markdown import to_html, without_comments

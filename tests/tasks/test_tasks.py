@@ -3,6 +3,7 @@ import pytest
 from bidaku.study import draw_materials, draw_plan
 from bidaku.study.settings.bonuses import Bonus
 from bidaku.tasks import TASKS
+from bidaku.tasks.presentation.markdown import reading_seconds
 from bidaku.tasks.responses import BadAnswer
 from bidaku.tasks.trial import Trial
 from tests.support.studies import tiny
@@ -52,6 +53,17 @@ def test_an_answer_that_the_trial_could_not_give_is_refused(trials, name, answer
 def test_the_sound_check_forgives_case_and_a_slip(trials, typed, correct):
     trial = Trial(**vars(trials["sound-check"]) | {"parts": ("window",)})
     assert TASKS["sound-check"].read_answer(trial, typed).correct is correct
+
+
+@pytest.mark.parametrize(("typed", "correct"), [("47", True), ("４７", True), ("74", False)])
+def test_the_sound_check_can_ask_for_a_number(trials, typed, correct):
+    trial = Trial(**vars(trials["sound-check"]) | {"parts": ("47",)})
+    assert TASKS["sound-check"].read_answer(trial, typed).correct is correct
+
+
+def test_text_with_no_spaces_takes_time_to_read():
+    assert reading_seconds("<p>" + "请听这种语言。" * 100 + "</p>") == pytest.approx(105)
+    assert reading_seconds("<p>" + "Please listen. " * 100 + "</p>") == pytest.approx(60)
 
 
 def test_markdown_cannot_carry_a_script_or_fetch_anything(trials):

@@ -92,6 +92,22 @@ def unheard_words(group: PlannedCell) -> Iterator[Remark]:
             yield Remark("unheard-words", path, about, "Lengthen the training.", missed, fix=fix)
 
 
+def identical_options(group: PlannedCell) -> Iterator[Remark]:
+    """Find a wrong option that is written as the right one is, since their spellings merge."""
+    for per_run in group.phases:
+        alike: dict[str, None] = {}
+        for trial in (x for planned in per_run for x in planned.trials if x.key in x.options):
+            texts = [option.get("text") for option in trial.display.get("options", ())]
+            shown = dict(zip(trial.options, texts, strict=False))
+            for option, text in shown.items():
+                if text and option != trial.key and text == shown.get(trial.key or ""):
+                    alike[" and ".join(sorted([option, trial.key or ""])) + f" (“{text}”)"] = None
+        if alike:
+            about = f"In `{per_run[0].phase.name}`, a wrong option is written like the right one"
+            remedy = "Tell them apart under `spelling`, or use another foil."
+            yield Remark("identical-options", (*per_run[0].path, "items"), about, remedy, alike)
+
+
 def side_bias(group: PlannedCell) -> Iterator[Remark]:
     for per_run in (x for x in group.phases if x[0].phase.response_kind in ("binary", "category")):
         # Luck in one participant's sample is no bias, so the participants are pooled.

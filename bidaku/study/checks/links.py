@@ -1,4 +1,4 @@
-"""What chains and pairs ask of the people who are recruited for them."""
+"""What chains, pairs and sittings ask of the people who are recruited for them."""
 
 from collections.abc import Iterator
 from math import ceil
@@ -9,6 +9,8 @@ from bidaku.study.checks.findings import Remark
 from bidaku.study.checks.length import Length
 from bidaku.study.checks.planned_runs import PlannedCell
 from bidaku.study.settings.links import MEANING
+from bidaku.study.settings.within import order_factors
+from bidaku.study.study import Study
 
 _TURN_MARGIN = 3
 """Some people take this many times the assumed time over an answer."""
@@ -67,3 +69,23 @@ def pairs(group: PlannedCell, length: Length) -> Iterator[Remark]:
             fix=Fix(f"Allow {enough} s", {("pairs", "turn_seconds"): str(enough)}),
             figures=f"a move takes about {length.longest_move_seconds:.0f} s",
         )
+
+
+def moving_sittings(study: Study) -> Iterator[Remark]:
+    """Find a sitting that comes between two blocks in one of their orders, and not in another."""
+    orders = order_factors(study.shared.within)
+    for factor, blocks in study.shared.within.items():
+        usual: dict[tuple[str, ...], list[bool]] = {}
+        for cell in study.cells:
+            names = [phase.name for phase in cell.design.phases]
+            starts = {each.first_phase for each in cell.design.sittings}
+            firsts = sorted(min(map(names.index, block)) for block in blocks.values())
+            begins_sitting = [names[index] in starts for index in firsts]
+            others = tuple(level for name, level in cell.levels.items() if name not in orders)
+            if usual.setdefault(others, begins_sitting) != begins_sitting:
+                about = (
+                    f"A sitting begins with a block of `{factor}`, and moves with it, so that the "
+                    "orders are split into sittings at different places"
+                )
+                remedy = "Put a `page` between the blocks, and begin the sitting there."
+                yield Remark("moving-sitting", ("sittings",), about, remedy)

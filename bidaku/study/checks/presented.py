@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from hashlib import sha256
 from typing import Literal, NamedTuple
 
 from bidaku.errors import UserError
@@ -62,7 +63,7 @@ def names_in(phase: ItemPhase, item: Item) -> Iterator[tuple[str, str]]:
 
 
 class Identities(dict[str, str]):
-    """Equal for two spellings of a form, and for two paths to one file."""
+    """Equal for two spellings of a form, and for two copies of a file."""
 
     def __init__(self, folder: Folder) -> None:
         self.folder = folder
@@ -76,7 +77,7 @@ class Identities(dict[str, str]):
         else:
             self[name] = name
             with suppress(UserError):
-                self[name] = self.folder.find(name) if "." in name else name
+                self[name] = sha256(self.folder.read(name)).hexdigest() if "." in name else name
         return self[name]
 
 

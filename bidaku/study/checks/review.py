@@ -87,7 +87,7 @@ def check_study(study: Study, materials: _Drawn | None = None) -> list[list[Mate
     with located(study.cells[0].lines):
         if study.shared.checks.model_fields_set & {"language", "pronunciations"}:
             known_words(study)
-        if blocking := _merged(study, _contradictions(groups)):
+        if blocking := _merged(study, _contradictions(study, groups)):
             raise UserError("\n".join(map(str, blocking)))
     return [list(group.variants) for group in groups]
 
@@ -121,7 +121,10 @@ def review(study: Study, materials: _Drawn | None = None) -> Review:
     recordings = Recordings(study.folder)
     with located(study.cells[0].lines):
         lengths = [length.estimate_length(group, recordings) for group in groups]
-        remarks = [*_contradictions(groups), *_judgements(study, groups, lengths, recordings)]
+        remarks = [
+            *_contradictions(study, groups),
+            *_judgements(study, groups, lengths, recordings),
+        ]
     if idle := study.shared.checks.accept.keys() - {remark.name for _, remark in remarks}:
         about, path = "Nothing was found for", ("checks", "accept")
         removed: dict[Path, None] = dict.fromkeys((*path, name) for name in sorted(idle))
@@ -148,11 +151,12 @@ def _merged(study: Study, remarks: _Remarks) -> list[Finding]:
     return merge(study, ((group.cell if group else None, remark) for group, remark in remarks))
 
 
-def _contradictions(groups: Sequence[PlannedCell]) -> _Remarks:
+def _contradictions(study: Study, groups: Sequence[PlannedCell]) -> _Remarks:
     for group in groups:
-        for check in (leakage.broken_promises, order.broken_orders):
+        for check in (leakage.broken_promises, order.broken_orders, foils.identical_options):
             yield from ((group, remark) for remark in check(group))
     yield from leakage.false_claims(groups)
+    yield from ((None, remark) for remark in links.moving_sittings(study))
 
 
 def _judgements(

@@ -192,9 +192,9 @@ def require_distinct_columns(study: Study) -> None:
     everything = set(_GIVING_WAY)
     for cell in study.cells:
         design = cell.design
-        names: list[tuple[str, Path]] = [(name, ("factors", name)) for name in design.factors]
+        names: list[tuple[str, Path]] = [(name, ("within",)) for name in design.added_columns]
+        names += [(name, ("factors", name)) for name in design.factors]
         names += [(name, ("exclude",)) for name in DECLARED if design.exclude]
-        names += [(name, ("within",)) for name in design.added_columns]
         for index, phase in enumerate(design.phases):
             for number, name in enumerate(each.name for each in phase.asked):
                 names.append((name, ("phases", index, "questions", number)))

@@ -6,6 +6,7 @@ A column is known by its name, in whichever table it stands. No file is read to 
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import cache
 from itertools import count
 from typing import Any, Self, get_args
 
@@ -165,11 +166,8 @@ def _named_by(group: Options) -> Iterator[str]:
 
     Most are declared as a `Column`.
     """
-    for name, field in type(group).model_fields.items():
-        if name != "rows":
-            yield from _declared(
-                getattr(group, name), SettingType.of(field.annotation, field.metadata)
-            )
+    for name, kind in _setting_types(type(group)).items():
+        yield from _declared(getattr(group, name), kind)
     if isinstance(group, ItemTable) and group.grammar:
         yield from ("path", "weight")
     if isinstance(group, ItemTable) and group.labels:
@@ -199,6 +197,12 @@ def _named_by(group: Options) -> Iterator[str]:
             yield from (MEANING, LABEL)
         case Language():
             yield "word_number"
+
+
+@cache
+def _setting_types(group: type[Options]) -> dict[str, SettingType]:
+    fields = group.model_fields.items()
+    return {name: SettingType.of(x.annotation, x.metadata) for name, x in fields if name != "rows"}
 
 
 def _declared(value: Any, kind: SettingType) -> Iterator[str]:

@@ -1,5 +1,6 @@
 """A zip as a folder. It is never unpacked, so no name in it can become a path on this machine."""
 
+import os
 import zlib
 from collections.abc import Callable, Container, Iterator, Mapping
 from contextlib import AbstractContextManager
@@ -37,7 +38,8 @@ class Archive(Mapping[str, bytes]):
         except (BadZipFile, NotImplementedError, ValueError):
             raise UserError(f"{self.name} is not a zip file, or is cut short.") from None
         entries = {self._path(entry): entry for entry in self._zip.infolist() if not entry.is_dir()}
-        self._require_within_limits(list(entries.values()))
+        size = file.stat().st_size if isinstance(file, Path) else file.seek(0, os.SEEK_END)
+        self._require_within_limits(list(entries.values()), size)
         paths = [
             path for path in entries if not any(p.startswith((".", "__MACOSX")) for p in path.parts)
         ]
@@ -81,7 +83,7 @@ class Archive(Mapping[str, bytes]):
             raise UserError(f"{self.name} has a file outside its own folder: {name:.80}")
         return path
 
-    def _require_within_limits(self, entries: list[ZipInfo]) -> None:
+    def _require_within_limits(self, entries: list[ZipInfo], size: int) -> None:
         if len(entries) > MAX_FILES:
             raise UserError(f"{self.name} has over {MAX_FILES:,} files.")
         for entry in entries:
@@ -89,7 +91,7 @@ class Archive(Mapping[str, bytes]):
             if entry.compress_type not in (0, 8):
                 raise UserError(f"{self.name} is compressed in an unusual way. Zip it plainly.")
         unpacked = sum(entry.file_size for entry in entries)
-        packed = min(sum(entry.compress_size for entry in entries), self._zip.start_dir)
+        packed = min(sum(entry.compress_size for entry in entries), size)
         most = min(MAX_UNPACKED_MEGABYTES * 10**6, _MOST_EXPANSION * packed + _ALWAYS_ALLOWED_BYTES)
         if unpacked > most:
             raise UserError(

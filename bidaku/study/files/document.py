@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any
 
 from ruamel.yaml import YAML
@@ -60,13 +61,19 @@ class Lines:
         return mistake
 
 
+@lru_cache(maxsize=4)
+def _composed(text: str) -> Any:
+    """Parsing is slow, and one edit or launch reads the same text many times."""
+    return YAML(typ="base").compose(text)
+
+
 class Document:
     """A parsed study file. Every scalar stays text, since `no` and `on` may be syllables."""
 
     def __init__(self, file: str, text: str) -> None:
         self.file, self.text = file, text
         try:
-            root = YAML(typ="base").compose(text)
+            root = _composed(text)
         except YAMLError as error:
             mark = getattr(error, "problem_mark", None)
             problem = getattr(error, "problem", None) or "it has a control character"

@@ -7,7 +7,7 @@ in at the place where the parser found the setting.
 import json
 import re
 from collections.abc import Iterator, Mapping
-from functools import lru_cache, reduce
+from functools import reduce
 from operator import getitem
 from typing import Any
 
@@ -138,9 +138,7 @@ def _span(text: str, parent: Node, item: Node) -> tuple[int, int]:
     return start, _line_end(text, _end(text, item))
 
 
-@lru_cache(maxsize=4)
 def parsed(text: str, file: str = "The study file") -> Node:
-    """Parse the text. It is cached, since each change starts from the last one's result."""
     return Document(file, text).root
 
 

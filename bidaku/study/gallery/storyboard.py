@@ -221,6 +221,6 @@ class _Screen:
         for cell, syllable in zip(cells, syllables, strict=True):
             self._thing(cell, syllable if isinstance(syllable, dict) else {"text": syllable})
         place = 0
-        for word in self.trial.sounds[0].split()[:-1]:
+        for word in self.trial.stimulus.split()[:-1]:
             place += len(word.split("."))
             self.sketch.rectangle(Box(cells[place].x - 1.5, box.y, 3, box.height), "mark", 1.5)

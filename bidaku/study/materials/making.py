@@ -35,6 +35,8 @@ def draw_materials(cell: Cell, variant: int, *, trying_media: bool = True) -> Ma
         words = tables.table("language", ()) if design.language else []
         maker = PoolMaker(tables)
         for index, phase in enumerate(design.phases):
+            if phase.rule:
+                phase.rule.require_passable(("phases", index, "rule"))
             if isinstance(phase, ItemPhase):
                 items = maker.add(phase, index)
                 _require_usable(cell, phase, items, ("phases", index))

@@ -52,6 +52,7 @@ class PoolMaker:
     def _pool(self, phase: ItemPhase, index: int, part: int) -> list[Item]:
         design, items, name = self._design, phase.items.parts[part], pool_name(phase, part)
         path = part_path(phase, index, part)
+        items.require_unambiguous(path)
         if phase.follows:
             return self._leaders_pool(phase, leader_of(design.phases, index), path)
         table = self._voiced(source_of(design, items), phase, path)

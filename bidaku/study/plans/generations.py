@@ -50,7 +50,7 @@ def inherited(cell: Cell, materials: Materials, generation: Generation, rng: Ran
     unseen = set(materials.meanings) - _sample(cell, chains, language, generation)
     teaching = {phase.name for phase in cell.design.phases if _teaches(phase, chains)}
     pools = {
-        name: [x for x in pool if x.get(MEANING) not in unseen]
+        name: [x for x in pool if _meaning_of(x) not in unseen]
         if name.split()[0] in teaching
         else pool
         for name, pool in own.pools.items()
@@ -59,6 +59,11 @@ def inherited(cell: Cell, materials: Materials, generation: Generation, rng: Ran
         problem = f"this can leave `{empty}` with no items. Raise it, or give that phase more."
         raise SettingError(("chains", "sample"), problem)
     return replace(own, pools=pools)
+
+
+def _meaning_of(row: Item) -> str | None:
+    """A row that can be a foil has its columns as `foil_…`, and the one on offer as `foil`."""
+    return row.get(MEANING) or row.get(f"foil_{MEANING}") or row.get("foil")
 
 
 def _teaches(phase: Phase, chains: Chains) -> bool:

@@ -10,6 +10,7 @@ from bidaku.study.plans.heard_voices import Placed
 from bidaku.study.settings.design import Design
 from bidaku.study.settings.links import MEANING
 from bidaku.study.settings.mixed_phases import group_of
+from bidaku.tasks.item_phase import ItemPhase
 
 
 def gates_of(design: Design, placed: Sequence[Placed]) -> tuple[Gate, ...]:
@@ -57,7 +58,11 @@ def require_sendable(design: Design, placed: Sequence[Placed], spoken: Collectio
     names = [phase.name for phase in design.phases]
     source = design.chains and design.chains.source
     director = design.game[0].name if design.game else None
+    game = {phase.name: phase for phase in design.game if isinstance(phase, ItemPhase)}
     for place, content in placed if source or director else ():
+        if (phase := game.get(place["phase"])) and phase.continues(content):
+            problem = "a turn is one answer, and this task has several for each item. Use another."
+            raise SettingError(("phases", names.index(phase.name), "task"), problem)
         if place["phase"] not in (source, director):
             continue
         path = "phases", names.index(place["phase"])

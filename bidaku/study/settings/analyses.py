@@ -9,6 +9,7 @@ from bidaku.asking import Ask
 from bidaku.options import Options, listed_if_alone, problem_at, shorthand
 from bidaku.stimuli.items import OneOrMore
 from bidaku.tasks.base import Name
+from bidaku.tasks.pass_rule import ANSWER_TIMES, looks_like_seconds
 
 Filter = Annotated[dict[str, OneOrMore], Ask(keys="predictors", offers="values", entry="filter")]
 """Columns, and the values that a row must have in each."""
@@ -16,7 +17,6 @@ Test = Literal["sequential", "drop", "anova"]
 FamilyName = Literal["binomial", "gaussian", "ordinal", "gamma", "poisson"]
 AGAINST_CHANCE = "chance"
 """The name of the test of the overall mean against chance."""
-_ANSWER_TIMES, _FASTEST_MS = ("rt_ms", "detection_ms"), 50
 _LISTED = shorthand(lambda one: [one])
 _ONE_OR_MORE = BeforeValidator(listed_if_alone)
 _JOINED = BeforeValidator(lambda x: ", ".join(map(str, x)) if isinstance(x, list) else x)
@@ -103,8 +103,7 @@ def require_limits(measure: str, below: float | None, above: float | None, *path
     if below is not None and above is not None and below > above:
         problem = "what is below the one limit or above the other is left out, so nothing stays."
         raise problem_at((*path, "above"), f"{problem} Swap them.")
-    is_in_seconds = 0 < (below or 0) < 1 or (above is not None and above < _FASTEST_MS)
-    if is_in_seconds and measure in _ANSWER_TIMES:
+    if measure in ANSWER_TIMES and looks_like_seconds(below, above):
         raise problem_at(path, f"`{measure}` is in milliseconds. Write 200 for 0.2 s.")
 
 

@@ -10,6 +10,8 @@ TITLES: dict[Severity, dict[str, str]] = {
         "heard-is-unheard": "A heard item is never heard",
         "false-claim": "A column is wrong about what was heard",
         "broken-order": "An order breaks its rule",
+        "identical-options": "Two options look the same",
+        "moving-sitting": "A sitting begins at a block that changes places",
     },
     "warning": {
         "trained-items": "Some test items are also in training",

@@ -23,7 +23,6 @@ from bidaku.stimuli.media.recording_tags import without_tags
 from bidaku.stimuli.media.videos import read_video
 from bidaku.study.changes import same_design
 from bidaku.study.export.used_columns import UsedColumns
-from bidaku.study.export.used_columns import unused_columns as unused_columns
 from bidaku.study.files.source import Source
 from bidaku.study.materials import Materials, possible_pictures, possible_sounds
 from bidaku.study.materials.rendering import ByPhase, Progress

@@ -22,6 +22,7 @@ from bidaku.study.plans.column_names import property_name
 from bidaku.study.sharing.workbooks import workbook
 from bidaku.study.study import Study
 from bidaku.tables import Table, is_workbook, parse_table
+from bidaku.tables.writing import padded
 
 Rows = list[tuple[str, ...]]
 """The header, then each row."""
@@ -144,13 +145,13 @@ def _reads_back(name: str, rows: Rows) -> bool:
 
 
 def _delimited(name: str, rows: Rows) -> bytes:
-    """Write the rows unescaped, unlike an export, since `-ka` must come back as that suffix."""
+    """Write the rows without an export's apostrophes, since `-ka` must come back as it is."""
     delimiter = "," if name.lower().endswith(".csv") else "\t"
     # Quotes keep the reader from taking another mark for the separator.
     has_rival = any(mark in cell for row in rows for cell in row for mark in ",;\t")
     file = io.StringIO()
     csv.writer(
         file, delimiter=delimiter, quoting=csv.QUOTE_ALL if has_rival else csv.QUOTE_MINIMAL
-    ).writerows(rows)
+    ).writerows(map(padded, rows))
     # Excel needs the byte-order mark to see that the file is UTF-8.
     return (text := file.getvalue()).encode("ascii" if text.isascii() else "utf-8-sig")

@@ -13,7 +13,7 @@ from bidaku.tasks.pass_rule import PassRule
 from bidaku.tasks.trial import Content, Trial
 
 _QUIET = "tone:quiet"
-_MARK = {"correct": 0.8}
+_MARK = 0.8
 
 
 class Headphones(Phase):
@@ -24,7 +24,9 @@ class Headphones(Phase):
         "Put your headphones on. Which of the three tones is the quietest?"
     )
     """The line shown on each trial."""
-    rule: PassRule | None = Field(default_factory=lambda: PassRule(at_least=_MARK, attempts=2))
+    rule: PassRule | None = Field(
+        default_factory=lambda: PassRule(attempts=2).with_usual_mark(_MARK)
+    )
     """By default five of six must be right, in either of two attempts. A rule of your own keeps
     that mark, unless it has an `at_least`."""
 
@@ -41,7 +43,7 @@ class Headphones(Phase):
     @field_validator("rule")
     @classmethod
     def _with_usual_mark(cls, rule: PassRule | None) -> PassRule | None:
-        return rule and rule.model_copy(update={"at_least": rule.at_least or _MARK})
+        return rule and rule.with_usual_mark(_MARK)
 
     def has_key(self) -> bool:
         return True

@@ -129,7 +129,7 @@ class Listen(ItemPhase):
             parts=tuple(text for part in parts for text in part.parts or ("",)),
             properties={
                 name: flattened(part.properties.get(name, "") for part in parts)
-                for name in parts[0].properties
+                for name in dict.fromkeys(name for part in parts for name in part.properties)
             },
             members=tuple(part.properties for part in parts),
         )

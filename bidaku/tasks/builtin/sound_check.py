@@ -1,10 +1,11 @@
+import unicodedata
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 from itertools import cycle, islice
 from random import Random
 from typing import Annotated
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from bidaku.asking import Ask, Starter
 from bidaku.stimuli.items import Item
@@ -28,8 +29,7 @@ class SoundCheck(Phase):
     """The line shown on each trial."""
     rule: PassRule | None = Field(default_factory=lambda: PassRule(attempts=3))
     """By default three tries, each with a new word, and then the run ends. A rule of your own has
-    one try, unless it sets `attempts`."""
-
+    one try, unless it sets `attempts`. The word must be right, unless it has an `at_least`."""
     words: Annotated[
         dict[str, str],
         Ask(
@@ -46,6 +46,11 @@ class SoundCheck(Phase):
     response_kind = "text"
     browser_module = OWN_MODULES / "sound-check.js"
     starters = (Starter("Check their sound", "sound", about="They type a word that they hear."),)
+
+    @field_validator("rule")
+    @classmethod
+    def _with_usual_mark(cls, rule: PassRule | None) -> PassRule | None:
+        return rule.with_usual_mark(1) if rule and rule.at_most else rule
 
     @property
     def shown_prompt(self) -> str:
@@ -81,7 +86,7 @@ class SoundCheck(Phase):
 
     @classmethod
     def score_response(cls, trial: Trial, answer: str) -> ScoredResponse:
-        typed, word = ("".join(filter(str.isalpha, x.casefold())) for x in (answer, trial.stimulus))
+        typed, word = map(_letters_and_digits, (answer, trial.stimulus))
         return ScoredResponse(
             answer, bool(typed) and SequenceMatcher(None, typed, word).ratio() >= _LIKENESS
         )
@@ -90,3 +95,8 @@ class SoundCheck(Phase):
     def guess(cls, trial: Trial, rng: Random) -> str:
         """A model has no ears to test, so even a lapse passes."""
         return trial.stimulus
+
+
+def _letters_and_digits(text: str) -> str:
+    # NFKC makes the full-width digits of East Asian keyboards plain ones.
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", text).casefold()))

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from markdown_it.token import Token
 
 WORDS_PER_MINUTE = 200
+_UNSPACED_WORD = re.compile(r"[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]{1,2}")
+"""Chinese and Japanese have no spaces. Two characters are taken for a word."""
 _AWAY = re.compile(r"\w+:|//")
 _COMMENT = r"<!--(?:(?!-->).)*+-->"
 _CODE_OR_COMMENT = re.compile(
@@ -97,4 +99,5 @@ def _parser() -> "MarkdownIt":
 
 def reading_seconds(text: str) -> float:
     """Return how long it takes to read some Markdown or HTML."""
-    return 60 * len(re.sub(r"<.*?>", " ", text).split()) / WORDS_PER_MINUTE
+    spaced = _UNSPACED_WORD.sub(" word ", re.sub(r"<.*?>", " ", text))
+    return 60 * len(spaced.split()) / WORDS_PER_MINUTE

@@ -7,9 +7,9 @@ from bidaku.study.checks.trained_items import trained_items
 from tests.support.media import picture, recording
 from tests.support.reviews import designed
 
-ASSETS = {f"{folder}/{n}.wav": recording() for folder in "ab" for n in range(1, 5)} | {
-    f"{n}.png": picture() for n in range(1, 7)
-}
+SOUNDS = [f"{folder}/{n}.wav" for folder in "ab" for n in range(1, 5)]
+ASSETS = {name: recording(300 + 10 * n) for n, name in enumerate(SOUNDS)}
+ASSETS |= {f"{n}.png": picture((n, 0, 0)) for n in range(1, 7)} | {"copy.wav": ASSETS["a/1.wav"]}
 TRAINED = "form\npa.ti\nku.mo\nle.su"
 
 
@@ -79,6 +79,7 @@ SENTENCES = "form\npa.ti ku.mo le.su\nku.mo pa.ti"
         ("le.su", SENTENCES, "form\nle.su\nda.vo\nro.ne", {}),
         ("ku.mo pa.ti", SENTENCES, "form\nku.mo pa.ti\npa.ti le.su", {}),
         ("A/1.wav", "sound\na/1.wav\na/2.wav", "sound\nA/1.wav\nb/2.wav", {}),
+        ("copy.wav", "sound\na/1.wav\na/2.wav", "sound\ncopy.wav\nb/2.wav", {}),
         ("pa.ti", "sound\na/1.wav", "sound,form\na/1.wav,pa.ti\na/2.wav,da", {}),
         ("pa.ti", "sound,form\na/1.wav,pa.ti", "sound,form\nb/1.wav,pa.ti\nb/2.wav,da", {}),
         (
