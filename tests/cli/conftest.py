@@ -11,8 +11,8 @@ def bidaku(tmp_path, monkeypatch):
     for name in ("HOME", "DATABASE_URL", "URL"):
         monkeypatch.delenv(f"BIDAKU_{name}", raising=False)
 
-    def run(*arguments, fails=False):
-        result = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+    def run(*arguments, fails=False, typing=None):
+        result = CliRunner().invoke(main, list(map(str, arguments)), typing, catch_exceptions=False)
         assert (result.exit_code != 0) == fails, result.output
         return result
 

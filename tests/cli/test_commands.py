@@ -66,7 +66,7 @@ def test_simulating_through_http_from_another_machine(bidaku, server, lab):
     Path("tiny.yaml").write_text(TINY)
     command = ["simulate", "tiny.yaml", "--participants", 6, "--learner", "tp", "--url", server.url]
     assert "pilot key" in bidaku(*command, "--key", "0" * 32, fails=True).stderr
-    bidaku(*command, "--key", launched.pilot_key)
+    bidaku(*command, "--key", typing=launched.pilot_key)
     assert len(exported(lab, launched, include_simulated=True)) == 6 * 4
 
 

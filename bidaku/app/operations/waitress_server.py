@@ -7,6 +7,7 @@ import socket
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
+from ipaddress import ip_address
 from typing import TYPE_CHECKING
 
 from flask import Flask
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 
 LOGGER = "waitress"
 _LOOK_SECONDS = 1
+_LARGEST_UPLOAD, _LARGEST_FROM_OUTSIDE = 2**29, 25_000_000
 
 
 def run(
@@ -46,8 +48,7 @@ def run(
         channel_timeout=15,
         cleanup_interval=2,
         log_socket_errors=False,
-        # It stores a request's body before the app can refuse it. The largest upload is 500 MB.
-        max_request_body_size=2**29,
+        max_request_body_size=largest_request(listener),
     )
 
     def stop(*_: object) -> None:
@@ -62,6 +63,15 @@ def run(
         ready()
         _keep_running(server.run)
     stopped()
+
+
+def largest_request(listener: socket.socket) -> int:
+    """waitress stores a whole request before the app can refuse it.
+
+    So a server that other computers can reach takes no more than a spoken answer needs.
+    """
+    is_local = ip_address(listener.getsockname()[0]).is_loopback
+    return _LARGEST_UPLOAD if is_local else _LARGEST_FROM_OUTSIDE
 
 
 def _keep_running(loop: Callable[[], None]) -> None:

@@ -25,7 +25,9 @@ from bidaku.errors import UserError
 @seed_option
 @click.option("--replace", is_flag=True, help="Delete earlier simulated participants first.")
 @click.option("--url", metavar="BASE", help="Go through the server at this address.")
-@click.option("--key", help="The study's pilot key, when the server's data is not on this machine.")
+@click.option("--key", prompt="Pilot key", prompt_required=False, hide_input=True,
+              help="Ask for the study's pilot key, when the server's data is not on this machine. "
+              "A key that is given here can be seen by the computer's other users.")  # fmt: skip
 def simulate(
     study: str,
     participants: int | None,

@@ -18,6 +18,8 @@ from waitress.adjustments import Adjustments
 from waitress.channel import HTTPChannel
 
 from bidaku.app.operations.server import hide_private_links, is_private, listen, use_standard_types
+from bidaku.app.operations.waitress_server import largest_request
+from bidaku.app.participants.recordings import LARGEST_BYTES
 from bidaku.app.storage.sqlite_file import has_log
 from bidaku.app.web import PACKAGE
 from bidaku.stimuli.folder import MAX_LIST_MEGABYTES
@@ -94,6 +96,14 @@ def test_windows_server_serves_many_revives_its_companions_and_stops_cleanly(lab
         server.process.communicate()
         assert server.process.returncode == 0
     assert not has_log(lab.database.file)
+
+
+def test_windows_server_takes_large_uploads_only_if_no_other_computer_can_reach_it():
+    local, open_to_all = (
+        largest_request(SimpleNamespace(getsockname=lambda host=host: (host, 8000)))
+        for host in ("127.0.0.1", "0.0.0.0")
+    )
+    assert LARGEST_BYTES + 500_000 < open_to_all < 30e6 < 500e6 < local
 
 
 def test_windows_server_logs_a_failed_connection_without_its_address():
