@@ -15,9 +15,9 @@ from bidaku.errors import UserError
 from bidaku.options import suggest
 from bidaku.study import Materials, Study
 from bidaku.study.files.source import Source
-from bidaku.study.plans.plug_ins import load_frozen
-from bidaku.study.plans.stored import with_stored
-from bidaku.study.recruitment import Recruitment
+from bidaku.study.materials.stored import with_stored
+from bidaku.study.plug_ins import load_frozen
+from bidaku.study.settings.recruitment import Recruitment
 from bidaku.study.versions import AskedVersions, listed_versions, select_versions, versions_label
 from bidaku.tasks.stored import TaskUnavailable, missing_tasks
 
@@ -168,11 +168,16 @@ def require_tasks(study: Study) -> None:
         raise TaskUnavailable(problem)
 
 
+def latest_study(connection: Connection, version_id: int) -> Study:
+    """Return the version as it now stands, whichever revision a run of it began with."""
+    stamp = connection.scalars(select(versions.c.stamp).filter_by(id=version_id)).one()
+    return frozen_study(connection, version_id, stamp)
+
+
 def recruitment_of(connection: Connection, version_id: int) -> Recruitment:
     """Return a version's latest recruitment settings, with any recruiter since removed."""
-    query = select(*versions.c["stamp", "former_recruiters"]).filter_by(id=version_id)
-    stamp, former = connection.execute(query).one()
-    present = frozen_study(connection, version_id, stamp).shared.recruitment
+    former = connection.scalar(select(versions.c.former_recruiters).filter_by(id=version_id))
+    present = latest_study(connection, version_id).shared.recruitment
     if not former:
         return present
     return Recruitment.read(former | present.model_dump(mode="json", exclude_defaults=True))

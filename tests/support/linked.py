@@ -48,6 +48,16 @@ def saying(word):
     return answer
 
 
+def taught(lab, token):
+    trials = [trial for trial in open_trials(lab, token) if trial.phase == "training"]
+    assert all({"text": x.properties["label"]} in x.display["shown"] for x in trials)
+    return {trial.properties["label"] for trial in trials}
+
+
+def language_of(word):
+    return {word + end for end in ("aa", "ab", "ba", "bb")}
+
+
 def attended(lab, token):
     with lab.database.write() as connection:
         attend(connection, token)

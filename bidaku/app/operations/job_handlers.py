@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from pkgutil import resolve_name
 from typing import Any
 
-from sqlalchemy import select, update
+from sqlalchemy import update
 from sqlalchemy.exc import SQLAlchemyError
 
 from bidaku.analysis.learner_choice import learner_for
@@ -23,7 +23,7 @@ from bidaku.app.storage import schema
 from bidaku.app.storage.database import Record, now
 from bidaku.app.storage.media import NO_ROOM
 from bidaku.errors import UserError
-from bidaku.study.plans.rendering import Progress
+from bidaku.study.materials.rendering import Progress
 
 Handler = Callable[[Lab, Record, Progress], Outcome]
 
@@ -101,8 +101,7 @@ def _simulate(lab: Lab, job: Record, progress: Progress) -> Outcome:
 def _repair(lab: Lab, job: Record, progress: Progress) -> Outcome:
     version_id = job.arguments["version_id"]
     with lab.database.read() as connection:
-        stamp = connection.scalars(select(schema.versions.c.stamp).filter_by(id=version_id)).one()
-        study = studies.frozen_study(connection, version_id, stamp)
+        study = studies.latest_study(connection, version_id)
     keep_media(lab, studies.whole_study(lab, version_id, study), version_id, progress)
     return Outcome({})
 

@@ -8,11 +8,11 @@ from bidaku.app import studies
 from bidaku.app.participants import runs
 from bidaku.app.participants.links import sittings
 from bidaku.app.participants.page_pictures import page_html
-from bidaku.app.participants.recruiters import RECRUITERS, Ending, Recruiter
+from bidaku.app.participants.recruiters import PAID, RECRUITERS, Ending, Recruiter
 from bidaku.app.storage.database import Record
 from bidaku.app.storage.schema import responses, trials
-from bidaku.study.plans.materials import DEBRIEF
-from bidaku.study.recruitment import Recruitment
+from bidaku.study.materials import DEBRIEF
+from bidaku.study.settings.recruitment import Recruitment
 from bidaku.tasks.presentation.markdown import to_html
 
 
@@ -29,11 +29,11 @@ def last_screen(connection: Connection, run: Record) -> dict[str, Any]:
         text = to_html(design.sittings[sitting.number - 2].text)
         about = {"text": text, "at_once": run.kind == "preview"}
         ending["sitting"] = sittings.window(sitting) | about
-    if status in runs.PAID:
+    if status in PAID:
         ending["code"] = run.code
-    if status in (*runs.PAID, "missed"):
+    if status in (*PAID, "missed"):
         ending["debrief"] = page_html(connection, run.version_id, run.cell, DEBRIEF, design.debrief)
-    number = sitting.number - (sitting.started_at is None) if sitting else 1
+    number = sittings.last_begun(sitting)
     who = runs.identity_of(connection, run.id)
     if who and not ("code" in ending and _is_unearned(connection, run, number)):
         recruiter = RECRUITERS[who.recruiter]

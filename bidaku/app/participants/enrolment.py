@@ -16,14 +16,20 @@ from bidaku.app.participants.links import chains
 from bidaku.app.participants.links.meeting import pools_short_of_one
 from bidaku.app.participants.readiness import can_admit
 from bidaku.app.participants.recruiters import RECRUITERS, Identity
-from bidaku.app.participants.runs import UNDER_WAY, Kind, silent_runs, time_out_silent
+from bidaku.app.participants.runs import (
+    UNDER_WAY,
+    Kind,
+    is_same_secret,
+    silent_runs,
+    time_out_silent,
+)
 from bidaku.app.storage.database import Record
 from bidaku.app.storage.prepared import Prepared
 from bidaku.app.storage.schema import identities, pools, runs, studies, versions
 from bidaku.app.studies import Launched, State, require_tasks, selection_of
 from bidaku.study import Study
+from bidaku.study.materials import seeded
 from bidaku.study.plans.generations import FIRST_GENERATION, Generation
-from bidaku.study.plans.materials import seeded
 
 Reason = Literal[
     "draft",
@@ -208,7 +214,7 @@ def own_run(connection: Connection, launched: Launched, identity: Identity) -> R
     """
     taken = {run.name: run for run in earlier_runs(connection, launched, identity)}
     if run := taken.get(launched.name):
-        if run.assignment and hmac.compare_digest(run.assignment, identity.assignment or ""):
+        if is_same_secret(run.assignment, identity.assignment):
             return run
         is_supervised = RECRUITERS[identity.recruiter].supervised
         raise TurnedAway("number_used" if is_supervised else "already_started")
@@ -219,7 +225,7 @@ def own_run(connection: Connection, launched: Launched, identity: Identity) -> R
 
 def resume(lab: Lab, token: str, identity: Identity | None) -> None:
     """Record the new assignment of somebody who has taken the task up again."""
-    if identity:
+    if identity and identity.assignment:
         under_way = select(runs.c.id).where(runs.c.token == token, runs.c.status.in_(UNDER_WAY))
         theirs = update(identities).filter_by(
             recruiter=identity.recruiter, recruiter_id=identity.recruiter_id

@@ -11,8 +11,8 @@ from bidaku.app import studies
 from bidaku.app.lab import Lab
 from bidaku.app.participants.enrolment import signed
 from bidaku.app.participants.phase_means import shared_scores, stored_means
-from bidaku.app.participants.recruiters import RECRUITERS
-from bidaku.app.participants.runs import PAID, RUNS, identity_of
+from bidaku.app.participants.recruiters import PAID, RECRUITERS
+from bidaku.app.participants.runs import RUNS, identity_of
 from bidaku.app.storage.database import Record, now
 from bidaku.app.storage.schema import (
     bonus_lists,
@@ -23,7 +23,7 @@ from bidaku.app.storage.schema import (
     versions,
 )
 from bidaku.app.studies import Launched
-from bidaku.study.recruitment import Bonus
+from bidaku.study.settings.bonuses import Bonus
 from bidaku.tables import csv_chunks
 
 _PEOPLE = (

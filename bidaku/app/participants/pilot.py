@@ -25,16 +25,16 @@ from bidaku.app.participants.links.waiting import attend
 from bidaku.app.participants.runs import by_token, quit_run
 from bidaku.app.participants.screens import screen
 from bidaku.app.storage.disk_space import require_room
-from bidaku.app.storage.schema import generations, jobs, plans, pools, runs
+from bidaku.app.storage.schema import generations, jobs, plans, pools
 from bidaku.app.studies import Launched
 from bidaku.errors import UserError
 from bidaku.study import Study
-from bidaku.study.plans.rendering import Progress
+from bidaku.study.materials.rendering import Progress
 from bidaku.tasks.trial import Trial
 
 T = TypeVar("T")
 _TRANSACTION_SECONDS = 0.003
-_DELETED_AT_ONCE = 50
+_DELETED_AT_ONCE = 25
 _MOST_OFFERS, _MOST_PARTNERS = 3, 20
 _POLL_SECONDS = 0.05
 
@@ -173,7 +173,12 @@ def simulate(
     if any(cell.design.run_columns for cell in study.cells):
         # Each depends on the one before. A place whose language is refused is offered again.
         most = planned if participants or not study.shared.chains else _MOST_OFFERS * planned
-        _take_in_turn(route, study, simulator, most, endings, planned, progress)
+        while endings.total() < most and (ended := _take_next(route, study, simulator)):
+            endings.update(ended)
+            progress(min(endings.total(), planned), planned)
+        if not endings:
+            problem = "The simulated chains have all reached their end."
+            raise UserError(f"{problem} Replace the earlier pilot, to start again.")
         return endings
     pool = ThreadPoolExecutor(route.at_once)
     try:
@@ -185,25 +190,14 @@ def simulate(
     return endings
 
 
-def _take_in_turn(
-    route: Route,
-    study: Study,
-    simulator: Simulator,
-    most: int,
-    endings: Counter[str],
-    planned: int,
-    progress: Progress,
-) -> None:
+def _take_next(route: Route, study: Study, simulator: Simulator) -> list[str]:
+    """Take a place in a chain or a pair. There are no endings once every chain is full."""
     try:
-        while endings.total() < most:
-            endings.update(take_study(route, study, simulator))
-            progress(min(endings.total(), planned), planned)
+        return take_study(route, study, simulator)
     except TurnedAway as refusal:
         if refusal.reason != "full":
             raise UserError("Another pilot has every chain in use. Try again soon.") from None
-        if not endings:
-            problem = "The simulated chains have all reached their end."
-            raise UserError(f"{problem} Replace the earlier pilot, to start again.") from None
+        return []
 
 
 def take_study(route: Route, study: Study, simulator: Simulator) -> list[str]:
@@ -265,22 +259,19 @@ class _Visitor:
 def clear_simulated(lab: Lab, launched: Launched) -> None:
     """Make way for another pilot. Its participants get the same plans as the last one's."""
     simulated = {"version_id": launched.version_id, "kind": "simulated"}
+    own = select(pools.c.id).filter_by(**simulated)
     with lab.database.read() as connection:
-        run_ids = connection.scalars(select(runs.c.id).filter_by(**simulated)).all()
-    # A few at a time, so that people's answers are not kept waiting.
-    for start in range(0, len(run_ids), _DELETED_AT_ONCE):
+        plan_ids = connection.scalars(select(plans.c.id).where(plans.c.pool_id.in_(own))).all()
+    # A few at a time, so that people's answers are not kept waiting. A run goes with its plan.
+    for start in range(0, len(plan_ids), _DELETED_AT_ONCE):
         with lab.database.write() as connection:
-            connection.execute(
-                delete(runs).where(runs.c.id.in_(run_ids[start:][:_DELETED_AT_ONCE]))
-            )
+            some = plan_ids[start : start + _DELETED_AT_ONCE]
+            connection.execute(delete(plans).where(plans.c.id.in_(some)))
     with lab.database.write() as connection:
-        connection.execute(delete(runs).filter_by(**simulated))
-        connection.execute(update(pools).filter_by(**simulated).values(claimed=0, filled=0))
-        if any(cell.design.run_columns for cell in launched.study.cells):
-            # These plans have a predecessor's or a partner's answers in them.
-            own = select(pools.c.id).filter_by(**simulated)
-            for table in (plans, generations):
-                connection.execute(delete(table).where(table.c.pool_id.in_(own)))
-            connection.execute(update(pools).filter_by(**simulated).values(drawn=0))
+        for table in (plans, generations):
+            connection.execute(delete(table).where(table.c.pool_id.in_(own)))
+        connection.execute(
+            update(pools).filter_by(**simulated).values(drawn=0, claimed=0, filled=0)
+        )
         drawn_from_them = jobs.c.topic.like(f"% {launched.version_id} simulated")
         connection.execute(delete(jobs).where(drawn_from_them))

@@ -139,7 +139,8 @@ class StoredTrials:
             row = _trial_row(place, content, self._media)
             at = {"own_plan": plan_id, "own_number": row.pop("number")}
             rows.append(row | at)
-        _REWRITE.run_for_each(self._connection, rows)
+        if rows:
+            _REWRITE.run_for_each(self._connection, rows)
 
 
 def materials_in(connection: Connection, pool: Record) -> Materials:

@@ -1,6 +1,5 @@
 """Getting back into a run by its ID, with something that only the experimenter can give."""
 
-import hmac
 import time
 
 from sqlalchemy import Connection
@@ -8,7 +7,7 @@ from sqlalchemy import Connection
 from bidaku.app.lab import Lab
 from bidaku.app.participants.enrolment import earlier_runs, recruited_by, signed
 from bidaku.app.participants.recruiters import Identity
-from bidaku.app.participants.runs import CODE_LETTERS, UNDER_WAY
+from bidaku.app.participants.runs import CODE_LETTERS, UNDER_WAY, is_same_secret
 from bidaku.app.storage.database import Record
 from bidaku.app.studies import Launched
 
@@ -31,8 +30,8 @@ def recovered(
         keys = [run.token]
         if run.status in UNDER_WAY:
             keys += [_code(lab, run.token, periods_ago) for periods_ago in (0, 1)]
-        given = typed.strip().rpartition("/")[2].upper().encode(errors="replace")
-        fits = any(hmac.compare_digest(key.upper().encode(), given) for key in keys)
+        given = typed.strip().rpartition("/")[2].upper()
+        fits = any(is_same_secret(key.upper(), given) for key in keys)
         if fits and run.name == launched.name:
             return str(run.token)
     return None

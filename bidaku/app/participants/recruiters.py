@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Literal
 from urllib.parse import quote, urlencode, urlsplit
 from xml.sax.saxutils import escape
 
-from bidaku.study.recruitment import PROLIFIC_SITE, Recruitment
+from bidaku.study.settings.recruitment import PROLIFIC_SITE, Recruitment
 
 Ending = Literal[
     "complete",
@@ -20,8 +20,8 @@ Ending = Literal[
     "partner-left",
     "dropped",
 ]
-_EARNED = ("complete", "unpaired", "partner-left")
-"""The endings that are paid. To be left without a partner is not the participant's doing."""
+PAID = ("complete", "unpaired", "partner-left")
+"""The endings that earn a code. To be left without a partner is not the participant's doing."""
 _ID = r"[A-Za-z0-9_]{1,64}"
 _SECRET = r"[A-Za-z0-9_-]{10,100}"
 # These go into bonus lists as they are, so they have no comma and cannot begin a formula.
@@ -105,7 +105,7 @@ class Recruiter:
     ) -> dict[str, Any]:
         """Return a last page's completion link, and whether to ask for the study to be returned."""
         completion_link = self.completion_link(ending, who, code, settings)
-        is_untold = completion_link is None and ending not in _EARNED
+        is_untold = completion_link is None and ending not in PAID
         if is_untold and (site := self.site(settings)):
             completion_link = CompletionLink(site)
         returnable = is_untold and self.returnable
@@ -190,7 +190,7 @@ class Sona(Recruiter):
     def completion_link(
         self, ending: Ending, who: Identity | None, code: str, settings: Recruitment
     ) -> CompletionLink | None:
-        if ending not in _EARNED or who is None or (own := settings.sona) is None:
+        if ending not in PAID or who is None or (own := settings.sona) is None:
             return None
         credit = {
             "experiment_id": own.experiment_id,
@@ -220,7 +220,7 @@ class MechanicalTurk(Recruiter):
     def completion_link(
         self, ending: Ending, who: Identity | None, code: str, settings: Recruitment
     ) -> CompletionLink | None:
-        if ending not in _EARNED or who is None or who.submit_to is None:
+        if ending not in PAID or who is None or who.submit_to is None:
             return None
         fields = {"assignmentId": who.assignment or "", "code": code}
         return CompletionLink(f"{who.submit_to}/mturk/externalSubmit", fields)

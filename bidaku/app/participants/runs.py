@@ -1,5 +1,6 @@
 """A run's standing: its status, whether it holds a place, and which trials are open."""
 
+import hmac
 import secrets
 from collections.abc import Mapping, Sequence
 from datetime import timedelta
@@ -46,8 +47,7 @@ Status = Literal[
     "complete",
 ]
 UNDER_WAY = ("active", "timed-out")
-PAID = ("complete", "unpaired", "partner-left")
-"""The endings of those who did all that they could."""
+UNFINISHED = (*UNDER_WAY, "paused")
 CODE_LETTERS = "ABCDEFGHJKMNPQRSTUVWXYZ23456789"
 HAS_DEVICE = runs.c.device.is_not(None).label("has_device")
 
@@ -73,13 +73,13 @@ RUNS = (
 _BY_TOKEN = Prepared(RUNS.where(runs.c.token == bindparam("token")))
 _BY_ID = Prepared(RUNS.where(runs.c.id == bindparam("run_id")))
 _LOCK_BY_TOKEN = Prepared(RUNS.where(runs.c.token == bindparam("token")).with_for_update(of=runs))
+_LOCK_BY_ID = Prepared(RUNS.where(runs.c.id == bindparam("run_id")).with_for_update(of=runs))
 _ADD = Prepared(insert(runs).returning(runs.c.id))
 _IDENTITY = Prepared(
     select(*identities.c["recruiter", "recruiter_id", "assignment", "submit_to"]).where(
         identities.c.run_id == bindparam("run_id")
     )
 )
-_LOCK = select(runs).where(runs.c.id == bindparam("run_id")).with_for_update()
 _LOCK_DEVICE = Prepared(
     select(runs.c.id, runs.c.signs, HAS_DEVICE)
     .where(runs.c.token == bindparam("token"))
@@ -125,19 +125,24 @@ class NoSuchRun(UserError):
 
 
 def by_token(connection: Connection, token: str) -> Record:
-    if (run := _BY_TOKEN.first(connection, {"token": token})) is None:
-        raise NoSuchRun
-    return run
+    return _found(_BY_TOKEN.first(connection, {"token": token}))
 
 
 def locked_by_token(connection: Connection, token: str) -> Record:
-    if (run := _LOCK_BY_TOKEN.first(connection, {"token": token})) is None:
-        raise NoSuchRun
-    return run
+    return _found(_LOCK_BY_TOKEN.first(connection, {"token": token}))
 
 
 def by_id(connection: Connection, run_id: int) -> Record:
-    [run] = _BY_ID.run(connection, {"run_id": run_id})
+    return _found(_BY_ID.first(connection, {"run_id": run_id}))
+
+
+def locked_by_id(connection: Connection, run_id: int) -> Record:
+    return _found(_LOCK_BY_ID.first(connection, {"run_id": run_id}))
+
+
+def _found(run: Record | None) -> Record:
+    if run is None:
+        raise NoSuchRun
     return run
 
 
@@ -151,6 +156,11 @@ def new_code() -> str:
 
 def new_token() -> str:
     return secrets.token_hex(16)
+
+
+def is_same_secret(one: str | None, other: str | None) -> bool:
+    """Compare in constant time. A missing secret matches nothing."""
+    return bool(one and other and hmac.compare_digest(one.encode(), other.encode()))
 
 
 def add(
@@ -216,21 +226,12 @@ def change(connection: Connection, run: Record, **values: Any) -> None:
     holds = _holds_place(values.get("status", run.status), values.get("excluded", run.excluded))
     if run.kind != "stand-in" and (difference := holds - _holds_place(run.status, run.excluded)):
         connection.execute(_MOVE_PLACE, {"pool_id": run.pool_id, "change": difference})
-    if values.get("status") in ("complete", "partner-left") and run.status in (
-        *UNDER_WAY,
-        "paused",
-    ):
+    if values.get("status") in ("complete", "partner-left") and run.status in UNFINISHED:
         store_means(connection, run.id)
 
 
 def _holds_place(status: Status, excluded: str | None) -> bool:
     return status in ("active", "paused", "complete") and excluded is None
-
-
-def _locked(connection: Connection, run_id: int) -> Record:
-    if (run := connection.execute(_LOCK, {"run_id": run_id}).first()) is None:
-        raise NoSuchRun
-    return run
 
 
 def silent_runs(connection: Connection, launched: Launched) -> Sequence[Record]:
@@ -257,17 +258,16 @@ def record_device(
     connection: Connection, token: str, report: DeviceReport, user_agent: str
 ) -> None:
     """Record the device of a run that has no answer to send it with."""
-    if (run := _LOCK_DEVICE.first(connection, {"token": token})) is None:
-        raise NoSuchRun
+    run = _found(_LOCK_DEVICE.first(connection, {"token": token}))
     if changes := device_changes(run, report, user_agent):
         _CHANGE.run(connection, {"run_id": run.id, **changes})
 
 
 def quit_run(connection: Connection, run_id: int) -> None:
-    if (run := _locked(connection, run_id)).status in (*UNDER_WAY, "paused"):
+    if (run := locked_by_id(connection, run_id)).status in UNFINISHED:
         change(connection, run, status="quit", finished_at=now())
 
 
 def exclude(connection: Connection, run_id: int, reason: str | None) -> None:
     """Flag a run, or with no reason unflag it. Its answers stay; its place is offered again."""
-    change(connection, _locked(connection, run_id), excluded=reason)
+    change(connection, locked_by_id(connection, run_id), excluded=reason)

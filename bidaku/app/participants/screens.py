@@ -8,6 +8,7 @@ from bidaku.app import studies
 from bidaku.app.participants import runs
 from bidaku.app.participants.answers import ForeignAnswer, task_of
 from bidaku.app.participants.endings import last_screen
+from bidaku.app.participants.links import sittings
 from bidaku.app.participants.links.waiting import settled_trials, with_game
 from bidaku.app.participants.pools import ANSWERED_TRIALS, stored_trial
 from bidaku.app.storage.database import Record
@@ -45,16 +46,24 @@ def _trials(connection: Connection, run: Record, study: Study) -> dict[str, Any]
 
 
 def feedback(connection: Connection, token: str, trial: int) -> dict[str, Any]:
-    """Return a trial's feedback, if it gives any and its answer is stored."""
+    """Return a trial's feedback, if it gives any and its answer is stored.
+
+    An earlier sitting's is over: it would be a crib, and an ID alone can begin a later sitting.
+    """
     run = runs.by_token(connection, token)
     row = connection.execute(
         ANSWERED_TRIALS.where(responses.c.run_id == run.id, responses.c.trial == trial)
     ).first()
-    if row is None or not row.detail["display"].get("feedback"):
+    if row is None or not row.detail["display"].get("feedback") or _is_past(connection, run, row):
         raise ForeignAnswer(f"There is no feedback for trial {trial}.")
     answered = stored_trial(row)
     solution = task_of(connection, token, answered).solution(answered)
     return {"correct": row.correct, "scores": row.scores, **solution}
+
+
+def _is_past(connection: Connection, run: Record, trial: Record) -> bool:
+    number = sittings.last_begun(sittings.latest(connection, run.id))
+    return number > 1 and int(trial.detail["properties"]["sitting"]) < number
 
 
 def _without_secrets(trial: Record) -> dict[str, Any]:

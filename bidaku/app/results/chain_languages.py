@@ -21,8 +21,8 @@ from bidaku.app.storage.schema import generations, responses, trials, variants
 from bidaku.stimuli.items import foil_columns, is_picture, is_video
 from bidaku.stimuli.scenes import pictures_in
 from bidaku.study import Materials
-from bidaku.study.links import MEANING
 from bidaku.study.plans.generations import first_language
+from bidaku.study.settings.links import MEANING
 
 _MOST_FOR_STRUCTURE = 300
 """The test takes memory by the square of the meanings, so larger languages wait for the report."""
@@ -76,7 +76,9 @@ def languages_of(connection: Connection, chain: Chain, numbers: range) -> list[S
     query = select(generations).filter_by(pool_id=chain.pool.id).where(wanted)
     made = {each.number: each for each in connection.execute(query)}
     first = first_language(chain.cell.design, materials_in(connection, chain.pool))
-    languages = {0: language_of(first)} | {n: language_of(x.language) for n, x in made.items()}
+    # An erasure leaves blanks.
+    kept = {n: [row for row in x.language if row[1]] for n, x in made.items()}
+    languages = {n: language_of(rows) for n, rows in ({0: first} | kept).items()}
     unseen = _unseen(connection, chain, [each.run_id for each in made.values() if each.run_id])
     return [
         ShownLanguage(

@@ -4,8 +4,7 @@ from flask import Flask, Response, request
 
 _OWN_ORIGIN = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' blob:; "
 _OWN_ORIGIN += "connect-src 'self'; media-src 'self' blob:; base-uri 'none'"
-# A recruiter may frame a participant's page, and is posted to from it.
-_FRAMEABLE = _OWN_ORIGIN
+"""A participant's pages get no more, since a recruiter may frame them and be posted to."""
 _DASHBOARD = f"{_OWN_ORIGIN}; form-action 'self'; frame-ancestors 'none'"
 # The Design page and the gallery show the participant's screen in a frame.
 _FRAMING = f"{_DASHBOARD}; frame-src 'self'"
@@ -23,7 +22,7 @@ _ALWAYS = [
     # Tokens are in URLs, so other sites must never see those.
     ("Referrer-Policy", "same-origin"),
 ]
-FOR_PARTICIPANTS = [("Content-Security-Policy", _FRAMEABLE), *_ALWAYS]
+FOR_PARTICIPANTS = [("Content-Security-Policy", _OWN_ORIGIN), *_ALWAYS]
 
 
 def install(app: Flask) -> None:
@@ -32,7 +31,7 @@ def install(app: Flask) -> None:
 
 def _protect(response: Response) -> Response:
     if request.blueprint in ("entry", "participant"):
-        policy = _FRAMEABLE
+        policy = _OWN_ORIGIN
     elif (endpoint := request.endpoint or "").endswith((".result", "gallery.picture")):
         policy = _RESULT
     else:

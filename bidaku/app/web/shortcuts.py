@@ -9,9 +9,12 @@ from collections.abc import Iterable
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from flask import Flask
+from pydantic_core import to_json
 from werkzeug.test import run_wsgi_app
 
+from bidaku.app.participants.answers import Answer
 from bidaku.app.participants.views import browser_code, media, run
+from bidaku.app.participants.views.exchanges import whole_json
 from bidaku.app.web.headers import FOR_PARTICIPANTS
 
 _ANSWERS = re.compile(r"/run/([0-9a-f]{32})/answers")
@@ -48,7 +51,8 @@ class Shortcuts:
         if not (found and is_json and _SMALL.fullmatch(length)):
             return None
         body, agent = environ["wsgi.input"].read(int(length)), environ.get("HTTP_USER_AGENT", "")
-        receipt = run.receipt_for(self._app.extensions["lab"], found[1], body, int(length), agent)
+        answer = Answer.read(whole_json(body, int(length)))
+        receipt = to_json(run.store(self._app.extensions["lab"], found[1], answer, agent))
         return [*_RECEIPT, ("Content-Length", str(len(receipt)))], [receipt]
 
     def _sounds(self, environ: WSGIEnvironment) -> _Reply | None:

@@ -8,16 +8,23 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from sqlalchemy import Connection, bindparam, delete, insert, select, update
+from sqlalchemy import Connection, bindparam, delete, func, insert, select, update
 
 from bidaku.app.participants.pools import ANSWERED_TRIALS, materials_in, stored_move
+from bidaku.app.participants.runs import by_id, cell_of
 from bidaku.app.storage.database import Record, now
 from bidaku.app.storage.prepared import Prepared
 from bidaku.app.storage.schema import decisions, generations, places, pools, responses, runs, trials
-from bidaku.app.studies import frozen_study
+from bidaku.app.studies import latest_study
 from bidaku.errors import UserError
 from bidaku.study import Study
-from bidaku.study.plans.generations import Generation, chain_number, first_language, produced
+from bidaku.study.plans.generations import (
+    Generation,
+    Language,
+    chain_number,
+    first_language,
+    produced,
+)
 from bidaku.study.plans.plan import obstacle
 
 _LIVE = ("active", "paused", "complete")
@@ -91,8 +98,22 @@ def take(connection: Connection, study: Study, vacancy: Vacancy) -> Generation:
 
 def generation_in(connection: Connection, study: Study, pool: Record, number: int) -> Generation:
     before = select(generations.c.language).filter_by(pool_id=pool.id, number=number - 1)
-    chain = chain_number(study, pool.cell, pool.variant)
-    return Generation(chain, number, connection.scalar(before))
+    language = connection.scalar(before)
+    if language and not all(label for _, label in language):
+        # A label that was erased gives way to the one that it had replaced.
+        earlier = generation_in(connection, study, pool, number - 1).language or first_language(
+            study.cells[pool.cell].design, materials_in(connection, pool)
+        )
+        language = [own if own[1] else old for own, old in zip(language, earlier, strict=True)]
+    return Generation(chain_number(study, pool.cell, pool.variant), number, language)
+
+
+def language_produced(connection: Connection, run: Record, learnt: Language) -> Language:
+    """Return the language in the run's answers. What it did not name keeps its `learnt` label."""
+    settings = cell_of(connection, run).design.chains
+    assert settings
+    said = ANSWERED_TRIALS.where(responses.c.run_id == run.id, trials.c.phase == settings.source)
+    return produced(settings, learnt, map(stored_move, connection.execute(said)))
 
 
 def pass_on(connection: Connection, run: Record) -> None:
@@ -104,7 +125,8 @@ def pass_on(connection: Connection, run: Record) -> None:
     held = {x.run_id: x for x in connection.execute(_HELD.where(places.c.pool_id == pool.id))}
     if run.id not in held:
         return
-    study = frozen_study(connection, run.version_id, run.stamp)
+    # `approve` may have been turned on since the run began.
+    study = latest_study(connection, run.version_id)
     cell, materials = study.cells[run.cell], materials_in(connection, pool)
     assert cell.design.chains
     partner = held.get(place.partner_id) if cell.design.group_size > 1 else held[run.id]
@@ -117,14 +139,8 @@ def pass_on(connection: Connection, run: Record) -> None:
     # Of a pair, the one who directed last. Who leads is a matter of who was ready first.
     producer = partner.run_id if place.leads else run.id
     learnt = generation_in(connection, study, pool, place.generation)
-    said = ANSWERED_TRIALS.where(
-        responses.c.run_id == producer, trials.c.phase == cell.design.chains.source
-    )
-    language = produced(
-        cell.design.chains,
-        learnt.language or first_language(cell.design, materials),
-        map(stored_move, connection.execute(said)),
-    )
+    taught = learnt.language or first_language(cell.design, materials)
+    language = language_produced(connection, by_id(connection, producer), taught)
     heir = Generation(learnt.chain, learnt.number + 1, language)
     _set_standing(connection, group, (problem := obstacle(cell, materials, heir)) or "passed")
     if not problem:
@@ -148,9 +164,13 @@ def approve(connection: Connection, pool_id: int, generation_id: int) -> None:
 def rerun(connection: Connection, pool_id: int, generation_id: int) -> None:
     """Set aside this generation and all later ones, and offer its place again.
 
-    Their answers stay. Anybody under way can finish, but is not passed on.
+    Their answers stay. Anybody under way can finish, but is not passed on. An erased person's
+    language cannot be taught again, so the chain goes back to the last one that can.
     """
-    number = _existing(connection, pool_id, generation_id).number
+    asked = _existing(connection, pool_id, generation_id).number
+    teachable = generations.c.number < asked, generations.c.run_id.is_not(None)
+    last = select(func.max(generations.c.number)).filter_by(pool_id=pool_id).where(*teachable)
+    number = (connection.scalar(last) or 0) + 1
     connection.execute(
         delete(generations).where(generations.c.pool_id == pool_id, generations.c.number >= number)
     )
@@ -161,17 +181,20 @@ def rerun(connection: Connection, pool_id: int, generation_id: int) -> None:
 
 
 def withdraw(connection: Connection, run_id: int) -> None:
-    """Set aside the language of a run that is to be erased, unless somebody has learnt it."""
+    """Set aside the language of a run that is to be erased, unless the chain has gone on."""
     place = _PLACE.first(connection, {"run_id": run_id})
     if place is None or place.standing != "passed":
         return
     locked_pool(connection, place.pool_id)
     in_chain = {"pool_id": place.pool_id}
     heirs = select(places.c.run_id).filter_by(**in_chain, generation=place.generation + 1)
-    own = select(generations.c.id).filter_by(**in_chain, number=place.generation)
-    has_heir = connection.scalar(heirs.where(places.c.standing.in_(["held", "passed"])).limit(1))
-    if not has_heir and (generation_id := connection.scalar(own)):
-        rerun(connection, place.pool_id, generation_id)
+    heirs = heirs.join(runs, runs.c.id == places.c.run_id).where(
+        places.c.standing == "held", runs.c.status.in_(_LIVE), runs.c.excluded.is_(None)
+    )
+    made = select(generations.c.id).filter_by(**in_chain).order_by(generations.c.number)
+    own, *later = connection.scalars(made.where(generations.c.number >= place.generation))
+    if not later and not connection.scalar(heirs.limit(1)):
+        rerun(connection, place.pool_id, own)
 
 
 def _existing(connection: Connection, pool_id: int, generation_id: int) -> Record:

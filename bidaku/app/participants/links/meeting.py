@@ -8,20 +8,21 @@ from sqlalchemy import Connection, select, update
 
 from bidaku.app.participants import runs as run_standing
 from bidaku.app.participants.links.chains import generation_in, locked_pool
-from bidaku.app.participants.pools import StoredTrials
+from bidaku.app.participants.pools import StoredTrials, materials_in
 from bidaku.app.participants.runs import gates_of
 from bidaku.app.storage.database import Record, now
 from bidaku.app.storage.schema import places, plans, pools, runs
 from bidaku.app.studies import frozen_study
-from bidaku.study.design import Design
+from bidaku.study import draw_plan
 from bidaku.study.plans.gates import Game, game_in
-from bidaku.study.plans.generations import FIRST_GENERATION
+from bidaku.study.plans.generations import FIRST_GENERATION, Generation
 from bidaku.study.plans.turns import paired
+from bidaku.study.settings.design import Design
 
 PRESENT = timedelta(seconds=8)
 """A page that waits is heard from more often than this."""
 _UNPAIRED = (
-    select(runs.c.id, runs.c.pool_id, runs.c.plan_id)
+    select(runs.c.id, runs.c.pool_id)
     .join(places, places.c.run_id == runs.c.id)
     .where(runs.c.status == "active", places.c.pair.is_(None), places.c.standing == "held")
 )
@@ -45,9 +46,13 @@ def meet(connection: Connection, run: Record, design: Design) -> None:
     """Pair the locked run with whoever has waited longest, if anybody is there."""
     pool = locked_pool(connection, run.pool_id)
     place = connection.execute(select(places).filter_by(run_id=run.id)).one()
+    generation = FIRST_GENERATION
+    if design.chains:
+        study = frozen_study(connection, run.version_id, run.stamp)
+        generation = generation_in(connection, study, pool, place.generation or 1)
     if has_stand_in(run, design):
-        # It leads, and so makes the last move.
-        _pair(connection, _stand_in(connection, run, pool, place, design), run, design)
+        # It leads, so that the person is the one who directs last.
+        _pair(connection, _stand_in(connection, run, generation, design), run, pool, generation)
         return
     present = _UNPAIRED.where(
         places.c.pool_id == pool.id,
@@ -60,27 +65,26 @@ def meet(connection: Connection, run: Record, design: Design) -> None:
         present.order_by(places.c.wait_until).limit(1).with_for_update(of=runs, skip_locked=True)
     )
     if place.standing == "held" and (other := connection.execute(first).first()):
-        _pair(connection, other, run, design)
+        _pair(connection, run_standing.by_id(connection, other.id), run, pool, generation)
 
 
 def _stand_in(
-    connection: Connection, run: Record, pool: Record, place: Record, design: Design
+    connection: Connection, run: Record, generation: Generation, design: Design
 ) -> Record:
     """Start the run of a learner, which is to go straight to the game."""
     study = frozen_study(connection, run.version_id, run.stamp)
-    generation = FIRST_GENERATION
-    if design.chains:
-        generation = generation_in(connection, study, pool, place.generation or 1)
     about = {"kind": "stand-in", "learner": design.pairs.confederate, "revision": run.revision}
     about["token"] = run_standing.new_token()
-    run_id = run_standing.add(connection, study, run.version_id, pool.id, about, generation)
+    run_id = run_standing.add(connection, study, run.version_id, run.pool_id, about, generation)
     stand_in = run_standing.by_id(connection, run_id)
     first = _game_of(connection, stand_in).first
     run_standing.change(connection, stand_in, open_first=first, open_last=first - 1, missing=0)
     return stand_in
 
 
-def _pair(connection: Connection, leader: Record, other: Record, design: Design) -> None:
+def _pair(
+    connection: Connection, leader: Record, other: Record, pool: Record, generation: Generation
+) -> None:
     both = leader, other
     games = [_game_of(connection, run) for run in both]
     stored = StoredTrials(connection)
@@ -89,7 +93,13 @@ def _pair(connection: Connection, leader: Record, other: Record, design: Design)
         for run, game in zip(both, games, strict=True)
     ]
     for own, its in ((0, 1), (1, 0)):
-        stored.write(both[own].plan_id, paired(drawn[own], drawn[its], own == 0, design.pairs))
+        cell, theirs = run_standing.cell_of(connection, both[own]), drawn[its]
+        if leader.revision != other.revision:
+            # Each gets the partner's items in the wording that they themselves began with.
+            identity = pool.kind, pool.variant, both[its].plan_number
+            plan = draw_plan(cell, materials_in(connection, pool), *identity, generation=generation)
+            theirs = [plan.trials[trial.number - 1] for trial in theirs]
+        stored.write(both[own].plan_id, paired(drawn[own], theirs, own == 0, cell.design.pairs))
         seat = {"pair": min(leader.id, other.id), "partner_id": both[its].id, "leads": own == 0}
         seat |= {"partner_from": games[its].first, "wait_until": None}
         connection.execute(update(places).filter_by(run_id=both[own].id).values(seat))

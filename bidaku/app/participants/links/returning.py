@@ -4,7 +4,6 @@ A run's token is a secret, and opens all of it. A recruiter's ID or an earlier c
 not. So it yields the token only in the act of beginning a sitting that is due, and only once.
 """
 
-import hmac
 import re
 from typing import NamedTuple
 
@@ -63,7 +62,7 @@ def begin(
         return False
     if run.status != "paused":
         is_retry = run.status in run_standing.UNDER_WAY and _is_untouched(run, sitting)
-        return is_retry and _is_same(ticket, sitting.ticket)
+        return is_retry and run_standing.is_same_secret(ticket, sitting.ticket)
     if run.kind == "person" and not later.is_due(sitting):
         return False
     begun = {"started_at": (time := now()), "ticket": ticket}
@@ -74,10 +73,6 @@ def begin(
     run_standing.change(connection, run, last_seen_at=time)
     open_block(connection, run, run.open_first)
     return True
-
-
-def _is_same(ticket: str | None, stored: str | None) -> bool:
-    return bool(ticket and stored and hmac.compare_digest(ticket.encode(), stored.encode()))
 
 
 def _is_untouched(run: Record, sitting: Record) -> bool:

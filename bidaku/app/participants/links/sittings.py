@@ -9,7 +9,7 @@ from sqlalchemy import Connection, Select, insert, select
 from bidaku.app.participants.runs import change, new_code
 from bidaku.app.storage.database import Record, now
 from bidaku.app.storage.schema import runs, sittings
-from bidaku.study.design import Design
+from bidaku.study.settings.design import Design
 
 AWAITED = (
     select(sittings)
@@ -27,7 +27,7 @@ def hold(connection: Connection, run: Record, number: int, design: Design) -> di
     paused_at, hours = now(), design.sittings[number - 2].hours
     opens_at, closes_at = (paused_at + timedelta(hours=each) for each in hours)
     # A learner does not wait: it is back as the window opens.
-    started_at = opens_at if run.kind == "simulated" else None
+    started_at = opens_at if run.kind in ("simulated", "stand-in") else None
     times = {"paused_at": paused_at, "opens_at": opens_at, "closes_at": closes_at}
     connection.execute(
         insert(sittings), {**own, **times, "started_at": started_at, "code": new_code()}
@@ -39,6 +39,11 @@ def latest(connection: Connection, run_id: int) -> Record | None:
     """Return the later sitting that the run awaits, missed or last began, if it has come to any."""
     theirs = select(sittings).filter_by(run_id=run_id).order_by(sittings.c.number.desc())
     return connection.execute(theirs.limit(1)).first()
+
+
+def last_begun(sitting: Record | None) -> int:
+    """Return the number of the last sitting that a run began, given its `latest`."""
+    return int(sitting.number - (sitting.started_at is None)) if sitting else 1
 
 
 def is_due(sitting: Record) -> bool:

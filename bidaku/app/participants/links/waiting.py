@@ -1,6 +1,6 @@
 """A run that waits for its partner: what its page is told, and what it asks for."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 
@@ -17,8 +17,8 @@ from bidaku.app.storage.database import Record, now
 from bidaku.app.storage.prepared import Prepared
 from bidaku.app.storage.schema import places
 from bidaku.study import Study
-from bidaku.study.design import Design
-from bidaku.study.plans.gates import directs, game_in
+from bidaku.study.plans.gates import Gate, directs, game_in, gates_at
+from bidaku.study.settings.design import Design
 from bidaku.tasks.trial import Trial
 
 _TURNS_AHEAD = 6
@@ -90,10 +90,13 @@ def with_game(
     connection: Connection, run: Record, design: Design, screen: dict[str, Any]
 ) -> dict[str, Any]:
     """Add to a run's screen what it waits for, the last outcome, and the time left to move."""
-    game, seat = game_in(runs.gates_of(plan_of(connection, run))), seat_of(connection, run.id)
+    gates, seat = runs.gates_of(plan_of(connection, run)), seat_of(connection, run.id)
+    game = game_in(gates)
     if game is None or seat is None or not 1 <= run.open_first - game.first + 1 <= game.turns + 1:
         return screen
     turn, added = run.open_first - game.first + 1, dict[str, Any]()
+    if turn > game.turns and run.missing and _has_moved_on(run, gates):
+        return screen
     if seat.outcome:
         added["outcome"] = seat.outcome
     if design.pairs.confederate:
@@ -111,6 +114,12 @@ def with_game(
         is_timed = seat.partner_kind != "stand-in"
         display["turn"] = display["turn"] | {"seconds": max(left, 0) if is_timed else None}
     return screen | added
+
+
+def _has_moved_on(run: Record, gates: Sequence[Gate]) -> bool:
+    """After the game, its last outcome must not show a label again, in a test or on a later day."""
+    is_later_sitting = any(gate.waits_for == "clock" for gate in gates_at(gates, run.open_first))
+    return is_later_sitting or bool(run.missing <= run.open_last - run.open_first)
 
 
 def _waiting(

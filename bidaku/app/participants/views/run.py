@@ -1,12 +1,12 @@
 """What a run's page asks for as the run goes on. No GET changes anything."""
 
 from functools import partial
+from typing import Any
 
-from flask import Blueprint, Response, current_app, request
+from flask import Blueprint, current_app, request
 from flask.blueprints import BlueprintSetupState
 from flask.typing import ResponseReturnValue
 from pydantic import Field
-from pydantic_core import to_json
 
 from bidaku.app import studies
 from bidaku.app.context import lab, reader
@@ -16,6 +16,7 @@ from bidaku.app.participants.answers import Answer, save_answer
 from bidaku.app.participants.devices import DeviceReport
 from bidaku.app.participants.links.blocks import skip_phase
 from bidaku.app.participants.long_polls import LongPolls
+from bidaku.app.participants.recordings import Recording
 from bidaku.app.participants.screens import feedback, screen
 from bidaku.app.participants.views import browser_code
 from bidaku.app.participants.views.exchanges import (
@@ -24,7 +25,6 @@ from bidaku.app.participants.views.exchanges import (
     json_body,
     json_reply,
     try_again_later,
-    whole_json,
 )
 from bidaku.app.storage import schema
 from bidaku.errors import UserError
@@ -89,18 +89,17 @@ def wait(token: str) -> ResponseReturnValue:
 
 @pages.post("/run/<token>/answers")
 def answers(token: str) -> ResponseReturnValue:
-    body, length, agent = request.get_data(), request.content_length or 0, request.user_agent.string
-    return Response(receipt_for(lab(), token, body, length, agent), mimetype="application/json")
+    return json_reply(store(lab(), token, Answer.read(json_body()), request.user_agent.string))
 
 
-def receipt_for(lab: Lab, token: str, body: bytes, stated_length: int, user_agent: str) -> bytes:
-    """Store the answer in a request's body."""
-    answer = Answer.read(whole_json(body, stated_length))
-    user_agent = user_agent if answer.device else ""
-    save = partial(save_answer, token=token, answer=answer, user_agent=user_agent)
-    if lab.database.write_briefly(save):
-        return to_json({"stored": answer.trial, "already_answered": True})
-    return to_json({"stored": answer.trial})
+def store(
+    lab: Lab, token: str, answer: Answer, user_agent: str, recording: Recording | None = None
+) -> dict[str, Any]:
+    """Store an answer, and return its receipt."""
+    had_another = lab.database.write_briefly(
+        lambda connection: save_answer(connection, token, answer, user_agent, recording)
+    )
+    return {"stored": answer.trial} | ({"already_answered": True} if had_another else {})
 
 
 @pages.post("/run/<token>/device")

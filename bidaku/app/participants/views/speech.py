@@ -1,14 +1,13 @@
 """Where a page sends a spoken answer: the answer and its audio, which are stored together."""
 
-from functools import partial
-
 from flask import Blueprint, abort, request
 from flask.typing import ResponseReturnValue
 
 from bidaku.app.context import lab
 from bidaku.app.participants import recordings, runs
-from bidaku.app.participants.answers import Answer, save_answer
+from bidaku.app.participants.answers import Answer
 from bidaku.app.participants.views.exchanges import json_object, json_reply, try_again_later
+from bidaku.app.participants.views.run import store
 from bidaku.errors import UserError
 from bidaku.tasks.stored import TaskUnavailable
 
@@ -35,8 +34,4 @@ def recording(token: str) -> ResponseReturnValue:
         raise UserError("The request should be a form with an `answer` and its `audio`.")
     answer = Answer.read(json_object(request.form["answer"]))
     decoded = recordings.decode(request.files["audio"].stream)
-    user_agent = request.user_agent.string if answer.device else ""
-    save = partial(save_answer, token=token, answer=answer, user_agent=user_agent)
-    if lab().database.write_briefly(partial(save, recording=decoded)):
-        return json_reply({"stored": answer.trial, "already_answered": True})
-    return json_reply({"stored": answer.trial})
+    return json_reply(store(lab(), token, answer, request.user_agent.string, decoded))

@@ -22,21 +22,13 @@ from tests.support.linked import (
     chain,
     fall_silent,
     go_on,
+    language_of,
     play,
     run_out_of_time,
     saying,
+    taught,
 )
 from tests.support.studies import exported, finish, join, open_trials, right_answer, run_of
-
-
-def taught(lab, token):
-    trials = [trial for trial in open_trials(lab, token) if trial.phase == "training"]
-    assert all({"text": x.properties["label"]} in x.display["shown"] for x in trials)
-    return {trial.properties["label"] for trial in trials}
-
-
-def language_of(word):
-    return {word + end for end in ("aa", "ab", "ba", "bb")}
 
 
 def refusal(lab, launched):
