@@ -39,6 +39,9 @@ def last_screen(connection: Connection, run: Record) -> dict[str, Any]:
         recruiter = RECRUITERS[who.recruiter]
         settings = _settings(connection, run, recruiter, number)
         ending |= recruiter.directions(outcome, who, ending.get("code", run.code), settings)
+        if not ending["returnable"]:
+            # A page of the first release, still open after an upgrade, knows it by this name.
+            ending["way_back"] = ending["completion_link"]
     return {"status": status, "trials": [], "ending": ending}
 
 

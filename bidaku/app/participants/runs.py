@@ -121,7 +121,7 @@ _COUNT_LOAD = Prepared(
 
 class NoSuchRun(UserError):
     def __init__(self) -> None:
-        super().__init__("There is no such run. Check that the link is complete.")
+        super().__init__("There is no such run. The link may be cut short, or the run erased.")
 
 
 def by_token(connection: Connection, token: str) -> Record:

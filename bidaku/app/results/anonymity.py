@@ -42,8 +42,8 @@ class Anonymity:
         return any(self.hidden_tasks(_relayed_phases(design)) for design in designs)
 
     def hides_relayed_in(self, design: Design, properties: Mapping[str, str]) -> bool:
-        """Return whether the trial with these columns showed such an answer."""
-        return bool(relayed_cells(properties, ())) and self.hides_relayed([design])
+        """Return whether the trial with these columns has such an answer in its stimulus."""
+        return "stimulus" in relayed_cells(properties, ()) and self.hides_relayed([design])
 
 
 def _relayed_phases(design: Design) -> list[Phase]:
@@ -56,8 +56,8 @@ def relayed_cells(row: Mapping[str, Any], properties: Iterable[str]) -> set[str]
     is_inherited = int(row.get("generation") or 1) > 1 and row.get(LABEL)
     if not (row.get("message") or is_inherited):
         return set()
-    cells = {"stimulus", "response", "first_response", "message"}
-    cells |= {*SITUATION_COLUMNS, *(f"run_{name}" for name in SITUATION_COLUMNS)}
+    cells = {"message", *SITUATION_COLUMNS, *(f"run_{name}" for name in SITUATION_COLUMNS)}
     if is_inherited:
+        cells |= {"stimulus", "response", "first_response"}
         cells |= {name for name in properties if name.rpartition("_")[2] in (LABEL, "form")}
     return cells

@@ -245,7 +245,7 @@ function end({ status, ending }) {
 function fail(error) {
   console.error(error);
   stop();
-  showFailure();
+  showFailure(error);
 }
 
 function quit() {

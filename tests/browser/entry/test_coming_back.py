@@ -2,6 +2,7 @@
 
 from playwright.sync_api import expect
 
+from bidaku.app.results.erasure import erase
 from tests.support.server import eventually
 from tests.support.studies import run_of
 from tests.support.visitor import Participant, hold_back
@@ -19,6 +20,17 @@ def test_the_next_person_at_a_computer_sends_what_the_last_one_could_not(
     Participant(later, lab).agree(url)
 
     eventually(lambda: later.wait_for_timeout(20) or run_of(lab, first.token).answered == 3)
+
+
+def test_somebody_who_is_erased_in_mid_run_is_told_that_they_have_left(lab, put_up, address, page):
+    participant = Participant(page, lab).agree(url := address(launched := put_up()))
+    participant.trial()
+    erase(lab, launched.id, run_of(lab, participant.token).id)
+    participant.press("Next")
+    expect(page.get_by_text("You have left the study")).to_be_visible()
+    page.goto(url)
+    expect(page.get_by_role("button", name="I agree")).to_be_enabled()
+    expect(page.locator("#offer")).to_have_count(0)
 
 
 def test_a_lost_reply_is_not_counted_as_a_reload(lab, put_up, address, page):

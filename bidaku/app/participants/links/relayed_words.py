@@ -42,6 +42,8 @@ def erase_relayed_words(connection: Connection, run: Record) -> list[Record]:
         # Locked, or it could be copying a message at this moment.
         partner = run_standing.locked_by_id(connection, seat.partner_id)
         _blank_messages(connection, partner, design)
+        # A pair is named after one of its two, and no export is to have the erased one's number.
+        connection.execute(update(places).filter_by(run_id=partner.id).values(pair=partner.id))
         changed.append(partner)
     kinds = {phase.name: phase.response_kind for phase in design.phases}
     if seat.generation and design.chains and kinds[design.chains.source] == "text":

@@ -2,14 +2,14 @@
 
 from functools import partial
 
-from flask import Blueprint, Response, abort, flash, redirect, render_template, request, url_for
+from flask import Blueprint, abort, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from bidaku.app.accounts.access import for_role
 from bidaku.app.context import lab, reader
 from bidaku.app.participants import payments
 from bidaku.app.participants.recruiters import RECRUITERS
-from bidaku.app.results.views.data import csv_download
+from bidaku.app.results.views.attachments import attachment, table_attachment
 from bidaku.app.studies import Launched
 
 pages = Blueprint("paying", __name__, url_prefix="/studies/<name>")
@@ -32,7 +32,9 @@ def pay(launched: Launched) -> ResponseReturnValue:
 @pages.get("/pay/payments.csv")
 @for_role("editor")
 def payment_export(launched: Launched) -> ResponseReturnValue:
-    return csv_download("payments.csv", partial(payments.payment_export, lab(), launched=launched))
+    return table_attachment(
+        "payments.csv", partial(payments.payment_export, lab(), launched=launched)
+    )
 
 
 @pages.post("/pay/lists")
@@ -51,5 +53,5 @@ def make_list(launched: Launched) -> ResponseReturnValue:
 @for_role("editor")
 def bonus_list(launched: Launched, list_id: int) -> ResponseReturnValue:
     text = payments.list_text(reader(), launched.id, list_id) or abort(404)
-    attachment = {"Content-Disposition": f"attachment; filename=bonuses-{list_id}.csv"}
-    return Response(text, mimetype="text/csv", headers=attachment)
+    number = [each.id for each in payments.lists(reader(), launched.id)].index(list_id) + 1
+    return attachment(f"bonuses-{number}.csv", text)

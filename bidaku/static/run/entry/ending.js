@@ -1,13 +1,16 @@
 /** The last screen. The server sends a code or a way back only once every answer is stored. */
 
 import { byId, element, prose } from "../dom.js";
+import { Refusal } from "../saving/connection.js";
 import { setup, wording } from "../setup.js";
 import {
   canRememberCode,
+  forgetRuns,
   isCodeRemembered,
   markShared,
   rememberCode,
   rememberEnd,
+  startedRun,
 } from "./remembered-runs.js";
 import { howToReturn, schedule } from "./sittings.js";
 import { amend, noteEnd, state } from "./tab.js";
@@ -135,9 +138,16 @@ function nextParticipant() {
   return button;
 }
 
-export function showFailure() {
-  const heading = element("h1", { class: "prompt" }, wording.failed);
-  showLast("failed", heading, element("p", {}, byId("contact").textContent));
+/** @param {unknown} error */
+export function showFailure(error) {
+  // A reload would not help somebody whose run has been erased.
+  const isGone = error instanceof Refusal && error.isGone;
+  if (isGone) {
+    if (startedRun()?.token === setup.token) forgetRuns();
+    amend({ run: undefined });
+  }
+  const heading = element("h1", { class: "prompt" }, isGone ? wording.stopped : wording.failed);
+  showLast(isGone ? "erased" : "failed", heading, element("p", {}, byId("contact").textContent));
 }
 
 /** @param {string} code */

@@ -41,7 +41,7 @@ const WITH_ZONE = {
  * @param {Sitting} sitting
  * @param {() => void} begin
  */
-export function schedule({ opens, closes, now, at_once }, begin) {
+export function schedule({ opens, closes, now, is_open, at_once }, begin) {
   const standing = element("p", { role: "status" });
   const button = element("button", { type: "button", class: "primary" }, wording.begin_part);
   button.addEventListener("click", begin);
@@ -51,7 +51,7 @@ export function schedule({ opens, closes, now, at_once }, begin) {
     "dl",
     {},
     element("dt", {}, wording.opens),
-    element("dd", {}, shownTime(firstMinute, WITH_ZONE)),
+    element("dd", {}, shownTime(is_open ? opens : firstMinute, WITH_ZONE)),
     element("dt", {}, wording.closes),
     element("dd", {}, shownTime(closes, WITH_ZONE)),
   );

@@ -5,7 +5,10 @@ const FIRST_PATIENCE_MS = 15000;
 const QUIET_TROUBLE_MS = 4000;
 
 /** The server understood the request, and will never accept it. */
-export class Refusal extends Error {}
+export class Refusal extends Error {
+  /** Whether the run is no longer there, as after an erasure. */
+  isGone = false;
+}
 
 /** @type {Set<object>} */
 const troubled = new Set();

@@ -27,7 +27,9 @@ export function exchange(url, expected, body) {
       signal,
     });
     const content = await reply.json();
-    if (REFUSALS.includes(reply.status) && content.error) throw new Refusal(content.error);
+    if (REFUSALS.includes(reply.status) && content.error) {
+      throw Object.assign(new Refusal(content.error), { isGone: reply.status === 404 });
+    }
     if (!reply.ok || !(expected in content)) throw new Error(`Unexpected reply: ${reply.status}`);
     return content;
   });

@@ -10,6 +10,7 @@ from bidaku.app import jobs
 from bidaku.app.building.launch import launch
 from bidaku.app.participants import runs
 from bidaku.app.participants.links import chains
+from bidaku.app.results.anonymity import Anonymity
 from bidaku.app.results.datasets import dataset
 from bidaku.app.results.erasure import erase
 from bidaku.errors import UserError
@@ -62,6 +63,7 @@ def test_a_partner_keeps_their_own_messages_and_loses_only_the_erased_ones(lab, 
     rows = erased(lab, launched, tokens[SECRET])
     assert {x["message"] for x in rows if x["role"] == "director"} == language_of("mo")
     assert {x["message"] for x in rows if x["role"] == "matcher"} == {""}
+    assert {(x["pair"], x["partner"]) for x in rows} == {(rows[0]["participant"], "")}
 
 
 @on_sqlite
@@ -103,6 +105,23 @@ def test_a_rerun_after_an_erased_generation_goes_back_to_a_language_that_is_whol
         chains.rerun(connection, last.pool_id, last.id)
     assert taught(lab, token := join(lab, launched)) == language_of("ki")
     assert open_trials(lab, token)[0].properties["generation"] == "2"
+
+
+@on_sqlite
+def test_a_chain_whose_last_two_are_erased_goes_back_to_the_one_before_them(lab):
+    launched = launch(lab, chain())
+    for token in [generation(lab, launched, word) for word in ("ki", SECRET, "mo")][1:]:
+        erased(lab, launched, token)
+    assert [row.number for row in contents(lab)["generations"]] == [1]
+
+
+@on_sqlite
+def test_anonymous_data_has_what_a_matcher_picked_and_no_message(lab):
+    launched = launch(lab, game())
+    play(lab, {join(lab, launched): saying(SECRET) for _ in range(2)})
+    rows = exported(lab, launched, anonymity=Anonymity())
+    assert SECRET not in repr(rows)
+    assert all(x["response"] == x["picture"] for x in rows if x["role"] == "matcher")
 
 
 @on_sqlite
