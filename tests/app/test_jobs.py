@@ -1,6 +1,8 @@
 import time
 from datetime import timedelta
 
+import pytest
+
 from bidaku.analysis.simulation import Simulator
 from bidaku.app import jobs
 from bidaku.app.building.launch import launch
@@ -41,6 +43,16 @@ def test_long_jobs_wait_for_their_own_kind_and_nothing_waits_for_them(lab):
         assert jobs.claim(lab, jobs.submit(lab, kind, kind, {}))
 
 
+def test_a_silent_job_reads_as_failed_and_gives_up_its_place(lab):
+    silent, _, waiting = (jobs.submit(lab, "fit", topic, {}) for topic in "abc")
+    assert [bool(jobs.claim(lab, n)) for n in range(silent, waiting + 1)] == [True, True, False]
+    long_ago = schema.jobs.update().filter_by(id=silent).values(alive_at=now() - timedelta(hours=1))
+    lab.database.write_one(long_ago)
+    assert (state_of(lab, silent).state, state_of(lab, silent).problem) == ("failed", jobs.DIED)
+    assert jobs.claim(lab, waiting)
+
+
+@pytest.mark.parametrize("new_settings", ["sqlite"], indirect=True)
 def test_figures_are_drawn_beside_three_pilots_which_stop_cleanly(lab, server):
     studies = [launch(lab, tiny(name=name)) for name in "abc"]
     first, second, waiting = (pilot(lab, each, each.name, 3000) for each in studies)

@@ -4,7 +4,7 @@ from tests.support.studies import study_of
 
 _GAME = """\
 title: Names for shapes
-participants_per_cell: 1000
+participants_per_cell: 50
 tables:
   names: {rows: [{form: [ka, ki, mo, mu]}]}
 items:

@@ -1,14 +1,18 @@
 """The same server, forked from a process that has already imported what it needs.
 
 Imports are nearly all that a server's start costs, and hundreds of tests each start one. Tests of
-how a server starts, stops or restarts its processes use `Server` itself.
+how a server starts or restarts its processes use `Server` itself.
 """
 
 import multiprocessing
 import os
+import signal
 import sys
+from contextlib import contextmanager, suppress
+from functools import partial
 from importlib import import_module
 from multiprocessing import forkserver
+from types import SimpleNamespace
 from unittest.mock import patch
 
 from bidaku.operating_system import IS_WINDOWS
@@ -27,12 +31,7 @@ class _Fork:
     """As much of `subprocess.Popen` as `Server` uses."""
 
     def __init__(self, arguments, settings):
-        context = multiprocessing.get_context("forkserver")
-        context.set_forkserver_preload(["tests.support.warm_up"])
-        # Threads do not survive a fork, so OpenBLAS must start none.
-        variables = {"PYTHONPATH": os.pathsep.join(sys.path), "OPENBLAS_NUM_THREADS": "1"}
-        with patch.dict(os.environ, variables):
-            forkserver.ensure_running()
+        context = _preloaded()
         ours, theirs = context.Pipe(duplex=False)
         with ours, theirs:
             self.child = context.Process(
@@ -45,6 +44,38 @@ class _Fork:
         with self.stdout:
             self.stdout.read()
         self.child.join()
+
+    def send_signal(self, number):
+        os.kill(self.pid, number)
+
+    def wait(self, seconds=None):
+        self.child.join(seconds)
+        return self.child.exitcode
+
+
+def _preloaded():
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload(["tests.support.warm_up"])
+    # Threads do not survive a fork, so OpenBLAS must start none.
+    variables = {"PYTHONPATH": os.pathsep.join(sys.path), "OPENBLAS_NUM_THREADS": "1"}
+    with patch.dict(os.environ, variables):
+        forkserver.ensure_running()
+    return context
+
+
+@contextmanager
+def running_apart(work, *arguments):
+    """Yield a process that runs `work(pipe, *arguments)`, and the other end of that pipe."""
+    context = multiprocessing.get_context("spawn") if IS_WINDOWS else _preloaded()
+    ours, theirs = context.Pipe()
+    with ours:
+        with theirs:
+            (process := context.Process(target=work, args=(theirs, *arguments))).start()
+        try:
+            yield process, ours
+        finally:
+            process.kill()
+            process.join()
 
 
 def _serve(arguments, variables, output):
@@ -64,10 +95,21 @@ def _serve(arguments, variables, output):
 
 
 def _fork_companions():
-    """Start them at once, and leave the server none to keep alive."""
+    """Start them at once. The server can kill them, but does not start them again."""
     from bidaku.app.operations.companions import companions
 
+    forks = []
     for companion in companions():
         run, server_pid = import_module(companion.module).main, os.getpid()
-        multiprocessing.get_context("fork").Process(target=run, args=[server_pid]).start()
-    return []
+        if not (pid := os.fork()):
+            try:
+                run(server_pid)
+            finally:
+                os._exit(0)
+        forks.append(SimpleNamespace(keep_alive=lambda: None, kill=partial(_kill, pid)))
+    return forks
+
+
+def _kill(pid):
+    with suppress(ProcessLookupError):
+        os.kill(pid, signal.SIGKILL)

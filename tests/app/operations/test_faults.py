@@ -1,15 +1,14 @@
 """A real server, when things around it break."""
 
 import json
-import os
 import resource
-import signal
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from urllib.error import HTTPError
 from urllib.request import Request, urlopen
 
+import psutil
 import pytest
 from sqlalchemy import func, select
 
@@ -22,6 +21,7 @@ from bidaku.app.participants.pilot import ThroughHttp, simulate, take_study
 from bidaku.app.storage import schema
 from bidaku.models import learner_named
 from tests.support.dashboard import contents
+from tests.support.preloaded import PreloadedServer
 from tests.support.server import Server, eventually
 from tests.support.studies import exported, join, tiny
 
@@ -47,21 +47,16 @@ def answers_stored(lab):
         return connection.scalar(select(func.count()).select_from(schema.responses))
 
 
-def children(server, *, job_worker):
-    pid = server.process.pid
-    pids = map(int, Path(f"/proc/{pid}/task/{pid}/children").read_text().split())
-    return [
-        p for p in pids if (b"job_worker" in Path(f"/proc/{p}/cmdline").read_bytes()) == job_worker
-    ]
+def children(server):
+    return psutil.Process(server.process.pid).children()
 
 
 @needs_proc
 @pytest.mark.parametrize("new_settings", ["sqlite"], indirect=True)
-def test_a_disk_that_takes_no_more_gives_a_retryable_error(lab, launched, fresh_server):
-    server, token = fresh_server, join(lab, launched)
+def test_a_disk_that_takes_no_more_gives_a_retryable_error(lab, launched, server):
+    token = join(lab, launched)
     assert status_of_saving(server, token, 2) == 200
-    eventually(lambda: children(server, job_worker=True))
-    workers, unlimited = children(server, job_worker=False), resource.RLIM_INFINITY
+    workers, unlimited = [each.pid for each in children(server)], resource.RLIM_INFINITY
 
     for pid in workers:
         resource.prlimit(pid, resource.RLIMIT_FSIZE, (0, unlimited))
@@ -91,10 +86,12 @@ def test_an_unreachable_database_gives_a_retryable_error(lab, launched, server, 
     assert jobs.submit(lab, "charts", "after", {"kind": "preview"}, study_id=launched.id) > 1
 
 
-def test_killing_the_server_loses_and_doubles_nothing(lab, fresh_server):
-    server = fresh_server
+def test_killing_the_server_loses_and_doubles_nothing(lab):
     launched = launch(lab, tiny("{name: segment, task: boundaries, items: {sentences: 15}}"))
-    with ThreadPoolExecutor(1) as pool:
+    with (
+        ThreadPoolExecutor(1) as pool,
+        PreloadedServer(lab.settings, "--no-demo", workers=2) as server,
+    ):
         route = ThroughHttp(server.url, launched.pilot_key)
         endings = pool.submit(simulate, route, launched.study, TP, 24)
         for stored in (20, 120):
@@ -111,7 +108,8 @@ def test_killing_the_server_loses_and_doubles_nothing(lab, fresh_server):
 @pytest.mark.parametrize("new_settings", ["postgresql"], indirect=True)
 def test_two_servers_share_a_study(lab, launched, server, tmp_path):
     (tmp_path / "media").symlink_to(lab.media.folder)
-    with Server(lab.settings.model_copy(update={"home": tmp_path}), "--no-demo") as second:
+    elsewhere = lab.settings.model_copy(update={"home": tmp_path})
+    with PreloadedServer(elsewhere, "--no-demo") as second:
         routes = [ThroughHttp(each.url, launched.pilot_key) for each in (server, second)]
 
         class Wandering:
@@ -147,17 +145,18 @@ def pilot(lab, launched, participants):
     return jobs.submit(lab, "simulate", "pilot", arguments, study_id=launched.id)
 
 
-@needs_proc
+@pytest.mark.parametrize("new_settings", ["sqlite"], indirect=True)
 def test_a_job_that_dies_is_shown_as_failed_and_can_be_run_again(new_settings):
     with (
         Lab.open(new_settings(job_silence_seconds=2)) as lab,
-        Server(lab.settings, "--no-demo") as server,
+        Server(lab.settings, "--no-demo", workers=1) as server,
     ):
         launched = launch(lab, tiny())
         doomed = pilot(lab, launched, 100_000)
         eventually(lambda: job_state(lab, doomed).done, 90)
 
-        os.kill(*children(server, job_worker=True), signal.SIGKILL)
+        [worker] = (x for x in children(server) if "job_worker" in " ".join(x.cmdline()))
+        worker.kill()
 
         eventually(lambda: job_state(lab, doomed).state == "failed")
         assert "stopped before it finished" in job_state(lab, doomed).problem

@@ -22,7 +22,8 @@ from bidaku.cli import main
 from bidaku.errors import UserError
 from bidaku.study import load_study
 from tests.support.dashboard import Experimenter, contents
-from tests.support.server import Server, environment, eventually
+from tests.support.preloaded import PreloadedServer
+from tests.support.server import environment, eventually
 from tests.support.studies import finish, join, tiny
 
 on_sqlite = pytest.mark.parametrize("new_settings", ["sqlite"], indirect=True)
@@ -134,13 +135,14 @@ def test_a_database_that_refuses_writes_is_reported(lab, client):
 def test_a_silent_job_worker_and_silent_maintenance_are_reported(new_settings):
     with (
         Lab.open(new_settings(job_silence_seconds=2)) as lab,
-        Server(lab.settings, "--no-demo", workers=1) as server,
+        PreloadedServer(lab.settings, "--no-demo") as server,
     ):
         eventually(
             lambda: all((lab.processes.folder / x).exists() for x in ("jobs", "maintenance"))
         )
+        # They are forked before the web worker.
         children = psutil.Process(server.process.pid).children()
-        companions = [each for each in children if "-P" in each.cmdline()]
+        companions = sorted(children, key=lambda each: (each.create_time(), each.pid))[:2]
         for each in companions:
             each.suspend()
         eventually(lambda: said(server) == ["jobs", "maintenance"])

@@ -1,8 +1,6 @@
 import json
 import os
 import re
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -10,19 +8,10 @@ import pytest
 import bidaku
 from bidaku.app.operations import precompiling
 from bidaku.app.operations.precompiling import precompile, receipt_path
+from tests.support import commands
+from tests.support.preloaded import running_apart
 
 PACKAGE = Path(bidaku.__file__).parent
-UNCOMPILED = """
-import sys
-from importlib import import_module
-from bidaku.app.operations.first_calls import call_every_model
-
-call_every_model()
-for name in sys.argv[1:]:
-    module, _, kernel = name.partition(":")
-    if not getattr(import_module(module), kernel).signatures:
-        print(name)
-"""
 
 
 def test_the_first_calls_reach_every_kernel():
@@ -32,8 +21,8 @@ def test_the_first_calls_reach_every_kernel():
         for name in re.findall(r"^@kernel\ndef (\w+)", file.read_text("utf-8"), re.MULTILINE)
     ]
     assert len(kernels) > 30
-    command = [sys.executable, "-c", UNCOMPILED, *kernels]
-    assert subprocess.check_output(command, text=True).split() == []
+    with running_apart(commands.list_uncompiled, kernels) as (_, pipe):
+        assert pipe.recv() == []
 
 
 @pytest.mark.parametrize("change", [Path.unlink, lambda file: os.utime(file, (0, 0))])

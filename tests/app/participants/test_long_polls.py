@@ -11,7 +11,8 @@ from bidaku.app.building.launch import launch
 from bidaku.app.participants import long_polls
 from bidaku.app.participants.links import waiting
 from tests.support.games import short_game
-from tests.support.server import Server, eventually
+from tests.support.preloaded import PreloadedServer
+from tests.support.server import eventually
 from tests.support.studies import join, open_trials, run_of, save, tiny
 
 on_sqlite = pytest.mark.parametrize("new_settings", ["sqlite"], indirect=True)
@@ -149,7 +150,7 @@ def test_a_wait_with_nothing_to_wait_for_is_answered_at_once(lab, launched, clie
 )
 def test_sleepers_hold_up_neither_other_requests_nor_the_servers_end(lab, game, pool, stop):
     other = join(lab, launch(lab, tiny()))
-    with Server(lab.settings, "--no-demo", workers=1) as server:
+    with PreloadedServer(lab.settings, "--no-demo") as server:
         count = lab.database.requests_at_once + 2
         matchers = [agreed(lab, game) for _ in range(2 * count)][1::2]
         addresses = [f"{server.url}/run/{token}/wait" for token in matchers]

@@ -1,8 +1,6 @@
 """Nothing but answers may use the last of the disk. On 100 MB, the reserve is 5 MB."""
 
 import io
-import subprocess
-import sys
 import time
 
 import pytest
@@ -19,9 +17,11 @@ from bidaku.app.participants.readiness import can_admit
 from bidaku.app.storage import schema
 from bidaku.app.storage.disk_space import NoRoom
 from bidaku.models import learner_named
+from tests.support import commands
 from tests.support.dashboard import Experimenter, contents
 from tests.support.disk import SmallDisk
-from tests.support.server import environment, eventually
+from tests.support.preloaded import running_apart
+from tests.support.server import environment
 from tests.support.studies import finish, join, run_of, tiny
 
 pytestmark = pytest.mark.parametrize("new_settings", ["sqlite"], indirect=True)
@@ -105,14 +105,10 @@ def test_a_file_that_was_stored_again_is_not_taken_back(lab):
 
 
 def test_what_a_killed_launch_wrote_is_removed(lab):
-    command = [sys.executable, "-m", "bidaku", "launch", "meylan2012-click"]
-    with subprocess.Popen(command, env=environment(lab.settings)) as process:
-        try:
-            sound = eventually(lambda: next(lab.media.folder.glob("*/*.flac"), None))
-            run_maintenance(lab)
-            assert sound.exists()
-        finally:
-            process.kill()
+    with running_apart(commands.launch_halfway, environment(lab.settings)) as (_, pipe):
+        assert pipe.recv() == "halfway"
+        run_maintenance(lab)
+        assert list(lab.media.folder.glob("*/*.flac"))
     run_maintenance(lab)
     assert not media_files(lab)
 

@@ -23,8 +23,10 @@ from bidaku.app.storage.scratch import scratch_folder
 from bidaku.app.storage.sqlite_file import has_log
 from bidaku.cli import main
 from bidaku.errors import UserError
+from tests.support import commands
 from tests.support.dashboard import contents
-from tests.support.server import Server, environment, eventually, on_unix
+from tests.support.preloaded import PreloadedServer, running_apart
+from tests.support.server import environment, eventually, on_unix
 from tests.support.studies import finish, join
 
 on_sqlite = pytest.mark.parametrize("new_settings", ["sqlite"], indirect=True)
@@ -51,7 +53,7 @@ def run(settings, *arguments):
 @on_sqlite
 @pytest.mark.parametrize("how", [signal.SIGTERM, signal.SIGINT])
 def test_a_stopped_server_leaves_a_whole_file_and_no_address(lab, launched, tmp_path, how):
-    with Server(lab.settings, "--no-demo", workers=1) as server:
+    with PreloadedServer(lab.settings, "--no-demo") as server:
         assert lab.url == server.url
         finish(lab, join(lab, launched))
         server.process.send_signal(how)
@@ -65,7 +67,7 @@ def test_a_stopped_server_leaves_a_whole_file_and_no_address(lab, launched, tmp_
 def test_a_killed_servers_port_is_forgotten_but_its_public_address_is_not(lab):
     lab.remember_url("https://lab.example.org")
     assert lab.url == "https://lab.example.org"
-    with Server(lab.settings, "--no-demo", workers=1) as server:
+    with PreloadedServer(lab.settings, "--no-demo") as server:
         assert lab.url == server.url
     eventually(lambda: lab.url == "http://127.0.0.1:8000")
 
@@ -188,17 +190,8 @@ def test_a_database_that_cannot_grow_at_all_is_still_read(lab, launched):
     """With no room for the log's index, SQLite cannot even open the file in the usual way."""
     finish(lab, join(lab, launched))
     lab.close()
-    script = """if True:
-        import resource
-        from bidaku.cli.installation import open_lab
-
-        resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))
-        with open_lab(reading=True) as lab, lab.database.snapshot() as connection:
-            print(connection.exec_driver_sql("SELECT count(*) FROM responses").scalar(), lab.secret)
-    """
-    command = [sys.executable, "-B", "-c", script]
-    said = subprocess.check_output(command, env=environment(lab.settings), text=True)
-    assert said.split() == ["4", lab.secret]
+    with running_apart(commands.read_on_a_full_disk, environment(lab.settings)) as (_, pipe):
+        assert pipe.recv() == (4, lab.secret)
 
 
 @on_sqlite
