@@ -13,7 +13,7 @@ from time import process_time
 from bidaku.app.building.grid.examples import sound_of
 from bidaku.app.building.grid.marks import marks_of
 from bidaku.app.storage.media import Media
-from tests.support.grid_files import Desk
+from tests.support.grid_files import GridEditor
 from tests.support.media import recording
 
 
@@ -30,25 +30,25 @@ def main(count: int) -> None:
         f"{form}\t{n}.wav\t{'ab'[n % 2]}\t{n % 4}\n" for n, form in enumerate(forms)
     )
     with tempfile.TemporaryDirectory() as folder:
-        desk = Desk(media := Media(Path(folder)), "")
+        grid = GridEditor(media := Media(Path(folder)), "")
         with media.batch() as batch:
             # One in a hundred is missing.
             held = (n for n in range(count) if n % 100)
-            desk.assets = {f"{n}.wav": batch.store(recording(200 + n / 10, 0.6)) for n in held}
-        desk.do("new-list")
-        desk.flaws()
-        report("paste", lambda: desk.do("paste", row="0", column="0", text=text, header="yes"))
+            grid.assets = {f"{n}.wav": batch.store(recording(200 + n / 10, 0.6)) for n in held}
+        grid.do("new-list")
+        grid.flaws()
+        report("paste", lambda: grid.do("paste", row="0", column="0", text=text, header="yes"))
 
         def try_every_file() -> None:
-            while any(flaw.kind == "unread" for flaw in desk.flaws()):
+            while any(flaw.kind == "unread" for flaw in grid.flaws()):
                 pass
 
         report("list the flaws, decoding every file once", try_every_file)
-        report("save a cell", lambda: desk.set(count // 2, "kind", "c"))
-        report("list the flaws after that", desk.flaws)
-        report("mark the grid after that", lambda: marks_of(desk.contents, {}, "items"))
-        sound_of(desk.contents, {}, "items", 1, "")
-        report("hear a row", lambda: sound_of(desk.contents, {}, "items", count - 1, ""))
+        report("save a cell", lambda: grid.set(count // 2, "kind", "c"))
+        report("list the flaws after that", grid.flaws)
+        report("mark the grid after that", lambda: marks_of(grid.contents, {}, "items"))
+        sound_of(grid.contents, {}, "items", 1, "")
+        report("hear a row", lambda: sound_of(grid.contents, {}, "items", count - 1, ""))
 
 
 if __name__ == "__main__":

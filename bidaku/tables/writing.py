@@ -31,10 +31,18 @@ def csv_chunks(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> Iterato
 
 
 def exact_csv(columns: Sequence[str], rows: Iterable[Sequence[str]]) -> bytes:
-    """Write a list for a study to read. Nothing is escaped, so the suffix `-ka` stays as it is."""
+    """Write a list that a study reads back as it is, and a spreadsheet shows as text."""
     text = io.StringIO()
-    csv.writer(text, quoting=csv.QUOTE_ALL).writerows(chain([columns], rows))
+    csv.writer(text, quoting=csv.QUOTE_ALL).writerows(map(padded, chain([columns], rows)))
     return codecs.BOM_UTF8 + text.getvalue().encode()
+
+
+def padded(row: Sequence[str]) -> list[str]:
+    """Put a no-break space before what a spreadsheet would take for a formula, such as `-ka`.
+
+    Every reader here trims it off. An apostrophe would stay, since it may be a stress mark.
+    """
+    return [f"\u00a0{cell}" if _FORMULA.match(cell) else cell for cell in row]
 
 
 def cell_text(value: Any) -> str:

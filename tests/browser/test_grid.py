@@ -4,7 +4,8 @@ import pytest
 from playwright.sync_api import expect
 
 from bidaku.app.building import drafts
-from bidaku.app.building.grid.study_lists import CopyFiles, StudyLists
+from bidaku.app.building.copy_files import CopyFiles
+from bidaku.app.building.grid.study_lists import StudyLists
 from bidaku.app.building.launch import launch
 from bidaku.app.lab import Lab
 from bidaku.app.settings import Settings

@@ -16,10 +16,10 @@ from bidaku.app.web import create_app
 from bidaku.errors import UserError
 from bidaku.models import LEARNERS, Corpus
 from bidaku.testing import check_learner
-from tests.app.web.test_corpora_page import upload
 from tests.support.dashboard import Experimenter
 from tests.support.plug_in import EXAMPLE
 from tests.support.studies import TINY, tiny
+from tests.support.tools import upload
 
 NAME = "successor-variety"
 CHOICES = (

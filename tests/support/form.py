@@ -9,8 +9,8 @@ import bidaku
 from bidaku.app.building.form import phases
 from bidaku.app.building.form.changes import apply
 from bidaku.app.building.form.control import flattened
-from bidaku.app.building.form.lists import columns_of
 from bidaku.app.building.form.study_form import StudyForm
+from bidaku.app.building.uploaded_lists import columns_of
 from bidaku.stimuli.folder import Folder
 from bidaku.study import load_study
 from bidaku.study.files.source import Source

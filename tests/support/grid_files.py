@@ -2,14 +2,15 @@
 
 import json
 
+from bidaku.app.building.copy_files import CopyFiles
 from bidaku.app.building.grid.commands import carry_out
 from bidaku.app.building.grid.flaws import flaws_of
-from bidaku.app.building.grid.study_lists import CopyFiles, StudyLists
+from bidaku.app.building.grid.study_lists import StudyLists
 
 JUDGED = "title: T\nparticipants_per_cell: 2\nphases:\n  - {name: judge, task: yes-no}\n"
 
 
-class Desk:
+class GridEditor:
     def __init__(self, media, settings, uploads=None, *, levels=None, start=JUDGED):
         self.media, self.text, self.levels, self.key = media, start + settings, levels, "items"
         self.assets = {name: media.store(content) for name, content in (uploads or {}).items()}
@@ -26,7 +27,7 @@ class Desk:
         return list(lists.sheet(lists.named(self.key)).rows)
 
     def flaws(self):
-        return flaws_of(*self.contents)
+        return flaws_of(self.contents)
 
     def do(self, command, **fields):
         outcome, _ = carry_out(self.lists(), {"do": command, "list": self.key, **fields})

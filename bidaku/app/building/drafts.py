@@ -15,6 +15,7 @@ from typing import Any
 from sqlalchemy import Connection, delete, insert, select
 
 from bidaku.app import studies
+from bidaku.app.building.relaunch import files_by_pattern
 from bidaku.app.lab import Lab
 from bidaku.app.storage.media import Media, StoredFolder
 from bidaku.app.storage.schema import drafts
@@ -42,10 +43,16 @@ class WorkingCopy:
 
     @property
     def changed(self) -> list[str]:
-        """The current version's files that it alters. A new file matters once one names it."""
+        """The current version's files that it alters, and new ones that would make items."""
         frozen = {**self.launched.study.files, **self.launched_assets}
         mine = self.files | self.assets
-        return [name for name, content in frozen.items() if mine.get(name) != content]
+        return [name for name, content in frozen.items() if mine.get(name) != content] + self.added
+
+    @property
+    def added(self) -> list[str]:
+        """The new files that fit a `files` pattern. Any other matters only once it is named."""
+        found = files_by_pattern(self.launched.study, self.assets)
+        return [name for name in found if name not in self.launched_assets]
 
     @property
     def is_outdated(self) -> bool:
@@ -84,11 +91,13 @@ def editing(lab: Lab, study_id: int) -> Iterator[WorkingCopy]:
 
 
 def discard(lab: Lab, study_id: int, seen: str) -> None:
-    """Go back to the current version. Files that it does not have are kept."""
+    """Go back to the current version. New files that it would not use are kept."""
     with editing(lab, study_id) as copy:
         require_seen(copy, seen)
         copy.files.update(copy.launched.study.files)
         copy.assets.update(copy.launched_assets)
+        for name in copy.added:
+            del copy.assets[name]
 
 
 def require_seen(copy: WorkingCopy, stamp: str) -> None:

@@ -5,7 +5,7 @@ them, so they are swept away a day after they were last shown.
 """
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -16,11 +16,11 @@ from itsdangerous import BadSignature, Signer
 from bidaku.app import studies
 from bidaku.app.building import drafts
 from bidaku.app.building.drafts import EditConflict, WorkingCopy
-from bidaku.app.building.merging import Clash, merged, merged_text
+from bidaku.app.building.merging import Clash, keeps_the_rest, merged, merged_text
 from bidaku.app.lab import Lab
 from bidaku.app.storage.media import name_for
 from bidaku.errors import UserError
-from bidaku.study.files.document import Document
+from bidaku.study.files.editing import parsed, plain
 from bidaku.study.files.source import MAX_MEGABYTES
 from bidaku.tables import require_size
 
@@ -113,18 +113,19 @@ def _joined(lab: Lab, seen: WorkingCopy, own: WorkingCopy, latest: WorkingCopy) 
 
 def _joined_text(study_file: str, name: str, base: str, mine: str, theirs: str) -> str:
     text = merged_text(base, mine, theirs)
-    # Both may have added the same setting, at different lines.
-    if name == study_file and not _is_yaml(text) and _is_yaml(mine) and _is_yaml(theirs):
-        raise Clash
+    if name == study_file:
+        before, own, other, joined = map(_settings_in, (base, mine, theirs, text))
+        # Both may also have added the same setting, at different lines, which is not valid YAML.
+        if own and other and not (joined and keeps_the_rest(before, own, other, joined)):
+            raise Clash
     return text
 
 
-def _is_yaml(text: str) -> bool:
+def _settings_in(text: str) -> Any:
     try:
-        Document("", text)
+        return plain(parsed(text))
     except UserError:
-        return False
-    return True
+        return None
 
 
 def _joined_list(lab: Lab, name: str, *stored: str) -> str:
@@ -141,7 +142,6 @@ def _joined_list(lab: Lab, name: str, *stored: str) -> str:
 
 
 def _fill(copy: WorkingCopy, source: WorkingCopy) -> None:
-    contents: Mapping[str, str]
     for own, contents in ((copy.files, source.files), (copy.assets, source.assets)):
         own.clear()
         own.update(contents)

@@ -14,6 +14,8 @@ from bidaku.analysis.learner_choice import check_learner_settings
 from bidaku.app import studies as launched_studies
 from bidaku.app.building.launch_media import checked_materials, keep_media, new_media
 from bidaku.app.building.relaunch import Relaunch, plan_relaunch
+from bidaku.app.building.rescoring import Rescoring
+from bidaku.app.building.unfinished import NO_TRIALS, require_finished, to_finish
 from bidaku.app.lab import Lab
 from bidaku.app.participants.counts import count_runs
 from bidaku.app.participants.pools import discard_ready_plans
@@ -67,6 +69,10 @@ def launch(
     with lab.database.read() as connection:
         require_barred_studies(study, connection.scalars(select(studies.c.name)).all())
         current = launched_studies.find(connection, studies.c.name == study.name)
+    live = current.study if current and current.state != "draft" else None
+    if state or live:
+        # A file with no trials, such as a headphone screening alone, was written so on purpose.
+        require_finished(each for each in to_finish(study, live) if each.path != NO_TRIALS)
     materials = checked_materials(study)
     check_analyses(study)
     properties = list(item_properties(replace(study, properties=None), materials))
@@ -82,12 +88,16 @@ def launch(
     else:
         storing = new_media(lab, study, materials, progress)
     frozen = {"files": frozen_files(study), "assets": assets, "stamp": secrets.token_hex(8)}
+    rescoring = _prepared_rescoring(lab, plan)
     with storing as media, lab.database.write(alone=True) as connection:
         _require_unchanged(connection, study.name, plan, is_new=bool(new_for))
         study_id = current.id if current else _add_study(connection, study.name, new_for)
         number = plan.number if plan else 1
         if plan and plan.kept:
-            _update_version(connection, plan.kept, study, frozen, is_reworded=bool(plan.rewording))
+            corrected = {"properties": properties} if rescoring else {}
+            _update_version(connection, plan, study, frozen | corrected)
+            if rescoring:
+                rescoring.write(connection)
         else:
             version_id = _add_version(
                 connection, study_id, number, frozen | {"properties": properties}
@@ -97,7 +107,19 @@ def launch(
         connection.execute(this_study.values(version=number, origin=origin or studies.c.origin))
         if state:
             connection.execute(this_study.filter_by(state="draft").values(state=state))
-        return launched_studies.with_id(connection, study_id)
+        launched = launched_studies.with_id(connection, study_id)
+    if rescoring:
+        rescoring.catch_up(lab.database)
+    return launched
+
+
+def _prepared_rescoring(lab: Lab, plan: Relaunch | None) -> Rescoring | None:
+    if not (plan and plan.correction):
+        return None
+    rescoring = Rescoring(plan.current.version_id, plan.correction)
+    with lab.database.read() as connection:
+        rescoring.prepare(connection)
+    return rescoring
 
 
 def _require_unchanged(
@@ -118,20 +140,18 @@ def _require_unchanged(
 
 
 def _update_version(
-    connection: Connection,
-    kept: Launched,
-    study: Study,
-    frozen: Mapping[str, Any],
-    *,
-    is_reworded: bool,
+    connection: Connection, plan: Relaunch, study: Study, frozen: Mapping[str, Any]
 ) -> None:
+    kept = plan.kept
+    assert kept
     values = {**frozen, "former_recruiters": _former_recruiters(connection, kept, study)}
     if kept.study.shared.declared != study.shared.declared:
         values["analyses_set_at"] = now()
-    if is_reworded:
+    if plan.revisions:
         discard_ready_plans(connection, kept.version_id)
-    if is_reworded and kept.state != "draft":
+    if plan.revisions and kept.state != "draft":
         earlier = {"number": kept.revision, "files": dict(kept.study.files), "stamp": kept.stamp}
+        earlier["corrections"] = plan.correction and plan.correction.described
         connection.execute(
             insert(revisions).values(version_id=kept.version_id, replaced_at=now(), **earlier)
         )

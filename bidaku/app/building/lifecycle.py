@@ -1,8 +1,8 @@
 """The steps of a study in the dashboard: it is begun, checked, applied and opened."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import chain, count
 from unicodedata import normalize
 
@@ -12,18 +12,16 @@ from bidaku.analysis.learner_choice import check_learner_settings
 from bidaku.app import jobs, studies
 from bidaku.app.accounts import roles
 from bidaku.app.building import drafts
+from bidaku.app.building.copy_files import CopyFiles
 from bidaku.app.building.drafts import WorkingCopy
 from bidaku.app.building.form.contents import Contents, as_text
 from bidaku.app.building.form.differences import Difference, differences
-from bidaku.app.building.form.study_form import StudyForm
 from bidaku.app.building.launch import launch, require_barred_studies
 from bidaku.app.building.relaunch import Relaunch, plan_relaunch
-from bidaku.app.building.unfinished import BLANK, Unfinished, unfinished
-from bidaku.app.building.uploaded_lists import lists_in
+from bidaku.app.building.unfinished import BLANK, Unfinished, require_finished, to_finish
 from bidaku.app.lab import Lab
 from bidaku.app.storage import schema
 from bidaku.app.storage.database import Record
-from bidaku.app.storage.media import StoredFolder
 from bidaku.app.studies import Launched, State
 from bidaku.errors import UserError
 from bidaku.options import LocatedError
@@ -94,18 +92,11 @@ def begin_as_copy(lab: Lab, user: Record, blank: Study, original: WorkingCopy) -
     return begin(lab, user, blank, files, original.assets)
 
 
-def form_of(lab: Lab, copy: WorkingCopy) -> StudyForm:
-    lists = lists_in(StoredFolder(lab.media, copy.assets))
-    return StudyForm(copy.file, copy.files, lists, list(copy.assets))
-
-
 def waiting_changes(lab: Lab, copy: WorkingCopy) -> list[Difference]:
     """A file that cannot be read has none to list."""
-    launched = replace(
-        copy, files=dict(copy.launched.study.files), assets=dict(copy.launched_assets)
-    )
+    launched = CopyFiles(lab.media, copy.file, copy.launched.study.files, copy.launched_assets)
     try:
-        return differences(form_of(lab, launched), form_of(lab, copy))
+        return differences(launched.form, CopyFiles.of(copy, lab.media).form)
     except UserError:
         return []
 
@@ -160,20 +151,13 @@ def queue_opening(lab: Lab, user: Record, copy: WorkingCopy) -> None:
         raise UserError("This study has been launched already.")
     if copy.changed:
         raise UserError("The study has changed since it was checked. Check it first.")
-    _require_finished(obstacles(copy.launched, copy.launched.study))
+    require_finished(obstacles(copy.launched, copy.launched.study))
     queue(lab, user, copy, then_open=True)
 
 
 def obstacles(launched: Launched, edited: Study) -> list[Unfinished]:
-    """List what keeps these edits from participants. What they get already is no obstacle."""
-    known = () if launched.state == "draft" else unfinished(launched.study)
-    messages = {each.message for each in known}
-    return [x for x in unfinished(edited) if x.blocks_launch and x.message not in messages]
-
-
-def _require_finished(left: Sequence[Unfinished]) -> None:
-    if left:
-        raise UserError(" ".join(each.message for each in left))
+    """List what keeps these edits from participants."""
+    return to_finish(edited, launched.study if launched.state != "draft" else None)
 
 
 def apply(lab: Lab, job: Record, progress: Progress) -> Launched:
@@ -184,7 +168,7 @@ def apply(lab: Lab, job: Record, progress: Progress) -> Launched:
         user = connection.execute(select(schema.users).filter_by(id=job.user_id)).one()
         study = read_study(lab, connection, user, copy)
     if copy.launched.state != "draft":
-        _require_finished(obstacles(copy.launched, study))
+        require_finished(obstacles(copy.launched, study))
     new_version = job.arguments.get("new_version", False)
 
     def approve(plan: Relaunch) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from difflib import SequenceMatcher
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 
 class Clash(Exception):
@@ -48,6 +48,25 @@ def merged_text(base: str, mine: str, theirs: str) -> str:
         result += [*lines[last.stop if last else 0 : hunk.start], *hunk.lines]
         last = hunk
     return "".join([*result, *lines[last.stop if last else 0 :]])
+
+
+def keeps_the_rest(base: Any, mine: Any, theirs: Any, joined: Any) -> bool:
+    """Return whether each setting that one side left alone is as the other side has it.
+
+    Lines know nothing of nesting: one that is added to a phase which a colleague has removed or
+    moved would join the phase above.
+    """
+    if base in (mine, theirs):
+        return bool(joined == (theirs if mine == base else mine))
+    sides = list(map(_parts, (base, mine, theirs, joined)))
+    return all(keeps_the_rest(*(side.get(key) for side in sides)) for key in sides[0])
+
+
+def _parts(setting: Any) -> dict[str, Any]:
+    """A list's entries are known by their names, or else by all that they hold."""
+    if isinstance(setting, list):
+        return {str(x.get("name", x) if isinstance(x, dict) else x): x for x in setting}
+    return setting if isinstance(setting, dict) else {}
 
 
 def _hunks(before: list[str], text: str) -> list[_Hunk]:

@@ -7,7 +7,7 @@ from sqlalchemy import Connection
 from bidaku.app.building import lifecycle
 from bidaku.app.building.drafts import WorkingCopy
 from bidaku.app.building.problems.listing import problems_of
-from bidaku.app.building.unfinished import has_trials, unfinished
+from bidaku.app.building.unfinished import has_trials, to_finish
 from bidaku.app.lab import Lab
 from bidaku.app.participants.counts import Counts, count_runs
 from bidaku.app.participants.runs import Kind
@@ -18,21 +18,23 @@ DraftStep = Literal["busy", "mistake", "empty", "unwritten", "unchecked", "check
 RecruitingStep = Literal["nobody", "running", "full", "paused", "closed"]
 
 
-def draft_step(lab: Lab, connection: Connection, user: Record, copy: WorkingCopy) -> DraftStep:
-    status = lifecycle.status_of(lab, connection, user, copy)
+def draft_step(lab: Lab, user: Record, copy: WorkingCopy) -> DraftStep:
+    with lab.database.read() as connection:
+        status = lifecycle.status_of(lab, connection, user, copy)
+        is_tried = has_runs(connection, copy.launched, "preview")
     if status.is_busy:
         return "busy"
     if status.problem or not status.study:
         return "mistake"
     if not any(has_trials(cell.design) for cell in status.study.cells):
         return "empty"
-    if copy.changed and any(x.severity == "mistake" for x in problems_of(lab, connection, copy)):
+    if copy.changed and any(x.severity == "mistake" for x in problems_of(lab, copy)):
         return "mistake"
-    if any(each.blocks_launch for each in unfinished(status.study)):
+    if to_finish(status.study):
         return "unwritten"
     if copy.changed:
         return "unchecked"
-    return "tried" if has_runs(connection, copy.launched, "preview") else "checked"
+    return "tried" if is_tried else "checked"
 
 
 def recruiting_step(launched: Launched, people: Counts) -> RecruitingStep:

@@ -1,8 +1,10 @@
 """What launching a study again would do to it: revise a version, resume one, or make a new one."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from sqlalchemy import Connection
@@ -11,8 +13,13 @@ from bidaku.app import studies
 from bidaku.app.participants.counts import count_runs
 from bidaku.app.studies import Launched
 from bidaku.errors import UserError
+from bidaku.stimuli.folder import Folder
+from bidaku.stimuli.items import LIST_SUFFIXES, is_picture, is_recording
+from bidaku.stimuli.media.named_files import rows_of_files
 from bidaku.study import Study
 from bidaku.study.changes import Change, changes, same_design
+from bidaku.study.corrections import Correction, find_correction
+from bidaku.study.materials.tables import tables_in_use
 
 
 @dataclass(frozen=True)
@@ -26,6 +33,14 @@ class Relaunch:
     """How the wording differs from the kept version's."""
     people: Counter[str]
     """Those who have started the current version, by status."""
+    correction: Correction | None = None
+    """What it corrects in the current version's keys and columns."""
+
+    @property
+    def revisions(self) -> list[str]:
+        """Each change that a revision of the kept version makes, in words."""
+        corrected = self.correction.described if self.correction else ()
+        return [*map(str, self.rewording), *corrected]
 
     @property
     def changes_version(self) -> bool:
@@ -44,6 +59,12 @@ class Relaunch:
         return f"{people} in version {self.current.version} ({complete:,} complete{under_way})"
 
     def __str__(self) -> str:
+        if self.correction:
+            return (
+                "This corrects keys or labels and changes nobody's trials, so it is a revision "
+                f"of version {self.number}. Its counts, link and results go on. It also holds for "
+                f"{self.who_stays}, whose answers are scored again."
+            )
         if not self.changes_version:
             what = "Only the wording changes, so this is a revision of" if self.rewording else ""
             what = what or "Nobody's trials change, so the study stays at"
@@ -55,8 +76,8 @@ class Relaunch:
         if not self.left_behind:
             return what
         return (
-            f"{what} It leaves behind {self.who_stays}. Their answers are kept, and can be "
-            "analysed apart or pooled. Whoever is under way can finish."
+            f"{what} It leaves behind {self.who_stays}. Their answers keep the scores "
+            "that they have, and can be analysed apart or pooled. Whoever is under way can finish."
         )
 
 
@@ -74,23 +95,54 @@ def plan_relaunch(
     alike = [x for x in candidates if _gives_same_trials(connection, x, study, assets)]
     # Versions can differ in wording alone. Then the one with this very wording is meant.
     kept = min(alike, key=lambda each: bool(changes(each.study, study)), default=None)
+    people = count_runs(connection, current, "person").total
+    may_correct = people.total() and not (kept or new_version)
+    correction = _correction(connection, current, study, assets) if may_correct else None
+    kept = current if correction else kept
     # A draft has never been open, so a new design takes the place of its only version.
     number = kept.version if kept else versions[-1].version + (current.state != "draft")
-    rewording = changes(kept.study, study) if kept else []
-    return Relaunch(
-        current, kept, number, rewording, count_runs(connection, current, "person").total
-    )
+    rewording = [each for each in changes(kept.study, study) if each.wording] if kept else []
+    return Relaunch(current, kept, number, rewording, people, correction)
 
 
 def _gives_same_trials(
     connection: Connection, version: Launched, study: Study, assets: Mapping[str, str]
 ) -> bool:
+    is_alike = same_design(version.study, study)
+    return is_alike and not _changed_files(connection, version, study, assets)
+
+
+def _correction(
+    connection: Connection, version: Launched, study: Study, assets: Mapping[str, str]
+) -> Correction | None:
+    changed = _changed_files(connection, version, study, assets)
+    if not all(name.lower().endswith(LIST_SUFFIXES) for name in changed):
+        return None
+    launched = partial(studies.launched_materials, connection, version.version_id)
+    return find_correction(version.study, study, launched)
+
+
+def _changed_files(
+    connection: Connection, version: Launched, study: Study, assets: Mapping[str, str]
+) -> set[str]:
+    before = studies.assets_of(connection, version.version_id)
     # A file that only the design check reads, such as a dictionary, changes nobody's trials.
     for_checks = {value for _, value in version.study.shared.checks if isinstance(value, str)}
-    return same_design(version.study, study) and all(
-        assets.get(name) == stored or name in for_checks
-        for name, stored in studies.assets_of(connection, version.version_id).items()
-    )
+    # A pattern or a voice's folder takes up a new recording or picture with no change of settings.
+    found = (*study.assets, *files_by_pattern(study, assets))
+    media = {name for name in found if is_recording(name) or is_picture(name)}
+    names = (before.keys() | media) - for_checks
+    return {name for name in names if assets.get(name) != before.get(name)}
+
+
+def files_by_pattern(study: Study, names: Iterable[str]) -> list[str]:
+    """Return those of these files that a `files` pattern makes items of."""
+    tables = (table for cell in study.cells for table in tables_in_use(cell.design).values())
+    folder = Folder(dict.fromkeys(names, b""))
+    for pattern in {table.files for table in tables if table.files}:
+        with suppress(UserError):
+            rows_of_files(pattern, folder)
+    return list(folder.used)
 
 
 def displaced_origin(

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from itertools import accumulate
 from typing import Any, NamedTuple
 
+from bidaku.app.building.form.contents import as_text
 from bidaku.app.building.preview.drawing import Size, duration, levels_of
 from bidaku.errors import UserError
 from bidaku.language.english import counted
@@ -142,9 +143,9 @@ def _row(
 
 def _blocks(settings: Mapping[str, Any], levels: Mapping[str, str]) -> list[Block]:
     phases = [each if isinstance(each, dict) else {} for each in _listed(settings.get("phases"))]
-    names = [_text(each.get("name")) or f"Phase {n}" for n, each in enumerate(phases, 1)]
+    names = [as_text(each.get("name")) or f"Phase {n}" for n, each in enumerate(phases, 1)]
     pauses = {
-        _text(each.get("from")): "–".join(map(_text, _listed(each.get("hours")))) + " h later"
+        as_text(each.get("from")): "–".join(map(as_text, _listed(each.get("hours")))) + " h later"
         for each in _listed(settings.get("sittings"))
         if isinstance(each, dict)
     }
@@ -158,7 +159,7 @@ def _blocks(settings: Mapping[str, Any], levels: Mapping[str, str]) -> list[Bloc
         Block(
             index,
             names[index],
-            _text(phases[index].get("task")),
+            as_text(phases[index].get("task")),
             _is_skipped(phases[index]),
             _mix(phases[index]),
             pauses.get(names[index], ""),
@@ -175,24 +176,20 @@ def _is_skipped(phase: Mapping[str, Any]) -> bool:
 
 
 def _mix(phase: Mapping[str, Any]) -> str:
-    if every := _text(phase.get("every")):
+    if every := as_text(phase.get("every")):
         return f"every {every} trials"
     if (mix := phase.get("mix")) is None:
         return ""
     how = mix.get("how", "alternate") if isinstance(mix, dict) else mix
-    return _MIXES.get(_text(how), "mixed with")
+    return _MIXES.get(as_text(how), "mixed with")
 
 
 def _notes(phase: Mapping[str, Any], columns: Mapping[str, str]) -> Iterator[str]:
     yield from [f"{factor}: {level}" for factor, level in columns.items()][:1]
     if isinstance(rule := phase.get("rule"), dict):
-        tries = _text(rule.get("attempts"))
+        tries = as_text(rule.get("attempts"))
         yield f"up to {tries} tries" if tries not in ("", "1") else "has a pass mark"
 
 
 def _listed(value: Any) -> list[Any]:
     return value if isinstance(value, list) else []
-
-
-def _text(value: Any) -> str:
-    return value if isinstance(value, str) else ""

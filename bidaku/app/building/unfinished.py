@@ -1,10 +1,11 @@
 """What a study still has from its starting point, and participants should not meet."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from typing import Any, NamedTuple
 
+from bidaku.errors import UserError
 from bidaku.options import Options, Path
 from bidaku.study import Cell, Study
 from bidaku.study.gallery import ENTRIES, built_in_study
@@ -29,6 +30,8 @@ phases:
     task: page
     text: {_NO_INSTRUCTIONS}
 """
+NO_TRIALS: Path = ("phases",)
+"""The path at which a lack of trials is reported."""
 _ROLES_WITH_TRIALS = ("exposure", "test", "questionnaire")
 _PASSAGE_WORDS = 4
 """So many words in a row are English if a built-in text has them, whatever was edited around."""
@@ -45,12 +48,28 @@ class Unfinished(NamedTuple):
 
 def unfinished(study: Study) -> list[Unfinished]:
     """List what must be written before a launch, and then what has not been translated."""
+    return [*to_finish(study), *_in_any_cell(study, _untranslated)]
+
+
+def to_finish(study: Study, live: Study | None = None) -> list[Unfinished]:
+    """List what keeps a study from participants. What they get already, in `live`, does not."""
+    known = {each.message for each in to_finish(live)} if live else set()
+    return [each for each in _in_any_cell(study, _unwritten) if each.message not in known]
+
+
+def require_finished(left: Iterable[Unfinished]) -> None:
+    if problem := " ".join(each.message for each in left):
+        raise UserError(problem)
+
+
+def _in_any_cell(
+    study: Study, find: Callable[[Study, Cell], Iterator[Unfinished]]
+) -> list[Unfinished]:
     found: dict[str, Unfinished] = {}
     for cell in study.cells:
-        for each in (*_unwritten(study, cell), *_untranslated(study, cell)):
-            if each.message not in found:
-                found[each.message] = each._replace(path=cell.lines.in_file(each.path))
-    return sorted(found.values(), key=lambda each: not each.blocks_launch)
+        for each in find(study, cell):
+            found.setdefault(each.message, each._replace(path=cell.lines.in_file(each.path)))
+    return list(found.values())
 
 
 def has_trials(design: Design) -> bool:
@@ -63,7 +82,7 @@ def _unwritten(study: Study, cell: Cell) -> Iterator[Unfinished]:
         is_alone = any(has_trials(other.design) for other in study.cells)
         who = f"The group “{cell.label}”" if is_alone else "The study"
         problem = f"{who} has no trials. Add a phase in which people hear, see or answer something."
-        yield Unfinished(("phases",), problem, True)
+        yield Unfinished(NO_TRIALS, problem, True)
     if _words(design.title) == _words(_NO_TITLE):
         problem = f"The title is still “{_NO_TITLE}”. Write the one that participants will see."
         yield Unfinished(("title",), problem, True)

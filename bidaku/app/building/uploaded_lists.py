@@ -1,5 +1,6 @@
 """The columns, sheets and missing files of an uploaded list, for the editor to show."""
 
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import lru_cache
@@ -8,27 +9,36 @@ from xml.etree import ElementTree
 from zipfile import ZipFile
 
 from bidaku.app.building.form.contents import Columns, Lists
-from bidaku.app.building.form.lists import columns_of
-from bidaku.app.building.uploads import Sent
 from bidaku.app.storage.media import Media, StoredFolder
 from bidaku.errors import UserError
 from bidaku.notes import collecting
 from bidaku.stimuli.file_columns import completions
 from bidaku.stimuli.folder import MAX_LIST_MEGABYTES, Folder
 from bidaku.stimuli.items import MAX_ITEMS, PICTURE_SUFFIXES, RECORDING_SUFFIXES
-from bidaku.study.files.archive import DAMAGE, SUFFIXES, Archive
-from bidaku.study.files.source import MAX_MEGABYTES, stated_encoding
+from bidaku.study.files.archive import DAMAGE
 from bidaku.tables import Table
 from bidaku.tables.text import chosen_encoding
 from bidaku.tables.workbooks import named_sheet
 
 _INDEX_BYTES = 1_000_000
+_MOST_COLUMNS = 60
+_MOST_KINDS = 16
 
 
 class Reading(NamedTuple):
     table: Table
     notes: tuple[str, ...]
     """What the reader said of the file."""
+
+
+def columns_of(table: Table) -> Columns:
+    columns = {}
+    for index, name in enumerate(table.columns[:_MOST_COLUMNS]):
+        counts = Counter(row[index] for row in table.rows)
+        is_lone_note = len(counts) == 2 and counts[""] == len(table.rows) - 1
+        has_kinds = 1 < len(counts) <= min(_MOST_KINDS, len(table.rows) - 1) and not is_lone_note
+        columns[name] = tuple(sorted(counts, key=lambda value: not value)) if has_kinds else ()
+    return columns
 
 
 def lists_in(held: StoredFolder) -> Lists:
@@ -62,24 +72,6 @@ def _read(media: Media, name: str, stored: str, sheet: str | None, encoding: str
     with collecting() as notes:
         table = Folder(StoredFolder(media, {name: stored}), encoding).table(name, sheet)
     return Reading(table, tuple(notes))
-
-
-def encoding_stated_in(sent: Sequence[Sent]) -> str:
-    """Return the `encoding` of a study file that is among the uploads, or in a zip of them."""
-    limit = int(MAX_MEGABYTES * 10**6)
-    contents = []
-    for name, stream in sent:
-        if name.lower().endswith(SUFFIXES):
-            contents.append(stream.read(limit))
-        elif name.lower().endswith(".zip"):
-            # A damaged zip is reported when it is unpacked.
-            with suppress(UserError, *DAMAGE):
-                parts = Archive(stream, name).parts(())
-                if part := next((x for x in parts if x.name.lower().endswith(SUFFIXES)), None):
-                    with part.open() as inner:
-                        contents.append(inner.read(limit))
-        stream.seek(0)
-    return stated_encoding(b"\n".join(contents).decode("ascii", "ignore"))
 
 
 def sheet_names(held: StoredFolder, name: str) -> list[str]:

@@ -2,7 +2,7 @@
 
 import os
 import unicodedata
-from collections.abc import Container, Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from functools import partial
@@ -18,7 +18,7 @@ from bidaku.errors import UserError
 from bidaku.stimuli.folder import MAX_FILE_MEGABYTES, Folder
 from bidaku.stimuli.items import is_recording
 from bidaku.study.files.archive import DAMAGE, MAX_FILES, SUFFIXES, Archive, ArchiveMember
-from bidaku.study.files.source import MAX_MEGABYTES
+from bidaku.study.files.source import MAX_MEGABYTES, stated_encoding
 from bidaku.study.sharing.bundle import MANIFEST
 from bidaku.tables import decode_text, require_size
 
@@ -91,6 +91,24 @@ def receive(media: Media, sent: Iterable[Sent], held: Mapping[str, str]) -> Rece
             except DAMAGE:
                 received.refusals.append(f"{name} in the zip is damaged or needs a password.")
     return received
+
+
+def encoding_stated_in(sent: Sequence[Sent]) -> str:
+    """Return the `encoding` of a study file that is among the uploads, or in a zip of them."""
+    limit = int(MAX_MEGABYTES * 10**6)
+    contents = []
+    for name, stream in sent:
+        if name.lower().endswith(SUFFIXES):
+            contents.append(stream.read(limit))
+        elif name.lower().endswith(".zip"):
+            # A damaged zip is reported when it is unpacked.
+            with suppress(UserError, *DAMAGE):
+                parts = Archive(stream, name).parts(())
+                if part := next((x for x in parts if x.name.lower().endswith(SUFFIXES)), None):
+                    with part.open() as inner:
+                        contents.append(inner.read(limit))
+        stream.seek(0)
+    return stated_encoding(b"\n".join(contents).decode("ascii", "ignore"))
 
 
 def add_files(lab: Lab, copy: WorkingCopy, sent: Iterable[Sent]) -> Received:

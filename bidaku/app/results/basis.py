@@ -5,15 +5,23 @@ from hashlib import sha256
 from typing import Any
 
 from pydantic_core import to_json
-from sqlalchemy import Connection
+from sqlalchemy import Connection, select
 
 from bidaku.app.results.census import inclusion_of, take_census
 from bidaku.app.results.coding.judgments import count_codes
 from bidaku.app.storage.database import Record
+from bidaku.app.storage.schema import revisions
 from bidaku.app.studies import SelectedVersions
 
 _SETTINGS_USED = {
-    "report": ("analyses", "participants_per_cell", "title", "departures", "references"),
+    "report": (
+        "analyses",
+        "participants_per_cell",
+        "title",
+        "description",
+        "departures",
+        "references",
+    ),
     "fit": ("learners",),
     "power": ("analyses", "participants_per_cell", "learners"),
 }
@@ -35,6 +43,9 @@ def basis_of(
         settings.append(declared)
     if exclusions := selection.lead.study.shared.exclude:
         settings.append(exclusions)
+    corrected = select(revisions.c.stamp).where(revisions.c.corrections.is_not(None))
+    corrected = corrected.where(revisions.c.version_id.in_(selection.ids))
+    settings += sorted(connection.scalars(corrected))
     basis: dict[str, Any] = {"settings": sha256(to_json(settings)).hexdigest()[:16]}
     if arguments.get("kind"):
         census = take_census(connection, selection, inclusion_of(arguments))

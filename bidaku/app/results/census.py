@@ -1,6 +1,5 @@
 """Which of a study's runs count, asked of the database by the rule that the analyses use."""
 
-import json
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -10,6 +9,7 @@ from sqlalchemy import ColumnElement, Connection, and_, bindparam, case, exists,
 
 from bidaku.analysis.exclusions import ERASED, PASSED_ON, Inclusion
 from bidaku.app.participants.counts import NOT_PASSED_ON
+from bidaku.app.results.form_answers import form_answers
 from bidaku.app.storage.schema import decisions, pools, responses, runs, trials
 from bidaku.app.studies import SelectedVersions
 from bidaku.study import Study
@@ -64,22 +64,18 @@ def _judged_by(
     connection: Connection, frozen: Mapping[int, Study], rule: Exclusion
 ) -> dict[int, Any]:
     """Return each run's answer to the rule's question, or its mean of the rule's measure."""
+    of_versions = runs.c.version_id.in_(frozen)
+    if rule.question:
+        given = form_answers(connection, frozen, of_versions, runs.c.kind == "person")
+        return {run_id: x[rule.question] for run_id, x in given.items() if rule.question in x}
     is_its_trial = and_(trials.c.plan_id == runs.c.plan_id, trials.c.number == responses.c.trial)
     answered = select(runs.c.id).join_from(responses, runs).join(trials, is_its_trial)
-    answered = answered.where(runs.c.version_id.in_(frozen))
-    if rule.question:
-        phases = (phase for study in frozen.values() for phase in study.phases)
-        asking = {x.name for x in phases if any(each.name == rule.question for each in x.asked)}
-        forms = answered.where(trials.c.phase.in_(asking), runs.c.kind == "person")
-        rows = connection.execute(forms.add_columns(responses.c.response))
-        given = ((run_id, json.loads(text or "{}")) for run_id, text in rows)
-        return {run_id: x[rule.question] for run_id, x in given if rule.question in x}
     own: dict[str, Any] = {
         "correct": case((responses.c.correct, 1.0), (~responses.c.correct, 0.0)),
         "rt_ms": responses.c.rt_ms,
     }
     mean = func.avg(own.get(rule.measure, responses.c.scores[rule.measure].as_float()))
-    first = answered.where(trials.c.phase == rule.phase, trials.c.attempt == 1)
+    first = answered.where(of_versions, trials.c.phase == rule.phase, trials.c.attempt == 1)
     return {x[0]: x[1] for x in connection.execute(first.add_columns(mean).group_by(runs.c.id))}
 
 

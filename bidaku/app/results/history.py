@@ -36,8 +36,10 @@ def _pooling(
     yield f"The design and procedure described are those of version {selection.lead.version}."
     for before, after in pairwise(selection.versions):
         old, new = (studies.assets_of(connection, x.version_id) for x in (before, after))
-        files = [f"the file {name}" for name in new if old.get(name, new[name]) != new[name]]
         settings = dict.fromkeys(change.setting for change in changes(before.study, after.study))
+        # A file that comes or goes with a setting is no change of its own.
+        names = [name for name in new if name in old] if settings else new | old
+        files = [f"the file {name}" for name in names if old.get(name) != new.get(name)]
         differences = [*settings, *files]
         if (more := len(differences) - _MOST_SETTINGS_NAMED) > 0:
             differences[_MOST_SETTINGS_NAMED:] = [f"{more:,} more"]
@@ -56,18 +58,22 @@ def _revisions(
     people = select(runs.c.revision, func.count()).filter_by(kind="person", **of_version)
     started = {number: n for number, n in connection.execute(people.group_by(runs.c.revision))}  # noqa: C416
     seen = [*started, *(number for id_, number in analysed if id_ == version.version_id)]
-    query = select(*revisions.c["number", "stamp", "replaced_at"]).filter_by(**of_version)
+    query = select(*revisions.c["number", "stamp", "replaced_at", "corrections"]).filter_by(
+        **of_version
+    )
     query = query.where(revisions.c.number >= min(seen, default=version.revision))
     earlier = connection.execute(query.order_by(revisions.c.number)).all()
     wordings = [studies.frozen_study(connection, version.version_id, x.stamp) for x in earlier]
     for old, pair in zip(earlier, pairwise([*wordings, version.study]), strict=True):
         count = sum(n for number, n in started.items() if number <= old.number)
         who = f"{count:,} {'person' if count == 1 else 'people'} had"
-        yield (
-            f"On {old.replaced_at:%Y-%m-%d}, after {who} started, the wording of version "
-            f"{version.version} was revised (revision {old.number + 1}): "
-            f"{'; '.join(map(str, changes(*pair)))}."
-        )
+        when = f"On {old.replaced_at:%Y-%m-%d}, after {who} started,"
+        of, revision = f"of version {version.version}", f"(revision {old.number + 1})"
+        if reworded := [str(each) for each in changes(*pair) if each.wording]:
+            yield f"{when} the wording {of} was revised {revision}: {'; '.join(reworded)}."
+        if old.corrections:
+            yield f"{when} the items {of} were corrected {revision}: {'; '.join(old.corrections)}."
+            yield "Nobody's trials changed, and all answers are scored and labelled as corrected."
     if earlier:
         numbers = range(earlier[0].number, version.revision + 1)
         had = (f"{analysed[version.version_id, n]:,} had revision {n}" for n in numbers)

@@ -1,10 +1,8 @@
 """The jobs that write a launched study's report, and estimate its power."""
 
-import io
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
-from zipfile import ZIP_DEFLATED, ZipFile
 
 from bidaku.analysis.exclusions import Dataset
 from bidaku.app import studies
@@ -14,6 +12,7 @@ from bidaku.app.results.basis import basis_of
 from bidaku.app.results.census import inclusion_of
 from bidaku.app.results.datasets import dataset, trial_table
 from bidaku.app.results.history import when_declared
+from bidaku.app.results.zip_stream import zipped
 from bidaku.app.storage.database import Record
 from bidaku.study.materials.rendering import Progress
 
@@ -83,16 +82,9 @@ def _whole(made: "Report") -> dict[str, bytes]:
     for_latex = {name: x for name, x in files.items() if name.endswith((".tex", ".pdf"))}
     return {
         **{name: files[name] for name in ("report.html", "report.docx")},
-        "report-latex.zip": _zipped(for_latex),
-        "report.zip": _zipped(files),
+        "report-latex.zip": zipped(for_latex),
+        "report.zip": zipped(files),
     }
-
-
-def _zipped(files: Mapping[str, bytes]) -> bytes:
-    with ZipFile(bundle := io.BytesIO(), "w", ZIP_DEFLATED) as archive:
-        for name, content in files.items():
-            archive.writestr(name, content)
-    return bundle.getvalue()
 
 
 def _anonymous(made: "Report", data: Dataset) -> "Report":

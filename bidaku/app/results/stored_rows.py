@@ -1,6 +1,5 @@
 """The rows of a study's tables, read from the database a few runs at a time."""
 
-import json
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -20,6 +19,7 @@ from bidaku.app.participants.runs import RUNS
 from bidaku.app.results.census import FAILED
 from bidaku.app.results.coding.judgments import coder_numbers, judgments_of, numbered, scheme_of
 from bidaku.app.results.coding.labels import AnswerId
+from bidaku.app.results.form_answers import form_answers
 from bidaku.app.storage.database import Record
 from bidaku.app.storage.schema import decisions, identities, responses, runs, trials
 from bidaku.study import Study
@@ -67,13 +67,9 @@ class StoredRows:
     chosen: Sequence[ColumnElement[bool]]
 
     def participants(self) -> Iterator[dict[str, Any]]:
-        asking = {x.task for study in self.frozen.values() for x in study.phases if x.asked}
-        # Testing the answer first spares looking up nearly every trial.
-        is_form = responses.c.response.startswith("{"), trials.c.task.in_(asking)
         for batch in self._batches():
-            forms = _answers_in(batch, responses.c.run_id, responses.c.response).where(*is_form)
-            for run_id, response in self.connection.execute(forms):
-                batch[run_id] |= json.loads(response)
+            for run_id, given in form_answers(self.connection, self.frozen, *_in(batch)).items():
+                batch[run_id] |= given
             failures = select(decisions).where(decisions.c.run_id.in_(batch), FAILED)
             for row in self.connection.execute(failures.order_by(decisions.c.phase)):
                 values = batch[row.run_id]
@@ -222,7 +218,8 @@ class _Answers:
             start = len(selected)
             selected += group
             places[name] = slice(start, len(selected)) if len(group) > 1 else start
-        with connection.execute(_answers_in(batch, *selected)) as result:
+        query = ANSWERED_TRIALS.with_only_columns(*selected).where(*_in(batch))
+        with connection.execute(query) as result:
             rows = result.cursor.fetchall()
         return cls(rows, places) if rows else None
 
@@ -234,10 +231,9 @@ class _Answers:
         return (_trial(place, *content) for place, content in both)
 
 
-def _answers_in(batch: Collection[int], *fields: ColumnElement[Any]) -> Select[*tuple[Any, ...]]:
+def _in(batch: Collection[int]) -> tuple[ColumnElement[bool], ...]:
     # Unless both tables are limited, PostgreSQL reads every earlier run for each batch.
-    own = responses.c.run_id.in_(batch), runs.c.id.in_(batch)
-    return ANSWERED_TRIALS.with_only_columns(*fields).where(*own)
+    return responses.c.run_id.in_(batch), runs.c.id.in_(batch)
 
 
 def _trial(place: Sequence[Any], stimulus: str, detail: str) -> Trial:

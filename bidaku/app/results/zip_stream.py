@@ -1,8 +1,8 @@
 """A zip archive that is sent while it is being made."""
 
 import io
-from collections.abc import Iterable, Iterator
-from zipfile import ZipFile, ZipInfo
+from collections.abc import Iterable, Iterator, Mapping
+from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 
 class _Tap(io.RawIOBase):
@@ -33,3 +33,7 @@ def zip_stream(files: Iterable[tuple[str, int, Iterable[bytes]]]) -> Iterator[by
                     file.write(chunk)
                     yield tap.drain()
     yield tap.drain()
+
+
+def zipped(files: Mapping[str, bytes]) -> bytes:
+    return b"".join(zip_stream((name, ZIP_DEFLATED, [each]) for name, each in files.items()))

@@ -1,11 +1,9 @@
 """The job that puts learners through the classic experiments."""
 
-import io
-from zipfile import ZIP_DEFLATED, ZipFile
-
 from bidaku.analysis.effects import effects
 from bidaku.app.jobs import Outcome
 from bidaku.app.lab import Lab
+from bidaku.app.results.zip_stream import zipped
 from bidaku.app.storage.database import Record
 from bidaku.study.materials.rendering import Progress
 
@@ -13,9 +11,6 @@ from bidaku.study.materials.rendering import Progress
 def run(lab: Lab, job: Record, progress: Progress) -> Outcome:
     found = effects(**job.arguments["design"], progress=progress)
     files = found.files()
-    with ZipFile(bundle := io.BytesIO(), "w", ZIP_DEFLATED) as archive:
-        for name, content in files.items():
-            archive.writestr(name, content)
     result = {
         "tables": {name: x.for_page() for name, x in found.tables.items() if name != "sources"},
         "sources": found.tables["sources"].rows,
@@ -23,4 +18,4 @@ def run(lab: Lab, job: Record, progress: Progress) -> Outcome:
         "notes": found.notes,
     }
     shown = {name: content for name, content in files.items() if "/" not in name}
-    return Outcome(result, shown | {"effects.zip": bundle.getvalue()})
+    return Outcome(result, shown | {"effects.zip": zipped(files)})

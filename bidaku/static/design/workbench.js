@@ -2,8 +2,8 @@
 
 import { pause } from "../run/dom.js";
 import { announce } from "./dom.js";
-import { idle, isIdle, known, send, sessionState } from "./outbox.js";
-import { addStep } from "./undo.js";
+import { isIdle, known, send, sessionState } from "./outbox.js";
+import "./undo.js";
 
 const POLL_MS = 3000;
 
@@ -14,16 +14,6 @@ const POLL_MS = 3000;
  */
 export function save(url, fields) {
   return send({ url, fields: Object.entries(fields), kind: "panel" });
-}
-
-/** Take in a change that this page has made by other means, such as an upload. */
-export async function refresh() {
-  await idle();
-  const state = (await sessionState())?.state;
-  if (!state) return;
-  addStep({ before: known.state, after: state, said: "Upload" });
-  Object.assign(known, { state, base: state });
-  announce("edits-done");
 }
 
 async function watchColleagues() {

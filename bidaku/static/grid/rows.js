@@ -85,8 +85,10 @@ export class Rows {
   copied(first, last) {
     /** @param {string} cell */
     const quoted = (cell) => (/[\t\n"]/.test(cell) ? `"${cell.replaceAll('"', '""')}"` : cell);
+    /** @param {string} cell A no-break space keeps `-ka` from being a formula. A paste trims it. */
+    const padded = (cell) => (/^(?!-[\d.]+$)[=+\-@]/.test(cell) ? `\u00a0${cell}` : cell);
     const rows = this.all.slice(first, last + 1).filter((row) => row.isStored);
-    return rows.map((row) => `${row.cells.map(quoted).join("\t")}\n`).join("");
+    return rows.map((row) => `${row.cells.map(padded).map(quoted).join("\t")}\n`).join("");
   }
 
   #endWithBlank() {

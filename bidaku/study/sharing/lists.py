@@ -16,8 +16,9 @@ from bidaku.notes import collecting, note
 from bidaku.stimuli.items import Item
 from bidaku.stimuli.media.recorded_voice import SYLLABLE_ONSETS, is_table
 from bidaku.stimuli.speech.voice_marks import voices_in
-from bidaku.study.export.used_columns import UsedColumns, tables_in_use
+from bidaku.study.export.used_columns import UsedColumns
 from bidaku.study.materials import Materials, possible_sounds
+from bidaku.study.materials.tables import tables_in_use
 from bidaku.study.plans.column_names import property_name
 from bidaku.study.sharing.workbooks import workbook
 from bidaku.study.study import Study

@@ -12,9 +12,9 @@ from bidaku.study import review
 from tests.support.builder import LISTED, Builder, copy_of, current, hidden, work_off
 from tests.support.dashboard import contents
 from tests.support.media import recording, zipped
+from tests.support.pages import on_sqlite
 from tests.support.studies import TINY, join, link, tiny
 
-on_sqlite = pytest.mark.parametrize("new_settings", ["sqlite"], indirect=True)
 LONGER = TINY.replace("sentences: 3", "sentences: 4")
 ONE_WORD = TINY.replace("[2, 2, 3]", "[2]")
 
@@ -91,6 +91,7 @@ def test_the_number_of_warnings_stands_beside_launch(lab, draft, admin):
     assert f">{count} warning" in admin.get("/studies/tiny/build").text
 
 
+@on_sqlite
 def test_a_mistake_is_saved_and_shown_at_its_line(lab, launched, admin):
     admin.write(TINY.replace("contact", "contcat"))
     assert 'data-line="3"' in admin.get("/studies/tiny/file").text
@@ -120,6 +121,7 @@ def test_a_failed_check_marks_its_field_and_one_stored_as_text_is_still_shown(la
         assert "2 different" in admin.get(f"/studies/tiny/{view}").text
 
 
+@on_sqlite
 def test_a_draft_opens_only_as_it_was_checked(lab, draft, admin):
     checked = hidden(admin.get("/studies/tiny/build"))
     admin.write(LONGER)
@@ -169,6 +171,7 @@ def test_barring_needs_access_to_the_other_study(lab, app, admin):
     assert not current(lab).study.shared.recruitment.bar
 
 
+@on_sqlite
 def test_an_uploaded_study_with_a_file_missing_is_kept_and_can_be_completed(lab, admin):
     study = {"my/tiny.yaml": LISTED, "my/words.csv": "Sound;Kind\na.wav;x", "my/spare.txt": "x"}
     admin.upload({"my.zip": zipped(study)}, "/uploads")
@@ -186,6 +189,20 @@ def test_an_uploaded_study_with_a_file_missing_is_kept_and_can_be_completed(lab,
     assert admin.get(f"/media/{copy_of(lab).assets['words.csv']}").status_code == 404
 
 
+@on_sqlite
+def test_an_upload_that_fits_a_pattern_waits_as_a_change(lab, admin):
+    named = {"items": '{files: "{form}.wav"}', "assets": {"ba.wav": recording()}}
+    launch(lab, tiny("{name: hear, task: listen, items: items}", **named))
+    for decision, version in [("discard", 1), ("apply", 2)]:
+        admin.upload({"ku.wav": recording(hz=880), "notes.txt": b"x"})
+        assert copy_of(lab).changed == ["ku.wav"]
+        assert "Apply as version 2" in admin.get("/studies/tiny/build").text
+        admin.send("build", to=decision)
+        assert (current(lab).version, copy_of(lab).changed) == (version, [])
+    assert "ku" in str(contents(lab)["variants"][-1].media)
+
+
+@on_sqlite
 def test_a_shared_zip_loads_as_the_same_study(lab, launched, admin):
     admin.upload({"tiny.zip": admin.get("/studies/tiny/share?with-data").data}, "/uploads")
     assert not copy_of(lab, "tiny-2").changed
@@ -193,6 +210,7 @@ def test_a_shared_zip_loads_as_the_same_study(lab, launched, admin):
     assert stimuli[:4] == stimuli[4:]
 
 
+@on_sqlite
 def test_a_refused_file_does_not_cost_the_others(lab, draft, admin, monkeypatch):
     monkeypatch.setitem(uploads.LIMITS, "file", 0.002)
     monkeypatch.setitem(uploads.LIMITS, "study", 0.003)
@@ -204,6 +222,7 @@ def test_a_refused_file_does_not_cost_the_others(lab, draft, admin, monkeypatch)
         assert reason in page
 
 
+@on_sqlite
 def test_only_an_editors_upload_may_be_large(lab, app, draft, admin):
     viewer, large = Builder(app, "viewer"), {"a.wav": b"x" * 2 * 10**6}
     with lab.database.write() as connection:
@@ -219,6 +238,7 @@ def test_only_an_editors_upload_may_be_large(lab, app, draft, admin):
     assert admin.client.post("/studies/tiny/uploads", environ_overrides=declared).status_code == 413
 
 
+@on_sqlite
 def test_a_large_upload_is_never_in_memory(lab, draft, admin):
     files = {"a.wav": bytes(20 * 10**6), "b.zip": zipped({"b.wav": bytes(30 * 10**6)})}
     admin.upload({"c.wav": b"c"})
@@ -230,6 +250,7 @@ def test_a_large_upload_is_never_in_memory(lab, draft, admin):
     assert peak < 8 * 10**6
 
 
+@on_sqlite
 def test_a_copy_has_the_files_but_not_the_recruiters_codes(lab, draft, admin):
     admin.write(LISTED + "recruitment: {prolific: {completed: C1}}\n")
     admin.upload({"words.csv": b"form\nba"})
@@ -239,6 +260,7 @@ def test_a_copy_has_the_files_but_not_the_recruiters_codes(lab, draft, admin):
     assert "exists already" in admin.send("build", {"name": "second"}, to="copy").text
 
 
+@on_sqlite
 def test_a_file_that_the_study_no_longer_uses_is_kept(lab, draft, admin):
     admin.upload({"words.csv": b"form\nba"})
     for text in (LISTED, TINY):

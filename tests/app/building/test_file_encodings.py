@@ -8,9 +8,10 @@ from bidaku.app.building.launch import launch
 from tests.support.builder import Builder, copy_of
 from tests.support.dashboard import contents
 from tests.support.media import zipped
+from tests.support.pages import on_sqlite
 from tests.support.studies import TINY, tiny
 
-pytestmark = pytest.mark.parametrize("new_settings", ["sqlite"], indirect=True)
+pytestmark = on_sqlite
 LIST = "/studies/tiny/files/list?path=words.csv"
 
 

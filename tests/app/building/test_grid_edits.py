@@ -9,12 +9,14 @@ from hypothesis import strategies as st
 from openpyxl import Workbook
 
 from bidaku.app.building.grid.examples import generated_items
+from bidaku.app.building.grid.using_lists import with_upload
 from bidaku.app.storage.media import Media
 from bidaku.errors import UserError
 from bidaku.study import load_study
 from bidaku.study.files.source import BUILT_IN
 from bidaku.tables.delimited import copied_rows
-from tests.support.grid_files import JUDGED, Desk
+from tests.support.grid_files import JUDGED, GridEditor
+from tests.support.studies import rows_of
 
 ROWS = """\
 factors: {lexicon: [one, two]}
@@ -32,34 +34,34 @@ def media(tmp_path_factory):
 
 
 def test_a_cell_is_changed_where_it_is_written(media):
-    desk = Desk(media, ROWS)
-    desk.set(1, "form", "ʃu")
-    desk.set(3, "kind", "yes, twice")
-    assert desk.text == JUDGED + ROWS.replace("ku", "ʃu").replace("filler", '"yes, twice"')
+    grid = GridEditor(media, ROWS)
+    grid.set(1, "form", "ʃu")
+    grid.set(3, "kind", "yes, twice")
+    assert grid.text == JUDGED + ROWS.replace("ku", "ʃu").replace("filler", '"yes, twice"')
 
 
 def test_a_value_that_differs_between_groups_changes_in_one_of_them(media):
-    desk = Desk(media, ROWS, levels={"lexicon": "two"})
-    desk.set(1, "kind", "odd")
-    assert [row[1] for row in desk.rows()] == ["new", "odd", "new", "filler"]
-    assert desk.rows(lexicon="one") == Desk(media, ROWS).rows()
-    assert "# The trained words." in desk.text
-    assert "# Only one." in desk.text
+    grid = GridEditor(media, ROWS, levels={"lexicon": "two"})
+    grid.set(1, "kind", "odd")
+    assert [row[1] for row in grid.rows()] == ["new", "odd", "new", "filler"]
+    assert grid.rows(lexicon="one") == GridEditor(media, ROWS).rows()
+    assert "# The trained words." in grid.text
+    assert "# Only one." in grid.text
 
 
 def test_a_row_that_is_inserted_is_the_same_for_every_group(media):
-    desk = Desk(media, ROWS)
-    desk.do("rows", row="1", old="[]", new='[["su", "filler"]]')
-    assert desk.rows(lexicon="two")[:3] == [("ba", "new"), ("su", "filler"), ("ku", "new")]
+    grid = GridEditor(media, ROWS)
+    grid.do("rows", row="1", old="[]", new='[["su", "filler"]]')
+    assert grid.rows(lexicon="two")[:3] == [("ba", "new"), ("su", "filler"), ("ku", "new")]
 
 
 def test_other_groups_lists_of_values_are_never_taken_apart(media):
     rows = "items: {rows: [{form: {by: g, a: [ba, ku], b: [mi, to, su]}, kind: x}]}"
-    desk = Desk(media, f"factors: {{g: [a, b]}}\n{rows}\n")
-    desk.set(0, "form", "pa")
+    grid = GridEditor(media, f"factors: {{g: [a, b]}}\n{rows}\n")
+    grid.set(0, "form", "pa")
     with pytest.raises(UserError, match="differs between groups"):
-        desk.set(0, "kind", "y")
-    assert [row[0] for row in desk.rows() + desk.rows(g="b")] == ["pa", "ku", "mi", "to", "su"]
+        grid.set(0, "kind", "y")
+    assert [row[0] for row in grid.rows() + grid.rows(g="b")] == ["pa", "ku", "mi", "to", "su"]
 
 
 CELLS = st.sampled_from(["ba", "ku", "-ka", "", "a, b", 'say "x"', "two\nlines", "01", "{x}", "=1"])
@@ -70,38 +72,57 @@ NEW_ROWS = st.lists(st.tuples(CELLS, CELLS).filter(any), max_size=3)
 @given(st.lists(st.tuples(st.integers(0, 6), st.integers(0, 3), NEW_ROWS), max_size=3))
 def test_the_study_gets_the_rows_that_the_grid_shows(media, in_a_file, splices):
     table = "w.csv" if in_a_file else "{rows: [{a: [p, q], b: [x, y]}, {a: [r, s], b: z}]}"
-    desk = Desk(media, f"items: {table}\n", {"w.csv": b"a,b\np,x\np,y\nq,x\nq,y\nr,z\ns,z"})
-    expected = desk.rows()
+    grid = GridEditor(media, f"items: {table}\n", {"w.csv": b"a,b\np,x\np,y\nq,x\nq,y\nr,z\ns,z"})
+    expected = grid.rows()
     for start, count, new in splices:
         start = min(start, len(expected))
         old, expected[start : start + count] = expected[start : start + count], new
-        desk.do("rows", row=str(start), old=json.dumps(old), new=json.dumps(new))
-    assert desk.rows() == expected
+        grid.do("rows", row=str(start), old=json.dumps(old), new=json.dumps(new))
+    assert grid.rows() == expected
     if expected:
-        assert [(x["a"], x["b"]) for x in generated_items(desk.lists(), "items")] == expected
+        assert [(x["a"], x["b"]) for x in generated_items(grid.lists(), "items")] == expected
 
 
 def test_rows_that_changed_meanwhile_are_not_overwritten(media):
     with pytest.raises(UserError, match="changed elsewhere"):
-        Desk(media, ROWS).do("rows", row="0", old='[["ku", "old"]]', new="[]")
+        GridEditor(media, ROWS).do("rows", row="0", old='[["ku", "old"]]', new="[]")
 
 
 def test_an_upload_is_kept_and_every_reader_of_it_takes_the_copy(media):
     original = "Мои слова;;\nWord;Freq;Note\nba;1,5;один\nku;2;два\n".encode("cp1251")
     tables = "tables: {a: {file: w.csv, where: {word: ba}}, b: {from: w.csv}}\n"
-    desk = Desk(media, f"encoding: cp1251\nitems: w.csv\n{tables}", {"w.csv": original})
-    assert "w.csv stays under Files" in desk.set(0, "freq", "3").note
-    assert not desk.set(1, "word", "ʃu").note
-    assert desk.rows() == [("ba", "3", "один"), ("ʃu", "2", "два")]
-    assert desk.text.count("w-edited.csv") == 3
-    assert sorted(desk.assets) == ["w-edited.csv", "w.csv"]
-    assert media.read(desk.assets["w.csv"]) == original
+    grid = GridEditor(media, f"encoding: cp1251\nitems: w.csv\n{tables}", {"w.csv": original})
+    assert "w.csv stays under Files" in grid.set(0, "freq", "3").note
+    assert not grid.set(1, "word", "ʃu").note
+    assert grid.rows() == [("ba", "3", "один"), ("ʃu", "2", "два")]
+    assert grid.text.count("w-edited.csv") == 3
+    assert sorted(grid.assets) == ["w-edited.csv", "w.csv"]
+    assert media.read(grid.assets["w.csv"]) == original
+
+
+def test_a_copys_cells_stay_text_in_a_spreadsheet_and_come_back_as_typed(media):
+    typed = ["-ka", "=1+1", "@", "+", "'-ka", "'ba", "-1"]
+    grid = GridEditor(media, "items: w.csv\n", {"w.csv": b"form\nba"})
+    grid.do("paste", row="0", column="0", text="\n".join(typed))
+    written = rows_of(media.read(grid.assets["w-edited.csv"]))
+    assert [x["form"] for x in written if x["form"].startswith(tuple("=+-@"))] == ["-1"]
+    assert [item["form"] for item in generated_items(grid.lists(), "items")] == typed
+
+
+def test_a_second_list_keeps_the_column_that_has_a_roles_name(media):
+    grid = GridEditor(media, "", {"w.csv": b"word,form\nba,plural\n"})
+    asked = {"place": "second", "name": "w", "form": "word"}
+    grid.text = with_upload(grid.lists(), "w.csv", None, asked).text
+    [item] = generated_items(grid.lists(), "w")
+    assert item == {"word": "ba", "form": "ba", "list_form": "plural"}
 
 
 def test_a_copy_that_was_reworked_elsewhere_is_an_upload_too(media):
-    desk = Desk(media, "items: w-edited.csv\n", {"w-edited.csv": b"Notes:,\nform,n\nba,1\nku,2"})
-    desk.set(0, "form", "mi")
-    assert sorted(desk.assets) == ["w-edited-2.csv", "w-edited.csv"]
+    grid = GridEditor(
+        media, "items: w-edited.csv\n", {"w-edited.csv": b"Notes:,\nform,n\nba,1\nku,2"}
+    )
+    grid.set(0, "form", "mi")
+    assert sorted(grid.assets) == ["w-edited-2.csv", "w-edited.csv"]
 
 
 def test_editing_one_groups_sheet_leaves_the_others_in_the_workbook(media):
@@ -112,18 +133,18 @@ def test_editing_one_groups_sheet_leaves_the_others_in_the_workbook(media):
         sheet.append([form])
     book.save(file := io.BytesIO())
     text = "factors: {list: [A, B]}\nitems: {file: w.xlsx, sheet: {by: list}}\n"
-    desk = Desk(media, text, {"w.xlsx": file.getvalue()})
-    desk.set(0, "form", "mi")
-    assert (desk.rows(), desk.rows(list="B")) == ([("mi",)], [("ku",)])
-    desk.levels = {"list": "B"}
-    desk.set(0, "form", "to")
-    assert (desk.rows(list="A"), desk.rows()) == ([("mi",)], [("to",)])
+    grid = GridEditor(media, text, {"w.xlsx": file.getvalue()})
+    grid.set(0, "form", "mi")
+    assert (grid.rows(), grid.rows(list="B")) == ([("mi",)], [("ku",)])
+    grid.levels = {"list": "B"}
+    grid.set(0, "form", "to")
+    assert (grid.rows(list="A"), grid.rows()) == ([("mi",)], [("to",)])
 
 
 def test_a_row_that_a_study_would_set_aside_is_refused(media):
-    desk = Desk(media, "items: w.csv\n", {"w.csv": b"form,n\nba,1\nku,2\nmi,3"})
+    grid = GridEditor(media, "items: w.csv\n", {"w.csv": b"form,n\nba,1\nku,2\nmi,3"})
     with pytest.raises(UserError, match=r"Row 4 would be misread.*a total"):
-        desk.do("paste", row="3", column="0", text="Total:\t6")
+        grid.do("paste", row="3", column="0", text="Total:\t6")
 
 
 @pytest.mark.parametrize(
@@ -140,21 +161,21 @@ def test_copied_cells_are_split_as_a_spreadsheet_joined_them(copied, rows):
 
 
 def test_a_paste_overwrites_from_its_cell_and_a_header_places_its_columns(media):
-    desk = Desk(media, "items: {rows: [{form: [ba, ku, mi], kind: x}]}\n")
-    desk.do("paste", row="1", column="1", text="\t1\nz\t2\nw\t3\n")
-    assert desk.rows() == [("ba", "x", ""), ("ku", "", "1"), ("mi", "z", "2"), ("", "w", "3")]
-    desk.do("paste", row="1", column="0", text="Kind\tForm\ny\tto", header="yes", inserts="yes")
-    assert desk.rows()[:3] == [("ba", "x", ""), ("to", "y", ""), ("ku", "", "1")]
+    grid = GridEditor(media, "items: {rows: [{form: [ba, ku, mi], kind: x}]}\n")
+    grid.do("paste", row="1", column="1", text="\t1\nz\t2\nw\t3\n")
+    assert grid.rows() == [("ba", "x", ""), ("ku", "", "1"), ("mi", "z", "2"), ("", "w", "3")]
+    grid.do("paste", row="1", column="0", text="Kind\tForm\ny\tto", header="yes", inserts="yes")
+    assert grid.rows()[:3] == [("ba", "x", ""), ("to", "y", ""), ("ku", "", "1")]
 
 
 def test_a_long_paste_goes_to_a_file_and_its_columns_get_their_roles(media):
-    desk = Desk(media, "")
-    desk.do("new-list")
+    grid = GridEditor(media, "")
+    grid.do("new-list")
     rows = "".join(f"w{n}\tba.ku\t{n}.wav\t\n" for n in range(200))
-    desk.do("paste", row="0", column="0", text=f"Word\tIPA\tAudio file\t\n{rows}", header="yes")
-    assert len(desk.text) < 300
+    grid.do("paste", row="0", column="0", text=f"Word\tIPA\tAudio file\t\n{rows}", header="yes")
+    assert len(grid.text) < 300
     last = {"word": "w199", "ipa": "ba.ku", "audio_file": "199.wav"}
-    assert generated_items(desk.lists(), "items")[-1] == last | {
+    assert generated_items(grid.lists(), "items")[-1] == last | {
         "form": "ba.ku",
         "sound": "199.wav",
     }
@@ -162,52 +183,55 @@ def test_a_long_paste_goes_to_a_file_and_its_columns_get_their_roles(media):
 
 @pytest.mark.parametrize("source", ["file: w.csv", "rows: [{form: ba, kind: x}]"])
 def test_renaming_a_column_carries_through_and_keeps_its_role(media, source):
-    desk = Desk(media, f"items: {{{source}, where: {{kind: x}}}}\n", {"w.csv": b"form,kind\nba,x"})
-    desk.do("rename-column", column="kind", name="Word class")
-    desk.do("rename-column", column="form", name="ipa")
-    desk.do("rename-column", column="ipa", name="said")
-    assert generated_items(desk.lists(), "items") == [
+    grid = GridEditor(
+        media, f"items: {{{source}, where: {{kind: x}}}}\n", {"w.csv": b"form,kind\nba,x"}
+    )
+    grid.do("rename-column", column="kind", name="Word class")
+    grid.do("rename-column", column="form", name="ipa")
+    grid.do("rename-column", column="ipa", name="said")
+    assert generated_items(grid.lists(), "items") == [
         {"said": "ba", "word_class": "x", "form": "ba"}
     ]
     with pytest.raises(UserError, match="Two columns"):
-        desk.do("add-column", name="Said")
-    desk.do("remove-column", column="said")
-    assert generated_items(desk.lists(), "items") == [{"word_class": "x"}]
+        grid.do("add-column", name="Said")
+    grid.do("remove-column", column="said")
+    assert generated_items(grid.lists(), "items") == [{"word_class": "x"}]
 
 
 def test_a_column_with_a_roles_name_is_kept_when_another_takes_the_role(media):
     text = JUDGED.replace("yes-no", "yes-no, items: w.csv")
-    desk = Desk(media, "", {"w.csv": b"form,ipa\nplural,ba"}, start=text)
-    desk.key = "w.csv"
-    desk.do("role", role="form", column="ipa")
-    assert generated_items(desk.lists(), "w") == [
+    grid = GridEditor(media, "", {"w.csv": b"form,ipa\nplural,ba"}, start=text)
+    grid.key = "w.csv"
+    grid.do("role", role="form", column="ipa")
+    assert generated_items(grid.lists(), "w") == [
         {"form": "ba", "ipa": "ba", "list_form": "plural"}
     ]
-    assert load_study(desk.lists().contents.source).shared.phases[0].items.source == "w"
+    assert load_study(grid.lists().contents.source).shared.phases[0].items.source == "w"
 
 
 @pytest.mark.parametrize("name", [None, "", " ", "items", "language"])
 def test_a_second_list_never_replaces_the_main_one(media, name):
     with pytest.raises(UserError, match="name"):
-        Desk(media, ROWS).do("new-list", **({} if name is None else {"name": name}))
+        GridEditor(media, ROWS).do("new-list", **({} if name is None else {"name": name}))
 
 
 @pytest.mark.parametrize("path", sorted(BUILT_IN.glob("*.yaml")), ids=lambda path: path.stem)
 def test_each_built_in_list_can_be_edited_and_put_back(media, path):
-    desk = Desk(media, "", start=path.read_text("utf-8"))
-    for which in desk.lists().lists.values():
-        desk.key = which.key
+    grid = GridEditor(media, "", start=path.read_text("utf-8"))
+    for which in grid.lists().lists.values():
+        grid.key = which.key
         if which.is_editable:
-            sheet = desk.lists().sheet(which)
-            desk.set(0, sheet.columns[0], "zu")
-            assert desk.rows()[0][0] == "zu"
-            assert desk.rows()[1:] == list(sheet.rows[1:])
-            desk.set(0, sheet.columns[0], sheet.rows[0][0])
-            assert desk.rows() == list(sheet.rows)
+            sheet = grid.lists().sheet(which)
+            grid.set(0, sheet.columns[0], "zu")
+            assert grid.rows()[0][0] == "zu"
+            assert grid.rows()[1:] == list(sheet.rows[1:])
+            grid.set(0, sheet.columns[0], sheet.rows[0][0])
+            assert grid.rows() == list(sheet.rows)
 
 
 def test_removing_a_column_says_which_settings_still_need_it(media):
     start = JUDGED.replace("yes-no", "yes-no, key: legal")
-    desk = Desk(media, "items: {rows: [{form: ba, legal: yes, spare: x}]}\n", start=start)
-    assert desk.do("remove-column", column="spare").note == "The column spare is removed."
-    assert "need it: judge › Right answer." in desk.do("remove-column", column="legal").note
+    table = '{rows: [{form: ba, legal: yes, spare: x}], columns: {picture: "{spare}"}}'
+    grid = GridEditor(media, f"items: {table}\n", start=start)
+    assert grid.do("remove-column", column="spare").note == "The column spare is removed."
+    assert "need it: judge › Right answer." in grid.do("remove-column", column="legal").note

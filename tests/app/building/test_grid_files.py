@@ -17,7 +17,7 @@ from bidaku.study import load_study
 from bidaku.study.files.source import BUILT_IN
 from bidaku.study.materials import possible_sounds
 from bidaku.study.materials.making import draw_materials
-from tests.support.grid_files import JUDGED, Desk
+from tests.support.grid_files import JUDGED, GridEditor
 from tests.support.media import picture, recording
 
 LIST = b"""\
@@ -49,7 +49,7 @@ def media(tmp_path_factory):
 @pytest.fixture
 def listed(media):
     files = {"a/Ba.wav": recording(), "ku.wav": b"RIFF", "ba.png": picture(), "ku.png": b"x"}
-    return Desk(media, TABLE, {"w.csv": LIST} | files, start=SHOWN)
+    return GridEditor(media, TABLE, {"w.csv": LIST} | files, start=SHOWN)
 
 
 def take(hz):
@@ -81,11 +81,11 @@ def test_they_stay_listed_beside_another_mistake_until_they_are_mended(listed):
 
 
 def test_files_that_there_was_no_time_for_are_counted_and_tried_later(media, monkeypatch):
-    desk = Desk(media, "items: {rows: [{sound: late.wav}]}\n", {"late.wav": b"late"})
+    grid = GridEditor(media, "items: {rows: [{sound: late.wav}]}\n", {"late.wav": b"late"})
     with monkeypatch.context() as patch:
         patch.setattr(named_media, "DECODING_SECONDS", -1)
-        assert [flaw.kind for flaw in desk.flaws()] == ["unread"]
-    assert [flaw.kind for flaw in desk.flaws()] == ["damaged"]
+        assert [flaw.kind for flaw in grid.flaws()] == ["unread"]
+    assert [flaw.kind for flaw in grid.flaws()] == ["damaged"]
 
 
 def test_files_are_found_through_crossed_columns_scenes_and_groups(media):
@@ -96,7 +96,7 @@ items:
   cross: {speaker: [f, m]}
   columns: {sound: "{speaker}/{word}.wav"}
 """
-    found = {x.file: x.query for x in Desk(media, table, {"f/ba.wav": recording()}).flaws()}
+    found = {x.file: x.query for x in GridEditor(media, table, {"f/ba.wav": recording()}).flaws()}
     assert sorted(found) == ["cup.png", "f/ku.wav", "m/ba.wav", "m/ku.wav"]
     assert (found["f/ku.wav"]["levels"], found["f/ku.wav"]["column"]) == ('{"g": "b"}', "word")
 
@@ -104,35 +104,35 @@ items:
 def test_a_file_is_a_mistake_only_in_the_rows_and_columns_that_a_phase_takes(media):
     start = JUDGED.replace("yes-no", "yes-no, items: plurals, play: many")
     tables = "items: w.csv\ntables: {plurals: {from: items, where: {set: 1}}}\n"
-    desk = Desk(
+    grid = GridEditor(
         media, tables, {"w.csv": b"one,many,set\na.wav,b.wav,1\nc.wav,d.wav,2"}, start=start
     )
-    assert [(x.file, x.is_mistake) for x in desk.flaws()] == [("b.wav", True), ("d.wav", False)]
+    assert [(x.file, x.is_mistake) for x in grid.flaws()] == [("b.wav", True), ("d.wav", False)]
 
 
 def test_the_pictures_that_a_choice_offers_are_needed(media):
     start = JUDGED.replace("yes-no", "choice, items: {foils: {count: 1, of: picture}}")
-    desk = Desk(media, "items: {rows: [{form: ba, picture: [a.png, b.png]}]}\n", start=start)
-    assert [(x.file, x.is_mistake) for x in desk.flaws()] == [("a.png", True), ("b.png", True)]
+    grid = GridEditor(media, "items: {rows: [{form: ba, picture: [a.png, b.png]}]}\n", start=start)
+    assert [(x.file, x.is_mistake) for x in grid.flaws()] == [("a.png", True), ("b.png", True)]
 
 
 def test_a_list_that_no_phase_uses_is_named(media):
     text = (BUILT_IN / "triplet-stream.yaml").read_text("utf-8").replace(".md", "")
     more = "items: {rows: [{form: ba}]}\ntables: {spare: {rows: [{form: ku}]}}\n"
-    flaws = Desk(media, more, start=text).flaws()
+    flaws = GridEditor(media, more, start=text).flaws()
     assert [(x.kind, x.label) for x in flaws] == [("unused", "Main list"), ("unused", "spare")]
 
 
 @pytest.mark.parametrize("path", sorted(BUILT_IN.glob("*.yaml")), ids=lambda path: path.stem)
 def test_a_built_in_study_has_no_flaw(media, path):
-    assert Desk(media, "", start=path.read_text("utf-8").replace(".md", "")).flaws() == []
+    assert GridEditor(media, "", start=path.read_text("utf-8").replace(".md", "")).flaws() == []
 
 
 @pytest.mark.parametrize(("plays", "marked"), [("form", [1, 2]), ("none", [])])
 def test_rows_that_the_voice_cannot_say_are_marked_if_it_must(media, plays, marked):
     start = JUDGED.replace("yes-no", f"yes-no, play: {plays}, show: form")
-    desk = Desk(media, "items: {rows: [{form: [ba, ɣa, ʔu]}]}\n", start=start)
-    assert sorted(row for row, *_ in marks_of(desk.contents, {}, "items")["flaws"]) == marked
+    grid = GridEditor(media, "items: {rows: [{form: [ba, ɣa, ʔu]}]}\n", start=start)
+    assert sorted(row for row, *_ in marks_of(grid.contents, {}, "items")["flaws"]) == marked
 
 
 def test_a_row_is_spoken_as_the_study_would_speak_it(media):
@@ -144,7 +144,7 @@ items:
   columns: {form: {template: "{stem}.ta", rules: t -> d}}
   voice: {pitch_hz: "{pitch}"}
 """
-    heard = sound_of(Desk(media, table).contents, {}, "items", 1, "")
+    heard = sound_of(GridEditor(media, table).contents, {}, "items", 1, "")
     assert (
         heard
         == speak("ku.da(pitch_hz=150)".replace("ku", "ku(pitch_hz=150)"), {"vowel_ms": 200}).wav()
@@ -152,25 +152,25 @@ items:
 
 
 def test_a_recorded_syllable_is_used_wherever_the_study_says_it(media):
-    desk = Desk(media, "", start=STREAM)
-    desk.key = "(voice)"
-    sheet, _ = shown_sheet(desk.contents, {}, desk.key)
+    grid = GridEditor(media, "", start=STREAM)
+    grid.key = "(voice)"
+    sheet, _ = shown_sheet(grid.contents, {}, grid.key)
     assert sheet.rows == (("ba", "ba.ku, mi.ba"), ("ku", "ba.ku"), ("mi", "mi.ba"), ("xu", "xu"))
-    desk.do("record", row="0", wav=take(200))
-    assert [x.message for x in desk.flaws()] == [
+    grid.do("record", row="0", wav=take(200))
+    assert [x.message for x in grid.flaws()] == [
         "The voice has no recording of ku, mi, xu. Record each."
     ]
     for row in (1, 2, 3, 0):
-        desk.do("record", row=str(row), wav=take(300 + 100 * row))
-    assert (desk.flaws(), len(desk.assets)) == ([], 4)
-    [cell] = load_study(desk.contents.source).cells
+        grid.do("record", row=str(row), wav=take(300 + 100 * row))
+    assert (grid.flaws(), len(grid.assets)) == ([], 4)
+    [cell] = load_study(grid.contents.source).cells
     sounds = possible_sounds(cell, draw_materials(cell, 1))
     delivery, stream = max(((d, x) for _, d, x in sounds), key=lambda pair: len(pair[1]))
-    ba = frames(sound_of(desk.contents, {}, desk.key, 0, ""))
+    ba = frames(sound_of(grid.contents, {}, grid.key, 0, ""))
     assert frames(render(stream, delivery, cell.folder)).count(ba) == 12
-    desk.key = "language"
+    grid.key = "language"
     with pytest.raises(UserError, match="joined from those"):
-        desk.do("record", row="0", wav=take(200))
+        grid.do("record", row="0", wav=take(200))
 
 
 def test_a_recording_goes_into_its_row_and_replaces_no_upload(listed):
@@ -185,11 +185,11 @@ def test_a_recording_goes_into_its_row_and_replaces_no_upload(listed):
 
 def test_an_uploaded_voices_syllable_is_kept_when_it_is_recorded_again(media):
     voice = "voice: {recordings: anna}\nitems: {rows: [{form: ba}]}\n"
-    desk = Desk(media, voice, {"anna/ba.wav": recording()})
-    upload = desk.assets["anna/ba.wav"]
+    grid = GridEditor(media, voice, {"anna/ba.wav": recording()})
+    upload = grid.assets["anna/ba.wav"]
     for hz in (300, 500):
-        desk.do("record", row="0", wav=take(hz))
-    assert desk.assets["anna/ba (old).wav"] == upload != desk.assets["anna/ba.wav"]
+        grid.do("record", row="0", wav=take(hz))
+    assert grid.assets["anna/ba (old).wav"] == upload != grid.assets["anna/ba.wav"]
 
 
 def test_own_words_start_as_each_groups_generated_ones(media):
@@ -197,13 +197,33 @@ def test_own_words_start_as_each_groups_generated_ones(media):
     language += (
         "language: {vowels: [a, i], words: {lengths: {by: n, two: [2, 2], three: [2, 2, 3]}}}\n"
     )
-    desk = Desk(media, language)
+    grid = GridEditor(media, language)
 
     def words():
-        return [draw_materials(x, 1).words for x in load_study(desk.contents.source).cells]
+        return [draw_materials(x, 1).words for x in load_study(grid.contents.source).cells]
 
     before = words()
-    desk.do("own-words")
+    grid.do("own-words")
     assert words() == before
-    desk.set(0, "form", "ʃo.ta")
+    grid.set(0, "form", "ʃo.ta")
     assert [own[0]["form"] for own in words()] == ["ʃo.ta", before[1][0]["form"]]
+
+
+@pytest.mark.parametrize("command", ["own-words", "own-syllables"])
+def test_groups_whose_sounds_differ_keep_them_when_their_words_are_typed(media, command):
+    language = "{vowels: {by: v, front: [i, e], back: [u, o]}, words: {lengths: [2, 2]}}"
+    grid = GridEditor(media, f"factors: {{v: [front, back]}}\nlanguage: {language}\n")
+    grid.do(command)
+    front, back = (
+        set("".join(word["form"] for word in draw_materials(cell, 1).words)) & set("ieuo")
+        for cell in load_study(grid.contents.source).cells
+    )
+    assert (front <= set("ie"), back <= set("uo")) == (True, True)
+
+
+def test_one_groups_recording_is_not_given_to_anothers_word(media):
+    rows = 'items: {rows: [{form: {by: g, a: ba, b: ku}, sound: ""}, {form: mi, sound: ""}]}'
+    grid = GridEditor(media, f"factors: {{g: [a, b]}}\n{rows}\n")
+    grid.do("record", row="1", wav=take(300))
+    with pytest.raises(UserError, match="stands for several words"):
+        grid.do("record", row="0", wav=take(300))

@@ -5,6 +5,7 @@ import soundfile
 
 from bidaku.analysis.exclusions import Inclusion
 from bidaku.app.building.launch import launch
+from bidaku.app.building.unfinished import PLACEHOLDER
 from bidaku.app.participants.counts import count_runs
 from bidaku.app.participants.enrolment import new_ticket
 from bidaku.app.results.datasets import dataset
@@ -12,11 +13,15 @@ from bidaku.errors import UserError
 from bidaku.study import load_study
 from bidaku.study.files.source import Source
 from tests.support.dashboard import contents
-from tests.support.studies import exported, finish, join, link, open_trials, run_of, tiny
+from tests.support.grid_files import JUDGED
+from tests.support.media import recording
+from tests.support.pages import on_sqlite
+from tests.support.studies import exported, finish, join, link, open_trials, run_of, study_of, tiny
 
 CHANGED = "{name: segment, task: boundaries, items: {sentences: 5}}"
 
 
+@on_sqlite
 def test_all_audio_is_ready_at_launch_and_has_its_exact_length(lab, client):
     steps = []
     launched = launch(lab, tiny(), lambda done, total: steps.append((done, total)))
@@ -56,7 +61,7 @@ def test_consent_to_an_older_version_is_asked_for_again(lab, launched, client):
     assert not contents(lab)["runs"]
 
 
-@pytest.mark.parametrize("new_settings", ["sqlite"], indirect=True)
+@on_sqlite
 def test_a_launch_does_not_undo_one_that_was_made_meanwhile(lab, launched):
     theirs = []
 
@@ -67,7 +72,7 @@ def test_a_launch_does_not_undo_one_that_was_made_meanwhile(lab, launched):
         launch(lab, tiny(CHANGED), meanwhile)
 
 
-@pytest.mark.parametrize("new_settings", ["sqlite"], indirect=True)
+@on_sqlite
 def test_a_changed_list_is_a_new_version_and_figures_are_of_that_alone(lab):
     files = tiny("{name: hear, task: listen, items: {from: list.csv}}").files
 
@@ -79,6 +84,32 @@ def test_a_changed_list_is_a_new_version_and_figures_are_of_that_alone(lab):
     finish(lab, join(lab, second := launched_with(b"ki.go")))
     assert second.version == 2
     assert dataset(lab, second, Inclusion()).table.sample.human == 1
+
+
+@on_sqlite
+@pytest.mark.parametrize(
+    ("settings", "added"),
+    [
+        ('items: {files: "{form}.wav"}', "ku.wav"),
+        ("items: {rows: [{form: ˈba}]}\nvoice: {recordings: .}", "ˈba.wav"),
+    ],
+)
+def test_a_new_recording_that_the_study_finds_by_itself_is_a_new_version(lab, settings, added):
+    def version_with(*names):
+        assets = {name: recording(300 + 100 * n) for n, name in enumerate(names)}
+        return launch(lab, study_of(JUDGED + settings, assets=assets)).version
+
+    assert version_with("ba.wav") == version_with("ba.wav", "spare.ogg") == 1
+    assert version_with("ba.wav", added) == 2
+
+
+@on_sqlite
+def test_starting_text_is_never_opened_to_participants(lab):
+    study = tiny(f"{{name: hello, task: page, text: {PLACEHOLDER}}}")
+    launch(lab, study, state=None)
+    with pytest.raises(UserError, match="“hello” still has its starting text"):
+        launch(lab, study)
+    assert launch(lab, tiny("{name: hello, task: page, text: Hello}")).state == "open"
 
 
 def test_raising_the_target_keeps_the_version_and_its_counts(lab):
@@ -97,6 +128,7 @@ def test_the_same_seed_gives_the_same_assignments_and_trials(lab):
     assert first_people("one") == first_people("other")
 
 
+@on_sqlite
 @pytest.mark.parametrize(
     ("change", "says"),
     [

@@ -7,15 +7,16 @@ import time
 import pytest
 
 from bidaku.app.building.launch import launch
-from bidaku.app.building.preview import helper
-from bidaku.app.building.preview.helper import GivenUp, Subject, in_helper
+from bidaku.app.building.preview import side_process
+from bidaku.app.building.preview.side_process import GivenUp, Subject, in_side_process
 from bidaku.stimuli.media.audio import from_pieces, render
 from bidaku.study import draw_materials, draw_plan
 from tests.support.builder import Builder
 from tests.support.dashboard import contents
+from tests.support.pages import on_sqlite
 from tests.support.studies import tiny
 
-pytestmark = pytest.mark.parametrize("new_settings", ["sqlite"], indirect=True)
+pytestmark = on_sqlite
 DESIGN = "/studies/tiny/design"
 STUDY = tiny(
     "{name: learn, task: listen, items: {stream: {words: 150}}, skip: {by: group, a: yes, b: no}}",
@@ -70,17 +71,17 @@ def test_a_long_stream_comes_whole_in_pieces_even_after_the_study_has_changed(ad
 def test_runaway_work_is_ended_and_not_tried_again_until_the_study_changes(
     new_settings, monkeypatch
 ):
-    first = in_helper(os.getpid)
-    assert first == in_helper(os.getpid) != os.getpid()
-    monkeypatch.setattr(helper, "MOST_SECONDS", 0.1)
+    first = in_side_process(os.getpid)
+    assert first == in_side_process(os.getpid) != os.getpid()
+    monkeypatch.setattr(side_process, "MOST_SECONDS", 0.1)
     with pytest.raises(GivenUp):
-        in_helper(sum, range(10**12), subject=Subject("runaway", "1"))
+        in_side_process(sum, range(10**12), subject=Subject("runaway", "1"))
     with pytest.raises(GivenUp):
-        in_helper(time.sleep, 0, subject=Subject("runaway", "1"))
-    assert in_helper(os.getpid, subject=Subject("runaway", "2")) != first
-    monkeypatch.setattr(helper, "MOST_BYTES", 1)
+        in_side_process(time.sleep, 0, subject=Subject("runaway", "1"))
+    assert in_side_process(os.getpid, subject=Subject("runaway", "2")) != first
+    monkeypatch.setattr(side_process, "MOST_BYTES", 1)
     with pytest.raises(GivenUp):
-        in_helper(time.sleep, 30)
+        in_side_process(time.sleep, 30)
 
 
 def test_a_stream_is_written_out_with_its_length_and_its_words_counts(admin):
@@ -88,3 +89,13 @@ def test_a_stream_is_written_out_with_its_length_and_its_words_counts(admin):
     [stream] = planned("learn")[0].sounds
     assert re.fullmatch(rf"Plays for [\d.]+ (s|min): {stream}", shown["trials"][0]["heard"])
     assert all(f"{word} ×50" in shown["html"] for word in stream.split())
+
+
+def test_a_test_of_new_items_is_not_shown_while_its_training_cannot_be_drawn(admin):
+    study = tiny(
+        "{name: learn, task: listen, items: {count: 2}}",
+        "{name: judge, task: yes-no, items: {count: 1, unheard: yes}}",
+    )
+    for count, shown in [("2", 1), ("two", 0)]:
+        admin.write(study.files["tiny.yaml"].replace("count: 2", f"count: {count}"))
+        assert len(admin.get(f"{DESIGN}/trials?open=phase-2").json["trials"]) == shown

@@ -6,21 +6,24 @@ import re
 
 import pytest
 
+from bidaku.app.building.copy_files import CopyFiles
 from bidaku.app.building.form.study_form import StudyForm
 from bidaku.app.building.launch import launch
-from bidaku.app.building.preview.drawing import Draft, Size, survey
+from bidaku.app.building.preview.drawing import Size, survey
 from bidaku.app.building.problems.fixing import can_apply, with_fix
 from bidaku.app.building.problems.listing import as_problem, problems_of
 from bidaku.app.building.problems.wording import in_labels
 from bidaku.app.building.timeline import timeline_of
+from bidaku.app.storage.media import Media
 from bidaku.fixes import Fix
 from bidaku.study import review
 from bidaku.study.files.document import Document
 from tests.support.builder import LISTED, Builder, copy_of, work_off
 from tests.support.media import recording
+from tests.support.pages import on_sqlite
 from tests.support.studies import TINY, study_of, tiny
 
-pytestmark = pytest.mark.parametrize("new_settings", ["sqlite"], indirect=True)
+pytestmark = on_sqlite
 TOP = TINY[: TINY.index("  - {name: segment")]
 
 
@@ -31,7 +34,7 @@ def text_with(*phases, top=TOP):
 @pytest.fixture
 def drawn(new_settings, tmp_path):
     def draw(text):
-        return survey(Draft(text, "tiny", {"tiny.yaml": text}, {}, tmp_path), seconds=60)
+        return survey(CopyFiles(Media(tmp_path), "tiny.yaml", {"tiny.yaml": text}, {}), seconds=60)
 
     return draw
 
@@ -145,8 +148,7 @@ def test_missing_recordings_are_listed_by_row_and_outlast_other_edits(lab, admin
     admin.upload({"words.csv": rows, "a.wav": recording(), "c.wav": b"RIFF"})
     admin.edit("design/controls", {"open": "about", "title": "Another"})
     review_now(lab, admin)
-    with lab.database.read() as connection:
-        found = [x for x in problems_of(lab, connection, copy_of(lab)) if x.severity == "mistake"]
+    found = [x for x in problems_of(lab, copy_of(lab)) if x.severity == "mistake"]
     assert [each.query["row"] for each in found] == ["2", "3"]
 
     admin.upload({"b.wav": recording(), "c.wav": recording()})

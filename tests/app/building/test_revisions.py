@@ -14,6 +14,7 @@ from bidaku.app.results.datasets import dataset
 from bidaku.app.results.history import when_declared
 from bidaku.errors import UserError
 from tests.support.dashboard import contents
+from tests.support.pages import on_sqlite
 from tests.support.studies import exported, finish, join, open_trials, run_of, tiny
 
 LONGER = "{name: segment, task: boundaries, items: {sentences: 5}}"
@@ -58,6 +59,24 @@ def test_correcting_a_typo_leaves_a_full_study_full_and_its_report_whole(lab):
     assert (back.version, back.revision) == (1, 3)
 
 
+def test_an_option_whose_text_is_corrected_stays_one_answer(lab):
+    def asking(first, second):
+        question = f"{{name: ears, ask: On?, options: [{first}, {second}]}}"
+        exclude = f"[{{reason: No headphones, question: ears, unless: {first}}}]"
+        return launch(
+            lab, tiny(f"{{name: a, task: form, questions: [{question}]}}", exclude=exclude)
+        )
+
+    for options in [("Headphnes", "Speekers"), ("Headphones", "Speakers")]:
+        launched = asking(*options)
+        for option in options:
+            finish(lab, join(lab, launched), lambda trial, option=option: {"ears": option})
+
+    assert [x["ears"] for x in exported(lab, launched, "participants.csv")] == [*options] * 2
+    assert "Headphnes" in exported(lab, launched)[1]["response"]
+    assert list(dataset(lab, launched, Inclusion()).runs["reason"]) == ["", "No headphones"] * 2
+
+
 def test_plans_drawn_ahead_get_the_new_wording_and_the_same_trials(lab):
     untouched = launch(lab, prompted("Mrak").renamed("untouched"))
     first = launch(lab, prompted("Mrak"))
@@ -83,6 +102,7 @@ def test_consent_to_an_earlier_wording_is_asked_for_again(lab, launched):
             join(lab, **stale)
 
 
+@on_sqlite
 @pytest.mark.parametrize("kind", ["simulated", "preview"])
 def test_a_pilot_or_a_preview_goes_on_in_the_new_wording(lab, kind):
     first = launch(lab, prompted("Mrak"))
@@ -94,6 +114,7 @@ def test_a_pilot_or_a_preview_goes_on_in_the_new_wording(lab, kind):
     assert open_trials(lab, token)[-1].display["prompt"] == "Mark"
 
 
+@on_sqlite
 def test_a_correction_before_anybody_came_is_not_in_the_methods(lab, launched):
     revised = launch(lab, tiny(title="Another title"))
     finish(lab, join(lab, revised))
@@ -121,6 +142,7 @@ def test_returning_to_a_design_resumes_its_version(lab, launched):
     assert launch(lab, tiny(seed=5)).version == 3
 
 
+@on_sqlite
 def test_a_new_version_can_be_chosen_for_a_change_of_wording(lab, launched):
     assert launch(lab, tiny(debrief="Bye."), new_version=True).version == 2
     assert launch(lab, tiny(debrief="Goodbye.")).version == 2
@@ -159,6 +181,7 @@ def test_analyses_are_as_old_as_their_first_declaration(lab):
     assert declared(lab, third, 1, 3).endswith("after 1 had started the study.")
 
 
+@on_sqlite
 @pytest.mark.parametrize("change", [{}, {"seed": 3}, {"debrief": "Bye."}], ids=str)
 def test_a_run_keeps_its_completion_link_when_its_recruiter_is_removed(lab, change):
     first = launch(lab, tiny(recruitment="{prolific: {completed: WRONG}}"))
@@ -170,6 +193,7 @@ def test_a_run_keeps_its_completion_link_when_its_recruiter_is_removed(lab, chan
     assert ending_of(lab, finish(lab, token))["completion_link"]["url"].endswith("cc=RIGHT")
 
 
+@on_sqlite
 def test_a_study_may_have_a_column_with_the_name_of_a_newer_one_of_ours(lab):
     form = "{name: a, task: form, questions: [{name: browser, ask: Which, required: yes}]}"
     launched = launch(lab, tiny(form, factors="{revision: [much]}"))

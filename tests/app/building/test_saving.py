@@ -8,9 +8,9 @@ from bidaku.app.building import history
 from bidaku.app.building.launch import launch
 from bidaku.app.building.merging import Clash, merged_text
 from tests.support.builder import LISTED, Builder, copy_of, current
+from tests.support.pages import on_sqlite
 from tests.support.studies import TINY, study_of, tiny
 
-on_sqlite = pytest.mark.parametrize("new_settings", ["sqlite"], indirect=True)
 SENTENCES = {"open": "phase-1", "phase": "segment", "phases-1-prompt": "Mine"}
 
 
@@ -61,6 +61,15 @@ def test_an_edit_reaches_its_phase_after_a_colleague_has_moved_it(lab, admin):
     admin.write(TINY.replace("name: segment", "name: other"))
     gone = admin.edit("design/controls", SENTENCES | {"overrule": "yes"}, base=seen)
     assert "no longer has the phase “segment”" in gone.json["error"]
+
+
+@on_sqlite
+def test_a_setting_for_a_phase_that_a_colleague_has_removed_joins_no_other(lab, admin):
+    kept, gone = (f"  - name: {name}\n    task: {name}\n" for name in ("rating", "typed"))
+    seen = admin.write(TINY + kept + gone).json["state"]
+    admin.write(TINY + kept)
+    late = admin.edit("design/controls", {"open": "phase-3", "phases-3-prompt": "Type"}, base=seen)
+    assert (late.status_code, text_of(lab)) == (409, TINY + kept)
 
 
 @on_sqlite

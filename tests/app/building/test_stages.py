@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+from bidaku.app import studies
 from bidaku.app.accounts import roles
 from bidaku.app.building import drafts
 from bidaku.app.building.launch import launch
@@ -12,9 +13,10 @@ from bidaku.app.building.unfinished import PLACEHOLDER
 from tests.support.builder import Builder, copy_of, current, work_off
 from tests.support.coding import CODED
 from tests.support.dashboard import contents
+from tests.support.pages import on_sqlite
 from tests.support.studies import TINY, finish, join, study_of, tiny
 
-pytestmark = pytest.mark.parametrize("new_settings", ["sqlite"], indirect=True)
+pytestmark = on_sqlite
 
 
 @pytest.fixture
@@ -85,7 +87,9 @@ def test_the_first_page_follows_recruiting_to_the_report(lab, admin):
 
 def test_starting_text_never_reaches_a_live_study_but_an_old_title_is_no_obstacle(lab, admin):
     untitled = TINY.replace("A tiny study", "A new study")
-    launched = launch(lab, study_of(untitled))
+    launched = launch(lab, study_of(untitled), state=None)
+    with lab.database.write() as connection:
+        studies.set_state(connection, launched.id, "open")
     write(lab, f"{untitled}  - {{name: bye, task: page, text: {PLACEHOLDER}}}\n")
     admin.send("build", to="apply")
     assert current(lab).stamp == launched.stamp

@@ -14,9 +14,10 @@ from bidaku.study.materials.making import draw_materials
 from tests.support.builder import Builder, copy_of
 from tests.support.grid_files import JUDGED
 from tests.support.media import recording
+from tests.support.pages import on_sqlite
 from tests.support.studies import TINY, finish, join, tiny
 
-pytestmark = pytest.mark.parametrize("new_settings", ["sqlite"], indirect=True)
+pytestmark = on_sqlite
 LIST = "/studies/tiny/files/list?path=words.csv"
 WORDS = ["tu.pi.ro", "go.la.bu", "bi.da.ku", "pa.do.ti"]
 

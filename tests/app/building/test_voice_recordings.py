@@ -11,6 +11,7 @@ from tests.study.test_recorded_voice import HUMS, WORDS, samples_of
 from tests.support.builder import Builder
 from tests.support.dashboard import contents
 from tests.support.media import zipped
+from tests.support.pages import on_sqlite
 
 STUDY = f"""
 title: Joined
@@ -25,6 +26,7 @@ phases:
 LIST = "form,sound,speaker\n" + "".join(f"{name},{name}.wav,Private\n" for name in HUMS)
 
 
+@on_sqlite
 @pytest.mark.parametrize("recordings", ["parts", "parts.csv"])
 def test_parts_are_uploaded_previewed_launched_and_shared(lab, app, tmp_path, recordings):
     files = {f"parts/{name}.wav": content for name, content in HUMS.items()}

@@ -5,10 +5,21 @@ import pytest
 
 from bidaku.app.building.launch import launch
 from bidaku.app.participants.runs import exclude
+from bidaku.app.results.anonymity import Anonymity
 from bidaku.app.results.link_progress import chains_of, count_pairs
 from tests.support.dashboard import Experimenter, contents
+from tests.support.pages import on_sqlite
 from tests.support.small_chains import chained, game, named, play
-from tests.support.studies import finish, join, open_trials, run_of, save, study_of
+from tests.support.studies import (
+    exported,
+    finish,
+    join,
+    open_trials,
+    right_answer,
+    run_of,
+    save,
+    study_of,
+)
 
 CHAIN = "/studies/tiny/chains/1"
 
@@ -58,6 +69,7 @@ def test_a_chain_shows_what_is_done_under_way_and_free_and_why_attempts_failed(l
     assert "Generation 1: passed on" in words_in(editor.get("/studies/tiny"))
 
 
+@on_sqlite
 def test_excluding_somebody_whose_language_was_passed_on_is_pointed_out(lab, editor):
     run = run_of(lab, finish(lab, join(lab, launch(lab, chained()))))
     with lab.database.write() as connection:
@@ -66,6 +78,7 @@ def test_excluding_somebody_whose_language_was_passed_on_is_pointed_out(lab, edi
     assert "who is now excluded" in editor.get("/studies/tiny/chains").text
 
 
+@on_sqlite
 def test_a_long_chain_is_shown_a_dozen_generations_at_a_time(lab, editor):
     text = chained().files["tiny.yaml"].replace("generations: 3", "generations: 13")
     launched = launch(lab, study_of(text))
@@ -133,6 +146,7 @@ def test_a_rerun_sets_aside_only_those_whom_its_page_named(lab, editor):
     assert words_in(editor.get(CHAIN)).count("was set aside by an experimenter") == 2
 
 
+@on_sqlite
 def test_a_viewer_sees_measures_but_no_typed_labels_and_changes_nothing(lab, app, editor):
     launched = launch(lab, chained("approve: yes"))
     finish(lab, join(lab, launched), named("mumumu", "ki", "mo", "mu"))
@@ -154,6 +168,21 @@ def test_a_viewer_sees_measures_but_no_typed_labels_and_changes_nothing(lab, app
     assert contents(lab) == before
 
 
+@on_sqlite
+def test_anonymous_data_has_no_inherited_label_in_any_column(lab):
+    pick = (
+        "  - {name: pick, task: choice, written: yes, play: none, items: {foils: {of: label}}}\n"
+    )
+    launched = launch(lab, study_of(chained().files["tiny.yaml"] + f"  - {pick}\n"))
+    typed = named("secreta", "secretb", "secretc", "secretd")
+    for _ in range(2):
+        finish(lab, join(lab, launched), lambda trial: typed(trial) or right_answer(trial))
+    assert "secret" in [x for x in exported(lab, launched) if x["phase"] == "pick"][-1]["stimulus"]
+    rows = exported(lab, launched, anonymity=Anonymity())
+    assert {column for row in rows for column in row if "secret" in row[column]} == set()
+
+
+@on_sqlite
 def test_a_generation_of_another_study_or_of_a_pilot_cannot_be_reached(lab, editor):
     other = launch(lab, chained("approve: yes", name="other"))
     finish(lab, join(lab, other))

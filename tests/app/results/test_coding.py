@@ -25,10 +25,10 @@ from bidaku.app.results.erasure import erase
 from bidaku.errors import UserError
 from tests.support.coding import CODED, speaker_of, take
 from tests.support.dashboard import Experimenter, contents
+from tests.support.pages import on_sqlite
 from tests.support.studies import exported, rows_of, study_of
 
 HERE = "/studies/tiny/coding"
-on_sqlite = pytest.mark.parametrize("new_settings", ["sqlite"], indirect=True)
 
 
 @pytest.fixture

@@ -20,6 +20,7 @@ from bidaku.app.results.export import FILES, export_file
 from bidaku.app.storage import database
 from bidaku.tables import read_table
 from tests.support.dashboard import contents
+from tests.support.pages import on_sqlite
 from tests.support.studies import exported, finish, join, rows_of, run_of, shortened, tiny
 
 AWKWARD = ["=1+1", "-ka", "@x", 'a "quoted", comma', "two\nlines", "ʃã̠ː 🙂", "nan", "'tis"]
@@ -94,7 +95,7 @@ def test_erasure_during_a_download_is_finished_afterwards(lab):
     assert not any(b"my secret" in file.read_bytes() for file in lab.home.glob("*.sqlite*"))
 
 
-@pytest.mark.parametrize("new_settings", ["sqlite"], indirect=True)
+@on_sqlite
 def test_stale_copies_of_what_was_erased_go_once_nobody_is_answering(lab, monkeypatch):
     def is_on_disk():
         return any(b"my secret" in file.read_bytes() for file in lab.home.glob("*.sqlite*"))
@@ -120,7 +121,7 @@ def test_stale_copies_of_what_was_erased_go_once_nobody_is_answering(lab, monkey
     assert not lab.database.needs_rebuilding
 
 
-@pytest.mark.parametrize("new_settings", ["sqlite"], indirect=True)
+@on_sqlite
 def test_a_rebuild_waits_for_room_and_a_failed_one_gives_it_back(lab, monkeypatch, caplog):
     def fail_with_a_long_log(connection, cursor, statement, *_):
         if statement == "VACUUM":

@@ -17,6 +17,7 @@ from bidaku.study.sharing.bundle import frozen_stimuli
 from bidaku.tables import parse_table
 from tests.support.dashboard import contents
 from tests.support.media import picture, recording, video, zipped
+from tests.support.pages import on_sqlite
 from tests.support.studies import finish, join, open_trials, rows_of, tiny
 
 ASSETS = {
@@ -71,6 +72,7 @@ def test_another_bidaku_gets_the_same_study_even_if_its_generators_differ(
     }
 
 
+@on_sqlite
 def test_videos_scripts_and_the_pictures_of_pages_are_kept_and_shared(lab, new_settings, tmp_path):
     study = tiny(
         "{name: read, task: page, text: '![A cup](a.png)'}",
@@ -100,12 +102,14 @@ def test_videos_scripts_and_the_pictures_of_pages_are_kept_and_shared(lab, new_s
         assert files_of(other, copy) == files
 
 
+@on_sqlite
 def test_a_shared_study_that_was_edited_is_made_afresh(lab, tmp_path):
     files = files_of(lab, launch(lab, tiny()))
     files["tiny.yaml"] = files["tiny.yaml"].replace(b"sentences: 3", b"sentences: 5")
     assert len(open_trials(lab, join(lab, launch(lab, loaded(files, tmp_path))))) == 5
 
 
+@on_sqlite
 def test_a_damaged_manifest_is_refused(lab, tmp_path):
     files = files_of(lab, launch(lab, tiny()))
     files["stimuli/manifest.json"] = files["stimuli/manifest.json"].replace(b'"form"', b'"from"')
@@ -129,6 +133,7 @@ def test_data_comes_only_when_asked_for_and_names_nobody(lab):
         assert not [name for name, content in files.items() if secret in content]
 
 
+@on_sqlite
 def test_a_changed_recording_makes_a_new_version_and_uploads_are_never_served(lab, client):
     assert [launch(lab, rich_study()).version for _ in range(2)] == [1, 1]
     assert launch(lab, rich_study(**{"audio/ba.ogg": recording(880, format="OGG")})).version == 2
@@ -136,6 +141,7 @@ def test_a_changed_recording_makes_a_new_version_and_uploads_are_never_served(la
         assert client.get(f"/media/{name}").status_code == 404
 
 
+@on_sqlite
 def test_a_workbooks_other_sheets_and_a_photographs_location_are_not_shared(lab, tmp_path):
     book = openpyxl.Workbook()
     book.active.append(["Ann Secret"])
@@ -158,6 +164,7 @@ def test_a_workbooks_other_sheets_and_a_photographs_location_are_not_shared(lab,
     assert frozen_stimuli(copy)
 
 
+@on_sqlite
 def test_a_grammar_over_a_dealt_list_is_shared_without_the_lists_other_columns(
     lab, new_settings, tmp_path
 ):
@@ -186,6 +193,15 @@ def test_a_grammar_over_a_dealt_list_is_shared_without_the_lists_other_columns(
         assert shown(other, launch(other, loaded(files, tmp_path))) == shown(lab, launched)
 
 
+@on_sqlite
+def test_a_shared_lists_cells_stay_text_in_a_spreadsheet_and_in_the_study(lab, tmp_path):
+    phase = "{name: read, task: listen, items: l.csv, play: none, show: affix}"
+    files = files_of(lab, launch(lab, tiny(phase, assets={"l.csv": b"affix\n-ka\n=mi\n'ba"})))
+    assert not [x for x in rows_of(files["l.csv"]) if x["affix"].startswith(("-", "="))]
+    assert loaded(files, tmp_path).folder.table("l.csv").rows == (("-ka",), ("=mi",), ("'ba",))
+
+
+@on_sqlite
 def test_shared_data_keeps_blocks_and_first_answers(lab):
     phases = [
         "{name: a, task: choice, items: {words: 2, foils: non-words}}",

@@ -3,15 +3,16 @@
 It is read from the file as written, which need not be valid, and no item is drawn.
 """
 
-from collections.abc import Callable, Collection, Iterable, Mapping
+import re
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property
 from typing import Any, Self
 
 from bidaku.errors import UserError
 from bidaku.options import Path
+from bidaku.stimuli.item_tables.made_columns import TEMPLATE_FIELD
 from bidaku.stimuli.items import LIST_SUFFIXES, is_recording
-from bidaku.stimuli.made_columns import TEMPLATE_FIELD
 from bidaku.study.files.editing import parsed, plain, with_plain
 from bidaku.study.files.source import stated_encoding
 from bidaku.study.settings.within import order_factors
@@ -27,6 +28,9 @@ Lists = Callable[[str, str | None], Columns]
 Settings = dict[str, Any]
 MOST_KINDS = 24
 YES_AND_NO = ("yes", "no")
+OTHERWISE = "otherwise"
+ONE_COLUMN = re.compile(r"\{([^{}:]+)\}")
+"""A template that only copies a column."""
 
 
 def is_varied(given: Any) -> bool:
@@ -48,6 +52,14 @@ def as_list(given: Any) -> list[Any]:
 
 def as_text(given: Any) -> str:
     return given if isinstance(given, str) else ""
+
+
+def written_values(value: Any, path: Path = ()) -> Iterator[tuple[Path, Any]]:
+    """Yield a setting and all that is inside it, in every branch, each with its path."""
+    yield path, value
+    if isinstance(value, dict | list):
+        for key, each in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from written_values(each, (*path, key))
 
 
 class Contents:
@@ -239,12 +251,17 @@ class Contents:
         columns |= {"slot": _numbers(len(slots))} if isinstance(slots, list) else {}
         return joined([columns])
 
-    def _made_columns(self, table: Settings) -> Columns:
-        found = [self.table_columns(name) for name in self.texts(table.get("from"))]
+    def listed_columns(self, table: Settings) -> Columns:
+        """Return the columns of a table's own file or rows, which are those in the grid."""
         sheet = as_text(self.first(table.get("sheet"))) or None
-        found += [self.lists(file, sheet) for file in self.texts(table.get("file"))]
-        found += [
-            self._given(row) for rows in self.each(table.get("rows")) for row in as_list(rows)
+        files = (self.lists(file, sheet) for file in self.texts(table.get("file")))
+        rows = (row for each in self.each(table.get("rows")) for row in as_list(each))
+        return joined([*files, *map(self._given, rows)])
+
+    def _made_columns(self, table: Settings) -> Columns:
+        found = [
+            *map(self.table_columns, self.texts(table.get("from"))),
+            self.listed_columns(table),
         ]
         made = ["form"] * ("shape" in table)
         for pattern in self.texts(table.get("files")):

@@ -61,6 +61,8 @@ class Control:
     """Whether it only leads to the control that holds its setting, where a mistake is shown."""
     is_idle: bool = False
     """Whether it is written, though the other settings leave it nothing to do."""
+    is_in_grid: bool = False
+    """Whether the grid has a menu for it, which is shown in its place."""
 
     @classmethod
     def at(cls, spot: Spot, kind: Input | Layout, **more: Any) -> "Control":

@@ -1,14 +1,21 @@
 """The controls for a setting, derived from its declaration and from what is written."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from types import UnionType
-from typing import Any, Literal
+from typing import Literal
 
 from bidaku.app.building.form import inputs
 from bidaku.app.building.form.amounts import with_amounts, with_source_stated
-from bidaku.app.building.form.contents import Settings, as_group, as_list, as_text, is_varied
+from bidaku.app.building.form.contents import (
+    ONE_COLUMN,
+    Columns,
+    Settings,
+    as_group,
+    as_list,
+    as_text,
+    is_varied,
+)
 from bidaku.app.building.form.control import Button, Control, last
 from bidaku.app.building.form.entries import entries, mapping, started
 from bidaku.app.building.form.formulas import formula_controls
@@ -17,12 +24,13 @@ from bidaku.app.building.form.spot import Draft, Spot, as_plain, capitalised, ex
 from bidaku.app.building.form.varying import varied, with_vary_buttons
 from bidaku.stimuli.file_columns import ROLES
 from bidaku.stimuli.item_tables import ItemTable
-from bidaku.stimuli.made_columns import as_template
+from bidaku.stimuli.item_tables.made_columns import as_template
 from bidaku.stimuli.ordering import Order, Spacing
-from bidaku.stimuli.sequences import Stream
 from bidaku.stimuli.sets import ItemSet
+from bidaku.stimuli.sets.sequences import Stream
 from bidaku.study.declarations import SettingType, declarations
 from bidaku.study.settings.analyses import Analysis
+from bidaku.tables import column_name
 from bidaku.tasks import TASKS
 from bidaku.tasks.base import Phase
 
@@ -197,9 +205,8 @@ def members(spot: Spot, but: str = "") -> list[Control]:
         controls = {name: each if name in given else [] for name, each in controls.items()} | {
             "repeats": controls["repeats"]
         }
-    elif group is ItemTable and _are_copies(given.get("columns")):
-        # The grid says which column is the form, the sound or the picture.
-        controls["columns"][0].is_first = controls["columns"][0].is_set = False
+    elif group is ItemTable:
+        _leave_roles_to_the_grid(controls["columns"][0], spot.study.listed_columns(given))
     elif group is Analysis:
         controls["formula"] = formula_controls(controls["formula"][0], controls["phase"])
     elif issubclass(group, Phase):
@@ -222,10 +229,15 @@ def _within_a_stream(spot: Spot) -> Spot:
     return replace(spot, label=f"Within the stream: {spot.label[0].lower()}{spot.label[1:]}")
 
 
-def _are_copies(columns: Any) -> bool:
-    made = as_group(columns)
-    are_roles = all(name.removeprefix("list_") in ROLES for name in made)
-    return are_roles and all(re.fullmatch(r"\{\w+\}", as_text(x)) for x in made.values() or [""])
+def _leave_roles_to_the_grid(made: Control, listed: Columns) -> None:
+    """The grid has menus for the columns that are the form, the sound and the picture."""
+    rows = [each for each in made.children if each.kind == "row"]
+    for row in rows:
+        copied = ONE_COLUMN.fullmatch(as_text(as_template(row.spot.given)))
+        is_role = row.spot.key.removeprefix("list_") in ROLES
+        row.is_in_grid = bool(is_role and copied and column_name(copied[1]) in listed)
+    if rows and all(each.is_in_grid for each in rows):
+        made.is_first = made.is_set = False
 
 
 def _member(name: str, inner: dict[str, Spot], given: Settings) -> list[Control]:

@@ -8,10 +8,10 @@ from typing import Any
 
 from bidaku.analysis.declared.usual import as_term
 from bidaku.app.building.form import renaming
-from bidaku.app.building.form.contents import Settings, as_group, as_list, levels_in
+from bidaku.app.building.form.contents import OTHERWISE, Settings, as_group, as_list, levels_in
 from bidaku.app.building.form.control import Button, Control, last
 from bidaku.app.building.form.spot import Draft, Spot
-from bidaku.app.building.form.varying import OTHERWISE, branch_for
+from bidaku.app.building.form.varying import branch_for
 from bidaku.errors import UserError
 
 _HINT = (

@@ -7,12 +7,19 @@ from typing import Any, Literal
 
 from annotated_types import MinLen
 
-from bidaku.app.building.form.contents import MOST_KINDS, Contents, as_group, as_list, as_text
+from bidaku.app.building.form.contents import (
+    MOST_KINDS,
+    Contents,
+    as_group,
+    as_list,
+    as_text,
+    written_values,
+)
 from bidaku.app.building.form.control import Control, last
 from bidaku.app.building.form.offers import COMPLETE, offered
 from bidaku.app.building.form.renaming import as_name, code_renamed, named_anew, require_free
 from bidaku.app.building.form.spot import Draft, Spot, as_plain, capitalised, expanded
-from bidaku.stimuli.made_columns import TEMPLATE_FIELD, as_template
+from bidaku.stimuli.item_tables.made_columns import TEMPLATE_FIELD, as_template
 from bidaku.tables import column_name
 
 NUMBERS = (int, float, Decimal)
@@ -20,6 +27,8 @@ _TRUE = ("yes", "true", "on", "y", "t", "1")
 _BLANK = " "
 """Stands for a blank cell, since an empty value is what an empty list of ticks sends."""
 _MOST_SUGGESTIONS = 200
+_COMMA = re.compile("[,،，、]")
+"""Arabic and Chinese keyboards have commas of their own."""
 
 
 def translated(study: Contents, text: Any) -> Any:
@@ -127,7 +136,8 @@ def _text(spot: Spot) -> Control:
 
     def edit(draft: Draft, posted: Sequence[str]) -> None:
         value = last(posted)
-        if file:
+        # A text that another setting shares, such as a copied phase's, must stay as it is there.
+        if file and sum(each == file for _, each in written_values(draft.settings)) == 1:
             draft.files[file] = value + "\n"
         elif is_filled_in:
             spot.put(draft, None if value == default and not spot.must_stay else value)
@@ -205,7 +215,7 @@ def several(spot: Spot) -> Control:
         len(choices) <= MOST_KINDS or ask.offers in (*COMPLETE, "columns", "predictors")
     ):
         return _ticks(spot, given if spot.given is not None else default_of(spot) or [], choices)
-    is_lines = ask.control == "lines" or any("," in each for each in given)
+    is_lines = ask.control == "lines" or any(map(_COMMA.search, given))
 
     def edit(draft: Draft, posted: Sequence[str]) -> None:
         _write_list(spot, draft, _split(last(posted), is_lines=is_lines))
@@ -222,8 +232,7 @@ def several(spot: Spot) -> Control:
 
 
 def _split(typed: str, *, is_lines: bool = False) -> list[str]:
-    # Arabic and Chinese keyboards have commas of their own.
-    entries = typed.splitlines() if is_lines else re.split("[,،，、]", typed)
+    entries = typed.splitlines() if is_lines else _COMMA.split(typed)
     return list(filter(None, map(str.strip, entries)))
 
 

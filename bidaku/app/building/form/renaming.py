@@ -22,7 +22,7 @@ from bidaku.app.building.form.contents import (
 from bidaku.app.building.form.spot import asked_type, entry_of, expanded
 from bidaku.errors import UserError
 from bidaku.options import Path
-from bidaku.stimuli.made_columns import TEMPLATE_FIELD, as_template
+from bidaku.stimuli.item_tables.made_columns import TEMPLATE_FIELD, as_template
 from bidaku.study.declarations import Declaration, SettingType, declarations, merged
 from bidaku.study.plans.column_names import property_name
 from bidaku.study.settings.design import Design
@@ -325,7 +325,3 @@ def _precedes(setting: Path, column: str, made: Sequence[str]) -> bool:
     if setting[:1] != ("columns",):
         return setting[:1] not in (("voice",), ("deal",))
     return bool(setting[1:]) and column_name(str(setting[1])) in made[: made.index(column) + 1]
-
-
-def with_column_renamed(study: Contents, source: str, old: str, new: str) -> str:
-    return study.text_with(column_renamed(study, source, old, new))

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from bidaku.app.building.form.contents import Settings, as_text, levels_in
+from bidaku.app.building.form.contents import OTHERWISE, Settings, as_text, levels_in
 from bidaku.app.building.form.control import Build, Button, Control
 from bidaku.app.building.form.inputs import blank, default_of
 from bidaku.app.building.form.offers import columns_at
@@ -11,7 +11,6 @@ from bidaku.app.building.form.spot import Draft, Spot
 from bidaku.stimuli.items import own_sound
 from bidaku.study.cells import SHARED_SETTINGS
 
-OTHERWISE = "otherwise"
 _FIXED = (*SHARED_SETTINGS, "factors", "within", "encoding")
 
 

@@ -1,20 +1,11 @@
 """Reading and changing one group's value of a setting that may depend on a factor."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from bidaku.app.building.form.contents import is_varied, levels_in
-from bidaku.app.building.form.varying import OTHERWISE
+from bidaku.app.building.form.contents import OTHERWISE, is_varied, levels_in
 from bidaku.options import Path
-
-
-def written_values(value: Any, path: Path = ()) -> Iterator[tuple[Path, Any]]:
-    """Yield a setting and all that is inside it, in every branch, each with its path."""
-    yield path, value
-    if isinstance(value, dict | list):
-        for key, each in value.items() if isinstance(value, dict) else enumerate(value):
-            yield from written_values(each, (*path, key))
 
 
 @dataclass(frozen=True)

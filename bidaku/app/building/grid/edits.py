@@ -1,13 +1,12 @@
 """What the grid's edits do to a working copy, wherever the list is kept."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-from bidaku.app.building.form.contents import is_varied
+from bidaku.app.building.form.contents import is_varied, written_values
 from bidaku.app.building.form.renaming import as_name
 from bidaku.app.building.grid import inline_rows, list_files
-from bidaku.app.building.grid.branches import written_values
 from bidaku.app.building.grid.sheet import Edit, Sheet
 from bidaku.app.building.grid.study_lists import SYLLABLES, ItemList, StudyLists
 from bidaku.errors import UserError
@@ -22,7 +21,9 @@ _MOST_SEPARATE_CHANGES = 4
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Edited:
+    """What an edit makes of the working copy."""
+
     text: str
     """The study file."""
     assets: Mapping[str, str] = field(default_factory=dict)
@@ -32,12 +33,27 @@ class Outcome:
     note: str = ""
 
 
-def with_edit(lists: StudyLists, which: ItemList, edit: Edit) -> Outcome:
+def after(lists: StudyLists, outcome: Edited) -> StudyLists:
+    contents = lists.contents.with_text(outcome.text)
+    contents = replace(contents, assets={**contents.assets, **outcome.assets})
+    return StudyLists(contents, lists.group.levels)
+
+
+def then_roles(lists: StudyLists, first: Edited, key: str, roles: Mapping[str, str]) -> Edited:
+    """Follow an edit with a choice of columns, for the list `key` or the one that it became."""
+    if not roles:
+        return first
+    lists = after(lists, first)
+    second = with_roles(lists, lists.named(first.key or key), roles)
+    return replace(first, text=second.text, key=second.key or first.key)
+
+
+def with_edit(lists: StudyLists, which: ItemList, edit: Edit) -> Edited:
     text, before = lists.contents.text, lists.sheet(which)
     if (sheet := before.after(edit)) == before:
-        return Outcome(text)
+        return Edited(text)
     if which.kind == "forms":
-        return Outcome(_with_forms(lists, which, edit))
+        return Edited(_with_forms(lists, which, edit))
     if which.kind == "file":
         return _with_file(lists, which, before, sheet)
     path, old = lists.locate((*which.path, "rows"))
@@ -47,8 +63,8 @@ def with_edit(lists: StudyLists, which: ItemList, edit: Edit) -> Outcome:
         name = list_files.copy_name(lists, which.key)
         text = with_settings(text, {(*path[:-1], "file"): name, path: None})
         note = f"The list is long, so it is now kept in the file {name}."
-        return Outcome(text, {name: list_files.stored(lists, name, sheet)}, note=note)
-    return Outcome(with_settings(text, _fewest_changes(path, old, new)))
+        return Edited(text, {name: list_files.stored(lists, name, sheet)}, note=note)
+    return Edited(with_settings(text, _fewest_changes(path, old, new)))
 
 
 def _with_forms(lists: StudyLists, which: ItemList, edit: Edit) -> str:
@@ -66,14 +82,14 @@ def _with_forms(lists: StudyLists, which: ItemList, edit: Edit) -> str:
     return with_settings(lists.contents.text, _fewest_changes(path, old, new))
 
 
-def _with_file(lists: StudyLists, which: ItemList, before: Sheet, sheet: Sheet) -> Outcome:
+def _with_file(lists: StudyLists, which: ItemList, before: Sheet, sheet: Sheet) -> Edited:
     text, name = lists.contents.text, lists.folder.find(which.file)
     # Removing a column can leave a row with nothing in it, which a file cannot hold.
     sheet = Sheet(sheet.columns, tuple(filter(any, sheet.rows)))
     if list_files.is_own_copy(lists, name, before):
-        return Outcome(text, {name: list_files.stored(lists, name, sheet)})
+        return Edited(text, {name: list_files.stored(lists, name, sheet)})
     copy = list_files.copy_name(lists, name, which.sheet)
-    return Outcome(
+    return Edited(
         with_settings(text, list_files.repointed(lists, which, copy)),
         {copy: list_files.stored(lists, copy, sheet)},
         "" if which.path else copy,
@@ -95,7 +111,7 @@ def _fewest_changes(path: Path, old: Any, new: Any) -> dict[Path, Any]:
     return {path: new}
 
 
-def with_roles(lists: StudyLists, which: ItemList, roles: Mapping[str, str]) -> Outcome:
+def with_roles(lists: StudyLists, which: ItemList, roles: Mapping[str, str]) -> Edited:
     """Choose the columns that are the list's `form`, `sound` and `picture`. Blank is none."""
     columns = lists.sheet(which).columns
     if which.kind == "forms" or any(
@@ -116,18 +132,18 @@ def with_roles(lists: StudyLists, which: ItemList, roles: Mapping[str, str]) -> 
         made = first | ({} if own in made else {own: ""}) | made
         made[own] = lists.group.with_value(made[own], f"{{{column}}}")
     if made == (old or {}):
-        return Outcome(lists.contents.text)
+        return Edited(lists.contents.text)
     if not which.path:
         return _as_a_table(lists, which, made)
     path, table = lists.locate(which.path)
     if isinstance(table, str):
-        return Outcome(with_settings(lists.contents.text, {path: {"file": table, "columns": made}}))
+        return Edited(with_settings(lists.contents.text, {path: {"file": table, "columns": made}}))
     path = lists.locate((*which.path, "columns"))[0]
     changes = _fewest_changes(path, old, made or (None if path[-1] == "columns" else {}))
-    return Outcome(with_settings(lists.contents.text, changes))
+    return Edited(with_settings(lists.contents.text, changes))
 
 
-def _as_a_table(lists: StudyLists, which: ItemList, columns: dict[str, Any]) -> Outcome:
+def _as_a_table(lists: StudyLists, which: ItemList, columns: dict[str, Any]) -> Edited:
     """Only a table can have `columns`, so a file that is simply named becomes one."""
     name = table_name(lists, which.file.rpartition("/")[2].rpartition(".")[0])
     changes: dict[Path, Any] = {}
@@ -137,7 +153,7 @@ def _as_a_table(lists: StudyLists, which: ItemList, columns: dict[str, Any]) -> 
                 raise UserError("A voice's list needs columns named `form` and `sound`.")
             changes[group.locate(path)[0]] = name
     changes[*lists.locate(("tables",))[0], name] = {"file": which.file, "columns": columns}
-    return Outcome(with_settings(lists.contents.text, changes), key=name)
+    return Edited(with_settings(lists.contents.text, changes), key=name)
 
 
 def table_name(lists: StudyLists, typed: str) -> str:
@@ -148,39 +164,39 @@ def table_name(lists: StudyLists, typed: str) -> str:
     return name
 
 
-def with_new_list(lists: StudyLists, name: str | None) -> Outcome:
+def with_new_list(lists: StudyLists, name: str | None) -> Edited:
     """Begin the main list, or a second one of this name."""
     if name is None and "items" in lists.written:
         raise UserError("The study has a main list already. Give the second list a name.")
     key = "items" if name is None else table_name(lists, name)
     path = ("items",) if name is None else (*lists.locate(("tables",))[0], key)
-    return Outcome(with_settings(lists.contents.text, {path: {"rows": [{"form": ""}]}}), key=key)
+    return Edited(with_settings(lists.contents.text, {path: {"rows": [{"form": ""}]}}), key=key)
 
 
-def without_list(lists: StudyLists, which: ItemList) -> Outcome:
+def without_list(lists: StudyLists, which: ItemList) -> Edited:
     """Remove a list from the study. Its file, if it has one, stays."""
     path = ("language",) if which.key == "language" else which.path
     if not path or which.kind == "voice":
         raise UserError("A phase names this list. Give that phase another one.")
     path = (*lists.locate(path[:-1])[0], path[-1])
-    return Outcome(with_settings(lists.contents.text, {path: None}))
+    return Edited(with_settings(lists.contents.text, {path: None}))
 
 
-def with_own_words(lists: StudyLists, forms: Any) -> Outcome:
+def with_own_words(lists: StudyLists, forms: Any) -> Edited:
     """Give the language these words, in place of those that it generates."""
     replaced = ["consonants", "vowels", "syllables"]
     unneeded: list[Path] = [("words", name) for name in ("lengths", "variants")] + [
         (x,) for x in replaced
     ]
-    return Outcome(_with_language(lists, ("words", "forms"), forms, unneeded), key="language")
+    return Edited(_with_language(lists, ("words", "forms"), forms, unneeded), key="language")
 
 
-def with_own_syllables(lists: StudyLists, syllables: list[str]) -> Outcome:
+def with_own_syllables(lists: StudyLists, syllables: Any) -> Edited:
     """Have the language's words generated from these syllables."""
     if lists.named("language").kind != "generated":
         raise UserError("The language's words are typed, so they have their syllables already.")
     text = _with_language(lists, ("syllables",), syllables, [("consonants",), ("vowels",)])
-    return Outcome(text, key=SYLLABLES)
+    return Edited(text, key=SYLLABLES)
 
 
 def _with_language(lists: StudyLists, path: Path, value: Any, unneeded: list[Path]) -> str:

@@ -3,7 +3,7 @@
 This loads a voice and decodes files, so the web workers have it done in another process.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
@@ -11,19 +11,18 @@ from typing import Any
 
 from pydantic import Field
 
-from bidaku.app.building.form.contents import is_varied
-from bidaku.app.building.grid.branches import written_values
+from bidaku.app.building.copy_files import CopyFiles
+from bidaku.app.building.form.contents import is_varied, written_values
 from bidaku.app.building.grid.sheet import Sheet
-from bidaku.app.building.grid.study_lists import CopyFiles, ItemList, StudyLists
-from bidaku.app.storage.media import Media
+from bidaku.app.building.grid.study_lists import ItemList, StudyLists
 from bidaku.errors import UserError
 from bidaku.language.phones import without_voice
-from bidaku.language.segmentation import Units
+from bidaku.language.segmentation import Segmentation, Units
 from bidaku.notes import collecting
 from bidaku.options import Options, SettingError
 from bidaku.stimuli.invented_script import Script
 from bidaku.stimuli.item_tables import ItemTable, Table
-from bidaku.stimuli.item_voices import voiced_words
+from bidaku.stimuli.item_tables.voices import voiced_words
 from bidaku.stimuli.items import Item, is_file_name, is_picture, is_recording
 from bidaku.stimuli.lexicon import Language
 from bidaku.stimuli.media.audio import Delivery, render
@@ -99,19 +98,34 @@ def _made_items(lists: StudyLists, which: ItemList) -> list[Item]:
 
 
 def generated_forms(contents: CopyFiles, levels: Mapping[str, str]) -> Any:
-    """Return the language's words as a value for `forms`, with each group's own if they differ."""
-    lists = StudyLists(contents, levels)
-    words = lists.locate(("language", "words"))[1]
-    factors = dict.fromkeys(x["by"] for _, x in written_values(words) if is_varied(x))
+    """Return the language's words, as a value for `forms`."""
+    return _for_each_group(StudyLists(contents, levels), list)
 
-    def forms(own: dict[str, str], open_factors: list[str]) -> Any:
+
+def generated_syllables(contents: CopyFiles, levels: Mapping[str, str]) -> Any:
+    """Return the syllables of the language's words, as a value for `syllables`."""
+
+    def syllables(forms: list[str]) -> list[str]:
+        return list(dict.fromkeys(x for form in forms for x in Segmentation.parse(form).units))
+
+    return _for_each_group(StudyLists(contents, levels), syllables)
+
+
+def _for_each_group(lists: StudyLists, of_words: Callable[[list[str]], list[str]]) -> Any:
+    """Return a setting that is made from the generated words, varied wherever those differ."""
+    language = lists.locate(("language",))[1]
+    factors = dict.fromkeys(x["by"] for _, x in written_values(language) if is_varied(x))
+
+    def value(own: dict[str, str], open_factors: list[str]) -> Any:
         if not open_factors:
-            return [x["form"] for x in generated_items(StudyLists(contents, own), "language")]
+            words = generated_items(StudyLists(lists.contents, own), "language")
+            return of_words([word["form"] for word in words])
         factor, *rest = open_factors
-        branches = {x: forms(own | {factor: x}, rest) for x in lists.group.factors[factor]}
-        return {"by": factor} | branches
+        branches = {x: value(own | {factor: x}, rest) for x in lists.group.factors[factor]}
+        first, *others = branches.values()
+        return first if all(each == first for each in others) else {"by": factor} | branches
 
-    return forms(dict(lists.group.levels), list(factors))
+    return value(dict(lists.group.levels), list(factors))
 
 
 def item_at(lists: StudyLists, which: ItemList, row: int) -> Item:
@@ -161,15 +175,12 @@ def picture_of(contents: CopyFiles, name: str) -> bytes:
 def spoken_words(contents: CopyFiles) -> tuple[Units, ...]:
     """Return each word that the study's voice says to anybody, or would once a phase plays it."""
     # The grid's own recordings are left out, so that each new one does not draw all again.
-    assets = tuple(each for each in contents.assets.items() if not each[0].startswith(RECORDED))
-    return _spoken_words(contents.media, contents.file, tuple(contents.files.items()), assets)
+    assets = {name: x for name, x in contents.assets.items() if not name.startswith(RECORDED)}
+    return _spoken_words(replace(contents, assets=assets))
 
 
 @lru_cache(maxsize=4)
-def _spoken_words(
-    media: Media, file: str, files: tuple[tuple[str, str], ...], assets: tuple[tuple[str, str], ...]
-) -> tuple[Units, ...]:
-    contents = CopyFiles(media, file, dict(files), dict(assets))
+def _spoken_words(contents: CopyFiles) -> tuple[Units, ...]:
     with collecting():
         texts = dict.fromkeys(
             _listed_forms(contents) if (played := _played(contents)) is None else played

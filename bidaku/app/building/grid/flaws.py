@@ -6,11 +6,17 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Literal
 
-from bidaku.app.building.grid.branches import written_values
+from bidaku.app.building.copy_files import CopyFiles
+from bidaku.app.building.form.contents import written_values
 from bidaku.app.building.grid.examples import spoken_words, voice_of
-from bidaku.app.building.grid.named_media import Fault, Inspection, made_items, origins, whole_name
-from bidaku.app.building.grid.study_lists import VOICE, CopyFiles, ItemList, StudyLists
-from bidaku.app.storage.media import Media
+from bidaku.app.building.grid.named_media import (
+    BadFile,
+    Inspection,
+    made_items,
+    origins,
+    whole_name,
+)
+from bidaku.app.building.grid.study_lists import VOICE, ItemList, StudyLists
 from bidaku.errors import UserError
 from bidaku.fixes import Fix
 from bidaku.notes import collecting
@@ -19,8 +25,8 @@ from bidaku.stimuli.item_tables import ItemTable
 from bidaku.stimuli.items import Filter, Item, foil_columns, is_file_name, passes
 from bidaku.stimuli.media.recorded_voice import find_unit
 from bidaku.study import load_study
-from bidaku.study.export.used_columns import columns_named_by, tables_in_use
-from bidaku.study.materials.tables import source_of, table_names
+from bidaku.study.export.used_columns import columns_named_by
+from bidaku.study.materials.tables import source_of, table_names, tables_in_use
 from bidaku.study.settings.design import Design
 from bidaku.tasks.item_phase import ItemPhase
 
@@ -41,15 +47,8 @@ class Flaw:
     fix: Fix | None = None
 
 
-def flaws_of(
-    media: Media,
-    file: str,
-    files: Mapping[str, str],
-    assets: Mapping[str, str],
-    only: StudyLists | None = None,
-) -> list[Flaw]:
+def flaws_of(contents: CopyFiles, only: StudyLists | None = None) -> list[Flaw]:
     """Return the flaws of a working copy's lists, in all groups or `only` one. Mistakes lead."""
-    contents = CopyFiles(media, file, files, assets)
     try:
         groups = list(StudyLists(contents).every_group())
     except UserError:
@@ -162,7 +161,7 @@ def _flaws_in(
 
 def _faulty(
     items: Sequence[tuple[int, Item]], column: str, heading: str, inspection: Inspection
-) -> Iterator[tuple[int, Item, Fault]]:
+) -> Iterator[tuple[int, Item, BadFile]]:
     values = [whole_name(column, item[column], inspection.folder) for _, item in items]
     has_files = any(map(is_file_name, values))
     is_chosen = heading != column and FILE_HEADING.search(heading)
@@ -171,7 +170,7 @@ def _faulty(
         if value and (is_for_files or is_file_name(value)):
             yield from ((index, item, fault) for fault in inspection.faults(value))
         elif has_files and column == "sound" and item.get("form"):
-            yield index, item, Fault("missing", "", "This row has no recording, and others have.")
+            yield index, item, BadFile("missing", "", "This row has no recording, and others have.")
 
 
 def _query(lists: StudyLists, which: ItemList) -> dict[str, str]:

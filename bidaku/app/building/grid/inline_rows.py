@@ -9,8 +9,8 @@ from itertools import accumulate, product
 from math import prod
 from typing import Any
 
-from bidaku.app.building.form.contents import is_varied
-from bidaku.app.building.grid.branches import Group, written_values
+from bidaku.app.building.form.contents import is_varied, written_values
+from bidaku.app.building.grid.branches import Group
 from bidaku.app.building.grid.sheet import Edit, Row, Sheet
 from bidaku.errors import UserError
 from bidaku.stimuli.items import MAX_ITEMS

@@ -5,10 +5,11 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import TypedDict
 
+from bidaku.app.building.copy_files import CopyFiles
 from bidaku.app.building.grid.examples import shown_sheet, spoken_words, voice_of
 from bidaku.app.building.grid.flaws import flaws_of
 from bidaku.app.building.grid.named_media import made_items, origins, whole_name
-from bidaku.app.building.grid.study_lists import CopyFiles, StudyLists
+from bidaku.app.building.grid.study_lists import StudyLists
 from bidaku.errors import UserError
 from bidaku.language.phones import without_voice
 from bidaku.stimuli.folder import Folder
@@ -38,7 +39,7 @@ def marks_of(contents: CopyFiles, levels: Mapping[str, str], key: str) -> Marks:
         items = {row: sheet.item(row) for row in range(len(sheet.rows))}
     found = [
         (int(at["row"]) - 1, at["column"], flaw)
-        for flaw in flaws_of(*contents, only=lists)
+        for flaw in flaws_of(contents, only=lists)
         if (at := flaw.query).get("list") == key and "row" in at and flaw.kind != "unrecorded"
     ]
     flaws, recordings = [(row, column, flaw.message) for row, column, flaw in found], ""

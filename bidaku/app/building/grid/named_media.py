@@ -7,14 +7,15 @@ from itertools import islice, product
 from time import monotonic
 from typing import Literal, NamedTuple
 
+from bidaku.app.building.copy_files import CopyFiles
 from bidaku.app.building.grid.sheet import Sheet
-from bidaku.app.building.grid.study_lists import CopyFiles, ItemList
+from bidaku.app.building.grid.study_lists import ItemList
 from bidaku.errors import UserError
 from bidaku.notes import collecting
 from bidaku.stimuli.file_columns import FILE_COLUMNS, completions
 from bidaku.stimuli.folder import Folder
+from bidaku.stimuli.item_tables.made_columns import columns_in_template, filled_template
 from bidaku.stimuli.items import JOINT, MAX_ITEMS, Item, is_file_name, is_picture, is_recording
-from bidaku.stimuli.made_columns import columns_in_template, filled_template
 from bidaku.stimuli.media.pictures import check_visual
 from bidaku.stimuli.media.recordings import read_recording
 from bidaku.stimuli.scenes import pictures_in
@@ -27,7 +28,7 @@ _SUFFIX = re.compile(r"\.\w{2,4}$")
 _verdicts: dict[tuple[str, str], str] = {}
 
 
-class Fault(NamedTuple):
+class BadFile(NamedTuple):
     kind: Literal["missing", "damaged"]
     file: str
     message: str
@@ -78,9 +79,9 @@ class Inspection:
         self.unread: set[str] = set()
         """The files that there was no time to decode."""
         self._deadline = monotonic() + DECODING_SECONDS
-        self._faults: dict[str, list[Fault]] = {}
+        self._faults: dict[str, list[BadFile]] = {}
 
-    def faults(self, value: str) -> list[Fault]:
+    def faults(self, value: str) -> list[BadFile]:
         """Return what is wrong with the files that a value names."""
         if value not in self._faults:
             names = value.split(JOINT) if is_recording(value) else [value]
@@ -91,14 +92,14 @@ class Inspection:
             self._faults[value] = list(filter(None, map(self._fault, files)))
         return self._faults[value]
 
-    def _fault(self, name: str) -> Fault | None:
+    def _fault(self, name: str) -> BadFile | None:
         if not self.folder.has(name):
-            return Fault("missing", name, f"There is no file {name:.100}. Upload it under Files.")
+            return BadFile("missing", name, f"There is no file {name:.100}. Upload it under Files.")
         try:
             problem = self._verdict(name := self.folder.find(name))
         except UserError as error:
             problem = str(error)
-        return Fault("damaged", name, problem) if problem else None
+        return BadFile("damaged", name, problem) if problem else None
 
     def _verdict(self, name: str) -> str:
         # A file's stored name is its hash, so a verdict stays right.

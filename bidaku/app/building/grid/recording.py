@@ -6,11 +6,12 @@ from dataclasses import replace
 from itertools import count
 from typing import NamedTuple
 
-from bidaku.app.building.form.contents import is_varied
-from bidaku.app.building.grid.branches import written_values
-from bidaku.app.building.grid.edits import Outcome, with_edit
+from bidaku.app.building.copy_files import CopyFiles
+from bidaku.app.building.form.contents import is_varied, written_values
+from bidaku.app.building.grid.edits import Edited, after, with_edit
 from bidaku.app.building.grid.examples import RECORDED, item_at, voice_of
-from bidaku.app.building.grid.study_lists import CopyFiles, ItemList, StudyLists
+from bidaku.app.building.grid.named_media import made_items
+from bidaku.app.building.grid.study_lists import ItemList, StudyLists
 from bidaku.errors import UserError
 from bidaku.language.phones import without_voice
 from bidaku.language.segmentation import Units
@@ -58,29 +59,46 @@ def prepare(contents: CopyFiles, levels: Mapping[str, str], key: str, row: int, 
     return Take(contents.media.store(content), without_voice(form))
 
 
-def with_take(lists: StudyLists, which: ItemList, row: int, take: Take) -> Outcome:
+def with_take(lists: StudyLists, which: ItemList, row: int, take: Take) -> Edited:
     column = which.roles(lists.sheet(which))["sound"] if which.is_editable else ""
     if column is None:
         raise UserError("This list's recordings are named by a pattern. Upload them under Files.")
     return _in_its_cell(lists, which, row, column, take) if column else _in_the_voice(lists, take)
 
 
-def _in_its_cell(lists: StudyLists, which: ItemList, row: int, column: str, take: Take) -> Outcome:
+def _in_its_cell(lists: StudyLists, which: ItemList, row: int, column: str, take: Take) -> Edited:
     sheet = lists.sheet(which)
     item, place = sheet.item(row), sheet.columns.index(column)
     is_alone = sum(each[place] == item[column] for each in sheet.rows) == 1
     if item[column].startswith(_OF_ROWS) and is_alone:
-        return Outcome(lists.contents.text, {item[column]: take.stored})
+        return Edited(lists.contents.text, {item[column]: take.stored})
     stem = re.sub(r"\W+", "", take.form)[:60] or "item"
     # The number keeps it from being taken for one of the voice's own.
     names = (f"{_OF_ROWS}{stem}-{number}.wav" for number in count(1))
     name = next(each for each in names if not lists.folder.has_named(each))
     edit = sheet.replacing(row, [sheet.rows[row]], [[*(item | {column: name}).values()]])
     outcome = with_edit(lists, which, edit)
+    _require_one_form(after(lists, outcome), outcome.key or which.key, name)
     return replace(outcome, assets={**outcome.assets, name: take.stored})
 
 
-def _in_the_voice(lists: StudyLists, take: Take) -> Outcome:
+def _require_one_form(lists: StudyLists, key: str, recording: str) -> None:
+    """A row's IPA may differ between groups while its recording's cell is shared."""
+    forms = {
+        item.get("form")
+        for group in lists.every_group()
+        if (which := group.lists.get(key)) and which.kind == "rows"
+        for _, item in made_items(which, group.sheet(which))
+        if recording in item.values()
+    }
+    if len(forms) > 1:
+        raise UserError(
+            "This row stands for several words, and all would get this recording. Give each its "
+            "own row, or record their syllables under “Your own voice”."
+        )
+
+
+def _in_the_voice(lists: StudyLists, take: Take) -> Edited:
     text, recordings, note = lists.contents.text, voice_of(lists).recordings, ""
     word = _one_word(take.form)
     if is_table(recordings):
@@ -111,7 +129,7 @@ def _in_the_voice(lists: StudyLists, take: Take) -> Outcome:
             assets[kept] = lists.contents.assets[file]
             note = f"The recording that it replaces stays under Files, as {kept}."
     assets[file if is_recording(file) else f"{file}.wav"] = take.stored
-    return Outcome(text, assets, note=note)
+    return Edited(text, assets, note=note)
 
 
 def _one_word(form: str) -> Units:

@@ -3,57 +3,33 @@
 They are read from the file's own settings, so that a mistake elsewhere in it hides none of them.
 """
 
-import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
-from bidaku.app.building.form.contents import as_text, is_varied
-from bidaku.app.building.form.study_form import StudyForm
+from bidaku.app.building.copy_files import CopyFiles
+from bidaku.app.building.form.contents import ONE_COLUMN, as_text, is_varied, written_values
 from bidaku.app.building.grid import inline_rows
-from bidaku.app.building.grid.branches import Group, written_values
+from bidaku.app.building.grid.branches import Group
 from bidaku.app.building.grid.sheet import Sheet
 from bidaku.app.building.preview.drawing import levels_of
-from bidaku.app.building.uploaded_lists import Reading, lists_in, read_list
-from bidaku.app.storage.media import Media, StoredFolder
+from bidaku.app.building.uploaded_lists import Reading, read_list
 from bidaku.errors import UserError
 from bidaku.options import Path
 from bidaku.stimuli.file_columns import ROLES
 from bidaku.stimuli.folder import Folder
+from bidaku.stimuli.item_tables.made_columns import as_template
 from bidaku.stimuli.items import LIST_SUFFIXES
-from bidaku.stimuli.made_columns import as_template
 from bidaku.study.cells import read_factors
 from bidaku.study.files.document import Document
 from bidaku.study.files.editing import plain
-from bidaku.study.files.source import Source, stated_encoding
+from bidaku.study.files.source import stated_encoding
 from bidaku.tables import column_name
 
 SYLLABLES, VOICE = "(syllables)", "(voice)"
 """Stand in for a table's name: the language's own syllables, and all that the voice says."""
 Kind = Literal["rows", "file", "forms", "generated", "made", "voice"]
-_ONE_COLUMN = re.compile(r"\{([^{}:]+)\}")
-
-
-class CopyFiles(NamedTuple):
-    """A working copy's files, in a form that can be sent to another process."""
-
-    media: Media
-    file: str
-    files: Mapping[str, str]
-    assets: Mapping[str, str]
-
-    @property
-    def text(self) -> str:
-        return self.files[self.file]
-
-    @property
-    def held(self) -> StoredFolder:
-        return StoredFolder(self.media, self.assets)
-
-    @property
-    def source(self) -> Source:
-        return Source.frozen(self.file.removesuffix(".yaml"), self.files, self.held)
 
 
 @dataclass(frozen=True)
@@ -91,7 +67,7 @@ class ItemList:
         roles: dict[str, str | None] = {x: x if x in sheet.columns else "" for x in ROLES}
         for role, template in self.templates.items():
             if role in roles:
-                name = column_name(found[1]) if (found := _ONE_COLUMN.fullmatch(template)) else ""
+                name = column_name(found[1]) if (found := ONE_COLUMN.fullmatch(template)) else ""
                 roles[role] = name if name in sheet.columns else None
         return roles | ({"picture": None} if "pictures" in self.table else {})
 
@@ -124,11 +100,6 @@ class StudyLists:
     @cached_property
     def folder(self) -> Folder:
         return Folder(self.contents.held, stated_encoding(self.contents.text))
-
-    @property
-    def form(self) -> StudyForm:
-        own = self.contents
-        return StudyForm(own.file, dict(own.files), lists_in(own.held), list(own.assets))
 
     @cached_property
     def lists(self) -> dict[str, ItemList]:

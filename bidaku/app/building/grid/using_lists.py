@@ -3,16 +3,25 @@
 import re
 from collections.abc import Mapping
 from contextlib import suppress
+from copy import deepcopy
 from pathlib import PurePosixPath
 
+from bidaku.app.building.copy_files import CopyFiles
+from bidaku.app.building.form.contents import (
+    Columns,
+    Contents,
+    Settings,
+    as_group,
+    as_list,
+    is_varied,
+)
 from bidaku.app.building.form.differences import differences
-from bidaku.app.building.form.lists import with_list
 from bidaku.app.building.form.study_form import StudyForm
 from bidaku.app.building.grid import edits
-from bidaku.app.building.grid.edits import Outcome
+from bidaku.app.building.grid.edits import Edited
 from bidaku.app.building.grid.list_files import copy_stem
 from bidaku.app.building.grid.sheet import Sheet
-from bidaku.app.building.grid.study_lists import CopyFiles, ItemList, StudyLists
+from bidaku.app.building.grid.study_lists import ItemList, StudyLists
 from bidaku.app.building.uploads import own_uploads
 from bidaku.errors import UserError
 from bidaku.stimuli.file_columns import ROLES
@@ -56,7 +65,7 @@ def usual_place(lists: StudyLists, roles: Mapping[str, str], rows: int) -> str:
 
 def with_upload(
     lists: StudyLists, file: str, sheet: str | None, asked: Mapping[str, str]
-) -> Outcome:
+) -> Edited:
     """`asked` has the `place`, a second list's `name`, and the column for each role."""
     roles = {role: asked.get(role, "") for role in ROLES}
     read = _sheet(lists, file, sheet)
@@ -72,8 +81,37 @@ def with_upload(
     if place not in ("main", "second"):
         raise UserError("Choose what the list is to be used as.")
     name = edits.table_name(lists, asked.get("name", "")) if place == "second" else ""
-    text = with_list(form := lists.form, file, sheet, roles, name)
-    return Outcome(text, key=name or "items", note=_what_is_dropped(form, text))
+    text = _with_table(form := lists.contents.form, file, sheet, name)
+    placed = Edited(text, key=name or "items", note=_what_is_dropped(form, text))
+    return edits.then_roles(lists, placed, placed.key, roles)
+
+
+def _with_table(study: Contents, file: str, sheet: str | None, name: str) -> str:
+    """Make a list the table of this name; or the study's `items`, which its phases then draw on."""
+    settings, table = deepcopy(study.settings), {"file": file} | ({"sheet": sheet} if sheet else {})
+    if name:
+        settings["tables"] = as_group(settings.get("tables")) | {name: table}
+        return study.text_with(settings)
+    settings["items"] = table
+    for phase in map(as_group, as_list(settings.get("phases"))):
+        task = study.task_of(phase)
+        if task and "items" in task.model_fields and not is_varied(phase.get("items")):
+            _off_the_language(study, phase, study.lists(file, sheet))
+    return study.text_with(settings)
+
+
+def _off_the_language(study: Contents, phase: Settings, columns: Columns) -> None:
+    """Turn a phase to the main list. What was about the generated words' numbers goes."""
+    items = study.group(phase.get("items"), "from")
+    if study.sources(items) != ["language"] or "items" not in phase:
+        return
+    where = {c: x for c, x in as_group(items.get("where")).items() if c == "by" or c in columns}
+    items = {**items, "from": "items", "where": where}
+    if isinstance(items.get("weights"), list):
+        del items["weights"]
+    if "matched" in as_group(items.get("foils")):
+        items["foils"] = {key: x for key, x in items["foils"].items() if key != "matched"}
+    phase["items"] = {key: value for key, value in items.items() if value != {}}
 
 
 def _what_is_dropped(form: StudyForm, text: str) -> str:

@@ -1,9 +1,9 @@
-"""What the helper process draws and speaks for the gallery. None of it is stored."""
+"""What the side process draws and speaks for the gallery. None of it is stored."""
 
 from functools import lru_cache
 from typing import Any
 
-from bidaku.app.building.preview.playing import mark_of, media_of, playable
+from bidaku.app.building.preview.playing import feedback_on, media_of, playable
 from bidaku.errors import UserError
 from bidaku.study.checks.acoustics import Recordings
 from bidaku.study.checks.length import Stopwatch
@@ -28,8 +28,8 @@ def media(design: str, number: str, part: str) -> tuple[str, bytes]:
     return media_of(_short_run(design).cell, _trial(design, number), part)
 
 
-def mark(design: str, number: str, response: Any) -> dict[str, Any]:
-    return mark_of(_trial(design, number), response)
+def feedback(design: str, number: str, response: Any) -> dict[str, Any]:
+    return feedback_on(_trial(design, number), response)
 
 
 @lru_cache(maxsize=4)

@@ -1,20 +1,18 @@
-"""What the helper process draws of a working copy. It keeps the last few, for their sounds."""
+"""What the side process draws of a working copy. It keeps the last few, for their sounds."""
 
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import lru_cache
 from itertools import product
-from pathlib import Path as FilePath
 from statistics import fmean
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
-from bidaku.app.building.drafts import WorkingCopy
+from bidaku.app.building.copy_files import CopyFiles
 from bidaku.app.building.preview.faults import Fault, in_groups, phase_of
-from bidaku.app.building.preview.mistakes import Salvage, salvage
-from bidaku.app.building.unfinished import unfinished
-from bidaku.app.storage.media import Media, StoredFolder
+from bidaku.app.building.preview.mistakes import DrawnCell, draw_cell
+from bidaku.app.building.unfinished import NO_TRIALS, unfinished
 from bidaku.errors import UserError
 from bidaku.study import Cell, Study, draw_materials, draw_plan
 from bidaku.study.cells import read_factors
@@ -28,25 +26,6 @@ from bidaku.tasks.trial import Trial
 
 _TIMED_TRIALS = 24
 """A longer phase's length is estimated from so many."""
-
-
-@dataclass(frozen=True)
-class Draft:
-    """A working copy in one state, as it is sent to the helper."""
-
-    state: str
-    name: str = field(compare=False)
-    files: Mapping[str, str] = field(compare=False)
-    assets: Mapping[str, str] = field(compare=False)
-    media: FilePath
-
-    @classmethod
-    def of(cls, copy: WorkingCopy, state: str, media: Media) -> Self:
-        return cls(state, copy.launched.name, copy.files, copy.assets, media.folder)
-
-    @property
-    def file(self) -> str:
-        return f"{self.name}.yaml"
 
 
 class Size(NamedTuple):
@@ -68,27 +47,23 @@ class Survey(NamedTuple):
 class Drawing:
     """One state of a study. Each cell is drawn when it is first wanted."""
 
-    def __init__(self, draft: Draft, *, trying_media: bool = False) -> None:
-        self.draft, self.trying_media = draft, trying_media
-        text = draft.files[draft.file]
-        others = tuple(sorted(x for x in draft.files.items() if x[0] != draft.file))
-        uploads = tuple(sorted(draft.assets.items()))
-        about = draft.name, others, uploads, stated_encoding(text), draft.media
-        source, self.recordings = _source_of(*about)
-        self.source = replace(source, text=text)
-        self.document = Document(draft.file, text)
+    def __init__(self, contents: CopyFiles, *, trying_media: bool = False) -> None:
+        self.trying_media, text = trying_media, contents.text
+        source, self.recordings = _source_of(contents.with_text(""), stated_encoding(text))
+        self.name, self.source = contents.file.removesuffix(".yaml"), replace(source, text=text)
+        self.document = Document(contents.file, text)
         self.factors = read_factors(self.document)
         self.levels = levels_of(self.factors)
         self.sizes: dict[int, dict[int, Size]] = {}
-        self._drawn: dict[int, Salvage] = {}
+        self._drawn: dict[int, DrawnCell] = {}
         """Only the last cell to be drawn keeps its items and trials."""
 
-    def of_cell(self, index: int) -> Salvage:
+    def of_cell(self, index: int) -> DrawnCell:
         if (known := self._drawn.get(index)) and (known.plan or not known.cell):
             return known
         whole = (each.cell for each in self._drawn.values() if each.cell and not each.faults)
         about = self.source, self.document, self.factors, self.levels[index]
-        drawn = salvage(*about, first=next(whole, None), trying_media=self.trying_media)
+        drawn = draw_cell(*about, first=next(whole, None), trying_media=self.trying_media)
         self._drawn = {n: replace(x, materials=None, plan=None) for n, x in self._drawn.items()}
         self._drawn[index] = drawn
         self.sizes[index] = dict(self._sizes(drawn))
@@ -115,19 +90,19 @@ class Drawing:
         for fault, groups in found.values():
             yield replace(fault, details=[in_groups(groups)] * (len(groups) < len(self._drawn)))
 
-    def _remarks(self, drawn: Sequence[Salvage]) -> Iterator[Fault]:
+    def _remarks(self, drawn: Sequence[DrawnCell]) -> Iterator[Fault]:
         if not (cells := tuple(each.cell for each in drawn if each.cell)):
             return
         files = {name: text for each in drawn for name, text in each.files.items()}
-        study = Study(self.draft.name, cells, files)
+        study = Study(self.name, cells, files)
         set_aside = {index for each in drawn for index in each.set_aside}
         for path, message, blocks_launch in unfinished(study):
-            if phase_of(path) not in set_aside and not (set_aside and path == ("phases",)):
+            if phase_of(path) not in set_aside and not (set_aside and path == NO_TRIALS):
                 yield Fault("unfinished" if blocks_launch else "warning", message, path)
         for caution in doubtful_readings(study):
             yield Fault("warning", str(caution), title="A file may be misread")
 
-    def _sizes(self, drawn: Salvage) -> Iterator[tuple[int, Size]]:
+    def _sizes(self, drawn: DrawnCell) -> Iterator[tuple[int, Size]]:
         if not (drawn.cell and drawn.plan):
             return
         watch, by_phase = Stopwatch(drawn.cell.design, self.recordings), dict[str, list[int]]()
@@ -164,36 +139,29 @@ def file_indices(cell: Cell) -> dict[str, int]:
 
 
 @lru_cache(maxsize=2)
-def _source_of(
-    name: str,
-    texts: tuple[tuple[str, str], ...],
-    uploads: tuple[tuple[str, str], ...],
-    encoding: str,
-    media: FilePath,
-) -> tuple[Source, Recordings]:
+def _source_of(others: CopyFiles, encoding: str) -> tuple[Source, Recordings]:
     """A folder remembers the lists that it has read, so it outlasts changes to the settings."""
-    files = dict(texts) | {f"{name}.yaml": ""}
-    source = Source.frozen(name, files, StoredFolder(Media(media), dict(uploads)))
+    source = others.source
     source.folder.encoding = encoding
     return source, Recordings(source.folder)
 
 
 @lru_cache(maxsize=2)
-def drawing_of(draft: Draft) -> Drawing:
-    return Drawing(draft)
+def drawing_of(contents: CopyFiles) -> Drawing:
+    return Drawing(contents)
 
 
-def survey(draft: Draft, seconds: float) -> Survey:
+def survey(contents: CopyFiles, seconds: float) -> Survey:
     try:
-        return drawing_of(draft).survey(seconds)
+        return drawing_of(contents).survey(seconds)
     except UserError as error:
         return Survey({}, [Fault.of_error(error)], True)
 
 
 @lru_cache(maxsize=2)
-def participant(draft: Draft, group: int, person: int) -> Salvage:
+def participant(contents: CopyFiles, group: int, person: int) -> DrawnCell:
     """Return what a launch would give to this person of a cell, who are counted from 0."""
-    drawing = drawing_of(draft)
+    drawing = drawing_of(contents)
     if not 0 <= group < len(drawing.levels):
         raise UserError("There is no such group.")
     drawn = drawing.of_cell(group)

@@ -8,14 +8,14 @@ from hashlib import sha256
 from html import escape
 from typing import Any, NamedTuple
 
+from bidaku.app.building.copy_files import CopyFiles
 from bidaku.app.building.preview.drawing import (
-    Draft,
     drawing_of,
     duration,
     file_indices,
     participant,
 )
-from bidaku.app.building.preview.playing import mark_of, media_of, playable
+from bidaku.app.building.preview.playing import feedback_on, media_of, playable
 from bidaku.errors import UserError
 from bidaku.stimuli.items import is_recording
 from bidaku.study import Cell
@@ -58,10 +58,13 @@ class Example(NamedTuple):
     """This changes when the participant's page must be loaded again."""
 
 
-def example(draft: Draft, who: Who, wanted: int | str, first: int) -> Example:
-    """Return a page of trials. `wanted` is a phase's index in the file, or a part of the study."""
+def example(contents: CopyFiles, state: str, who: Who, wanted: int | str, first: int) -> Example:
+    """Return a page of trials. `wanted` is a phase's index in the file, or a part of the study.
+
+    The `state` goes into the names of the trials' files, so that these outlast later edits.
+    """
     try:
-        drawn = participant(draft, *who)
+        drawn = participant(contents, *who)
     except UserError:
         drawn = None
     if not (drawn and (cell := drawn.cell) and drawn.plan):
@@ -71,7 +74,7 @@ def example(draft: Draft, who: Who, wanted: int | str, first: int) -> Example:
     if wanted == "ending":
         return _ending(cell, blank)
     index = wanted if isinstance(wanted, int) else _most_telling(cell, wanted)
-    if index in drawn.set_aside:
+    if index in drawn.set_aside or _avoids_any(cell, index, drawn.set_aside):
         return blank._replace(note="This can be shown once the mistakes are mended.")
     if index not in indices.values():
         return blank._replace(note="This group skips this phase.")
@@ -81,9 +84,9 @@ def example(draft: Draft, who: Who, wanted: int | str, first: int) -> Example:
     first = min(max(first, 0), max(len(placed) - 1, 0)) // PAGE * PAGE
     trials = [Trial(**place, **vars(content)) for place, content in placed[first : first + PAGE]]
     columns = _columns(trials, cell, is_mixed=len(names) > 1)
-    watch = Stopwatch(design, drawing_of(draft).recordings)
-    prefix = f"{draft.state}~{who.group}~{who.person}"
-    uploads = sha256(repr(sorted(draft.assets.items())).encode()).hexdigest()[:12]
+    watch = Stopwatch(design, drawing_of(contents).recordings)
+    prefix = f"{state}~{who.group}~{who.person}"
+    uploads = sha256(repr(sorted(contents.assets.items())).encode()).hexdigest()[:12]
     is_game = design.matcher is not None and design.matcher.name in names
     return blank._replace(
         title=" and ".join(names),
@@ -99,6 +102,14 @@ def example(draft: Draft, who: Who, wanted: int | str, first: int) -> Example:
             for each in trials
         ],
     )
+
+
+def _avoids_any(cell: Cell, index: int, set_aside: Iterable[int]) -> bool:
+    """Return whether a phase's items must be new, and what came before it could not be drawn."""
+    indices = file_indices(cell)
+    sets = (x.item_set for x in cell.design.phases if indices[x.name] == index and x.item_set)
+    is_new = any(part.unheard for each in sets for part in each.parts)
+    return is_new and any(each < index for each in set_aside)
 
 
 def _as_welcome(trial: Trial, cell: Cell) -> Trial:
@@ -161,15 +172,15 @@ def _heard(trial: Trial, watch: Stopwatch) -> str:
     return ""
 
 
-def _tallies(contents: Sequence[Content], columns: Iterable[str]) -> Iterator[tuple[str, str]]:
-    stimuli = {each.parts for each in contents}
-    if 1 < len(stimuli) < len(contents):
-        yield "Repeats", f"{len(stimuli):,} different stimuli in {len(contents):,} trials"
-    sequences = (x for each in contents for x in each.sounds if " " in x and not is_recording(x))
+def _tallies(trials: Sequence[Content], columns: Iterable[str]) -> Iterator[tuple[str, str]]:
+    stimuli = {each.parts for each in trials}
+    if 1 < len(stimuli) < len(trials):
+        yield "Repeats", f"{len(stimuli):,} different stimuli in {len(trials):,} trials"
+    sequences = (x for each in trials for x in each.sounds if " " in x and not is_recording(x))
     counts = {"Words": Counter(word for each in sequences for word in each.split())}
-    counts["Right answer"] = Counter(each.key for each in contents if each.key)
+    counts["Right answer"] = Counter(each.key for each in trials if each.key)
     own = (name for name in columns if name not in counts)
-    counts |= {name: Counter(x.properties.get(name, "") for x in contents) for name in own}
+    counts |= {name: Counter(x.properties.get(name, "") for x in trials) for name in own}
     for name, kinds in counts.items():
         if 1 < len(kinds) <= _MOST_KINDS:
             yield (
@@ -178,21 +189,21 @@ def _tallies(contents: Sequence[Content], columns: Iterable[str]) -> Iterator[tu
             )
 
 
-def wording_of(draft: Draft, group: int) -> Wording:
-    cell = participant(draft, group, 0).cell
+def wording_of(contents: CopyFiles, group: int) -> Wording:
+    cell = participant(contents, group, 0).cell
     return cell.design.wording if cell else Wording()
 
 
-def media(draft: Draft, who: Who, number: int, part: str) -> tuple[str, bytes]:
-    return media_of(*_trial(draft, who, number), part)
+def media(contents: CopyFiles, who: Who, number: int, part: str) -> tuple[str, bytes]:
+    return media_of(*_trial(contents, who, number), part)
 
 
-def mark(draft: Draft, who: Who, number: int, response: Any) -> dict[str, Any]:
-    return mark_of(_trial(draft, who, number)[1], response)
+def feedback(contents: CopyFiles, who: Who, number: int, response: Any) -> dict[str, Any]:
+    return feedback_on(_trial(contents, who, number)[1], response)
 
 
-def _trial(draft: Draft, who: Who, number: int) -> tuple[Cell, Trial]:
-    drawn = participant(draft, *who)
+def _trial(contents: CopyFiles, who: Who, number: int) -> tuple[Cell, Trial]:
+    drawn = participant(contents, *who)
     if not (drawn.cell and drawn.plan and 1 <= number <= len(drawn.plan.placed)):
         raise UserError("There is no such trial.")
     place, content = drawn.plan.placed[number - 1]

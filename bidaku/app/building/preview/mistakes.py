@@ -29,7 +29,7 @@ _ABOUT_OTHERS = ("bonuses", "chains", "sittings", "within", "pairs", "ipa_column
 
 
 @dataclass
-class Salvage:
+class DrawnCell:
     """What could be made of one cell. With no `cell`, nothing could."""
 
     faults: list[Fault] = field(default_factory=list)
@@ -41,7 +41,7 @@ class Salvage:
     files: dict[str, str] = field(default_factory=dict)
 
 
-def salvage(
+def draw_cell(
     source: Source,
     document: Document,
     factors: Mapping[str, tuple[str, ...]],
@@ -49,11 +49,11 @@ def salvage(
     *,
     first: Cell | None = None,
     trying_media: bool = False,
-) -> Salvage:
+) -> DrawnCell:
     """Draw the cell's first participant. `first` is the cell whose shared settings it must have."""
     branches: list[LocatedError] = []
     settings, lines = document.settings(factors, levels, branches)
-    result = Salvage(files={source.file: source.text})
+    result = DrawnCell(files={source.file: source.text})
     rest = _Rest(settings, result)
     rest.take_out(list(map(Fault.of_error, branches)))
     while True:
@@ -79,7 +79,7 @@ def _is_about_others(fault: Fault, found: list[Fault]) -> bool:
 class _Rest:
     """A cell's settings, less those that have been set aside."""
 
-    def __init__(self, settings: dict[str, Any], result: Salvage) -> None:
+    def __init__(self, settings: dict[str, Any], result: DrawnCell) -> None:
         self.settings, self.result = settings, result
         phases = settings.get("phases")
         self.phases: list[Any] = phases if isinstance(phases, list) else []

@@ -50,14 +50,12 @@ def media_of(cell: Cell, trial: Trial, part: str) -> tuple[str, bytes]:
                 return _picture(trial.pictures[int(found[3])], cell.folder)
             phase = next(each for each in cell.design.phases if each.name == trial.phase)
             delivery = phase.delivery(cell.design.voice)
-            return ".wav", _pieces(trial.sounds[int(found[1])], delivery, cell.folder)[
-                int(found[2])
-            ]
+            pieces = _pieces(trial.sounds[int(found[1])], delivery, cell.folder)
+            return ".wav", pieces[int(found[2])]
     raise UserError("The trial has no such sound or picture.")
 
 
-def mark_of(trial: Trial, response: Any) -> dict[str, Any]:
-    """Return the feedback on an answer."""
+def feedback_on(trial: Trial, response: Any) -> dict[str, Any]:
     scored = (task := TASKS[trial.task]).read_answer(trial, response)
     return {"correct": scored.correct, "scores": scored.scores, **task.solution(trial)}
 

@@ -9,14 +9,15 @@ from typing import Any, NamedTuple, get_args
 from sqlalchemy import Connection
 
 from bidaku.app import jobs
-from bidaku.app.building import history, lifecycle
+from bidaku.app.building import lifecycle
+from bidaku.app.building.copy_files import CopyFiles
 from bidaku.app.building.drafts import WorkingCopy
 from bidaku.app.building.form.contents import as_group
 from bidaku.app.building.form.study_form import Place, StudyForm
 from bidaku.app.building.preview import drawing
-from bidaku.app.building.preview.drawing import Draft, Survey
+from bidaku.app.building.preview.drawing import Survey
 from bidaku.app.building.preview.faults import Fault, Severity
-from bidaku.app.building.preview.helper import GivenUp, Postponed, Subject, in_helper
+from bidaku.app.building.preview.side_process import GivenUp, Postponed, Subject, in_side_process
 from bidaku.app.building.problems.fixing import as_sent, can_apply, is_applied
 from bidaku.app.building.problems.reviewing import reviewed
 from bidaku.app.building.problems.rows import row_faults
@@ -52,29 +53,31 @@ class Problem:
         return (self.query or {}).get("open", "")
 
 
-class Listing(NamedTuple):
+class ProblemList(NamedTuple):
     problems: Sequence[Problem]
     is_reviewed: bool
     """Whether the design check has seen this very copy."""
 
 
-def problems_of(lab: Lab, connection: Connection, copy: WorkingCopy) -> Sequence[Problem]:
+def problems_of(lab: Lab, copy: WorkingCopy) -> Sequence[Problem]:
     """Return what is known of the copy now, for a page that does not keep itself up to date."""
-    found = surveyed(Draft.of(copy, history.remember(lab, copy), lab.media))
-    return listing(lab, connection, copy, found, with_earlier=False).problems
+    found = surveyed(lab, copy)
+    with lab.database.read() as connection:
+        return listing(lab, connection, copy, found, with_earlier=False).problems
 
 
-def surveyed(draft: Draft) -> Survey:
+def surveyed(lab: Lab, copy: WorkingCopy) -> Survey:
+    subject = Subject(copy.file, copy.stamp)
     try:
-        return in_helper(_survey, draft, subject=Subject(draft.name, draft.state))
+        return in_side_process(_survey, CopyFiles.of(copy, lab.media), subject=subject)
     except GivenUp as error:
         return Survey({}, [Fault("warning", str(error))], is_whole=True)
     except Postponed:
         return Survey({}, [], is_whole=False)
 
 
-def _survey(draft: Draft) -> Survey:
-    found, rows = drawing.survey(draft, _SURVEY_SECONDS), _row_faults(draft)
+def _survey(contents: CopyFiles) -> Survey:
+    found, rows = drawing.survey(contents, _SURVEY_SECONDS), _row_faults(contents)
     if not rows.is_whole:
         _row_faults.cache_clear()
     faults = [*(each for each in found.faults if not rows.repeats(each)), *rows.faults]
@@ -83,7 +86,7 @@ def _survey(draft: Draft) -> Survey:
 
 def listing(
     lab: Lab, connection: Connection, copy: WorkingCopy, found: Survey, *, with_earlier: bool = True
-) -> Listing:
+) -> ProblemList:
     """Join what was found at once with the last review, and with any failure of a launch."""
     review = reviewed(lab, connection, copy)
     later = list(review.faults) if review.is_current or with_earlier else []
@@ -94,7 +97,7 @@ def listing(
         later.append(replace(Fault.of_error(failure), needs_review=True))
     form = None
     with suppress(UserError):
-        form = lifecycle.form_of(lab, copy)
+        form = CopyFiles.of(copy, lab.media).form
     if not review.is_current:
         later = [x for x in later if x.needs_review and not (form and _is_dealt_with(x, form))]
     known = {(each.path, each.message) for each in found.faults}
@@ -103,7 +106,7 @@ def listing(
     problems = [as_problem(each, form) for each in faults]
     order = {key: place for place, key in enumerate(form.sections if form else ())}
     problems.sort(key=lambda x: (get_args(Severity).index(x.severity), order.get(x.section, -1)))
-    return Listing(problems, review.is_current)
+    return ProblemList(problems, review.is_current)
 
 
 def _is_dealt_with(fault: Fault, form: StudyForm) -> bool:

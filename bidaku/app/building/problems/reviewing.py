@@ -10,8 +10,9 @@ from sqlalchemy import Connection, select
 from bidaku.analysis.declared.check import check_analyses
 from bidaku.app import jobs, studies
 from bidaku.app.building import drafts, lifecycle
+from bidaku.app.building.copy_files import CopyFiles
 from bidaku.app.building.drafts import WorkingCopy
-from bidaku.app.building.preview.drawing import Draft, Drawing
+from bidaku.app.building.preview.drawing import Drawing
 from bidaku.app.building.preview.faults import Fault
 from bidaku.app.building.problems.rows import row_faults
 from bidaku.app.jobs import Outcome
@@ -20,7 +21,6 @@ from bidaku.app.storage.database import Record
 from bidaku.app.storage.schema import users
 from bidaku.errors import UserError
 from bidaku.study import review
-from bidaku.study.files.editing import parsed, plain
 
 _SEEN_AT_ONCE = ("misread-file",)
 _MORE_MISTAKES_SECONDS = 20
@@ -34,7 +34,7 @@ class Reviewed(NamedTuple):
 
 def reviewed(lab: Lab, connection: Connection, copy: WorkingCopy) -> Reviewed:
     last, done = jobs.of_topic(lab, connection, _topic(copy))
-    names = _phase_names(copy)
+    names = _phase_names(CopyFiles.of(copy, lab.media))
     stored = (Fault.from_stored(each, names) for each in (done.result["faults"] if done else ()))
     faults = [each for each in stored if each]
     if last and last.state == "failed" and last.arguments["copy"] == copy.stamp:
@@ -55,7 +55,7 @@ def review_copy(lab: Lab, job: Record) -> Outcome:
         copy = drafts.working_copy(connection, studies.with_id(connection, job.study_id))
         user = connection.execute(select(users).filter_by(id=job.user_id)).one()
         earlier = reviewed(lab, connection, copy).faults
-    faults, plain_to_see = None, set()
+    contents, faults, plain_to_see = CopyFiles.of(copy, lab.media), None, set()
     try:
         with lab.database.read() as connection:
             study = lifecycle.read_study(lab, connection, user, copy)
@@ -68,27 +68,26 @@ def review_copy(lab: Lab, job: Record) -> Outcome:
     except UserError as error:
         if faults is None:
             # No warning can be looked for past a mistake, so none is taken to be mended.
-            faults = [*_mistakes(lab, copy, trying_media=True), *(x for x in earlier if x.warning)]
-        rows = row_faults(Draft.of(copy, copy.stamp, lab.media))
+            faults = [*_mistakes(contents, trying_media=True), *(x for x in earlier if x.warning)]
+        rows = row_faults(contents)
         faults = [each for each in (*faults, Fault.of_error(error)) if not rows.repeats(each)]
-        plain_to_see = {(x.path, x.message) for x in _mistakes(lab, copy, trying_media=False)}
-    names = _phase_names(copy)
+        plain_to_see = {(x.path, x.message) for x in _mistakes(contents, trying_media=False)}
+    names = _phase_names(contents)
     marked = (replace(x, needs_review=(x.path, x.message) not in plain_to_see) for x in faults)
     return Outcome({"copy": copy.stamp, "faults": [each.stored(names) for each in marked]})
 
 
-def _mistakes(lab: Lab, copy: WorkingCopy, *, trying_media: bool) -> list[Fault]:
+def _mistakes(contents: CopyFiles, *, trying_media: bool) -> list[Fault]:
     try:
-        drawing = Drawing(Draft.of(copy, copy.stamp, lab.media), trying_media=trying_media)
+        drawing = Drawing(contents, trying_media=trying_media)
     except UserError as error:
         return [Fault.of_error(error)]
     return [x for x in drawing.survey(_MORE_MISTAKES_SECONDS).faults if x.severity == "mistake"]
 
 
-def _phase_names(copy: WorkingCopy) -> list[str]:
+def _phase_names(contents: CopyFiles) -> list[str]:
     with suppress(UserError):
-        if isinstance(phases := plain(parsed(copy.files[copy.file])).get("phases"), list):
-            return [str(each.get("name") if isinstance(each, dict) else each) for each in phases]
+        return [each.title for each in contents.form.phases]
     return []
 
 

@@ -5,10 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from bidaku.app.building.copy_files import CopyFiles
 from bidaku.app.building.grid.flaws import flaws_of
-from bidaku.app.building.preview.drawing import Draft
 from bidaku.app.building.preview.faults import Fault
-from bidaku.app.storage.media import Media
 
 _MOST_ROWS = 20
 _NO_RECORDING = "the voice has no recording of"
@@ -27,8 +26,8 @@ class RowFaults(NamedTuple):
         return not (fault.row or fault.title) and any(x in fault.message for x in self.files)
 
 
-def row_faults(draft: Draft) -> RowFaults:
-    flaws = flaws_of(Media(draft.media), draft.file, draft.files, draft.assets)
+def row_faults(contents: CopyFiles) -> RowFaults:
+    flaws = flaws_of(contents)
     faults = [
         Fault(
             "mistake" if each.is_mistake else "warning",

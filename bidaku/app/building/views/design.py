@@ -14,13 +14,12 @@ from bidaku.app.building.drafts import WorkingCopy
 from bidaku.app.building.form import changes, phases
 from bidaku.app.building.form.changes import Changed
 from bidaku.app.building.form.study_form import StudyForm
-from bidaku.app.building.lifecycle import form_of
-from bidaku.app.building.preview.drawing import Draft, Survey
+from bidaku.app.building.preview.drawing import Survey
 from bidaku.app.building.problems.fixing import from_sent, with_fix
-from bidaku.app.building.problems.listing import Listing, listing, surveyed
+from bidaku.app.building.problems.listing import ProblemList, listing, surveyed
 from bidaku.app.building.problems.reviewing import queue_review, reviewed
 from bidaku.app.building.timeline import timeline_of
-from bidaku.app.building.views.preview import waiting_for_helper
+from bidaku.app.building.views.preview import contents_of, waiting_for_side_process
 from bidaku.app.building.views.saving import saved
 from bidaku.app.context import lab, reader
 from bidaku.app.studies import Launched
@@ -119,7 +118,7 @@ def fix(launched: Launched) -> ResponseReturnValue:
 
 def _acceptance() -> Fix:
     if not (reason := request.form["reason"].strip()):
-        raise UserError("Say why this is expected. The report quotes your reason.")
+        raise UserError("Say why this is expected. The Check page shows your reason.")
     return Fix("Accept a warning", {("checks", "accept", request.form["accept"]): reason})
 
 
@@ -132,9 +131,9 @@ def restore(launched: Launched) -> ResponseReturnValue:
 
 def _saved_by_form(launched: Launched, edit: Callable[[StudyForm], Changed]) -> ResponseReturnValue:
     def change(copy: WorkingCopy) -> dict[str, Any]:
-        changed = edit(form_of(lab(), copy))
+        changed = edit(contents_of(copy).form)
         copy.files.update(changed.files)
-        name = _name_of(form_of(lab(), copy), changed.section)
+        name = _name_of(contents_of(copy).form, changed.section)
         return {
             "open": changed.section,
             "phase": name,
@@ -179,16 +178,20 @@ def _opened(form: StudyForm) -> str:
 
 def _shown(launched: Launched, *, is_drawn: bool) -> dict[str, Any]:
     copy = drafts.working_copy(reader(), launched)
-    draft = Draft.of(copy, history.remember(lab(), copy), lab().media)
-    found, listed = _UNDRAWN, Listing((), is_reviewed=False)
+    found, listed = _UNDRAWN, ProblemList((), is_reviewed=False)
     if is_drawn:
-        with waiting_for_helper():
-            found = surveyed(draft)
+        with waiting_for_side_process():
+            found = surveyed(lab(), copy)
         listed = listing(lab(), reader(), copy, found)
-    shown = {"copy": copy, "state": draft.state, "found": found, "is_drawn": is_drawn}
+    shown = {
+        "copy": copy,
+        "state": history.remember(lab(), copy),
+        "found": found,
+        "is_drawn": is_drawn,
+    }
     shown |= listed._asdict()
     try:
-        form = form_of(lab(), copy)
+        form = contents_of(copy).form
     except UserError:
         return shown | {"form": None}
     section = form.sections[_opened(form)]

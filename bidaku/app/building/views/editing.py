@@ -22,6 +22,7 @@ from bidaku.app.accounts.access import for_role, for_users, user
 from bidaku.app.building import drafts, lifecycle, next_step, stages, uploads
 from bidaku.app.building.drafts import WorkingCopy
 from bidaku.app.building.problems.listing import problems_of
+from bidaku.app.building.views.preview import waiting_for_side_process
 from bidaku.app.building.views.uploading import report_refusals, sent_files
 from bidaku.app.context import lab, reader
 from bidaku.app.participants.counts import Counts, count_runs
@@ -53,7 +54,8 @@ def own_stages() -> dict[str, list[stages.Page]]:
 @pages.app_template_global()
 def draft_step() -> tuple[next_step.DraftStep, WorkingCopy]:
     copy = drafts.working_copy(reader(), g.current)
-    return next_step.draft_step(lab(), reader(), user(), copy), copy
+    with waiting_for_side_process():
+        return next_step.draft_step(lab(), user(), copy), copy
 
 
 @pages.app_template_global()
@@ -130,7 +132,8 @@ def steps(launched: Launched) -> ResponseReturnValue:
     copy = drafts.working_copy(reader(), launched)
     status = lifecycle.status_of(lab(), reader(), user(), copy)
     may_launch = copy.changed or launched.state == "draft"
-    found = problems_of(lab(), reader(), copy) if may_launch else []
+    with waiting_for_side_process():
+        found = problems_of(lab(), copy) if may_launch else []
     return render_template(
         "editing/steps.html",
         copy=copy,

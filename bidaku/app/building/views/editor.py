@@ -6,10 +6,9 @@ from flask.typing import ResponseReturnValue
 from bidaku.app.accounts.access import for_role, user
 from bidaku.app.building import drafts, history, lifecycle
 from bidaku.app.building.drafts import WorkingCopy
-from bidaku.app.building.preview.drawing import Draft
 from bidaku.app.building.preview.faults import Fault
 from bidaku.app.building.problems.listing import surveyed
-from bidaku.app.building.views.preview import waiting_for_helper
+from bidaku.app.building.views.preview import waiting_for_side_process
 from bidaku.app.building.views.saving import saved
 from bidaku.app.context import lab, reader
 from bidaku.app.studies import Launched
@@ -22,17 +21,17 @@ pages = Blueprint("editor", __name__, url_prefix="/studies/<name>")
 @for_role("editor")
 def file(launched: Launched) -> ResponseReturnValue:
     copy = drafts.working_copy(reader(), launched)
-    draft = Draft.of(copy, history.remember(lab(), copy), lab().media)
+    state = history.remember(lab(), copy)
     faults = []
     if problem := lifecycle.status_of(lab(), reader(), user(), copy).problem:
         faults.append(Fault.of_error(problem))
-    with waiting_for_helper():
-        faults += [x for x in surveyed(draft).faults if x.severity == "mistake" and x.line]
+    with waiting_for_side_process():
+        faults += [x for x in surveyed(lab(), copy).faults if x.severity == "mistake" and x.line]
     mistakes = {
         str(LocatedError(copy.file, x.line, x.message, x.path)) if x.line else x.message: x.line
         for x in sorted(faults, key=lambda each: each.line)
     }
-    return render_template("editing/file.html", copy=copy, state=draft.state, mistakes=mistakes)
+    return render_template("editing/file.html", copy=copy, state=state, mistakes=mistakes)
 
 
 @pages.post("/file")

@@ -12,7 +12,7 @@ from bidaku.app.accounts.access import for_users
 from bidaku.app.building import lifecycle
 from bidaku.app.building.preview import built_in
 from bidaku.app.building.preview.playing import split_name
-from bidaku.app.building.views.preview import asked, player_page
+from bidaku.app.building.views.preview import from_side_process, player_page
 from bidaku.app.context import reader
 from bidaku.app.participants.views.exchanges import json_body
 from bidaku.app.storage.media import SERVED
@@ -75,7 +75,7 @@ def media(design: str, file: str) -> ResponseReturnValue:
 @for_users
 def mark(design: str) -> ResponseReturnValue:
     answer = json_body()
-    return _drawn(built_in.mark, design, str(answer.get("trial")), answer.get("response"))
+    return _drawn(built_in.feedback, design, str(answer.get("trial")), answer.get("response"))
 
 
 def _entry(design: str) -> Entry:
@@ -88,5 +88,4 @@ def _picture(design: str) -> str:
 
 
 def _drawn(function: Callable[..., T], design: str, *arguments: Any) -> T:
-    name = _entry(design).name
-    return asked(function, name, *arguments)
+    return from_side_process(function, _entry(design).name, *arguments)

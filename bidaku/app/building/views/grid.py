@@ -9,17 +9,22 @@ from flask.typing import ResponseReturnValue
 
 from bidaku.app.accounts.access import for_role
 from bidaku.app.building import drafts
+from bidaku.app.building.copy_files import CopyFiles
 from bidaku.app.building.drafts import WorkingCopy
 from bidaku.app.building.grid import examples
 from bidaku.app.building.grid.commands import carry_out
 from bidaku.app.building.grid.ipa_keys import ipa_keys
 from bidaku.app.building.grid.marks import marks_of
 from bidaku.app.building.grid.sheet import Sheet
-from bidaku.app.building.grid.study_lists import CopyFiles, ItemList, StudyLists
+from bidaku.app.building.grid.study_lists import ItemList, StudyLists
 from bidaku.app.building.grid.using_lists import idle_lists
-from bidaku.app.building.views.preview import asked
+from bidaku.app.building.views.preview import (
+    contents_of,
+    from_side_process,
+    waiting_for_side_process,
+)
 from bidaku.app.building.views.saving import saved
-from bidaku.app.context import lab, reader
+from bidaku.app.context import reader
 from bidaku.app.studies import Launched
 from bidaku.errors import UserError
 from bidaku.notes import Caution
@@ -27,10 +32,6 @@ from bidaku.notes import Caution
 pages = Blueprint("grid", __name__, url_prefix="/studies/<name>/grid")
 pages.add_app_template_global(ipa_keys)
 _PICTURE_SECONDS = 3600
-
-
-def contents_of(copy: WorkingCopy) -> CopyFiles:
-    return CopyFiles(lab().media, copy.file, copy.files, copy.assets)
 
 
 def _contents(launched: Launched) -> CopyFiles:
@@ -76,7 +77,7 @@ def rows(launched: Launched) -> ResponseReturnValue:
 def _shown(lists: StudyLists, which: ItemList) -> dict[str, Any]:
     if not which.is_editable:
         about = lists.contents, lists.group.levels, which.key
-        sheet, total = asked(examples.shown_sheet, *about)
+        sheet, total = from_side_process(examples.shown_sheet, *about)
         return {"sheet": sheet, "total": total}
     sheet, notes = lists.sheet(which), lists.reading(which).notes if which.file else ()
     doubts = {text: isinstance(text, Caution) for text in notes}
@@ -86,7 +87,7 @@ def _shown(lists: StudyLists, which: ItemList) -> dict[str, Any]:
 @pages.get("/marks")
 @for_role("editor")
 def marks(launched: Launched) -> ResponseReturnValue:
-    return dict(asked(marks_of, _contents(launched), _levels(), request.args["list"]))
+    return dict(from_side_process(marks_of, _contents(launched), _levels(), request.args["list"]))
 
 
 @pages.get("/sound")
@@ -94,14 +95,14 @@ def marks(launched: Launched) -> ResponseReturnValue:
 def sound(launched: Launched) -> ResponseReturnValue:
     given = request.args
     cell = given["list"], given.get("row", 0, int), given.get("column", "")
-    wav = asked(examples.sound_of, _contents(launched), _levels(), *cell)
+    wav = from_side_process(examples.sound_of, _contents(launched), _levels(), *cell)
     return Response(wav, mimetype="audio/wav")
 
 
 @pages.get("/picture")
 @for_role("editor")
 def picture(launched: Launched) -> ResponseReturnValue:
-    webp = asked(examples.picture_of, _contents(launched), request.args["file"])
+    webp = from_side_process(examples.picture_of, _contents(launched), request.args["file"])
     # The address has the file's hash, so it changes with the file.
     headers = {"Cache-Control": f"private, max-age={_PICTURE_SECONDS}"}
     return Response(webp, mimetype="image/webp", headers=headers)
@@ -116,4 +117,5 @@ def change(launched: Launched) -> ResponseReturnValue:
         copy.assets.update(outcome.assets)
         return {"said": said, "list": outcome.key, "note": outcome.note}
 
-    return saved(launched, apply)
+    with waiting_for_side_process():
+        return saved(launched, apply)

@@ -10,11 +10,12 @@ from flask.typing import ResponseReturnValue
 
 from bidaku.app.accounts.access import for_role
 from bidaku.app.building import drafts, history
+from bidaku.app.building.copy_files import CopyFiles
+from bidaku.app.building.drafts import WorkingCopy
 from bidaku.app.building.preview import example
-from bidaku.app.building.preview.drawing import Draft
 from bidaku.app.building.preview.example import PAGE, Example, Who
-from bidaku.app.building.preview.helper import GivenUp, Postponed, Subject, in_helper
 from bidaku.app.building.preview.playing import split_name
+from bidaku.app.building.preview.side_process import GivenUp, Postponed, Subject, in_side_process
 from bidaku.app.context import close_reader, lab, reader
 from bidaku.app.participants.views import browser_code
 from bidaku.app.participants.views.exchanges import json_body
@@ -28,8 +29,12 @@ T = TypeVar("T")
 pages = Blueprint("preview", __name__, url_prefix="/studies/<name>/design")
 
 
+def contents_of(copy: WorkingCopy) -> CopyFiles:
+    return CopyFiles.of(copy, lab().media)
+
+
 @contextmanager
-def waiting_for_helper() -> Iterator[None]:
+def waiting_for_side_process() -> Iterator[None]:
     """Leave this request's connection and its place in the worker to others meanwhile."""
     close_reader(None)
     with current_app.extensions["long_polls"].slots.lent():
@@ -54,7 +59,8 @@ def player_page(wording: Wording, title: str, setup: Mapping[str, Any]) -> str:
 @for_role("editor")
 def screen(launched: Launched) -> ResponseReturnValue:
     try:
-        wording = asked(example.wording_of, _draft(launched), _who().group)
+        contents = contents_of(drafts.working_copy(reader(), launched))
+        wording = from_side_process(example.wording_of, contents, _who().group)
     except UserError:
         wording = Wording()
     return player_page(wording, "The participant's screen", {})
@@ -63,13 +69,14 @@ def screen(launched: Launched) -> ResponseReturnValue:
 @pages.get("/trials")
 @for_role("editor")
 def trials(launched: Launched) -> ResponseReturnValue:
-    draft, key = _draft(launched), request.args.get("open", "about")
+    copy, key = drafts.working_copy(reader(), launched), request.args.get("open", "about")
+    state = history.remember(lab(), copy)
     index = key.removeprefix("phase-")
     wanted, first = int(index) if index.isdecimal() else key, request.args.get("first", 0, int)
     try:
-        with waiting_for_helper():
-            subject = Subject(draft.name, draft.state)
-            found = in_helper(example.example, draft, _who(), wanted, first, subject=subject)
+        with waiting_for_side_process():
+            about = contents_of(copy), state, _who(), wanted, first
+            found = in_side_process(example.example, *about, subject=Subject(copy.file, copy.stamp))
     except Postponed as error:
         abort(503, str(error))
     except GivenUp as error:
@@ -79,7 +86,7 @@ def trials(launched: Launched) -> ResponseReturnValue:
         "note": found.note,
         "trials": found.trials,
         "wording": found.wording,
-        "marks": url_for(".mark", name=launched.name, state=draft.state, **_who()._asdict()),
+        "marks": url_for(".mark", name=launched.name, state=state, **_who()._asdict()),
     }
 
 
@@ -91,8 +98,8 @@ def media(launched: Launched, file: str) -> ResponseReturnValue:
     if len(numbers) != 3 or not all(each.isdecimal() for each in numbers):
         abort(404)
     group, person, trial = map(int, numbers)
-    about = _draft(launched, state), Who(group, person), trial, part
-    suffix, content = asked(example.media, *about)
+    about = _in_state(launched, state), Who(group, person), trial, part
+    suffix, content = from_side_process(example.media, *about)
     # Its name has the study's state in it, so it never changes.
     headers = {"Cache-Control": "private, max-age=3600"}
     return Response(content, mimetype=SERVED[suffix], headers=headers)
@@ -104,22 +111,19 @@ def mark(launched: Launched) -> ResponseReturnValue:
     answer = json_body()
     if not isinstance(trial := answer.get("trial"), int):
         abort(400)
-    draft = _draft(launched, request.args["state"])
-    return asked(example.mark, draft, _who(), trial, answer.get("response"))
+    contents = _in_state(launched, request.args["state"])
+    return from_side_process(example.feedback, contents, _who(), trial, answer.get("response"))
 
 
-def _draft(launched: Launched, state: str = "") -> Draft:
-    copy = drafts.working_copy(reader(), launched)
-    if state:
-        return Draft.of(history.recall(lab(), copy, state), state, lab().media)
-    return Draft.of(copy, history.remember(lab(), copy), lab().media)
+def _in_state(launched: Launched, state: str) -> CopyFiles:
+    return contents_of(history.recall(lab(), drafts.working_copy(reader(), launched), state))
 
 
 def _who() -> Who:
     return Who(*(max(request.args.get(name, 0, int), 0) for name in Who._fields))
 
 
-def asked(function: Callable[..., T], *arguments: Any) -> T:
-    """Return what the function gives in the helper process."""
-    with waiting_for_helper():
-        return in_helper(function, *arguments)
+def from_side_process(function: Callable[..., T], *arguments: Any) -> T:
+    """Return what the function gives in the side process."""
+    with waiting_for_side_process():
+        return in_side_process(function, *arguments)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from flask import Blueprint, Response, render_template, url_for
+from flask import Blueprint, render_template, url_for
 from flask.typing import ResponseReturnValue
 
 from bidaku.app import studies
@@ -13,6 +13,7 @@ from bidaku.app.participants import recovery
 from bidaku.app.participants.arrivals import LATER_SITTING
 from bidaku.app.participants.links import due
 from bidaku.app.participants.recruiters import RECRUITERS, external_question
+from bidaku.app.results.views.attachments import attachment
 from bidaku.app.studies import Launched
 
 pages = Blueprint("recruiting", __name__, url_prefix="/studies/<name>")
@@ -57,6 +58,4 @@ def _later_sittings(launched: Launched, urls: Mapping[str, str]) -> dict[str, An
 @pages.get("/recruit/due.csv")
 @for_role("editor")
 def due_list(launched: Launched) -> ResponseReturnValue:
-    table = b"".join(due.due_table(due.awaited_people(reader(), launched.id)))
-    attachment = {"Content-Disposition": "attachment; filename=due.csv"}
-    return Response(table, mimetype="text/csv", headers=attachment)
+    return attachment("due.csv", due.due_table(due.awaited_people(reader(), launched.id)))

@@ -27,19 +27,18 @@ from bidaku.app.accounts import roles
 from bidaku.app.accounts.access import for_role, user
 from bidaku.app.building import drafts, history, uploads
 from bidaku.app.building.drafts import WorkingCopy
-from bidaku.app.building.grid.edits import Outcome
+from bidaku.app.building.grid.edits import Edited
 from bidaku.app.building.grid.flaws import Flaw, flaws_of
 from bidaku.app.building.grid.study_lists import StudyLists
 from bidaku.app.building.grid.using_lists import idle_lists, usual_place, with_upload
-from bidaku.app.building.preview.helper import NotDrawn, in_helper
+from bidaku.app.building.preview.side_process import NotDrawn
 from bidaku.app.building.uploaded_lists import (
-    encoding_stated_in,
     missing_files,
     sheet_names,
     usual_sheet,
 )
 from bidaku.app.building.uploads import FILES_PER_REQUEST, LIMITS, Received, Sent
-from bidaku.app.building.views.grid import contents_of
+from bidaku.app.building.views.preview import contents_of, from_side_process
 from bidaku.app.context import lab, reader
 from bidaku.app.storage import schema
 from bidaku.app.storage.media import StoredFolder
@@ -122,7 +121,7 @@ def sent_files(encoding: str = "") -> list[Sent]:
     if not sent:
         raise UserError("Choose at least one file.")
     g.reading = ExitStack()
-    g.reading.enter_context(using_encoding(encoding or encoding_stated_in(sent)))
+    g.reading.enter_context(using_encoding(encoding or uploads.encoding_stated_in(sent)))
     g.notes = []
     g.reading.enter_context(listening(_keep_note))
     return sent
@@ -192,7 +191,7 @@ def files(launched: Launched) -> ResponseReturnValue:
 
 def _flaws(copy: WorkingCopy) -> list[Flaw]:
     try:
-        flaws = in_helper(flaws_of, *contents_of(copy))
+        flaws = from_side_process(flaws_of, contents_of(copy))
     except NotDrawn as error:
         return [Flaw("unread", f"The files could not be tried. {error}", "Files", False)]
     return [flaw for flaw in flaws if flaw.kind != "unused"]
@@ -257,27 +256,24 @@ def as_read(launched: Launched) -> ResponseReturnValue:
     )
 
 
-def _use_list(copy: WorkingCopy) -> Outcome:
-    asked = request.form
-    if (encoding := asked.get("encoding", "")) != stated_encoding(copy.files[copy.file]):
+def _use_list(copy: WorkingCopy) -> Edited:
+    given = request.form
+    if (encoding := given.get("encoding", "")) != stated_encoding(copy.files[copy.file]):
         copy.files[copy.file] = with_settings(
             copy.files[copy.file], {("encoding",): known_encoding(encoding) or None}
         )
     lists = StudyLists(contents_of(copy))
-    outcome = with_upload(lists, request.args["path"], asked.get("sheet") or None, asked)
+    outcome = with_upload(lists, request.args["path"], given.get("sheet") or None, given)
     copy.files[copy.file] = outcome.text
     return outcome
 
 
 def _list_page(launched: Launched, refusal: UserError | None) -> str:
-    copy, path, asked = (
-        drafts.working_copy(reader(), launched),
-        request.args["path"],
-        request.values,
-    )
-    encoding = known_encoding(asked.get("encoding", stated_encoding(copy.files[copy.file])))
+    copy, path = drafts.working_copy(reader(), launched), request.args["path"]
+    given = request.values
+    encoding = known_encoding(given.get("encoding", stated_encoding(copy.files[copy.file])))
     folder = Folder(held := StoredFolder(lab().media, copy.assets), encoding)
-    sheets, sheet = sheet_names(held, path), asked.get("sheet") or None
+    sheets, sheet = sheet_names(held, path), given.get("sheet") or None
     # The choice is written down, so that a sheet which is filled later cannot upset it.
     sheet = sheet or (usual_sheet(folder, path, sheets) if len(sheets) > 1 else None)
     table, problem, lists = None, None, None
@@ -299,7 +295,7 @@ def _list_page(launched: Launched, refusal: UserError | None) -> str:
         sheet=sheet,
         roles=chosen,
         lists=lists and lists.lists,
-        place=asked.get("place", usual),
+        place=given.get("place", usual),
         missing=[name for each in named if table for name in missing_files(table, each, folder)],
         problem=problem,
         refusal=refusal,

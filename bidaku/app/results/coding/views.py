@@ -6,7 +6,6 @@ from typing import Any, get_args
 from flask import (
     Blueprint,
     Flask,
-    Response,
     abort,
     flash,
     g,
@@ -17,7 +16,6 @@ from flask import (
     url_for,
 )
 from flask.typing import ResponseReturnValue
-from werkzeug.utils import secure_filename
 
 from bidaku.analysis.coding.agreement import agreement_table
 from bidaku.app.accounts.access import for_role, user
@@ -27,6 +25,7 @@ from bidaku.app.participants.runs import Kind
 from bidaku.app.results.coding import sheets
 from bidaku.app.results.coding.judgments import WITHDRAWN, add_codes, value_of
 from bidaku.app.results.coding.queues import Codable, Queue, StudyCoding
+from bidaku.app.results.views.attachments import attachment
 from bidaku.app.studies import Launched
 from bidaku.errors import UserError
 from bidaku.language.english import counted
@@ -170,10 +169,7 @@ def withdraw(launched: Launched, code: str) -> ResponseReturnValue:
 def sheet(launched: Launched, code: str) -> ResponseReturnValue:
     queue = next((x for x in sheets.SHEET_QUEUES if x == request.args.get("queue", "new")), None)
     chunks = sheets.sheet_zip(lab(), launched.id, code, queue or abort(404))
-    response = Response(chunks, mimetype="application/zip")
-    file = secure_filename(f"{launched.name}-{code}-sheet.zip")
-    response.headers.set("Content-Disposition", "attachment", filename=file)
-    return response
+    return attachment(f"{launched.name}-{code}-sheet.zip", chunks)
 
 
 @pages.post("/sheet")
@@ -195,5 +191,5 @@ def upload(launched: Launched) -> ResponseReturnValue:
     flash(f"Stored: {imported}")
     # They travel in the cookie, which is small.
     for text in notes[:4]:
-        flash(text[:400], "warning")
+        flash(text[:400], "caution")
     return redirect(url_for(".overview", name=launched.name))

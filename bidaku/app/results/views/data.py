@@ -2,14 +2,12 @@
 
 import json
 from collections import Counter
-from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
-from flask import Blueprint, Response, abort, flash, g, redirect, render_template, request, url_for
+from flask import Blueprint, abort, flash, g, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
-from sqlalchemy import Connection, func, select
-from werkzeug.utils import secure_filename
+from sqlalchemy import func, select
 
 from bidaku.app import studies
 from bidaku.app.accounts.access import for_role
@@ -21,6 +19,7 @@ from bidaku.app.results import erasure, export
 from bidaku.app.results.anonymity import Anonymity
 from bidaku.app.results.recording_files import recorded_trials, recordings_zip
 from bidaku.app.results.sharing import optional_columns, shared_zip, versions_to_share
+from bidaku.app.results.views.attachments import attachment, table_attachment
 from bidaku.app.results.views.audience import chosen_kind, of_versions
 from bidaku.app.storage import schema
 from bidaku.app.storage.database import Record
@@ -30,7 +29,7 @@ from bidaku.tasks.stored import missing_tasks
 
 pages = Blueprint("data", __name__, url_prefix="/studies/<name>")
 pages.add_app_template_filter(json.loads, "from_json")
-pages.add_app_template_filter(SIGNS.get, "sign_label")
+pages.add_app_template_global(SIGNS.get, "sign_label")
 pages.add_app_template_global(missing_tasks)
 PAGE = 100
 RUN = "/participants/<int(max=2147483647):run_id>"
@@ -139,9 +138,7 @@ def downloads(launched: Launched) -> ResponseReturnValue:
 def recordings(launched: Launched) -> ResponseReturnValue:
     include_simulated = "include-simulated" in request.args
     wanted = recorded_trials(reader(), g.selection.ids, include_simulated=include_simulated)
-    attachment = {"Content-Disposition": "attachment; filename=recordings.zip"}
-    chunks = recordings_zip(lab().database, wanted)
-    return Response(chunks, mimetype="application/zip", headers=attachment)
+    return attachment("recordings.zip", recordings_zip(lab().database, wanted))
 
 
 @pages.get("/data/<file>")
@@ -158,7 +155,7 @@ def download(launched: Launched, file: str) -> ResponseReturnValue:
         version_ids=g.selection.ids,
         anonymity=_anonymity(),
     )
-    return csv_download(file, table)
+    return table_attachment(file, table)
 
 
 @pages.get("/share")
@@ -175,21 +172,4 @@ def share(launched: Launched) -> ResponseReturnValue:
         with_typed_answers="with-typed-answers" in request.args,
         kept_columns=request.args.getlist("keep-column"),
     )
-    response = Response(chunks, mimetype="application/zip")
-    response.headers.set(
-        "Content-Disposition",
-        "attachment",
-        filename=f"{secure_filename(launched.name) or 'study'}.zip",
-    )
-    return response
-
-
-def csv_download(file: str, chunks: Callable[[Connection], Iterator[bytes]]) -> Response:
-    database = lab().database
-
-    def stream() -> Iterator[bytes]:
-        with database.snapshot() as connection:
-            yield from chunks(connection)
-
-    attachment = {"Content-Disposition": f"attachment; filename={file}"}
-    return Response(stream(), mimetype="text/csv", headers=attachment)
+    return attachment(f"{launched.name}.zip", chunks)

@@ -1,6 +1,7 @@
 """Simulating participants, and fitting learners to a study."""
 
 import io
+from collections.abc import Iterable
 from typing import Annotated
 
 from flask import Blueprint, abort, g, redirect, render_template, request, send_file, url_for
@@ -28,7 +29,7 @@ from bidaku.app.results.views.study_jobs import start, topic
 from bidaku.app.storage import schema
 from bidaku.app.studies import Launched
 from bidaku.errors import UserError
-from bidaku.models.learner import spelled
+from bidaku.models.learner import Learner, spelled
 from bidaku.options import Options, look_up, shorthand
 from bidaku.study import Study
 
@@ -83,13 +84,8 @@ def _rated_phases(launched: Launched) -> list[str]:
     return names if len(names := list(dict.fromkeys(rated))) > 1 else []
 
 
-def learner_titles(launched: Launched) -> dict[str, str]:
-    study = launched.study
-    return {x.name: x.title + supervision(x, {}, study) for x in able_learners(study)}
-
-
-def _fitted_titles(study: Study) -> dict[str, str]:
-    return {x.name: x.title + supervision(x, {}, study) for x in fittable_learners(study)}
+def learner_titles(study: Study, learners: Iterable[Learner]) -> dict[str, str]:
+    return {x.name: x.title + supervision(x, {}, study) for x in learners}
 
 
 @pages.get("/models")
@@ -97,7 +93,8 @@ def _fitted_titles(study: Study) -> dict[str, str]:
 @of_versions()
 def models(launched: Launched) -> ResponseReturnValue:
     fitting, fitted = jobs.of_topic(lab(), reader(), topic("fit"))
-    tasks = _fitted_tasks(launched)
+    tasks, study = _fitted_tasks(launched), launched.study
+    learners, fittable = able_learners(study), fittable_learners(study)
     return render_template(
         "modelling/models.html",
         fitting=fitting,
@@ -106,10 +103,10 @@ def models(launched: Launched) -> ResponseReturnValue:
         conclusion=fitted and conclusion(fitted.result),
         usual_search=usual_search,
         simulating=jobs.of_topic(lab(), reader(), f"simulate {launched.id}")[0],
-        learners=able_learners(launched.study),
-        fittable=fittable_learners(launched.study),
-        titles=learner_titles(launched) | _fitted_titles(launched.study),
-        default=learner_for(launched.study),
+        learners=learners,
+        fittable=fittable,
+        titles=learner_titles(study, [*learners, *fittable]),
+        default=learner_for(study),
         tasks=tasks,
         fit_to=list(dict.fromkeys([*tasks, *_rated_phases(launched)])),
         has_choices="category" in tasks.values(),

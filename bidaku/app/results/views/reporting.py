@@ -6,7 +6,7 @@ from flask import Blueprint, g, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from bidaku.analysis.declared.usual import as_term, usual_formula, usual_outcome, usual_phase
-from bidaku.analysis.learner_choice import learner_for
+from bidaku.analysis.learner_choice import able_learners, learner_for
 from bidaku.analysis.links.independence import linking_column, why_no_power
 from bidaku.app import jobs
 from bidaku.app.accounts.access import for_role
@@ -116,7 +116,7 @@ def power(launched: Launched) -> ResponseReturnValue:
         refusal=why_no_power(launched.study, tests),
         running=running,
         done=done,
-        titles=learner_titles(launched),
+        titles=learner_titles(launched.study, able_learners(launched.study)),
         default=learner_for(launched.study),
         **modelling,
     )

@@ -5,11 +5,9 @@ import pytest
 import bidaku
 from bidaku.app.building.form import phases
 from bidaku.app.building.form.differences import differences
-from bidaku.app.building.form.lists import with_list
 from bidaku.app.building.problems.fixing import with_fix
 from bidaku.app.building.unfinished import BLANK
-from bidaku.study.materials.making import draw_materials
-from tests.support.form import Filler, trials_of
+from tests.support.form import Filler, Page, rendered, trials_of
 
 LISTED = """\
 title: Tiny  # shown to people
@@ -122,6 +120,12 @@ def test_a_text_in_a_file_of_its_own_is_edited_there():
     assert (filler.text, filler.files["consent.md"]) == (before, "Do you\nagree?\n")
 
 
+def test_writing_in_a_copied_phase_leaves_the_text_of_its_original():
+    filler = Filler(LISTED + "  - {name: hi, task: page, text: hi.md}\n", WORDS, **{"hi.md": "Hi"})
+    filler.take(phases.with_phase_copied(filler.form, 1)).fill("Text", "Bye")
+    assert [phase.text for phase in filler.study.shared.phases[1:]] == ["Hi", "Bye"]
+
+
 def test_a_key_can_be_in_the_studys_own_yes_and_no():
     words = {"words.csv": "form,legal\nba.ku,Ja\ndi.po,nee\n"}
     filler = (
@@ -185,23 +189,18 @@ def test_phases_are_moved_with_their_comments_copied_and_removed():
     assert len(filler.take(phases.without_phase(filler.form, 3)).study.shared.phases) == 3
 
 
-def test_phases_on_a_generated_language_go_over_to_a_new_main_list():
-    filler = Filler.of_built_in("triplet-stream")
-    filler.lists = {"w.csv": b"IPA\nba.ku.ti\ndi.po.me\nlu.ga.fo\nte.mi.ra\n"}
-    filler.files["tiny.yaml"] = with_list(filler.form, "w.csv", None, {"form": "ipa"})
-    pool = draw_materials(filler.study.cells[0], 1).pools["test"]
-    assert {item["form"] for item in pool} == {"ba.ku.ti", "di.po.me", "lu.ga.fo", "te.mi.ra"}
-
-
 def test_a_button_that_has_gone_is_refused():
     with pytest.raises(bidaku.UserError, match="changed meanwhile"):
         judge().post({"do": ["phases-0-steps-3-remove"]})
 
 
-def test_a_column_is_not_lost_to_the_role_of_its_name():
-    filler = Filler(LISTED, {"words.csv": "word,form\nba,plural\n"})
-    filler.files["tiny.yaml"] = with_list(filler.form, "words.csv", None, {"form": "word"})
-    assert filler.form.settings["items"]["columns"] == {"list_form": "{form}", "form": "{word}"}
+def test_the_grids_column_menus_are_not_repeated_but_their_changes_are_listed():
+    made = '{file: words.csv, columns: {sound: "{set}", odd: "{set}", picture: "{odd}"}}'
+    filler = Filler(LISTED.replace("words.csv", made), WORDS).open("Words and items")
+    posted = Page(rendered(filler.form.panel(filler.section))).posted
+    assert [x[0] for name, x in posted.items() if name.endswith("-key")] == ["odd", "picture"]
+    other = Filler(filler.text.replace('sound: "{set}', 'sound: "{legal}'), WORDS)
+    assert [each[1:3] for each in differences(filler.form, other.form)] == [("set", "legal")]
 
 
 def test_a_chain_of_pairs_is_turned_on_and_off():

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from bidaku.app.building.form.renaming import with_column_renamed
+from bidaku.app.building.form.renaming import column_renamed
 from bidaku.errors import UserError
 from tests.support.form import Filler, trials_of
 
@@ -42,6 +42,10 @@ WORDS = {"words.csv": "form,legal,set\nba.ku,yes,a\ndi.po,no,a\nlu.ga,yes,b\nte.
 @pytest.fixture
 def filler():
     return Filler(STUDY, WORDS)
+
+
+def with_column_renamed(form, source, old, new):
+    return form.text_with(column_renamed(form, source, old, new))
 
 
 def heard(filler):

@@ -15,6 +15,7 @@ from bidaku.app.participants import runs
 from bidaku.app.results import erasure
 from bidaku.app.storage import schema
 from tests.support.dashboard import Experimenter, contents
+from tests.support.pages import on_sqlite
 from tests.support.studies import (
     finish,
     join,
@@ -37,11 +38,10 @@ POWER = {
     "experiments": "2",
     "participants": "4",
 }
-on_sqlite = pytest.mark.parametrize("new_settings", ["sqlite"], indirect=True)
 
 
 @pytest.fixture
-def admin(app):
+def admin(app, only_svg):
     return Experimenter(app, "admin", is_admin=True)
 
 
@@ -71,6 +71,7 @@ def results(lab):
     return {job.topic: job for job in contents(lab)["jobs"] if job.state == "done"}
 
 
+@on_sqlite
 def test_figures_fits_and_reports_are_of_the_same_runs(lab, admin):
     flagging = "{name: pick, task: boundaries, items: {sentences: 1}, rule: {otherwise: flag}}"
     launched = launch(lab, tiny(HEAR, JUDGE, flagging))

@@ -5,17 +5,21 @@ from zipfile import ZipFile
 
 import pytest
 
-from tests.app.web.test_grammars_page import download, run, shown
 from tests.support.dashboard import Experimenter
+from tests.support.pages import on_sqlite
+from tests.support.tools import download, run, shown
 
 FORM = {"learner": "tp", "others": "tp:measure=btp\r\n", "experiment": "perruchet2008", "seed": "1"}
+FORM["participants"] = "16"
 
 
 @pytest.fixture
-def owner(app):
+def owner(app, only_svg, monkeypatch):
+    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")
     return Experimenter(app, "owner")
 
 
+@on_sqlite
 def test_a_comparison_runs_as_a_job_and_only_its_owner_sees_it(app, lab, owner):
     page = owner.post("/effects", {"title": "<i>Mine"}).location
     assert "Gómez 2002" in shown(owner.get(page))
@@ -32,6 +36,7 @@ def test_a_comparison_runs_as_a_job_and_only_its_owner_sees_it(app, lab, owner):
     assert app.test_client().get("/effects").status_code == 302
 
 
+@on_sqlite
 @pytest.mark.parametrize(
     ("change", "message"),
     [

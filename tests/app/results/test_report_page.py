@@ -1,4 +1,5 @@
 import io
+from random import Random
 from zipfile import ZipFile
 
 import docx
@@ -11,7 +12,9 @@ from bidaku.app.operations.job_handlers import perform
 from bidaku.app.participants import runs
 from bidaku.app.results.basis import basis_of
 from bidaku.app.studies import SelectedVersions
+from tests.analysis.declared.measured_study import LEFT_OUT, launched_with_people
 from tests.support.dashboard import Experimenter, contents
+from tests.support.pages import on_sqlite
 from tests.support.studies import finish, join, run_of, tiny
 
 PAGE = "/studies/tiny/report"
@@ -22,6 +25,7 @@ def admin(app):
     return Experimenter(app, "admin", is_admin=True)
 
 
+@on_sqlite
 def test_a_report_says_when_it_is_out_of_date(lab, launched, admin):
     def is_outdated_by(change):
         admin.post(PAGE)
@@ -45,7 +49,7 @@ def test_a_report_says_when_it_is_out_of_date(lab, launched, admin):
     assert is_outdated_by(lambda: (exclude(first, None), exclude(second, "asleep")))
 
 
-@pytest.mark.parametrize("new_settings", ["sqlite"], indirect=True)
+@on_sqlite
 def test_a_report_on_people_leaves_out_the_pilot(lab, admin):
     launched = launch(lab, tiny("{name: hello, task: page, text: Hello.}"))
     for kind in ("person", "simulated", "simulated"):
@@ -57,6 +61,7 @@ def test_a_report_on_people_leaves_out_the_pilot(lab, admin):
     assert "Out of date" not in page
 
 
+@on_sqlite
 def test_a_second_request_is_not_dropped_in_silence(lab, launched, admin):
     admin.post(PAGE)
     admin.post(PAGE, {"unfinished": "on"})
@@ -64,7 +69,7 @@ def test_a_second_request_is_not_dropped_in_silence(lab, launched, admin):
     assert [job.arguments["unfinished"] for job in contents(lab)["jobs"]] == [False]
 
 
-@pytest.mark.parametrize("new_settings", ["sqlite"], indirect=True)
+@on_sqlite
 @pytest.mark.parametrize("page", ["report", "power"])
 def test_a_model_starts_on_answers_that_it_can_fit(lab, admin, page):
     phases = [f"{{name: {task}, task: {task}, items: language}}" for task in ("yes-no", "rating")]
@@ -91,7 +96,7 @@ def words_in(word_file):
     return " ".join(each.text for each in docx.Document(io.BytesIO(word_file)).paragraphs)
 
 
-@pytest.mark.parametrize("new_settings", ["sqlite"], indirect=True)
+@on_sqlite
 def test_a_draft_is_preregistered(lab, admin):
     launch(lab, tiny(), state=None)
     file = done_by(lab, admin, f"{PAGE}/preregistration")
@@ -99,7 +104,7 @@ def test_a_draft_is_preregistered(lab, admin):
     assert "participants will hear 3 sentences" in words_in(file("preregistration.docx"))
 
 
-@pytest.mark.parametrize("new_settings", ["sqlite"], indirect=True)
+@on_sqlite
 def test_the_downloads_are_grouped_as_asked_and_a_viewers_are_anonymous(lab, app, admin):
     study = tiny(
         "{name: judge, task: yes-no, items: items}",
@@ -128,3 +133,22 @@ def test_the_downloads_are_grouped_as_asked_and_a_viewers_are_anonymous(lab, app
             assert (b"secret" in latex.read("report.tex")) == (reader is admin)
         with ZipFile(io.BytesIO(file("report.zip", reader))) as whole:
             assert (b"Bad ears" in whole.read("tables/left-out.csv")) == (reader is admin)
+
+
+@on_sqlite
+def test_a_model_of_ones_own_may_do_arithmetic(lab, admin, only_svg):
+    rng = Random(1)
+    launched = launch(lab, tiny("{name: judge, task: yes-no, items: language}"))
+    for _ in range(8):
+        finish(lab, join(lab, launched), lambda trial: rng.choice(["yes", "no"]))
+    formula = "response == 'no' ~ I(phase_trial > 1) + offset(log(trial + 1) / 9)"
+    admin.post(f"{PAGE}/model", {"formula": formula, "phase": "judge"})
+    perform(lab, contents(lab)["jobs"][-1].id)
+    assert "I(phase_trial &gt; 1)TRUE" in admin.get(PAGE).text
+
+
+def test_the_overview_and_the_report_page_count_each_reason(lab, admin):
+    launched_with_people(lab, 1)
+    for path in ("/studies/tiny", "/studies/tiny/report"):
+        page = admin.get(path, follow_redirects=True).text.lower()
+        assert [reason for reason in LEFT_OUT if reason.lower() not in page] == [], path

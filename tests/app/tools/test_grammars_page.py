@@ -1,16 +1,16 @@
 """The tool that learns a lexicon and rules."""
 
-import html
 import io
 import re
 
 import pytest
 
 from bidaku.app import jobs
-from bidaku.app.operations.job_handlers import perform
 from bidaku.models.morphophonology.induction import score
 from bidaku.models.morphophonology.problem import Given, read_problem
 from tests.support.dashboard import Experimenter, contents
+from tests.support.pages import on_sqlite
+from tests.support.tools import download, run, shown
 
 STEMS = {"rat": "rad", "kot": "kot", "dom": "dom", "sat": "sad", "grip": "grib", "sup": "sup"}
 WORDS = "\n".join(f"{bare}\n{stem}a\n{stem}u" for bare, stem in STEMS.items())
@@ -20,20 +20,6 @@ OWN = "stem: rad, kot, dom, sad, grib, sup\nsuffix: 0, a, u\nd -> t / _ #"
 @pytest.fixture
 def owner(app):
     return Experimenter(app, "owner")
-
-
-def run(lab, person, page, **form):
-    assert person.post(page, form).status_code == 302
-    perform(lab, contents(lab)["jobs"][-1].id)
-    return shown(person.get(page))
-
-
-def shown(reply):
-    return " ".join(html.unescape(re.sub(r"<[^>]*>", " ", reply.text)).split())
-
-
-def download(person, page, file):
-    return person.get(re.search(rf'href="([^"]*/{file})"', person.get(page).text)[1])
 
 
 def test_pasted_words_get_a_grammar_that_her_own_is_then_compared_with(lab, owner):
@@ -57,6 +43,7 @@ def test_pasted_words_get_a_grammar_that_her_own_is_then_compared_with(lab, owne
     assert compared["others"][0]["total_bits"] is None
 
 
+@on_sqlite
 def test_uploaded_features_and_settings_are_used_and_their_text_stays_text(lab, owner):
     files = {
         "words": ("words.txt", "<b>a\n<b>".encode("utf-16")),
@@ -72,6 +59,7 @@ def test_uploaded_features_and_settings_are_used_and_their_text_stays_text(lab, 
     assert not re.search("<[bi]>", owner.get(page).text)
 
 
+@on_sqlite
 def test_stopping_keeps_the_best_grammar_so_far(lab, owner, monkeypatch):
     page, show_so_far = owner.post("/grammars", {"example": "turkish"}).location, jobs.show_so_far
 
@@ -89,6 +77,7 @@ def test_stopping_keeps_the_best_grammar_so_far(lab, owner, monkeypatch):
     assert "/evler/ [evler]" in run(lab, owner, page, action="score", asked="evler")
 
 
+@on_sqlite
 def test_a_mistake_is_named_at_once_and_what_was_typed_is_kept(lab, owner):
     refusal = owner.post("/grammars", {"pasted": "rat\nǂa"})
     assert "Pasted words:2: “ǂ” in “ǂa” is not in the feature table" in shown(refusal)
@@ -108,6 +97,7 @@ def test_a_mistake_is_named_at_once_and_what_was_typed_is_kept(lab, owner):
     assert contents(lab)["jobs"] == []
 
 
+@on_sqlite
 def test_the_columns_that_she_chooses_are_those_that_the_job_reads(lab, owner):
     pasted = "ipa_a,ipa_b\nrat,kot\nrata,kota"
     assert "choose it with the field “word”" in shown(owner.post("/grammars", {"pasted": pasted}))

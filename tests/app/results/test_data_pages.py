@@ -4,6 +4,7 @@ from sqlalchemy import update
 
 from bidaku.app.storage import schema
 from tests.support.dashboard import Experimenter, contents
+from tests.support.pages import on_sqlite
 from tests.support.studies import exported, finish, join, rows_of, run_of
 
 
@@ -25,6 +26,7 @@ def test_people_are_shown_by_default_and_never_beside_simulated_runs(lab, launch
     assert (exported(), exported("?include-simulated")) == ([person], [model, person])
 
 
+@on_sqlite
 def test_nobody_is_erased_without_their_number(lab, launched, app):
     run = run_of(lab, join(lab, launched))
     erase = f"/studies/tiny/participants/{run.id}/erase"

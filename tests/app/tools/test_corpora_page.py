@@ -8,8 +8,6 @@ from dataclasses import replace
 from zipfile import ZipFile
 
 import pytest
-from werkzeug.datastructures import FileStorage
-from werkzeug.test import encode_multipart
 
 from bidaku.analysis.corpora import Text, compare
 from bidaku.app import jobs
@@ -21,25 +19,16 @@ from bidaku.models import LEARNERS, progress
 from tests.support.corpora import corpus_of, sentences
 from tests.support.dashboard import Experimenter, contents
 from tests.support.learners import list_instead
+from tests.support.pages import on_sqlite
 from tests.support.server import eventually
+from tests.support.tools import TEXT, upload
 
-TEXT = "\n".join(sentences()).encode()
 FORM = {"learner": ["baseline", "tp-batch"], "tier": ["full"], "seeds": "2"}
 
 
 @pytest.fixture
-def owner(app, monkeypatch):
-    monkeypatch.setattr("bidaku.analysis.figures.charts.FORMATS", ("svg",))
+def owner(app, only_svg):
     return Experimenter(app, "owner")
-
-
-def upload(person, *files, **form):
-    """Encoded here, since the test client leaves a large body's temporary file open."""
-    sent = [FileStorage(io.BytesIO(text), name) for name, text in files or [("toy.txt", TEXT)]]
-    token = re.search(r'name="csrf_token" value="(.*?)"', person.get("/corpora").text)[1]
-    boundary, body = encode_multipart({"csrf_token": token, "files": sent, **form})
-    kind = f'multipart/form-data; boundary="{boundary}"'
-    return person.client.post("/corpora", data=body, content_type=kind)
 
 
 def submitted(lab, person, page, form=FORM):
@@ -47,6 +36,7 @@ def submitted(lab, person, page, form=FORM):
     return contents(lab)["jobs"][-1].id
 
 
+@on_sqlite
 def test_an_upload_gives_what_the_library_gives_and_its_text_stays_text(lab, owner):
     page = upload(owner, ("<i>toy.txt", TEXT.decode().encode("utf-16"))).location
     assert "60 utterances" in owner.get(page).text
@@ -132,6 +122,7 @@ def test_an_upload_is_backed_up_and_deleting_it_leaves_nothing(lab, owner, new_s
     assert not rows["workspaces"] + rows["workspace_files"] + rows["jobs"]
 
 
+@on_sqlite
 def test_uploads_past_a_limit_or_without_words_are_refused(lab, owner, monkeypatch):
     for files, problem in [
         ([("big.txt", b"ab c\n" * 1_000_001)], "over the limit of 5 MB"),
@@ -149,6 +140,7 @@ def test_uploads_past_a_limit_or_without_words_are_refused(lab, owner, monkeypat
     assert "Delete one first" in upload(owner).text
 
 
+@on_sqlite
 def test_a_wrong_setting_is_refused_at_once_and_the_form_is_kept(lab, owner):
     page = upload(owner, ("sampa.txt", b"D@ kIti\nkIti")).location
     for changes, problem in [
@@ -163,3 +155,13 @@ def test_a_wrong_setting_is_refused_at_once_and_the_form_is_kept(lab, owner):
         assert (reply.status_code, problem in reply.text) == (400, True), problem
         assert 'value="4321"' in reply.text
     assert not contents(lab)["jobs"]
+
+
+@on_sqlite
+def test_the_networks_take_their_settings_from_the_forms_text(lab, owner):
+    page = upload(owner, ("toy.txt", b"\n".join(TEXT.splitlines()[:6]))).location
+    form = {"learner": ["tracx", "srn", "hebbian"], "tier": ["full"], "seeds": "1"}
+    perform(lab, submitted(lab, owner, page, form | {"tracx.version": ["tracx2"]}))
+    results = owner.get(page).text
+    for label in ("TRACX (version=tracx2)", "Simple recurrent network", "Hebbian network"):
+        assert f">{label}</td>" in results

@@ -59,7 +59,7 @@ class Subject(NamedTuple):
         return _latest[self.study] != self.state
 
 
-class _Helper:
+class _SideProcess:
     def __init__(self) -> None:
         context = multiprocessing.get_context("spawn")
         self.pipe, its_end = context.Pipe()
@@ -92,14 +92,16 @@ class _Helper:
 
 
 _turn = threading.Lock()
-_helper: _Helper | None = None
+_running: _SideProcess | None = None
 _latest: dict[str, str] = {}
 _too_large: dict[str, str] = {}
 """For a study, the state that was given up on. It is not tried again on every click."""
 
 
-def in_helper(function: Callable[..., T], *arguments: Any, subject: Subject | None = None) -> T:
-    """Call a module's function in the helper process, one call at a time."""
+def in_side_process(
+    function: Callable[..., T], *arguments: Any, subject: Subject | None = None
+) -> T:
+    """Call a module's function in the side process, one call at a time."""
     if subject:
         _latest[subject.study] = subject.state
     if not _turn.acquire(timeout=_LONGEST_WAIT_SECONDS):
@@ -118,14 +120,14 @@ def in_helper(function: Callable[..., T], *arguments: Any, subject: Subject | No
 
 
 def _run(work: tuple[Any, ...], subject: Subject | None) -> tuple[Any, Exception | None]:
-    global _helper
-    if _helper and not _helper.is_usable:
+    global _running
+    if _running and not _running.is_usable:
         _end()
-    helper = _helper = _helper or _Helper()
+    side = _running = _running or _SideProcess()
     is_kept = False
     try:
-        reply = helper.run(work, subject)
-        is_kept = helper.watched.memory_info().rss < _KEPT_BYTES
+        reply = side.run(work, subject)
+        is_kept = side.watched.memory_info().rss < _KEPT_BYTES
     except GivenUp:
         _too_large.update([subject] if subject else [])
         raise
@@ -138,12 +140,12 @@ def _run(work: tuple[Any, ...], subject: Subject | None) -> tuple[Any, Exception
 
 
 def _end() -> None:
-    global _helper
-    if _helper:
-        _helper.process.kill()
-        _helper.process.join()
-        _helper.pipe.close()
-    _helper = None
+    global _running
+    if _running:
+        _running.process.kill()
+        _running.process.join()
+        _running.pipe.close()
+    _running = None
 
 
 def _serve(pipe: Any) -> None:

@@ -1,0 +1,1 @@
+from tests.support.pages import app  # noqa: F401

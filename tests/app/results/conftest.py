@@ -1,0 +1,1 @@
+from tests.support.pages import app, only_svg  # noqa: F401
