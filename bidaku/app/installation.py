@@ -45,7 +45,8 @@ def launch(study: "Study", *, replace: bool = False) -> str:
     from bidaku.app.building import launch as launching
 
     def approve(plan: "Relaunch") -> None:
-        is_changed = plan.changes_version or dict(study.files) != dict(plan.current.study.files)
+        is_changed = plan.changes_version or plan.correction
+        is_changed = is_changed or dict(study.files) != dict(plan.current.study.files)
         if is_changed and not replace:
             raise UserError(
                 f"Another study named `{study.name}` has been launched, so nothing was changed. "

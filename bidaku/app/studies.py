@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import groupby
 from typing import Any, Literal
 
 from sqlalchemy import ColumnElement, Connection, bindparam, func, select, update
@@ -201,16 +202,21 @@ def with_assets(lab: Lab, launched: Launched) -> Launched:
     return replace(launched, study=whole_study(lab, launched.version_id, launched.study))
 
 
+def launched_materials(connection: Connection, version_id: int) -> list[list[Materials]]:
+    """Return the version's materials, by cell and then by variant."""
+    stored = select(*variants.c["cell", "materials"]).filter_by(version_id=version_id)
+    rows = connection.execute(stored.order_by(variants.c.cell, variants.c.number))
+    by_cell = groupby(rows, lambda row: row.cell)
+    return [[Materials(**row.materials) for row in of_cell] for _, of_cell in by_cell]
+
+
 def whole_study(lab: Lab, version_id: int, study: Study) -> Study:
     """Return a frozen study with its stored lists, recordings and materials, which a run never
     needs."""
-    stored = select(*variants.c["cell", "materials"]).filter_by(version_id=version_id)
-    materials: list[list[Materials]] = [[] for _ in study.cells]
     with lab.database.read() as connection:
         folder = StoredFolder(lab.media, assets_of(connection, version_id))
         files = connection.scalars(select(versions.c.files).filter_by(id=version_id)).one()
-        for row in connection.execute(stored.order_by(variants.c.number)):
-            materials[row.cell].append(Materials(**row.materials))
+        materials = launched_materials(connection, version_id)
     whole = load_frozen(Source.frozen(study.name, study.files, folder), files)
     return with_stored(replace(whole, properties=study.properties), materials)
 

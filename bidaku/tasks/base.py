@@ -92,6 +92,8 @@ class TrialContext:
     """The columns that are shown in that spelling."""
     page_pictures: Sequence[str] = ()
     """Those of the phase's Markdown. A version that an earlier release launched has none."""
+    spaces_count: bool = True
+    """Whether they can in a typed answer. They cannot in a version of the first release."""
 
 
 class Phase(Options):

@@ -69,6 +69,10 @@ class ResponseFormat:
     def score(self, trial: Trial, answer: Any) -> ScoredResponse:
         return ScoredResponse("" if answer is None else json.dumps(answer, ensure_ascii=False))
 
+    def as_sent(self, trial: Trial, response: str) -> Any:
+        """Return the answer that a stored response was, for the kinds that can have a key."""
+        return response
+
     def simulate(self, trial: Trial, predictions: Sequence[Prediction], rng: Random) -> Any:
         return self.guess(trial, rng)
 
@@ -106,6 +110,9 @@ class _Category(ResponseFormat):
             raise BadAnswer(f"it should be an option from 1 to {len(trial.options)}.")
         return _against_key(trial.options[answer - 1], trial)
 
+    def as_sent(self, trial: Trial, response: str) -> int:
+        return trial.options.index(response) + 1
+
     def simulate(self, trial: Trial, predictions: Sequence[Prediction], rng: Random) -> int:
         if len(predictions) != len(trial.options):
             return self.guess(trial, rng)
@@ -134,6 +141,9 @@ class _Number(ResponseFormat):
     def score(self, trial: Trial, answer: float) -> ScoredResponse:
         correct = None if trial.key is None else answer == float(trial.key)
         return ScoredResponse(str(answer).removesuffix(".0"), correct)
+
+    def as_sent(self, trial: Trial, response: str) -> float:
+        return float(response)
 
     def simulate(self, trial: Trial, predictions: Sequence[Prediction], rng: Random) -> float:
         return predictions[-1].familiarity

@@ -48,6 +48,7 @@ Status = Literal[
 ]
 UNDER_WAY = ("active", "timed-out")
 UNFINISHED = (*UNDER_WAY, "paused")
+SCORED_ENDINGS = ("complete", "partner-left")
 CODE_LETTERS = "ABCDEFGHJKMNPQRSTUVWXYZ23456789"
 HAS_DEVICE = runs.c.device.is_not(None).label("has_device")
 
@@ -226,7 +227,7 @@ def change(connection: Connection, run: Record, **values: Any) -> None:
     holds = _holds_place(values.get("status", run.status), values.get("excluded", run.excluded))
     if run.kind != "stand-in" and (difference := holds - _holds_place(run.status, run.excluded)):
         connection.execute(_MOVE_PLACE, {"pool_id": run.pool_id, "change": difference})
-    if values.get("status") in ("complete", "partner-left") and run.status in UNFINISHED:
+    if values.get("status") in SCORED_ENDINGS and run.status in UNFINISHED:
         store_means(connection, run.id)
 
 

@@ -140,6 +140,8 @@ revisions = Table(
     _needed("files", JSON),
     _needed("stamp", Text),
     _needed("replaced_at", DateTime),
+    # What the next revision corrected in the items' keys and columns, as sentences.
+    Column("corrections", JSON(none_as_null=True)),
 )
 
 # A study as it is being edited in the dashboard. It need not be valid yet.

@@ -24,8 +24,8 @@ if TYPE_CHECKING:
 def launch(study: str, name: str | None, new_version: bool, yes: bool) -> None:
     """Freeze and open a study, and print its participant link.
 
-    Launched again, a change of wording is a revision of the same version, and a change of design
-    makes a new version or resumes the earlier one that had it.
+    Launched again, a change of wording or a corrected key is a revision of the same version, and
+    a change of design makes a new version or resumes the earlier one that had it.
     """
     from bidaku.app import studies
     from bidaku.app.building import launch
@@ -46,7 +46,7 @@ def launch(study: str, name: str | None, new_version: bool, yes: bool) -> None:
             if other:
                 tell(f"`{wanted}` was launched from {other}. This takes its place, and its link.")
             _tell_plan(plan)
-            if not yes and (other or (plan.left_behind and not new_version)):
+            if not yes and (other or plan.correction or (plan.left_behind and not new_version)):
                 _confirm()
 
         with ExitStack() as stack:
@@ -69,7 +69,7 @@ def launch(study: str, name: str | None, new_version: bool, yes: bool) -> None:
 
 def _tell_plan(plan: "Relaunch") -> None:
     tell(str(plan))
-    for change in plan.rewording:
+    for change in plan.revisions:
         tell(f"  {change}")
 
 

@@ -4,54 +4,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from random import Random
 
-from bidaku.errors import UserError as UserError
-from bidaku.language.features import Features as Features
-from bidaku.language.features import built_in_features as built_in_features
-from bidaku.language.phones import without_voice as without_voice
-from bidaku.language.spelling import Spelling as Spelling
 from bidaku.options import Path
-from bidaku.options import SettingError as SettingError
-from bidaku.options import suggest as suggest
-from bidaku.stimuli.context import StimulusContext as StimulusContext
-from bidaku.stimuli.context import blaming as blaming
 from bidaku.stimuli.dealing import Decks, filled, other_deals, shuffled
-from bidaku.stimuli.dealing import deck_of as deck_of
-from bidaku.stimuli.file_columns import require_clear_form as require_clear_form
-from bidaku.stimuli.file_columns import require_spoken as require_spoken
-from bidaku.stimuli.grammar.proportions import is_from_grammar as is_from_grammar
-from bidaku.stimuli.grammar.violations import Violations as Violations
-from bidaku.stimuli.grammar.violations import numbered as numbered
-from bidaku.stimuli.grammar.violations import slot_grammar as slot_grammar
 from bidaku.stimuli.invented_script import pictures_of
-from bidaku.stimuli.item_tables import ItemTable as ItemTable
-from bidaku.stimuli.item_voices import in_voice_of as in_voice_of
-from bidaku.stimuli.item_voices import voiced_words as voiced_words
-from bidaku.stimuli.item_voices import with_foils_alike as with_foils_alike
-from bidaku.stimuli.item_voices import with_voices as with_voices
-from bidaku.stimuli.items import LIST_SUFFIXES as LIST_SUFFIXES
 from bidaku.stimuli.items import Item
-from bidaku.stimuli.items import filtered as filtered
-from bidaku.stimuli.items import passes as passes
-from bidaku.stimuli.items import require_columns as require_columns
-from bidaku.stimuli.lexicon import Language as Language
-from bidaku.stimuli.lexicon import draw_words as draw_words
 from bidaku.stimuli.media.audio import Delivery
-from bidaku.stimuli.media.audio import check_playable as check_playable
-from bidaku.stimuli.media.pictures import render_visual as render_visual
-from bidaku.stimuli.sequences import slots_of as slots_of
-from bidaku.stimuli.sets import ItemSet as ItemSet
-from bidaku.stimuli.targets import between_targets as between_targets
-from bidaku.stimuli.targets import with_onsets as with_onsets
 from bidaku.study.cells import Cell
-from bidaku.study.cells import located as located
-from bidaku.study.materials.spelt_forms import variant_spelling as variant_spelling
-from bidaku.study.settings.design import Design as Design
-from bidaku.study.settings.links import LABEL as LABEL
-from bidaku.study.settings.links import MEANING as MEANING
-from bidaku.study.settings.mixed_phases import leader_of as leader_of
 from bidaku.tasks.base import Phase
 from bidaku.tasks.item_phase import ItemPhase
-from bidaku.tasks.presentation.markdown import pictures_named as pictures_named
 
 WORDS_ALONE = "(words)"
 """Stands in for a phase's name, for the words that only experimenters hear one by one."""
@@ -77,6 +37,8 @@ class Materials:
     """With chains: the meaning of each row of their table, whose deck has the first labels."""
     spoken_labels: list[str] = field(default_factory=list)
     """Those labels, if any phase plays them."""
+    spaces_count: bool = False
+    """In typed answers. They did not in the first release, whose versions must keep one rule."""
 
     def dealt(self, rng: Random, inherited: Decks) -> "Materials":
         """Return one participant's, with nothing left to deal. `inherited` is not shuffled."""

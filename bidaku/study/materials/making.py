@@ -43,7 +43,9 @@ def draw_materials(cell: Cell, variant: int, *, trying_media: bool = True) -> Ma
                 _require_whole_sounds(phase, items, tables.decks, ("phases", index))
         if items := [item for pool in maker.pools.values() for item in pool]:
             require_columns(items, design.ipa_columns, ("ipa_columns",))
-        materials = Materials(words, maker.pools, {}, maker.stream_words, tables.decks)
+        materials = Materials(
+            words, maker.pools, {}, maker.stream_words, tables.decks, spaces_count=True
+        )
         materials = replace(
             materials, spelling=_spelling(materials, tables), page_pictures=_page_pictures(design)
         )

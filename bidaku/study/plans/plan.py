@@ -11,7 +11,7 @@ from bidaku.errors import UserError
 from bidaku.language.spelling import Spelling
 from bidaku.options import SettingError
 from bidaku.stimuli.items import passes
-from bidaku.stimuli.shuffling import NoOrderFound
+from bidaku.stimuli.ordering.shuffling import NoOrderFound
 from bidaku.study.cells import Cell, located
 from bidaku.study.materials import Materials, seeded
 from bidaku.study.materials.spelt_forms import ipa_columns_of, redealt, with_script
@@ -177,7 +177,9 @@ def _draw_once(cell: Cell, materials: Materials, rng: Random, generation: Genera
     for index, phase in enumerate(design.phases):
         path = "phases", index
         delivery, pictures = phase.delivery(design.voice), materials.page_pictures.get(phase.name)
-        context = TrialContext(rng, path, delivery, spelling, ipa_columns, pictures or ())
+        context = TrialContext(
+            rng, path, delivery, spelling, ipa_columns, pictures or (), materials.spaces_count
+        )
         members.append((phase, context))
     for span in dict.fromkeys(group_of(design.phases, index) for index in range(len(members))):
         group = members[span.start : span.stop]

@@ -145,7 +145,8 @@ class TypedAnswer(Production):
                 problem = "this answer is typed on a keyboard of pictures. Remove this."
                 raise SettingError((*context.path, "alphabet"), problem)
             return keyboard.with_keyboard(content, keys, spelling, context)
-        if self.word_boundaries and (not self.alphabet or " " in self.alphabet):
+        has_spaces = " " in self.alphabet if self.alphabet else context.spaces_count
+        if self.word_boundaries and has_spaces:
             content = replace(content, display=content.display | {"word_boundaries": True})
         return self._in_alphabet(content, context) if self.alphabet else content
 
