@@ -174,11 +174,14 @@ def _described(phase: ItemPhase, columns: Sequence[str], pairs: _Pairs) -> Itera
             yield f"the column {column} was removed"
         else:
             for old, new in pairs:
-                name = old.get("form") or " ".join(
-                    old.get(each, "") for each in (*phase.played(old), *phase.shown(old))
-                )
                 if (was := old.get(column, "")) != (value := new.get(column, "")):
+                    name = _name_of(old, phase)
                     yield f"{column} of “{name:.60}” was “{was:.60}” and is “{value:.60}”"
+
+
+def _name_of(item: Item, phase: ItemPhase) -> str:
+    columns = "form", "foil", *phase.played(item), *phase.shown(item)
+    return next(filter(None, map(item.get, columns)), "")
 
 
 def _stimuli(trial: Trial) -> tuple[str, ...]:
