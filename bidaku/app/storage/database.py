@@ -26,6 +26,7 @@ from sqlalchemy import (
 )
 from sqlalchemy.exc import ArgumentError, OperationalError
 
+import bidaku
 from bidaku.app.storage import sqlite_file
 from bidaku.app.storage.disk_space import spare_bytes
 from bidaku.app.storage.group_commit import GroupCommit, T, Work
@@ -209,7 +210,9 @@ class Database:
             try:
                 command.upgrade(config, "head")
             except CommandError:
-                raise UserError("This database is from a newer bidaku. Upgrade bidaku.") from None
+                raise UserError(
+                    f"This database is from a newer bidaku than {bidaku.__version__}. Upgrade it."
+                ) from None
 
     def _is_up_to_date(self) -> bool:
         """Compare the revision with the last migration's, whose file name starts with its own."""

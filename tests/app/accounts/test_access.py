@@ -82,13 +82,17 @@ def send(person, method, path):
 def test_each_role_reaches_what_it_should_and_changes_nothing_else(lab, scene):
     people, requests = scene
     for rank, role in enumerate(LADDER):
-        for endpoint, method, path in requests:
-            before = contents(lab)
-            status, location, _ = send(people[role], method, path)
+        allowed = [request for request in requests if NEEDS[request[0]] in LADDER[: rank + 1]]
+        changing = [request for request in allowed if request[1] != "GET"]
+        harmless, before = [each for each in requests if each not in changing], contents(lab)
+        for request in harmless + changing:
+            status, location, _ = send(people[role], *request[1:])
             is_refused = status in (403, 404) or "/login?" in location
-            assert is_refused != (NEEDS[endpoint] in LADDER[: rank + 1]), (role, method, path)
-            assert status < 500
-            assert not (is_refused or method == "GET") or contents(lab) == before
+            assert (is_refused != (request in allowed), status < 500) == (True, True), (
+                role,
+                request,
+            )
+            assert request != harmless[-1] or contents(lab) == before, role
 
 
 def test_no_form_is_taken_without_its_token(lab, scene):

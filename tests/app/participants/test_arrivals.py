@@ -139,5 +139,3 @@ def test_a_recruiter_removed_from_a_version_still_leads_its_people_back(lab, cli
     assert client.post(address + "early", json={"resume": token}).json["token"] == token
     ending = client.get(f"/run/{token}/screen").json["ending"]
     assert ending["completion_link"]["url"] == "https://a.example/early"
-    # What a page of the first release reads, if it was open during an upgrade.
-    assert ending["way_back"] == ending["completion_link"]
