@@ -7,7 +7,7 @@ from bidaku.options import SettingError, suggest, within
 from bidaku.study import Study
 from bidaku.study.cells import located
 from bidaku.study.export.columns import has_referents
-from bidaku.study.export.used_columns import has_grammar
+from bidaku.study.materials.tables import has_grammar
 from bidaku.study.settings.links import LABEL
 from bidaku.study.settings.mixed_phases import is_matched
 from bidaku.tasks.base import Phase

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from math import prod
 from typing import Any
 
@@ -69,6 +69,8 @@ class Cell:
     design: Design
     lines: Lines
     folder: Folder
+    drawn: dict[int, Any] = field(default_factory=dict, init=False, compare=False)
+    """The materials that `materials_of` has kept, by variant."""
 
     def __repr__(self) -> str:
         levels = ", ".join(f"{factor}={level}" for factor, level in self.levels.items())

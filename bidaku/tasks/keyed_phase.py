@@ -9,7 +9,7 @@ from pydantic import PrivateAttr
 from bidaku.asking import Ask
 from bidaku.language.phones import without_voice
 from bidaku.options import Path, SettingError
-from bidaku.stimuli.items import Column as Column
+from bidaku.stimuli.items import Column as Column  # Plug-ins take it from `bidaku.tasks`.
 from bidaku.stimuli.items import (
     Item,
     require_columns,

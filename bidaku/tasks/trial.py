@@ -46,18 +46,19 @@ class Content:
         return [each[column] for each in self.members or [self.properties] if column in each]
 
     @property
+    def shown(self) -> list[dict[str, Any]]:
+        """All that comes on the screen, in any step, besides the ways to answer."""
+        steps = (self.display, *self.display.get("steps", ()))
+        return [each for step in steps for each in step.get("shown", ())]
+
+    @property
     def referents(self) -> tuple[str, ...]:
         """The pictures that are things and not letters, with each scene as one."""
         if not self.pictures:
             return ()
         display, parts, scenes = self.display, set[Any](), []
-        shown = [x for step in (display, *display.get("steps", ())) for x in step.get("shown", ())]
-        shown += [
-            *display.get("options", ()),
-            *display.get("syllables", ()),
-            display.get("keyboard"),
-        ]
-        shown = [each for each in shown if isinstance(each, dict)]
+        offered = *display.get("options", ()), *display.get("syllables", ())
+        shown = [x for x in (*self.shown, *offered, display.get("keyboard")) if isinstance(x, dict)]
         for each in shown:
             parts.update(each.get("scene", ()), *each.get("spelt", ()))
             scenes += [JOINT.join(self.pictures[index] for index in each.get("scene", ()))]

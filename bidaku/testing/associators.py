@@ -1,17 +1,20 @@
 """The checks of `check_learner` for a cross-situational learner."""
 
-from collections.abc import Callable, Mapping
-from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from random import Random
-from typing import Any
 
 import numpy as np
 
-from bidaku.errors import UserError
 from bidaku.language.learner_input import NameChoice, ReferentChoice, Situation, SituationEvent
 from bidaku.models import Learner
-
-Settings = Mapping[str, Any]
+from bidaku.testing.rules import (
+    Check,
+    Settings,
+    runs_over_its_grid,
+    seed_decides,
+    state_is_a_table,
+    takes_every_case,
+)
 
 _WORDS = ("bosa", "gasser", "manu", "colat", "kaki", "regli")
 _REFERENTS = ("cup", "dog", "ball", "shoe", "key", "hat")
@@ -36,39 +39,18 @@ def _takes_odd_situations(learner: Learner, settings: Settings) -> str | None:
         "more words than referents": [Situation(_WORDS, ("cup",))] * 2,
         "a choice with a new word or referent": _SITUATIONS,
     }
-    for what, events in cases.items():
-        try:
-            learner.choose([*events, *_CHOICES], settings)
-        except UserError:
-            raise
-        except Exception as error:
-            return f"fails on {what} ({error!r}). A study can have that: allow for it."
-    return None
+    return takes_every_case(cases, lambda events: learner.choose([*events, *_CHOICES], settings))
 
 
 def _runs_over_its_grid(learner: Learner, settings: Settings) -> str | None:
-    for value in learner.grid:
-        try:
-            learner.choose([*_SITUATIONS, *_CHOICES], {**settings, learner.free: value})
-        except (ArithmeticError, LookupError, ValueError) as error:
-            return f"fails where `{learner.free}` is {value} ({error!r}). Allow for it."
-    return None
+    return runs_over_its_grid(learner, settings, partial(learner.choose, [*_SITUATIONS, *_CHOICES]))
 
 
 def _seed_decides(learner: Learner, settings: Settings) -> str | None:
-    events = [*_SITUATIONS, *_CHOICES]
-    with ThreadPoolExecutor(4) as pool:
-        first, *runs = pool.map(lambda x: learner.choose(events, settings, x), [1] * 4 + [2, 3])
-    if not all(np.array_equal(first, each) for each in runs[:3]):
-        return (
-            "gives different strengths from one seed. Draw random numbers only from `rng`, and "
-            "keep nothing from one participant to the next."
-        )
-    is_random = not all(np.array_equal(first, each) for each in runs)
-    if is_random != learner.is_random(settings) and (is_random or not learner.kernel):
-        depends = "depends" if is_random else "does not depend"
-        return f"{depends} on the seed. Declare `random={is_random}`."
-    return None
+    def strengths(seed: int) -> object:
+        return learner.choose([*_SITUATIONS, *_CHOICES], settings, seed).tolist()
+
+    return seed_decides(learner, settings, strengths, "gives different strengths")
 
 
 def _choices_leave_no_trace(learner: Learner, settings: Settings) -> str | None:
@@ -92,19 +74,12 @@ def _never_looks_ahead(learner: Learner, settings: Settings) -> str | None:
 
 
 def _state_is_a_table(learner: Learner, settings: Settings) -> str | None:
-    try:
-        headings = list(learner.train_on_situations(_SITUATIONS, settings).state)
-    except (AttributeError, ValueError, TypeError):
-        headings = [0]
-    if not all(isinstance(heading, str) for heading in headings):
-        return (
-            "has a state that is no table. Have its associator's `state` return lists of one "
-            'length under headings, as in {"word": [...], "referent": [...]}.'
-        )
-    return None
+    model = learner.train_on_situations(_SITUATIONS, settings)
+    example = '{"word": [...], "referent": [...]}'
+    return state_is_a_table(lambda: model.state, "its associator's `state`", example)
 
 
-ASSOCIATOR_CHECKS: tuple[Callable[[Learner, Settings], str | None], ...] = (
+ASSOCIATOR_CHECKS: tuple[Check, ...] = (
     _takes_odd_situations,
     _runs_over_its_grid,
     _seed_decides,

@@ -1,11 +1,9 @@
 """The checks that every learner passes, built in or not."""
 
 import pickle
-from collections.abc import Callable, Collection, Mapping
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Collection
 from dataclasses import replace
 from random import Random
-from typing import Any
 
 import numpy as np
 
@@ -15,8 +13,12 @@ from bidaku.language.segmentation import Segmentation, Units
 from bidaku.models import Learner, Reading, learner_named
 from bidaku.testing.associators import ASSOCIATOR_CHECKS
 from bidaku.testing.producers import PRODUCER_CHECKS
-
-Settings = Mapping[str, Any]
+from bidaku.testing.rules import (
+    Check,
+    Settings,
+    from_seeds,
+    state_is_a_table,
+)
 
 _WORDS = Segmentation.parse(
     "pa.bi ti.go ku.da lo.me go.la.tu se.ni.po mu.ke.sa bi.do.ne ta.lu.mi.ko"
@@ -142,17 +144,16 @@ def _takes_tiny_input(learner: Learner, settings: Settings) -> str | None:
 
 def _seed_decides(learner: Learner, settings: Settings) -> str | None:
     corpus = _corpus({10})
-    with ThreadPoolExecutor(4) as pool:
-        first, *runs = pool.map(lambda seed: learner.read(corpus, settings, seed), [1] * 4 + [2, 3])
-    if not all(_agree(first, each) for each in runs[:3]):
+    (first, *again), others = from_seeds(lambda seed: learner.read(corpus, settings, seed))
+    if not all(_agree(first, each) for each in again):
         return (
             "gives different results from one seed. Draw random numbers only from `rng`, and keep "
             "nothing from one run to the next."
         )
-    if all(_agree(first, each) for each in runs) == learner.is_random(settings):
+    if all(_agree(first, each) for each in others) == learner.is_random(settings):
         depends = "does not depend" if learner.random else "depends"
         return f"{depends} on the seed. Declare `random={not learner.random}`."
-    judged = {each.familiarity[corpus.probes].tobytes() for each in runs}
+    judged = {each.familiarity[corpus.probes].tobytes() for each in (first, *others)}
     if not learner.judges_at_random(settings) and len(judged) > 1:
         return "judges differently from each seed. Leave out `random_only_in_cuts`."
     return None
@@ -191,16 +192,8 @@ def _probes_leave_no_trace(learner: Learner, settings: Settings) -> str | None:
 
 def _state_is_a_table(learner: Learner, settings: Settings) -> str | None:
     model = learner.train(_corpus(), settings, 5)
-    try:
-        headings = list(model.state)
-    except (ValueError, TypeError):
-        headings = [0]
-    if not all(isinstance(heading, str) for heading in headings):
-        return (
-            "has a state that is no table. Have the function given to `with_state` return lists "
-            'of one length under headings, as in {"word": [...], "count": [...]}.'
-        )
-    return None
+    example = '{"word": [...], "count": [...]}'
+    return state_is_a_table(lambda: model.state, "the function given to `with_state`", example)
 
 
 def _can_be_sent_to_a_process(learner: Learner, settings: Settings) -> str | None:
@@ -216,7 +209,7 @@ def _can_be_sent_to_a_process(learner: Learner, settings: Settings) -> str | Non
     return None
 
 
-_KERNEL_CHECKS: tuple[Callable[[Learner, Settings], str | None], ...] = (
+_KERNEL_CHECKS: tuple[Check, ...] = (
     _supervision_is_declared,
     _output_is_as_declared,
     _takes_tiny_input,

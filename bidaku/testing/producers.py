@@ -1,15 +1,18 @@
 """The checks of `check_learner` for a learner that produces."""
 
-from collections.abc import Callable, Mapping
-from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from itertools import product
-from typing import Any
 
-from bidaku.errors import UserError
 from bidaku.language.learner_input import Event, Matching, Naming, Use
 from bidaku.models import Learner
-
-Settings = Mapping[str, Any]
+from bidaku.testing.rules import (
+    Check,
+    Settings,
+    runs_over_its_grid,
+    seed_decides,
+    state_is_a_table,
+    takes_every_case,
+)
 
 _MEANINGS = tuple(product(("square", "circle", "star"), ("red", "blue"), ("1", "2")))
 _FORMS = ("kimu", "nola", "wape", "hulimo", "kimu", "pa", "moki la", "nene", "lowa", "pihu")
@@ -32,56 +35,26 @@ def _takes_odd_events(learner: Learner, settings: Settings) -> str | None:
         "a form with no meaning": [Use((), "ba")],
         "meanings with different numbers of features": [*_USES, Use(("star",), "a")],
     }
-    for what, events in cases.items():
-        try:
-            learner.respond([*events, *asked], settings)
-        except UserError:
-            raise
-        except Exception as error:
-            return f"fails on {what} ({error!r}). A study can have that: allow for it."
-    return None
+    return takes_every_case(cases, lambda events: learner.respond([*events, *asked], settings))
 
 
 def _seed_decides(learner: Learner, settings: Settings) -> str | None:
     """The server starts a stand-in afresh for each turn, and must get the same game again."""
-    with ThreadPoolExecutor(4) as pool:
-        first, *runs = pool.map(lambda x: learner.respond(_EVENTS, settings, x), [1] * 4 + [2, 3])
-    if any(each != first for each in runs[:3]):
-        return (
-            "produces different forms from one seed. Draw random numbers only from `rng`, and keep "
-            "nothing from one participant to the next."
-        )
-    is_random = any(each != first for each in runs)
-    if is_random != learner.is_random(settings) and (is_random or not learner.kernel):
-        depends = "depends" if is_random else "does not depend"
-        return f"{depends} on the seed. Declare `random={is_random}`."
-    return None
+    respond = partial(learner.respond, _EVENTS, settings)
+    return seed_decides(learner, settings, respond, "produces different forms")
 
 
 def _runs_over_its_grid(learner: Learner, settings: Settings) -> str | None:
-    for value in learner.grid:
-        try:
-            learner.respond(_EVENTS, {**settings, learner.free: value})
-        except (ArithmeticError, LookupError, ValueError) as error:
-            return f"fails where `{learner.free}` is {value} ({error!r}). Allow for it."
-    return None
+    return runs_over_its_grid(learner, settings, partial(learner.respond, _EVENTS))
 
 
 def _state_is_a_table(learner: Learner, settings: Settings) -> str | None:
     model = learner.train_on_pairs([(use.meaning, use.form) for use in _USES], settings)
-    try:
-        headings = list(model.state)
-    except (AttributeError, ValueError, TypeError):
-        headings = [0]
-    if not all(isinstance(heading, str) for heading in headings):
-        return (
-            "has a state that is no table. Have its producer's `state` return lists of one length "
-            'under headings, as in {"meaning": [...], "form": [...]}.'
-        )
-    return None
+    example = '{"meaning": [...], "form": [...]}'
+    return state_is_a_table(lambda: model.state, "its producer's `state`", example)
 
 
-PRODUCER_CHECKS: tuple[Callable[[Learner, Settings], str | None], ...] = (
+PRODUCER_CHECKS: tuple[Check, ...] = (
     _takes_odd_events,
     _seed_decides,
     _runs_over_its_grid,

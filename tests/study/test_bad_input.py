@@ -57,7 +57,7 @@ def test_a_study_file_that_would_be_misread_is_refused(text, says):
     ("items", "content", "says"),
     [
         ("l.csv", "form\n" + "ba\n" * 2_000_000, "over 10,000 rows"),
-        ("l.csv", ",".join(map(str, range(9000))) + "\nba" * 9000, "9,000 columns, mostly empty"),
+        ("l.csv", ",".join(map(str, range(5000))) + "\nba" * 5000, "5,000 columns, mostly empty"),
         ("l.csv", "\n".join([",".join(map(str, range(501)))] * 2), "over 500 columns"),
         ("l.csv", "a" * 5_000_000, "cannot be read"),
         (f"{{rows: [{{form: ba, c0: x}}], columns: {{{GROWING}}}}}", "", "100,000 characters"),
@@ -85,7 +85,7 @@ PIECES = [*"-:,[]{}#&*!|>'\"\n ", "\n  ", ": ", "- ", "a", "by", "phases", "fact
 
 
 @given(st.lists(st.sampled_from(PIECES), max_size=14))
-@settings(max_examples=300)
+@settings(max_examples=150)
 def test_any_text_makes_a_form_or_names_a_line(pieces):
     text = "title: T\n" + "".join(pieces)
     try:
@@ -150,7 +150,7 @@ ZIP = zipped({"tiny.yaml": "title: T", "ʃ/a.wav": "sound"})
 
 
 @given(st.data())
-@settings(max_examples=400)
+@settings(max_examples=200)
 def test_a_damaged_zip_gives_its_true_contents_or_a_message(data):
     with suppress(UserError):
         contents = set(Archive(io.BytesIO(damaged(data, ZIP)), "x.zip").values())

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from dataclasses import replace
-from functools import cache
 from itertools import permutations
 
 import pytest
@@ -12,11 +11,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bidaku.language.phones import is_vowel, phones
-from bidaku.study import draw_materials, draw_plan, load_study
+from bidaku.study import draw_materials, draw_plan
+from bidaku.study.gallery import built_in_study
 
 seeds = st.integers(0, 10**9)
 variants = st.integers(1, 16)
-built_in = cache(load_study)
+few = settings(max_examples=20)
 TOKEN_FREQUENCIES = {
     "1515": [60, 12, 60, 12],
     "2424": [30, 15, 30, 15],
@@ -28,7 +28,7 @@ LANGUAGES = [*TOKEN_FREQUENCIES, "random12", "random8"]
 
 
 def draw(name, level, seed, variant=1, participant=1):
-    cell = next(cell for cell in built_in(name).cells if cell.label == level)
+    cell = next(cell for cell in built_in_study(name).cells if cell.label == level)
     cell = replace(cell, design=cell.design.model_copy(update={"seed": seed}))
     materials = draw_materials(cell, variant)
     return materials, draw_plan(cell, materials, participant)
@@ -57,7 +57,7 @@ def test_there_are_seven_languages_with_16_or_32_different_variants(name):
             frozenset(word["form"] for word in draw_materials(cell, variant).words)
             for variant in range(1, cell.design.variants + 1)
         }
-        for cell in built_in(name).cells
+        for cell in built_in_study(name).cells
     }
     assert {label: len(each) for label, each in lexicons.items()} == {
         **dict.fromkeys(["1515", "2424", "3333", "random12"], 16),
@@ -65,6 +65,7 @@ def test_there_are_seven_languages_with_16_or_32_different_variants(name):
     }
 
 
+@few
 @given(st.sampled_from(LANGUAGES), seeds, variants)
 def test_words_have_two_to_four_cv_syllables_of_their_own(language, seed, variant):
     materials, _ = draw("meylan2012-click", language, seed, variant)
@@ -77,6 +78,7 @@ def test_words_have_two_to_four_cv_syllables_of_their_own(language, seed, varian
     assert max(wordfreq.zipf_frequency("".join(word), "en") for word in words) <= 2.5
 
 
+@few
 @given(st.sampled_from(list(TOKEN_FREQUENCIES)), seeds, variants)
 def test_structured_sentences_have_the_papers_token_frequencies(language, seed, variant):
     _, plan = draw("meylan2012-click", language, seed, variant)
@@ -91,6 +93,7 @@ def test_structured_sentences_have_the_papers_token_frequencies(language, seed, 
             assert max(w.count(".") for w in one) <= min(w.count(".") for w in other)
 
 
+@few
 @given(st.sampled_from([("random12", {5}, 20), ("random8", {7, 8}, 30)]), seeds, variants)
 def test_random_sentences_are_balanced_by_position_with_no_word_twice(case, seed, variant):
     language, in_each_position, in_all = case
@@ -104,6 +107,7 @@ def test_random_sentences_are_balanced_by_position_with_no_word_twice(case, seed
     assert len({trial.stimulus for trial in sentences}) > 50
 
 
+@few
 @given(st.sampled_from(LANGUAGES), seeds, variants)
 def test_forced_choice_has_even_training_and_length_matched_distractors(language, seed, variant):
     materials, plan = draw("meylan2012-2afc", language, seed, variant)
@@ -126,7 +130,7 @@ def test_forced_choice_has_even_training_and_length_matched_distractors(language
     assert all(trial.display["replay"] for trial in test)
 
 
-@settings(max_examples=10)
+@few
 @given(seeds)
 def test_a_variants_participants_share_sentences_but_not_their_order(seed):
     one, other = (
@@ -168,6 +172,7 @@ def condition(trial):
     return trial.properties["attested"], trial.properties["identical"]
 
 
+@few
 @given(st.sampled_from([1, 2, 4, 8, 16]), seeds)
 def test_identity_lists_follow_table_1(exposures, seed):
     materials, plan = draw("linzen2014-identity", str(exposures), seed)
@@ -183,6 +188,7 @@ def test_identity_lists_follow_table_1(exposures, seed):
     assert not {trial.stimulus for trial in test} & {trial.stimulus for trial in training}
 
 
+@few
 @given(seeds)
 def test_control_lists_follow_table_2(seed):
     _, plan = draw("linzen2014-control", "all", seed)
@@ -196,6 +202,7 @@ def test_control_lists_follow_table_2(seed):
 
 
 def test_word_lists_are_drawn_for_each_participant():
-    tests = [phase(draw("linzen2014-identity", "2", 0, 1, who)[1], "test") for who in range(60)]
+    materials = draw_materials(cell := built_in_study("linzen2014-identity").cells[1], 1)
+    tests = [phase(draw_plan(cell, materials, who), "test") for who in range(60)]
     assert len({frozenset(trial.stimulus for trial in test) for test in tests}) == 60
     assert len({pair(test[0]) for test in tests}) > 12

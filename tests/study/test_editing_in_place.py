@@ -8,10 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bidaku.errors import UserError
-from bidaku.study import load_study
 from bidaku.study.files.document import Document
 from bidaku.study.files.editing import plain, with_item, with_plain, with_settings, with_swapped
-from bidaku.study.files.source import built_in_names
+from bidaku.study.files.source import BUILT_IN, built_in_names
 from tests.support.studies import TINY
 
 
@@ -52,7 +51,7 @@ def test_an_item_is_added_in_its_lists_own_style():
 
 @pytest.mark.parametrize("study", built_in_names())
 def test_a_phase_moves_with_its_comments(study):
-    text = load_study(study).files[f"{study}.yaml"].replace("\n  - ", "\n  # why\n  - ")
+    text = (BUILT_IN / f"{study}.yaml").read_text("utf-8").replace("\n  - ", "\n  # why\n  - ")
     first, second, third, *others = plain(Document("", text).root)["phases"]
     moved = with_swapped(text, ("phases", 1))
     assert plain(Document("", moved).root)["phases"] == [first, third, second, *others]

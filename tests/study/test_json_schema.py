@@ -1,4 +1,5 @@
 import json
+from functools import cache
 
 import pytest
 from click.testing import CliRunner
@@ -13,10 +14,15 @@ from tests.analysis.declared.measured_study import DECLARED, DESIGN
 from tests.support.studies import TINY
 
 
+@cache
+def validator():
+    return Draft7Validator(study_schema())
+
+
 def is_valid(text):
     """As an editor reads it: values have types, and keys are text."""
     settings = json.loads(json.dumps(YAML(typ="safe").load(text)))
-    return Draft7Validator(study_schema()).is_valid(settings)
+    return validator().is_valid(settings)
 
 
 @pytest.mark.parametrize("name", built_in_names())

@@ -31,7 +31,7 @@ def b(settings):
 
 def planned(*phases, who=1):
     [cell, _] = tiny(*phases, items=ITEMS).cells
-    return draw_plan(cell, draw_materials(cell, 1), who).trials[1:]
+    return draw_plan(cell, draw_materials(cell, 1), who, checking=True).trials[1:]
 
 
 def pattern(trials):

@@ -228,3 +228,18 @@ def test_heard_no_is_refused_but_keeps_its_meaning_in_a_study_that_was_launched_
     stored = check_study(unfiltered := study("[]"))[0][0]
     assert draw_plan(study("no").cells[0], stored) == draw_plan(unfiltered.cells[0], stored)
     assert same_design(study("no"), unfiltered)
+
+
+@pytest.mark.parametrize(
+    ("test", "trained"),
+    [("count: 2", 3), ("count: 1, per: use", 2), ("count: 2, vary: use", 2), ("count: 5", 1)],
+)
+def test_training_keeps_its_rows_if_the_tables_others_can_fill_the_test(test, trained):
+    study = tiny(
+        "{name: a, task: listen, items: {where: {use: train}}}",
+        f"{{name: b, task: yes-no, items: {{{test}, unheard: yes}}}}",
+        items="{rows: [{form: [ba, di, ku], use: train}, {form: [mo, ne, pu], use: test}]}",
+    )
+    for phases in plans(study, 10):
+        assert len(phases["a"]) == trained
+        assert not sounds_of(phases["a"]) & sounds_of(phases["b"])

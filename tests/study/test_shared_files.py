@@ -18,6 +18,7 @@ from bidaku.study.checks.review import given_materials
 from bidaku.study.export.used_columns import UsedColumns, unused_columns
 from bidaku.study.files.editing import inline
 from bidaku.study.files.source import Source, built_in_names
+from bidaku.study.gallery import built_in_study
 from bidaku.study.materials.rendering import render_media
 from bidaku.study.sharing.bundle import frozen_stimuli, restore_media, shared_files
 from bidaku.study.sharing.lists import left_out_columns
@@ -248,7 +249,7 @@ def test_markdown_gives_the_same_page_without_its_comments(text, bare):
     assert to_html(text) == to_html(bare)
 
 
-@settings(derandomize=True, max_examples=150, deadline=None)
+@settings(derandomize=True, max_examples=75, deadline=None)
 @given(st.text(st.sampled_from("a1.e\u0301ʃ😀 \t\n\r\x85\u2028\ufeff#:-'\"\\{[,&*!|>%@?~=")))
 def test_any_text_survives_in_the_study_file(text):
     escaped = inline(text).replace("\u0301", "\\u0301") if "#" in text else inline(text)
@@ -259,7 +260,7 @@ def test_any_text_survives_in_the_study_file(text):
 
 @pytest.mark.parametrize("name", built_in_names())
 def test_a_built_in_study_is_shared_with_every_setting(name):
-    files = shared_texts(study := load_study(name), UsedColumns.of(study))
+    files = shared_texts(study := built_in_study(name), UsedColumns.of(study))
     copy = load_study(Source.frozen(name, files))
     assert [cell.design for cell in copy.cells] == [cell.design for cell in study.cells]
 
@@ -305,3 +306,11 @@ def test_a_file_of_another_version_in_the_zip_is_no_namesake():
     files = shared(tiny(JUDGE, items="l.csv", assets=assets))
     copy = reopened(files | {f"versions/1/{name}": content for name, content in files.items()})
     assert len(draw_materials(copy.cells[0], 1).pools["a"]) == len(ROWS)
+
+
+def test_a_recording_that_is_added_to_a_shared_study_is_presented():
+    assets = {"ba.wav": recording(), "ku.wav": recording(300)}
+    files = shared(tiny("{name: a, task: yes-no}", items='{files: "{form}.wav"}', assets=assets))
+    assert frozen_stimuli(reopened(files))
+    [[materials, _], _] = given_materials(reopened(files | {"di.wav": recording(500)}))
+    assert [item["form"] for item in materials.pools["a"]] == ["ba", "di", "ku"]

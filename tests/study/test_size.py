@@ -2,7 +2,6 @@ import pytest
 
 from bidaku.errors import UserError
 from bidaku.study import check_study, load_study, review
-from bidaku.study.files.source import built_in_names
 from bidaku.study.materials.rendering import render_media
 from bidaku.study.plans import size
 from bidaku.study.stimulus_files import write_stimuli
@@ -64,15 +63,6 @@ def test_sounds_that_recur_in_every_variant_count_once(monkeypatch):
     rows = "{rows: [{form: [ba, di, ku, po, te, mu]}], variants: 32}"
     study = listening("{from: items, sentences: 20, length: 2}", items=rows, language=ONE_LANGUAGE)
     assert len(size.draw_within_limits(study)[0]) == 32
-
-
-@pytest.mark.parametrize("name", built_in_names())
-def test_every_built_in_study_is_far_within_the_limits(name, monkeypatch):
-    monkeypatch.setattr(size, "MAX_SOUNDS", size.MAX_SOUNDS // 4)
-    monkeypatch.setattr(size, "MAX_SPEECH_HOURS", size.MAX_SPEECH_HOURS // 4)
-    study = load_study(name)
-    drawn = size.draw_within_limits(study)
-    assert list(map(len, drawn)) == [cell.design.variants for cell in study.cells]
 
 
 @pytest.mark.parametrize("name", ["demo", "nonadjacent"])

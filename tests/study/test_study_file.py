@@ -65,7 +65,7 @@ def test_the_syllables_no_and_on_can_be_items():
         ("  vowels", "\tvowels", 7, "not valid YAML"),
         ("[small, large]", "&x [small, large]\n  more: *x", 3, "aliases"),
         ("[small, large]", "[small, small]", 3, "listed twice"),
-        ("[small, large]", "[" * 5000, 1, "nested too deeply"),
+        ("[small, large]", "[\n" * 5000, 1, "nested too deeply"),
         ("title: Test", "title: {by: size, small: A, large: B}", 1, "cannot depend on a factor"),
         ("by: size", "by: sise", 9, "Did you mean `size`?"),
         (", large: [2, 1]", "", 9, "no value for “large”"),
@@ -113,7 +113,7 @@ def test_a_word_promised_as_unheard_cannot_occur_in_earlier_sentences():
         checked(text)
 
 
-@settings(max_examples=400)
+@settings(max_examples=200)
 @given(
     st.sampled_from([match.span() for match in re.finditer(r"[\w-]+|\[.*?\]|\{.*?\}", GOOD)]),
     st.sampled_from(

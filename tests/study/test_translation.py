@@ -6,6 +6,7 @@ from bidaku.errors import UserError
 from bidaku.study import load_study, review
 from bidaku.study.export.used_columns import UsedColumns
 from bidaku.study.files.source import Source, built_in_names
+from bidaku.study.gallery import built_in_study
 from bidaku.study.plug_ins import frozen_files, load_frozen
 from bidaku.study.sharing.texts import shared_texts
 from bidaku.study.translation import left_in_english
@@ -82,7 +83,7 @@ def test_what_the_file_says_is_never_translated_but_is_named():
 
 @pytest.mark.parametrize("name", built_in_names())
 def test_no_usual_prompt_of_a_built_in_study_is_left_in_english(name):
-    files = dict(load_study(name).files)
+    files = dict(built_in_study(name).files)
     text = re.sub(r"(?m)^wording:.*\n(  .*\n)*", "", files[f"{name}.yaml"])
     files[f"{name}.yaml"] = text + "\nwording: {language: ja}\n"
     study = load_study(Source.frozen(name, files))

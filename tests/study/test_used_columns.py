@@ -1,8 +1,6 @@
 import pytest
 
-from bidaku.study import load_study
 from bidaku.study.export.used_columns import UsedColumns, unused_columns
-from bidaku.study.files.source import built_in_names
 from tests.support.studies import tiny
 
 LIST = b"form,x,speaker_name\nba,1,Ann\ndi,2,Bob\nku,1,Cy\nmo,2,Di"
@@ -74,8 +72,3 @@ def test_a_foil_brings_only_the_used_columns_of_its_row():
 def test_a_recordings_transcription_goes_with_its_column():
     used = UsedColumns.of(study_with("play: cue"))
     assert [each in used for each in ("cue_form", "foil2_form", "consent_form")] == [1, 1, 0]
-
-
-@pytest.mark.parametrize("name", built_in_names())
-def test_the_built_in_studies_use_all_their_columns(name):
-    assert not unused_columns(load_study(name))

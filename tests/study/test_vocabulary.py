@@ -2,29 +2,29 @@
 
 import re
 from collections import Counter
+from dataclasses import replace
 from itertools import pairwise
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from bidaku.errors import UserError
-from bidaku.study import check_study, draw_materials, draw_plan, load_study
+from bidaku.study import check_study, draw_materials, draw_plan
 from bidaku.study.checks.planned_runs import planned_runs
 from bidaku.study.export.columns import ExportColumns
 from bidaku.study.files.source import BUILT_IN
+from bidaku.study.gallery import built_in_study
 from bidaku.tasks import TASKS
 from tests.support.media import picture, recording
-from tests.support.studies import forms, phases_of, study_of, tiny
+from tests.support.studies import forms, phases_of, tiny
 
-few_seeds = settings(max_examples=5)(given(st.integers(0, 10**6)))
+few_seeds = pytest.mark.parametrize("seed", [0, 7, 90_210])
 
 
 def built_in(name, seed, cell=0):
-    study = load_study(name)
-    text = re.sub(r"seed: \d+", f"seed: {seed}", study.files[f"{name}.yaml"])
-    assets = {file: text.encode() for file, text in study.files.items() if file.endswith(".md")}
-    return phases_of(study_of(text, assets=assets), cell)
+    study = built_in_study(name)
+    cell = study.cells[cell]
+    reseeded = replace(cell, design=cell.design.model_copy(update={"seed": seed}))
+    return phases_of(replace(study, cells=(reseeded,)))
 
 
 def runs_in(stream, length):

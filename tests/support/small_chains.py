@@ -15,7 +15,7 @@ items:
   labels: names
   columns: {meaning: "{shape}-{number}", picture: "{number} * shape-{shape}"}
 phases:
-  - {name: training, task: listen, play: none, show: [picture, label]}
+  - {name: training, task: listen, play: none, show: [picture, label], prompt: Learn this.}
   - {name: test, task: typed, play: none, show: picture, key: label, alphabet: a-z}
 """
 _MATCH = "{name: match, task: choice, mix: partner, play: none, items: {foils: {of: picture}}}"

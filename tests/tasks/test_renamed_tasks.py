@@ -118,8 +118,10 @@ def test_every_task_gives_the_same_results_under_another_name(tmp_path):
 def test_no_code_outside_the_tasks_imports_one_or_compares_a_task_with_a_name():
     package, found = Path(bidaku.__file__).parent, []
     classes = {target.partition(":")[2] for target in BUILT_IN.values()}
-    for file in (x for x in package.rglob("*.py") if x.parent != package / "tasks"):
-        for node in ast.walk(ast.parse(file.read_text("utf-8"))):
+    for file in (x for x in package.rglob("*.py") if x.parent != package / "tasks/builtin"):
+        text = file.read_text("utf-8")
+        is_suspect = re.search(r"tasks.builtin|task\W*\s(==|!=|in|not in)\s", text)
+        for node in ast.walk(ast.parse(text)) if is_suspect else ():
             if isinstance(node, ast.ImportFrom) and (node.module or "").startswith("bidaku.tasks"):
                 found += [f"{file}:{node.lineno}" for x in node.names if x.name in classes]
             elif isinstance(node, ast.Compare) and re.search(r"task\W*$", ast.unparse(node.left)):

@@ -9,7 +9,8 @@ from bidaku.notes import Caution, collecting
 from bidaku.stimuli.file_columns import ROLES, describe_roles
 from bidaku.stimuli.item_tables import ItemTable
 from bidaku.study.checks.findings import Finding
-from bidaku.study.export.used_columns import UsedColumns, tables_in_use
+from bidaku.study.export.used_columns import UsedColumns
+from bidaku.study.materials.tables import tables_in_use
 from bidaku.study.settings.check_catalogue import Severity
 from bidaku.study.study import Study
 from bidaku.tables import column_name

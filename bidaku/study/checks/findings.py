@@ -86,7 +86,7 @@ def span(values: Iterable[float], form: str = ".2f") -> str:
     return (" to " if ordered and ordered[0] < 0 else "–").join(ends).replace("-", "−")
 
 
-def listed(examples: Sequence[str]) -> str:
+def first_few(examples: Sequence[str]) -> str:
     """Return the first few, and how many more there are."""
     first = ", ".join(each if len(each) < 80 else f"{each:.70}…" for each in examples[:_EXAMPLES])
     return first + f" and {len(examples) - _EXAMPLES:,} more" * (len(examples) > _EXAMPLES)
@@ -106,7 +106,7 @@ def _finding(study: Study, group: Sequence[tuple[Cell | None, Remark]]) -> Findi
         name=first.name,
         severity=(severity := SEVERITY[first.name]),
         title=TITLES[severity][first.name],
-        message=f"{first.problem}: {listed(examples)}." if examples else f"{first.problem}.",
+        message=f"{first.problem}: {first_few(examples)}." if examples else f"{first.problem}.",
         remedy=first.remedy,
         figures=[
             f"{'; '.join(names)}: {text}" if (names := _named(study, cells)) else text

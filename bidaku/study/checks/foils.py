@@ -6,9 +6,12 @@ from statistics import fmean
 
 from bidaku.fixes import Fix
 from bidaku.language.phones import without_stress
+from bidaku.stimuli.items import passes
+from bidaku.stimuli.sets.foils import row_of
 from bidaku.study.checks.findings import Remark, span
 from bidaku.study.checks.intended import rival_variants
-from bidaku.study.checks.planned_runs import PlannedCell, PlannedPhase
+from bidaku.study.checks.planned_runs import PlannedCell, PlannedPhase, with_dots
+from bidaku.study.materials import part_path, pool_name
 
 _UNEQUAL = 1.25
 """The ratio of two counts at which a participant might use their difference."""
@@ -29,7 +32,7 @@ def _are_unequal(one: float, other: float) -> bool:
 
 def _bracketed(text: str) -> str:
     """Bracket each syllable, so that a search crosses words but never splits a syllable."""
-    return "<" + without_stress(text).replace(" ", "><").replace(".", "><") + ">"
+    return "<" + without_stress(with_dots(text)).replace(" ", "><").replace(".", "><") + ">"
 
 
 def foil_frequency(group: PlannedCell) -> Iterator[Remark]:
@@ -90,6 +93,23 @@ def unheard_words(group: PlannedCell) -> Iterator[Remark]:
             path = (*per_run[0].path, "items")
             fix = Fix("Or test only the others", {(*path, "heard"): "yes"})
             yield Remark("unheard-words", path, about, "Lengthen the training.", missed, fix=fix)
+
+
+def stray_foils(group: PlannedCell) -> Iterator[Remark]:
+    """Find a phase's filter that holds for only some of its foils, since they have their own."""
+    for planned in (per_run[0] for per_run in group.phases):
+        for part, items in enumerate(planned.phase.items.parts):
+            if not (foils := items.foils) or not foils.where or foils.source:
+                continue
+            pool = planned.source.materials.pools[pool_name(planned.phase, part, foils=True)]
+            for column in (x for x in items.where if x not in (*foils.where, *foils.same)):
+                if len({passes(row_of(x), {column: items.where[column]}) for x in pool}) > 1:
+                    path = (*part_path(planned.phase, planned.index, part), "foils")
+                    about = (
+                        f"`{planned.phase.name}` picks its items by `{column}`, but not its foils"
+                    )
+                    fix = Fix("Match them in it", {(*path, "same"): [*foils.same, column]})
+                    yield Remark("stray-foils", path, about, fix=fix)
 
 
 def identical_options(group: PlannedCell) -> Iterator[Remark]:

@@ -6,16 +6,12 @@ from itertools import pairwise
 
 from bidaku.stimuli.grammar.proportions import CHOICES
 from bidaku.stimuli.grammar.sentences import CHANCE_REPEAT
-from bidaku.stimuli.items import JOINT, foil_columns, form_of, is_recording, own_sound
-from bidaku.study.checks.planned_runs import PlannedCell, PlannedPhase
+from bidaku.stimuli.items import foil_columns, form_of, own_sound
+from bidaku.study.checks.planned_runs import PlannedCell, PlannedPhase, words_of
 from bidaku.tasks.trial import Trial
 
 _PATTERN_SHARE = 0.4
 """Of a phase's sentences. Even among three words, chance doubles one at a place in a third."""
-
-
-def words_of(utterance: str) -> list[str]:
-    return utterance.split(JOINT if is_recording(utterance) else " ")
 
 
 def doubled_places(utterance: str) -> frozenset[int]:

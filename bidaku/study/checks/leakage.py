@@ -10,9 +10,9 @@ from itertools import pairwise
 from bidaku.fixes import Fix
 from bidaku.language.phones import is_vowel, phones, without_stress
 from bidaku.options import Path, SettingError, suggest
-from bidaku.stimuli.items import JOINT, is_recording
+from bidaku.stimuli.items import is_recording
 from bidaku.study.checks.findings import Remark, span
-from bidaku.study.checks.planned_runs import PlannedCell, PlannedPhase
+from bidaku.study.checks.planned_runs import PlannedCell, PlannedPhase, with_dots, words_of
 from bidaku.study.materials import part_path
 from bidaku.study.settings.links import MEANING
 from bidaku.tasks.trial import Trial
@@ -42,7 +42,7 @@ _PARTS: dict[str, Callable[[str], Iterable[str]]] = {
     "consonants": lambda form: _tier(form, vowels=False),
     "vowels": lambda form: _tier(form, vowels=True),
     "sound-pairs": lambda form: map("-".join, pairwise(sounds_of(form))),
-    "syllable-pairs": lambda form: map(".".join, pairwise(_syllables(form))),
+    "syllable-pairs": lambda form: map(".".join, pairwise(_syllables(with_dots(form)))),
 }
 
 
@@ -66,9 +66,7 @@ def _trained_on(per_run: Iterable[PlannedPhase], unit: str) -> set[str]:
         values = {value for trial in planned.trials for value in planned.values(trial, unit)}
         if unit == "form":
             values |= planned.utterances.keys()
-            values |= {
-                w for form in values for w in form.split(JOINT if is_recording(form) else " ")
-            }
+            values |= {word for form in values for word in words_of(form)}
         trained |= values
     return trained
 

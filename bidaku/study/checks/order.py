@@ -11,10 +11,10 @@ from bidaku.options import Path
 from bidaku.stimuli.grammar.proportions import is_from_grammar
 from bidaku.stimuli.items import JOINT, Item, grouped, in_common, own_sound, passes
 from bidaku.stimuli.ordering import Spacing
-from bidaku.stimuli.sequences import Stream
+from bidaku.stimuli.sets.sequences import Stream
 from bidaku.study.checks.findings import Remark, span
-from bidaku.study.checks.intended import doubled_places, patterned_repeats, words_of
-from bidaku.study.checks.planned_runs import PlannedCell, PlannedPhase
+from bidaku.study.checks.intended import doubled_places, patterned_repeats
+from bidaku.study.checks.planned_runs import PlannedCell, PlannedPhase, words_of
 from bidaku.study.materials import part_path, pool_name
 from bidaku.tasks.builtin.word_by_word import WORD_POSITION
 from bidaku.tasks.trial import Trial

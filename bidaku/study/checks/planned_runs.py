@@ -2,15 +2,25 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from itertools import count, islice
 from typing import NamedTuple
 
+from bidaku.language.phones import count_nuclei
+from bidaku.language.productions import syllabified
 from bidaku.options import Path
 from bidaku.stimuli.invented_script import SCRIPT_COLUMN
-from bidaku.stimuli.items import Item, form_of, in_common, is_picture, is_recording, own_sound
+from bidaku.stimuli.items import (
+    JOINT,
+    Item,
+    form_of,
+    in_common,
+    is_picture,
+    is_recording,
+    own_sound,
+)
 from bidaku.stimuli.media.audio import Delivery
 from bidaku.study.cells import Cell
 from bidaku.study.materials import Materials, pool_name
@@ -26,6 +36,21 @@ _EXTRA_TRIALS = 12_000
 """Shared among the cells, for plans beyond each variant's first."""
 _HIDDEN = re.compile(r"form|foil\d*(_.*)?|onsets|.* .*")
 _Signature = tuple[str, frozenset[tuple[str, str]]]
+
+
+def words_of(utterance: str) -> list[str]:
+    """Return the words of a sentence or stream, or the recordings that it is joined from."""
+    return utterance.split(JOINT if is_recording(utterance) else " ")
+
+
+def with_dots(utterance: str) -> str:
+    """Return it with its syllables marked. A word that has no dots is cut by its vowels."""
+    return " ".join(map(_word_with_dots, utterance.split(" ")))
+
+
+@lru_cache(maxsize=4096)
+def _word_with_dots(word: str) -> str:
+    return word if "." in word or count_nuclei(word) < 2 else str(syllabified(word))
 
 
 class Origin(NamedTuple):
@@ -144,8 +169,12 @@ class PlannedPhase:
 
     @cached_property
     def sequences(self) -> dict[str, int]:
-        """The utterances that have several words."""
-        return {f: n for f, n in self.utterances.items() if " " in f and not is_recording(f)}
+        """The utterances that have several words. Spoken ones have their syllables marked."""
+        is_spoken, found = any(trial.sounds for trial in self.trials), Counter[str]()
+        for form, times in self.utterances.items():
+            if " " in form and not is_recording(form):
+                found[with_dots(form) if is_spoken else form] += times
+        return found
 
     @cached_property
     def _origins(self) -> dict[int, list[Origin]]:
@@ -251,9 +280,9 @@ def _varies(phase: object) -> bool:
 
 
 def planned_runs(cell: Cell, materials: Materials, variant: int) -> Iterator[PlannedRun]:
-    """Yield the very plans that a launch gives to this variant's first person, second, and so
-    on."""
+    """Yield the very plans that a launch gives to this variant's people, in order."""
     sources: dict[int, PhaseItems] = {}
+    added = cell.design.added_columns if cell.design.within or cell.design.is_linked else {}
     for number in count(1):
         if materials.decks or not sources:
             own = own_materials(cell, materials, "person", variant, number)
@@ -266,10 +295,9 @@ def planned_runs(cell: Cell, materials: Materials, variant: int) -> Iterator[Pla
             }
         plan = draw_plan(cell, materials, "person", variant, number, checking=True)
         attempts: dict[str, dict[int, list[Trial]]] = {}
-        has_more_columns = cell.design.within or cell.design.is_linked
         for trial in plan.trials:
             attempts.setdefault(trial.phase, {}).setdefault(trial.attempt, []).append(
-                _with_item_columns(trial, cell) if has_more_columns else trial
+                _without_columns(trial, added) if added else trial
             )
         per_run: list[PlannedPhase] = []
         for index, source in sources.items():
@@ -278,9 +306,7 @@ def planned_runs(cell: Cell, materials: Materials, variant: int) -> Iterator[Pla
         yield PlannedRun(plan, [_after_mixed_exposure(each, per_run, cell) for each in per_run])
 
 
-def _with_item_columns(trial: Trial, cell: Cell) -> Trial:
-    """Leave only the columns of the trial's item."""
-    added = cell.design.added_columns
+def _without_columns(trial: Trial, added: Container[str]) -> Trial:
     return replace(trial, properties={n: x for n, x in trial.properties.items() if n not in added})
 
 

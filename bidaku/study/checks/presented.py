@@ -11,7 +11,7 @@ from bidaku.language.phones import STRESS, normalise
 from bidaku.stimuli.folder import Folder
 from bidaku.stimuli.items import JOINT, Item, form_of, is_picture, is_recording
 from bidaku.stimuli.scenes import is_scene, written_out
-from bidaku.study.checks.planned_runs import PlannedPhase
+from bidaku.study.checks.planned_runs import PlannedPhase, words_of
 from bidaku.tasks.item_phase import ItemPhase
 from bidaku.tasks.trial import Trial
 
@@ -54,8 +54,7 @@ def _shown(planned: PlannedPhase, trial: Trial) -> list[str]:
 
 
 def names_in(phase: ItemPhase, item: Item) -> Iterator[tuple[str, str]]:
-    """Yield what a trial of this item would play or show, as `Stimulus.names`, before any is
-    drawn."""
+    """Yield what a trial of this item would play or show, as `Stimulus.names`."""
     played = [column for column in phase.played(item) if item.get(column)]
     for column in (*played, *phase.shown(item)):
         if (value := item.get(column)) and (column in played or is_picture(value) or not played):
@@ -86,7 +85,7 @@ class PresentedItems:
 
     def __init__(self, names: Iterable[str], identities: Identities) -> None:
         names = set(names) - {""}
-        words = {word for x in names for word in x.split(JOINT if is_recording(x) else " ")}
+        words = {word for x in names for word in words_of(x)}
         self._identities = identities
         self._whole = {identities[name] for name in names}
         self._words = {identities[word] for word in words}

@@ -1,22 +1,25 @@
 """Oversights in how a study is put to its participants."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import count
 
 from bidaku.fixes import Fix
-from bidaku.stimuli.items import JOINT, is_recording, label_of
+from bidaku.stimuli.items import is_recording, is_video, label_of
 from bidaku.study.checks.findings import Remark
-from bidaku.study.checks.planned_runs import PlannedCell
+from bidaku.study.checks.planned_runs import PlannedCell, words_of
 from bidaku.study.settings.design import Design
 from bidaku.study.settings.mixed_phases import group_of
 from bidaku.study.study import Study
+from bidaku.study.wording import built_in_catalogue
 from bidaku.tasks.base import Phase
 
 _STREAM_WORDS = 21
 """More than any sentence has."""
 _SHORTEST_FADE_MS = 1000
 _MOST_LABELS = 30
+_ABOUT_HEARING = re.compile("listen|hear", re.IGNORECASE)
 
 
 def oversights(group: PlannedCell) -> Iterator[Remark]:
@@ -53,6 +56,20 @@ def _sound_check_before(design: Design, index: int) -> Fix:
     return Fix("Add a sound check", {("phases", index): phase}, inserts=True)
 
 
+def silent_listening(group: PlannedCell) -> Iterator[Remark]:
+    """Find a task's usual prompt, such as “Listen.”, over trials that play nothing."""
+    translated = built_in_catalogue(group.cell.design.wording.language)
+    for planned in (per_run[0] for per_run in group.phases):
+        usual, path = type(planned.phase).model_fields["prompt"].default, (*planned.path, "prompt")
+        if path in group.cell.lines.of_path or not _ABOUT_HEARING.search(str(usual)):
+            continue
+        is_silent = not any(x.sounds or any(map(is_video, x.pictures)) for x in planned.trials)
+        if is_silent and planned.phase.shown_prompt in (usual, translated(usual)):
+            about = f"`{planned.phase.name}` plays nothing, but says “{planned.phase.shown_prompt}”"
+            fix = Fix("Or show no line", {path: ""})
+            yield Remark("nothing-to-hear", path, about, "Give it a `prompt` of its own.", fix=fix)
+
+
 def idle_factors(study: Study) -> Iterator[Remark]:
     given = {tuple(cell.levels.values()): cell.experience for cell in study.cells}
     for at, (factor, (first, *others)) in enumerate(study.shared.factors.items()):
@@ -87,8 +104,7 @@ def stream_edges(group: PlannedCell) -> Iterator[Remark]:
         if all(part.sentences for part in parts):  # Their edges are meant to be heard.
             continue
         is_stream = any(part.stream for part in parts) or any(
-            len(sound.split(JOINT if is_recording(sound) else " ")) >= _STREAM_WORDS
-            for sound in sounds
+            len(words_of(sound)) >= _STREAM_WORDS for sound in sounds
         )
         if (
             is_stream

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from bidaku.stimuli.grammar.proportions import CHOICES, choices_in
-from bidaku.study.checks.findings import Remark, listed, span
+from bidaku.study.checks.findings import Remark, first_few, span
 from bidaku.study.checks.planned_runs import PlannedCell
 
 _MOST_COLUMNS = 6
@@ -28,7 +28,7 @@ def proportions(group: PlannedCell) -> Iterator[Remark]:
             ]
             values = sorted({value for each in counts for value in each if value})
             spans = [f"{x} {span((each[x] for each in counts), 'd')}" for x in values]
-            figures.append(f"`{column}`: {listed(spans)}")
+            figures.append(f"`{column}`: {first_few(spans)}")
         if figures:
             about = f"Trials of `{first.phase.name}` with each weighted choice, for a participant"
             yield Remark("proportions", first.path, about, figures="; ".join(figures))

@@ -108,7 +108,7 @@ def _forms(source: PhaseItems) -> Iterator[str]:
 def _labels(group: PlannedCell) -> dict[str, str]:
     """Return the words of the labels that were dealt, or that begin a chain. They are spelt."""
     design = group.cell.design
-    if not (design.chains or any(x and x.labels for x in (design.items, *design.tables.values()))):
+    if not (design.chains or any(table.labels for table in design.all_tables.values())):
         return {}
     trials = (trial for run in group.runs for trial in run.plan.trials)
     return {word: word for x in trials for word in x.properties.get(LABEL, "").split()}

@@ -17,7 +17,7 @@ from bidaku.study.checks.planned_runs import PlannedCell, plan_cell
 from bidaku.study.checks.proportions import proportions
 from bidaku.study.checks.real_words import known_words, real_words
 from bidaku.study.checks.trained_items import trained_items
-from bidaku.study.checks.transitions import transitions
+from bidaku.study.checks.transitions import transitions, undotted_words
 from bidaku.study.export.columns import require_distinct_columns
 from bidaku.study.materials import Materials
 from bidaku.study.materials.stored import stored_materials
@@ -35,16 +35,19 @@ _OF_EACH_CELL = (
     leakage.doubtful_claims,
     leakage.overlap,
     transitions,
+    undotted_words,
     proportions,
     order.repeats,
     order.uneven_blocks,
     foils.foil_frequency,
     foils.unheard_words,
+    foils.stray_foils,
     foils.side_bias,
     foils.appearances,
     procedure.stream_edges,
     procedure.mixed_voices,
     procedure.oversights,
+    procedure.silent_listening,
     procedure.near_labels,
 )
 

@@ -11,9 +11,9 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from bidaku.fixes import Fix
-from bidaku.stimuli.foils import row_of
 from bidaku.stimuli.sets import ItemSet
-from bidaku.study.checks.findings import Remark, listed
+from bidaku.stimuli.sets.foils import row_of
+from bidaku.study.checks.findings import Remark, first_few
 from bidaku.study.checks.leakage import claim_of, doubtful_claims, says_old
 from bidaku.study.checks.planned_runs import PlannedCell, PlannedPhase
 from bidaku.study.checks.presented import Identities, PresentedItems, names_in, stimuli_of
@@ -197,7 +197,8 @@ def _is_by_layout(
         and "option" not in kind.place
     )
     is_contrast = any(other.place == kind.place or "option" in other.place for other in with_new)
-    return tally.is_paired or not tally.has_whole or is_recall or is_contrast
+    is_known_word = not tally.has_whole and not kind.is_foil
+    return tally.is_paired or is_known_word or is_recall or is_contrast
 
 
 def _is_about_known_words(tally: _Tally) -> bool:
@@ -275,9 +276,10 @@ def _remarks(
     is_alike = len(set(map(frozenset, names.values()))) == 1
     for group, its_names in names.items():
         planned, variants = tests[group][0], sorted({each.planned.variant for each in found[group]})
-        figures = listed(list(its_names))
+        figures = first_few(list(its_names))
         if len(variants) < len(group.variants):
-            figures += f" (variant{'s' * (len(variants) > 1)} {listed(list(map(str, variants)))})"
+            numbers = first_few(list(map(str, variants)))
+            figures += f" (variant{'s' * (len(variants) > 1)} {numbers})"
         levels = ", ".join(map(" ".join, group.cell.levels.items()))
         examples = [name if is_alike else f"{name} ({levels})" for name in its_names]
         about, path = f"`{planned.phase.name}` {verb}", (*planned.path, "items")

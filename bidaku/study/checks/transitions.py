@@ -10,7 +10,7 @@ from typing import Self
 from bidaku.language.phones import without_stress
 from bidaku.study.checks.findings import Remark, span
 from bidaku.study.checks.intended import is_about_segmenting
-from bidaku.study.checks.planned_runs import PlannedCell
+from bidaku.study.checks.planned_runs import PlannedCell, with_dots
 
 Pair = tuple[str, str]
 
@@ -74,6 +74,17 @@ def transitions(group: PlannedCell) -> Iterator[Remark]:
                 "Let more words follow each word, or reuse fewer syllables.",
                 hidden,
             )
+
+
+def undotted_words(group: PlannedCell) -> Iterator[Remark]:
+    """The check finds their syllables, but a trial has each form as it is written."""
+    for first in (per_run[0] for per_run in group.phases):
+        if first.sequences and first.teaches and is_about_segmenting(group, first):
+            words = dict.fromkeys(x for each in first.utterances for x in each.split())
+            if undotted := [word for word in words if with_dots(word) != word]:
+                about = "Learners, `boundaries` and generated foils take these for one syllable"
+                remedy = "Put dots between their syllables, as in bi.da.ku."
+                yield Remark("undotted-words", (*first.path, "items"), about, remedy, undotted)
 
 
 def _hidden(heard: Transitions) -> Iterator[str]:

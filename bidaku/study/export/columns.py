@@ -142,7 +142,7 @@ def has_referents(phases: Iterable[Phase]) -> bool:
 
 def _made_columns(design: Design) -> dict[str, str]:
     made = {SCRIPT_COLUMN: SCRIPT_MEANING} if design.script else {}
-    for table in filter(None, [design.items, *design.tables.values()]):
+    for table in design.all_tables.values():
         for name, texts in table.grammar.items():
             rule = f"{name} → {' | '.join(texts)}"
             own = {column_of(name): f"What the grammar made by its rule {rule}."}

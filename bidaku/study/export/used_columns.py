@@ -11,19 +11,19 @@ from itertools import count
 from typing import Any, Self, get_args
 
 from bidaku.options import Options
-from bidaku.stimuli.foils import Foils
-from bidaku.stimuli.forms import FormConstraint
 from bidaku.stimuli.grammar.sentences import column_of
 from bidaku.stimuli.invented_script import SCRIPT_COLUMN, InventedScript
 from bidaku.stimuli.item_tables import ItemTable
-from bidaku.stimuli.items import LIST_SUFFIXES, Column
+from bidaku.stimuli.item_tables.forms import FormConstraint
+from bidaku.stimuli.item_tables.made_columns import Derived, columns_in_template
+from bidaku.stimuli.items import Column
 from bidaku.stimuli.lexicon import Language
-from bidaku.stimuli.made_columns import Derived, columns_in_template
-from bidaku.stimuli.sequences import Stream
 from bidaku.stimuli.sets import ItemSet
+from bidaku.stimuli.sets.foils import Foils
+from bidaku.stimuli.sets.sequences import Stream
 from bidaku.study.declarations import SettingType
 from bidaku.study.export.columns import item_properties
-from bidaku.study.materials.tables import source_of, table_names
+from bidaku.study.materials.tables import table_names, tables_in_use
 from bidaku.study.plans.column_names import property_name
 from bidaku.study.settings.analyses import Analysis
 from bidaku.study.settings.check_settings import UNITS, CheckSettings
@@ -104,25 +104,6 @@ def unused_columns(study: Study, keep_columns: Collection[str] = ()) -> set[str]
         for name in set(item_properties(study)).difference(study.shared.added_columns)
         if not any(own in used for own in _own_names(name, study))
     }
-
-
-def tables_in_use(design: Design) -> dict[str, ItemTable]:
-    """Return, by name, the tables that a phase draws on and those that they are made from."""
-    defined = design.tables | ({"items": design.items} if design.items else {})
-    sets = [part for phase in design.phases if phase.item_set for part in phase.item_set.parts]
-    waiting = [source_of(design, each) for each in sets]
-    waiting += [each.foils.source for each in sets if each.foils and each.foils.source]
-    found: dict[str, ItemTable] = {}
-    while waiting:
-        name = waiting.pop()
-        if name not in found and (name in defined or name.lower().endswith(LIST_SUFFIXES)):
-            found[name] = table = defined.get(name) or ItemTable(file=name)
-            waiting += table.sources(table_names(design))
-    return found
-
-
-def has_grammar(design: Design) -> bool:
-    return any(table.grammar for table in tables_in_use(design).values())
 
 
 def columns_named_by(phases: Iterable[Options]) -> set[str]:

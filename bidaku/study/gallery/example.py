@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from bidaku.study.cells import Cell
-from bidaku.study.materials.making import draw_materials
+from bidaku.study.materials.stored import materials_of
 from bidaku.study.plans.plan import draw_plan
 from bidaku.study.study import Study
 from bidaku.tasks.base import Phase
@@ -21,7 +21,7 @@ class Example:
     def of(cls, study: Study) -> Self:
         # The first and last levels of a factor tend to be its extremes.
         cell = study.cells[len(study.cells) // 2]
-        plan = draw_plan(cell, draw_materials(cell, 1), "gallery")
+        plan = draw_plan(cell, materials_of(cell, 1), "gallery")
         return cls(cell, tuple(trial for trial in plan.trials if trial.attempt == 1))
 
     def trials_of(self, phase: Phase) -> list[Trial]:

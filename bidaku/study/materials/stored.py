@@ -1,17 +1,20 @@
 """A launched study's materials are those that were stored, whatever a later release would draw."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 from bidaku.study.cells import Cell
 from bidaku.study.materials import Materials
 from bidaku.study.materials.making import draw_materials
 from bidaku.study.study import Study
 
+_KEPT_VARIANTS = 2
+"""Dry runs and the methods ask for these again and again. All could fill the memory."""
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, repr=False)
 class _LaunchedCell(Cell):
-    stored: Sequence[Materials] = field(repr=False)
+    stored: Sequence[Materials]
 
 
 def with_stored(study: Study, materials: Sequence[Sequence[Materials]]) -> Study:
@@ -33,4 +36,7 @@ def materials_of(cell: Cell, variant: int) -> Materials:
     """Return a variant's stored materials if the study is launched, or else draw them."""
     if isinstance(cell, _LaunchedCell):
         return cell.stored[variant - 1]
-    return draw_materials(cell, variant)
+    materials: Materials = cell.drawn.get(variant) or draw_materials(cell, variant)
+    if variant <= _KEPT_VARIANTS:
+        cell.drawn[variant] = materials
+    return materials

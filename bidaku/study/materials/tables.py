@@ -1,20 +1,26 @@
 """A variant's tables of items, each made when it is first asked for."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 
+from bidaku.errors import UserError
 from bidaku.language.features import Features, built_in_features
 from bidaku.language.spelling import Spelling
 from bidaku.options import Path, SettingError, suggest
 from bidaku.stimuli.context import StimulusContext, blaming
 from bidaku.stimuli.dealing import deck_of
+from bidaku.stimuli.folder import Folder
 from bidaku.stimuli.item_tables import ItemTable
+from bidaku.stimuli.item_tables.making import items_of
 from bidaku.stimuli.items import LIST_SUFFIXES, Item, require_columns
 from bidaku.stimuli.lexicon import draw_words
+from bidaku.stimuli.media.named_files import rows_of_files
 from bidaku.stimuli.sets import ItemSet
 from bidaku.study.cells import Cell
 from bidaku.study.materials import seeded
 from bidaku.study.settings.design import Design
 from bidaku.study.settings.links import LABEL, MEANING
+from bidaku.study.study import Study
 
 
 def source_of(design: Design, items: ItemSet) -> str:
@@ -27,13 +33,44 @@ def source_of(design: Design, items: ItemSet) -> str:
 
 
 def table_names(design: Design) -> list[str]:
-    return [*["items"] * bool(design.items), *design.tables, *["language"] * bool(design.language)]
+    return [*design.all_tables, *["language"] * bool(design.language)]
 
 
 def definitions_of(design: Design) -> dict[str, tuple[ItemTable, Path]]:
     """Return the tables that the study file defines, by name, each with its place in the file."""
-    named = {name: (table, ("tables", name)) for name, table in design.tables.items()}
-    return {"items": (design.items, ("items",)), **named} if design.items else {**named}
+    return {
+        name: (table, ("items",) if name == "items" else ("tables", name))
+        for name, table in design.all_tables.items()
+    }
+
+
+def tables_in_use(design: Design) -> dict[str, ItemTable]:
+    """Return, by name, the tables that a phase draws on and those that they are made from."""
+    defined = design.all_tables
+    sets = [part for phase in design.phases if phase.item_set for part in phase.item_set.parts]
+    waiting = [source_of(design, each) for each in sets]
+    waiting += [each.foils.source for each in sets if each.foils and each.foils.source]
+    found: dict[str, ItemTable] = {}
+    while waiting:
+        name = waiting.pop()
+        if name not in found and (name in defined or name.lower().endswith(LIST_SUFFIXES)):
+            found[name] = table = defined.get(name) or ItemTable(file=name)
+            waiting += table.sources(table_names(design))
+    return found
+
+
+def has_grammar(design: Design) -> bool:
+    return any(table.grammar for table in tables_in_use(design).values())
+
+
+def files_by_pattern(study: Study, names: Iterable[str]) -> list[str]:
+    """Return those of these files that a `files` pattern makes items of."""
+    tables = (table for cell in study.cells for table in tables_in_use(cell.design).values())
+    folder = Folder(dict.fromkeys(names, b""))
+    for pattern in {table.files for table in tables if table.files}:
+        with suppress(UserError):
+            rows_of_files(pattern, folder)
+    return list(folder.used)
 
 
 def stimulus_context_of(cell: Cell) -> StimulusContext:
@@ -97,7 +134,7 @@ class VariantTables:
             raise SettingError(asked_at, f"there is no table `{name}`. {suggest(name, names)}")
         rng = seeded(self.design.seed, "table", name, self._own_variant(table.variants))
         inherited = [LABEL] if self.design.chains and name == self.design.chains.table else []
-        items = table.expand(name, names, self.context, self.table, rng, path, inherited)
+        items = items_of(table, name, names, self.context, self.table, rng, path, inherited)
         self.decks |= {name: deck_of(items, name)} if table.deal or inherited else {}
         if inherited:
             require_columns(items, [MEANING], path)

@@ -1,13 +1,15 @@
 """One participant's items for every phase, such that what must be unheard is, and heard was."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from random import Random
 
 from bidaku.options import Path, SettingError
-from bidaku.stimuli.foils import row_of
 from bidaku.stimuli.items import JOINT, Item, form_of, identity, own_sound, passes, words_column
 from bidaku.stimuli.sets import ItemSet
+from bidaku.stimuli.sets.foils import row_of
 from bidaku.study.materials import Materials, part_path, pool_name
 from bidaku.study.materials.tables import source_of
 from bidaku.study.settings.design import Design
@@ -146,8 +148,41 @@ def _fill(draw: _Draw, draws: Sequence[_Draw], materials: Materials, rng: Random
         )
 
     pool = materials.pools[pool_name(draw.phase, draw.part)]
-    test = is_allowed if needed or barred or reserved else None
-    draw.items = settings.draw(pool, test, rng, draw.path, keeps_order=not draw.phase.order.shuffle)
+    sample = partial(
+        settings.draw, pool, rng=rng, path=draw.path, keeps_order=not draw.phase.order.shuffle
+    )
+    if others := _rows_outside_lists(draw, draws, materials):
+        state = rng.getstate()
+        with suppress(SettingError):
+            draw.items = sample(lambda item: id(item) in others and is_allowed(item))
+            return
+        # They are too few, so the lists must be meant to lose some items.
+        rng.setstate(state)
+    draw.items = sample(is_allowed if needed or barred or reserved else None)
+
+
+def _rows_outside_lists(test: _Draw, draws: Sequence[_Draw], materials: Materials) -> set[int]:
+    """Return the ids of a test's rows that are in no earlier list that a `where` marks out.
+
+    It is empty if there is no such list, or if those rows lack a value that the test must `vary`.
+    """
+    settings = test.settings
+    lists = [
+        (other, materials.pools[pool_name(other.phase, other.part)])
+        for other in draws
+        if other.settings.where and not other.settings.count and other.gives_way_to(test)
+    ]
+    if not lists:
+        return set()
+    listed = {
+        column: {each for other, rows in lists for row in rows for each in other.gives(row, column)}
+        for column in settings.unheard
+    }
+    pool = materials.pools[pool_name(test.phase, test.part)]
+    rest = [x for x in pool if not any(test.known_by(x, c) & listed[c] for c in listed)]
+    if settings.vary and {x[settings.vary] for x in rest} != {x[settings.vary] for x in pool}:
+        return set()
+    return set(map(id, rest)) if len(rest) < len(pool) else set()
 
 
 def _attach_foils(draw: _Draw, draws: Sequence[_Draw], materials: Materials, rng: Random) -> None:

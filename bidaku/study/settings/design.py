@@ -1,6 +1,5 @@
 """The settings of a study file, as they stand in one cell."""
 
-from collections.abc import Mapping
 from itertools import pairwise
 from math import lcm
 from typing import Annotated, Self
@@ -249,6 +248,11 @@ class Design(Encoded, Crossing):
         return *self.analyses, *self.exclude
 
     @property
+    def all_tables(self) -> dict[str, Table]:
+        """The main `items` and the other `tables`, by name."""
+        return ({"items": self.items} if self.items else {}) | self.tables
+
+    @property
     def consent(self) -> Phase | None:
         return self.phases[0] if self.phases[0].role == "consent" else None
 
@@ -280,9 +284,8 @@ class Design(Encoded, Crossing):
         """
         if self.chains:
             return self.chains.count
-        tables = [*self.tables.values(), *([self.items] if self.items else [])]
         own = self.language.words.variants if self.language else 1
-        return lcm(own, *(table.variants or 1 for table in tables))
+        return lcm(own, *(table.variants or 1 for table in self.all_tables.values()))
 
     @property
     def added_columns(self) -> dict[str, str]:
@@ -325,12 +328,10 @@ class Design(Encoded, Crossing):
     def _links_can_be_made(self) -> Self:
         links.require_playable(self.phases)
         require_in_order(self.sittings, self.phases)
-        tables = self.tables | ({"items": self.items} if self.items else {})
-        is_dealt = any(x.deal for x in tables.values()) or (self.script and self.script.deal)
-        if self.matcher and is_dealt:
+        if self.matcher and any(x and x.deal for x in (*self.all_tables.values(), self.script)):
             problem = "partners need the same language, and `deal` gives each their own."
             raise problem_at(("phases", self.phases.index(self.matcher), "mix"), problem)
-        people = self._people_in(self.chains, tables) if self.chains else self.participants_per_cell
+        people = self._people_in(self.chains) if self.chains else self.participants_per_cell
         if not people:
             fix = Fix("Take 20 in each group", {("participants_per_cell",): "20"})
             raise problem_at(("participants_per_cell",), "this setting is needed. Add it.", fix)
@@ -339,7 +340,8 @@ class Design(Encoded, Crossing):
         vars(self).update(phases=links.with_prompts(self.phases, self.chains))
         return self
 
-    def _people_in(self, chains: Chains, tables: Mapping[str, Table]) -> int:
+    def _people_in(self, chains: Chains) -> int:
+        tables = self.all_tables
         links.require_source(chains, self.phases)
         if (table := tables.get(chains.table)) is None or table.deal:
             problem = f"there is no such table. {suggest(chains.table, tables)}"

@@ -26,6 +26,7 @@ from bidaku.study.export.used_columns import UsedColumns
 from bidaku.study.files.source import Source
 from bidaku.study.materials import Materials, possible_pictures, possible_sounds
 from bidaku.study.materials.rendering import ByPhase, Progress
+from bidaku.study.materials.tables import files_by_pattern
 from bidaku.study.plans.plan import draw_plan
 from bidaku.study.sharing.lists import shared_lists, shared_materials
 from bidaku.study.sharing.stimulus_lists import readable_name, stimulus_lists
@@ -103,16 +104,12 @@ def _without_metadata(study: Study, name: str) -> bytes:
 
 
 def frozen_stimuli(study: Study) -> Frozen | None:
-    """Return what a shared study was frozen with, unless its design or its files have changed
-    since."""
+    """Return what a shared study was frozen with, unless its design or files have changed."""
     if MANIFEST not in (contents := study.folder.contents):
         return None
     try:
         frozen = TypeAdapter(Frozen).validate_json(contents[MANIFEST])
-        if not same_design(load_study(Source.frozen(frozen.name, frozen.files)), study) or any(
-            name not in contents or sha256(contents[name]).hexdigest() != digest
-            for name, digest in frozen.assets.items()
-        ):
+        if not _is_unchanged(study, frozen):
             return None
         _require_whole(study, frozen)
     except (LookupError, UserError, ValueError):
@@ -122,6 +119,18 @@ def frozen_stimuli(study: Study) -> Frozen | None:
         ) from None
     study.folder.used.update(dict.fromkeys(frozen.assets))
     return frozen
+
+
+def _is_unchanged(study: Study, frozen: Frozen) -> bool:
+    contents = study.folder.contents
+    return (
+        same_design(load_study(Source.frozen(frozen.name, frozen.files)), study)
+        and frozen.assets.keys() >= set(files_by_pattern(study, study.folder.paths()))
+        and all(
+            name in contents and sha256(contents[name]).hexdigest() == digest
+            for name, digest in frozen.assets.items()
+        )
+    )
 
 
 def restore_media(

@@ -19,9 +19,10 @@ from bidaku.notes import note
 from bidaku.options import Path
 from bidaku.stimuli.item_tables import ItemTable
 from bidaku.stimuli.items import MAX_ITEMS
-from bidaku.study.export.used_columns import UsedColumns, tables_in_use
+from bidaku.study.export.used_columns import UsedColumns
 from bidaku.study.files.document import Document
 from bidaku.study.files.editing import inline
+from bidaku.study.materials.tables import definitions_of, tables_in_use
 from bidaku.study.sharing.lists import note_left_out
 from bidaku.study.study import Study
 from bidaku.study.wording import catalogue
@@ -75,13 +76,11 @@ class _Cleaner:
         tables: dict[Path, bool] = {}
         for design in (cell.design for cell in study.cells):
             in_use = tables_in_use(design)
-            for name, table in [("items", design.items), *design.tables.items()]:
-                if table:
-                    path: Path = ("items",) if name == "items" else ("tables", name)
-                    # Even an idle table's `variants` count towards the study's.
-                    tables[path] = tables.get(path) or name in in_use or bool(table.variants)
-                    if _needs_unused(table, used):
-                        self.numbered[path] = {}
+            for name, (table, path) in definitions_of(design).items():
+                # Even an idle table's `variants` count towards the study's.
+                tables[path] = tables.get(path) or name in in_use or bool(table.variants)
+                if _needs_unused(table, used):
+                    self.numbered[path] = {}
         self.idle = [path for path, is_needed in tables.items() if not is_needed]
 
     def node(self, node: Node, path: Path) -> Node:

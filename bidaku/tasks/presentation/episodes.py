@@ -123,6 +123,5 @@ def _is_matcher(trial: Trial) -> bool:
 
 def _texts(trial: Trial) -> list[str]:
     """Return the texts that are shown, less signs such as a fixation cross."""
-    steps = (trial.display, *trial.display.get("steps", ()))
-    texts = (each.get("text", "") for step in steps for each in step.get("shown", ()))
+    texts = (each.get("text", "") for each in trial.shown)
     return [text for text in texts if any(map(str.isalnum, text))]

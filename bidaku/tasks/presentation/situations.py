@@ -122,19 +122,14 @@ def _cues(trial: Trial) -> tuple[str, ...]:
     if not all(map(is_picture, trial.options)):
         return ()
     # What is shown of a form is its spelling, which no column has.
-    is_spelt = "form" in item and any({"text", "spelt"} & each.keys() for each in _shown(trial))
+    is_spelt = "form" in item and any({"text", "spelt"} & each.keys() for each in trial.shown)
     return tuple(_shown_values(trial)) or ((item["form"],) if is_spelt else ())
-
-
-def _shown(trial: Trial) -> list[dict[str, object]]:
-    steps = (trial.display, *trial.display.get("steps", ()))
-    return [each for step in steps for each in step.get("shown", ())]
 
 
 def _shown_values(trial: Trial) -> list[str]:
     """Return the texts that come from the items, and so are no instruction or fixation cross."""
     values = {value for item in trial.members or [trial.properties] for value in item.values()}
-    texts = (str(each.get("text", "")) for each in _shown(trial))
+    texts = (str(each.get("text", "")) for each in trial.shown)
     return [text for text in dict.fromkeys(texts) if text and text in values]
 
 

@@ -122,3 +122,16 @@ def test_silence_between_the_recorded_words_of_a_stream_is_warned_of():
     phase = "{name: exposure, task: listen, items: {stream: 12}}"
     assert "b0.wav" in found(recorded(phase, KINDS, after=0.1))["stream-gaps"].message
     assert not concerns(recorded(phase, KINDS))
+
+
+def test_foils_from_another_groups_rows_are_warned_of():
+    rows = """{rows: [{form: [pa, ti], use: word, set: a}, {form: [ku, mo], use: foil, set: a},
+      {form: [le, su], use: word, set: b}, {form: [ni, fo], use: foil, set: b}]}"""
+
+    def study(more):
+        items = f"{{where: {{use: word, set: a}}, foils: {{where: {{use: foil}}, {more}}}}}"
+        return designed(f"{{name: test, task: choice, items: {items}}}", items=rows)
+
+    fix = found(study(""))["stray-foils"].fix
+    assert fix.changes == {("phases", 1, "items", "foils", "same"): ["set"]}
+    assert not concerns(study("same: set"))

@@ -25,9 +25,8 @@ def test_testing_the_taught_meanings_is_no_mistake_in_a_chain_or_a_game():
 
 
 def test_a_chain_that_teaches_nothing_or_never_asks_about_a_meaning_is_warned_of():
-    untaught = edited(
-        chained(), "task: listen, play: none, show: [picture, label]", "task: page, text: Hi"
-    )
+    training = "task: listen, play: none, show: [picture, label], prompt: Learn this."
+    untaught = edited(chained(), training, "task: page, text: Hi")
     narrow = edited(chained(), "key: label", "key: label, items: {where: {shape: 1}}")
 
     assert concerns(untaught) == {"untaught-language"}

@@ -3,8 +3,11 @@ import pytest
 from bidaku.errors import UserError
 from bidaku.stimuli.media.audio import render
 from bidaku.study import draw_plan, load_study, review
-from bidaku.study.checks.planned_runs import plan_cell
+from bidaku.study.checks import planned_runs
+from bidaku.study.export.used_columns import unused_columns
 from bidaku.study.files.source import built_in_names
+from bidaku.study.materials.stored import with_stored
+from bidaku.study.plans import size
 from tests.support.reviews import concerns, designed, found
 from tests.support.studies import tiny
 
@@ -13,12 +16,16 @@ LISTEN = "{name: training, task: listen}"
 
 
 @pytest.mark.parametrize("name", built_in_names())
-def test_a_built_in_study_lacks_only_a_contact_and_accepts_nothing_needlessly(name):
+def test_a_built_in_study_is_far_within_the_limits_and_lacks_only_a_contact(name, monkeypatch):
+    monkeypatch.setattr(size, "MAX_SOUNDS", size.MAX_SOUNDS // 4)
+    monkeypatch.setattr(size, "MAX_SPEECH_HOURS", size.MAX_SPEECH_HOURS // 4)
+    monkeypatch.setattr(planned_runs, "_EXTRA_TRIALS", 1500)
     reviewed = review(study := load_study(name))
     assert list(map(len, reviewed.materials)) == [cell.design.variants for cell in study.cells]
     assert not reviewed.blocking
     assert [finding.name for finding in reviewed.warnings] == ["no-contact"]
     assert "needless-accept" not in [finding.name for finding in reviewed.findings]
+    assert not unused_columns(with_stored(study, reviewed.materials))
 
 
 def test_a_finding_names_only_the_factors_that_it_depends_on():
@@ -34,15 +41,26 @@ def test_a_finding_names_only_the_factors_that_it_depends_on():
 def test_the_plans_are_those_that_people_get():
     study = designed("{name: training, task: listen, items: {count: 2}}", items=ITEMS)
     [cell], [[materials]] = study.cells, review(study).materials
-    plans = [run.plan for run in plan_cell(study, cell, [materials]).runs]
+    plans = [run.plan for run in planned_runs.plan_cell(study, cell, [materials]).runs]
     assert plans == [draw_plan(cell, materials, "person", 1, n) for n in (1, 2, 3, 4)]
 
 
 def test_a_missing_contact_or_sound_check_is_warned_of():
     assert concerns(designed(LISTEN, items=ITEMS, contact='""')) == {"no-contact"}
     assert "no-sound-check" in concerns(tiny(checks="{language: none}"))
-    written = "{name: read, task: listen, play: none, show: form}"
+    written = "{name: read, task: listen, play: none, show: form, prompt: Read.}"
     assert not concerns(tiny(written, checks="{language: none}", factors="{}"))
+
+
+@pytest.mark.parametrize(("task", "language"), [("listen", "en"), ("typed", "nl")])
+def test_a_silent_phase_that_asks_people_to_listen_is_warned_of(task, language):
+    def study(settings):
+        phase = f"{{name: a, task: {task}, show: form, {settings}}}"
+        return designed(phase, items=ITEMS, wording=f"{{language: {language}}}")
+
+    fix = found(study("play: none"))["nothing-to-hear"].fix
+    assert fix.changes == {("phases", 1, "prompt"): ""}
+    assert not concerns(study("play: none, prompt: ''")) | concerns(study(""))
 
 
 def test_an_accepted_warning_is_listed_with_its_reason_and_a_needless_one_is_noted():

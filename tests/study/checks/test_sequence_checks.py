@@ -5,7 +5,7 @@ import pytest
 from bidaku.errors import UserError
 from bidaku.language.features import built_in_features
 from bidaku.stimuli import ordering, sequences
-from bidaku.stimuli.foils import Foils
+from bidaku.stimuli.sets.foils import Foils
 from bidaku.study.checks.features import strongest_cue
 from bidaku.study.checks.transitions import Transitions
 from tests.support.reviews import concerns, designed, found
@@ -126,7 +126,7 @@ def test_a_non_word_that_is_heard_by_chance_is_warned_of(monkeypatch):
     monkeypatch.setattr(
         Foils,
         "make",
-        lambda self, words, lexicon, _, *rest: make(self, words, lexicon, (), *rest),
+        lambda self, words, lexicon, _, **rest: make(self, words, lexicon, (), **rest),
     )
     assert "heard-foils" in concerns(study(short))
     assert "heard-foils" not in concerns(study(WORDS))
@@ -157,3 +157,12 @@ def test_blocks_of_a_draw_by_chance_are_warned_of_or_refused_with_a_remedy():
         found(blocked("count: 11"))
     assert refusal.value.fix.changes == remedy
     assert "uneven-blocks" not in found(blocked("count: 12, vary: kind"))
+
+
+def test_words_without_dots_are_counted_as_they_are_heard():
+    rows = """{rows: [{form: tu.pi.ro, foil: ro.go.la}, {form: go.la.bu, foil: bu.bi.da},
+      {form: bi.da.ku, foil: ku.tu.pi}]}"""
+    dotted, plain = (found(stream(test="items", items=x)) for x in (rows, rows.replace(".", "")))
+    for name in ("foil-frequency", "transitions", "features"):
+        assert plain[name].figures == dotted[name].figures
+    assert plain.keys() - dotted.keys() == {"undotted-words"}

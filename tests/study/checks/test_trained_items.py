@@ -76,6 +76,7 @@ SENTENCES = "form\npa.ti ku.mo le.su\nku.mo pa.ti"
         ),
         ("le.su", TRAINED, "form,foil\nda,bi\nvo,le.su", {"task": CHOICE, "items": "unheard: yes"}),
         ("le.su", SENTENCES, "form,foil\npa.ti,ti.ku\nku.mo,le.su", {"task": CHOICE}),
+        ("le.su", SENTENCES, "form,foil\npa.ti,le.su\nku.mo,le.su", {"task": CHOICE}),
         ("le.su", SENTENCES, "form\nle.su\nda.vo\nro.ne", {}),
         ("ku.mo pa.ti", SENTENCES, "form\nku.mo pa.ti\npa.ti le.su", {}),
         ("A/1.wav", "sound\na/1.wav\na/2.wav", "sound\nA/1.wav\nb/2.wav", {}),
