@@ -9,6 +9,7 @@ from bidaku.analysis.report.methods import procedure
 from bidaku.analysis.study_table import simulated_table
 from bidaku.errors import UserError
 from bidaku.study import check_study, draw_materials, draw_plan
+from bidaku.study.export.first_answers import with_first_answers
 from bidaku.study.settings.within import latin_square
 from tests.support.manual import ROOT, fenced
 from tests.support.reviews import concerns
@@ -30,7 +31,11 @@ def b(settings):
 
 
 def planned(*phases, who=1):
-    [cell, _] = tiny(*phases, items=ITEMS).cells
+    return trials_of(tiny(*phases, items=ITEMS), who)
+
+
+def trials_of(study, who=1):
+    [cell, _] = study.cells
     return draw_plan(cell, draw_materials(cell, 1), who, checking=True).trials[1:]
 
 
@@ -148,6 +153,14 @@ def test_confidence_is_drawn_by_accuracy_and_described():
     chart = next(each for each in overview(table) if each.name == "confidence")
     assert "first_correct: 0" in chart.caption
     assert "each followed the same item's trial in “test”" in procedure(study)
+
+
+def test_a_typed_answer_is_not_copied_into_the_row_of_its_second_response():
+    study = tiny("{name: a, task: typed, key: form}", b("mix: same-item"), items=ITEMS)
+    answer = {"participant": 1, "response": "my name", "correct": False}
+    rows = with_first_answers(((x, dict(answer)) for x in trials_of(study)), [study])
+    seconds = {(x["first_response"], x["first_correct"]) for trial, x in rows if trial.phase == "b"}
+    assert seconds == {(None, 0)}
 
 
 def test_a_learner_is_not_fitted_to_a_question_that_presents_nothing():

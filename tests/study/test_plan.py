@@ -3,6 +3,7 @@
 import pytest
 
 from bidaku.errors import UserError
+from bidaku.study import draw_materials, draw_plan
 from bidaku.study.plans.plan import Checkpoint
 from tests.support.studies import phases_of, tiny
 
@@ -31,3 +32,17 @@ def test_a_column_named_as_one_of_the_exports_is_renamed_unless_that_would_hide_
 def test_a_mean_passes_within_its_bounds_or_when_nothing_was_measured(values, outcome):
     checkpoint = Checkpoint("a", 1, 3, [1, 2], {"x": (0.15, 0.15)}, "flag", 4)
     assert checkpoint.decide({n: {"x": x} for n, x in enumerate([*values, 9], 1)}) == outcome
+
+
+def test_a_pass_skips_the_spare_attempts_and_a_failure_takes_the_next():
+    practice = "{name: a, task: boundaries, items: {sentences: 2}, rule: {attempts: 2}}"
+    cell = tiny(practice, "{name: b, task: page, text: Done.}").cells[0]
+    first, last = draw_plan(cell, draw_materials(cell, 1)).checkpoints
+    assert (first.on_failure, last.on_failure) == ("repeat", "screen-out")
+    assert (first.next_trial("repeat"), first.next_trial("pass")) == (4, 6)
+
+
+@pytest.mark.parametrize(("shares", "outcome"), [(["x"], "flag"), ([], "pass")])
+def test_a_share_is_zero_where_time_ran_out(shares, outcome):
+    checkpoint = Checkpoint("a", 1, 2, [1, 2], {"x": (0.6, None)}, "flag", 3, shares)
+    assert checkpoint.decide({1: {"x": 1}, 2: {"timed_out": 1, "correct": False}}) == outcome

@@ -2,12 +2,14 @@
 
 import re
 from itertools import pairwise
+from random import Random
 
 import pytest
 
 from bidaku.errors import UserError
-from bidaku.study import check_study, draw_plan
+from bidaku.study import check_study, draw_materials, draw_plan
 from bidaku.study.changes import same_design
+from bidaku.study.plans.drawing import draw_items
 from tests.support.media import recording
 from tests.support.studies import forms, phases_of, tiny
 
@@ -61,6 +63,20 @@ def test_nothing_in_an_unheard_trial_was_heard(learn, test, settings):
     study = tiny(f"{{name: a, task: listen, {learn}}}", f"{{name: b, {test}}}", **settings)
     for phases in plans(study):
         assert not sounds_of(phases["a"]) & sounds_of(phases["b"])
+
+
+def test_what_a_test_holds_unheard_is_no_foil_before_it():
+    study = tiny(
+        "{name: a, task: choice, items: {count: 2, foils: items}}",
+        "{name: b, task: yes-no, items: {count: 3, unheard: yes}}",
+        items=SIX,
+    )
+    cell = study.cells[0]
+    materials = draw_materials(cell, 1)
+    for person in range(10):
+        # Drawn directly, since a plan would hide a leak by trying again.
+        items = draw_items(cell.design, materials, Random(person))
+        assert {x["foil"] for x in items["a"]}.isdisjoint(x["form"] for x in items["b"])
 
 
 @pytest.mark.parametrize(("foils", "is_old"), [("", True), (", heard: no", False)])

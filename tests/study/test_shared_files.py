@@ -308,9 +308,10 @@ def test_a_file_of_another_version_in_the_zip_is_no_namesake():
     assert len(draw_materials(copy.cells[0], 1).pools["a"]) == len(ROWS)
 
 
-def test_a_recording_that_is_added_to_a_shared_study_is_presented():
+def test_a_recording_that_is_changed_or_added_in_a_shared_study_is_presented():
     assets = {"ba.wav": recording(), "ku.wav": recording(300)}
     files = shared(tiny("{name: a, task: yes-no}", items='{files: "{form}.wav"}', assets=assets))
     assert frozen_stimuli(reopened(files))
+    assert not frozen_stimuli(reopened(files | {"ba.wav": recording(500)}))
     [[materials, _], _] = given_materials(reopened(files | {"di.wav": recording(500)}))
     assert [item["form"] for item in materials.pools["a"]] == ["ba", "di", "ku"]

@@ -131,7 +131,12 @@ def test_every_syllable_is_a_target_once_and_its_onsets_are_where_it_is_spoken(s
 
 @pytest.mark.parametrize(
     ("presses", "hits", "false_alarms", "delay"),
-    [([1400, 5500], 2, 0, 450), ([900, 1400, 1500], 1, 2, 400), ([2300], 0, 1, None)],
+    [
+        ([1400, 5500], 2, 0, 450),
+        ([900, 1400, 1500], 1, 2, 400),
+        ([2200, 6201], 1, 1, 1200),
+        ([2300], 0, 1, None),
+    ],
 )
 def test_a_press_counts_for_one_target_within_its_window(presses, hits, false_alarms, delay):
     items = "{rows: [{sound: s.wav, target: t.wav, onsets: 1000 5000}]}"

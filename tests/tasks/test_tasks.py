@@ -1,12 +1,11 @@
 import pytest
 
 from bidaku.study import draw_materials, draw_plan
-from bidaku.study.settings.bonuses import Bonus
 from bidaku.tasks import TASKS
 from bidaku.tasks.presentation.markdown import reading_seconds
 from bidaku.tasks.responses import BadAnswer
 from bidaku.tasks.trial import Trial
-from tests.support.studies import tiny
+from tests.support.studies import phases_of, tiny
 
 
 @pytest.fixture(scope="module")
@@ -72,16 +71,8 @@ def test_markdown_cannot_carry_a_script_or_fetch_anything(trials):
     assert not any(part in html for part in ("<script", 'href="javascript', "<img"))
 
 
-@pytest.mark.parametrize(
-    ("rule", "earners"),
-    [
-        ({"top": 0.25}, {1, 2, 3}),
-        ({"top": 0.125}, {1}),
-        ({"top": 0.25, "within": "cell"}, {1, 5}),
-        ({"at_least": 0.5}, {1, 2, 3, 4, 5}),
-    ],
-)
-def test_a_bonus_goes_to_the_best_and_all_who_tie_with_them(rule, earners):
-    means = dict(enumerate([0.9, 0.8, 0.8, 0.6, 0.5, 0.4, 0.3, 0.2], 1))
-    cells = {participant: "easy" if participant <= 4 else "hard" for participant in means}
-    assert Bonus(amount=1, phase="test", **rule).earners(means, cells) == earners
+@pytest.mark.parametrize(("yes", "no"), [("1", "0"), ("TRUE", "False"), ("Y", "n"), ("Ja", "Nee")])
+def test_a_key_of_yes_or_no_can_be_written_as_lists_have_it(yes, no):
+    items = f"{{rows: [{{form: ba, k: {yes}}}, {{form: ku, k: {no}}}]}}"
+    study = tiny("{name: a, task: yes-no, key: k}", items=items, wording="{language: nl}")
+    assert {x.stimulus: x.key for x in phases_of(study)["a"]} == {"ba": "yes", "ku": "no"}

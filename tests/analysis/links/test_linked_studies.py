@@ -22,7 +22,7 @@ VARIANTS = """
       rows: [{meaning: thing, picture: shape-1, label: [zef, nuk], use: [1, 2, 3, 4, 5]}]
       columns: {one: zef, other: nuk}
     phases:
-      - {name: training, task: listen, play: none, show: [picture, label]}
+      - {name: training, task: listen, play: none, show: [picture, label], prompt: Learn.}
       - {name: test, task: choice, show: picture, written: yes, options: [one, other]}
 """
 POWER = {"formula": "correct ~ 1 + (1 | participant)", "participants": [8], "experiments": 2}
