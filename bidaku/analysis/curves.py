@@ -3,12 +3,13 @@
 A trial's score is its token F = 2 hits / (proposed words + true words), where a hit is a proposed
 word with both its edges right. A curve is the mean over participants at each trial, smoothed by
 lowess (Cleveland, 1979). Chance is the mean F when the response's boundaries are shuffled among its
-gaps, as in Meylan, Kurumada, Börschinger, Johnson and Frank (2012).
+gaps, as in Meylan, Kurumada, Börschinger, Johnson and Frank (2012), but over every shuffle.
 """
 
 from collections import Counter
 from functools import lru_cache
-from itertools import chain
+from itertools import chain, pairwise
+from math import comb
 from typing import Any
 
 import numpy as np
@@ -19,15 +20,16 @@ from bidaku.analysis.trial_structure import distinct_rows
 from bidaku.analysis.trial_table import TrialTable
 from bidaku.language.corpus import word_ends
 from bidaku.language.scores import token_tally
-from bidaku.language.segmentation import Segmentation, Units
+from bidaku.language.segmentation import Segmentation
 from bidaku.tables.blocks import factorized
 
 POINT = ["phase", "condition", "trial"]
 """What identifies a point on a curve. `trial` counts from the start of the phase."""
-SHUFFLES = 1000
 SPAN = 0.5
 _FEWEST_TO_SMOOTH = 8
 _MOST_PANELS = 3
+_ENOUGH_PEOPLE = 50
+"""The lexicon of a condition is counted in so many runs."""
 
 
 def trial_scores(table: TrialTable) -> pd.DataFrame:
@@ -71,17 +73,16 @@ def mean_curves(scores: pd.DataFrame) -> pd.DataFrame:
 
 @lru_cache(maxsize=2**16)
 def shuffled_f(length: int, true_cuts: tuple[int, ...], clicks: int) -> float:
-    """Return the mean token F when a response's `clicks` boundaries are reshuffled among its gaps.
+    """Return the mean token F over all the ways to put `clicks` boundaries into a sentence's gaps.
 
-    Nothing else about a response matters, so responses of one shape share their shuffles. Seeding
-    by that shape keeps a baseline still as more data arrives.
+    A word is a hit if its edges are clicked, and the other clicks all fall outside it.
     """
-    rng = np.random.default_rng([length, clicks, *true_cuts])
-    proposed = np.ones((SHUFFLES, length), np.bool_)
-    gaps = np.tile(np.arange(length - 1) < clicks, (SHUFFLES, 1))
-    proposed[:, :-1] = rng.permuted(gaps, axis=1)
-    gold = np.tile(np.isin(np.arange(1, length + 1), [*true_cuts, length]), SHUFFLES)
-    return float(token_tally(proposed.ravel(), gold, np.arange(SHUFFLES + 1) * length).f.mean())
+    hits = 0
+    for start, end in pairwise((0, *true_cuts, length)):
+        edges = (start > 0) + (end < length)
+        outside = length - (end - start) - edges
+        hits += comb(outside, clicks - edges) if clicks >= edges else 0
+    return 2 * hits / comb(length - 1, clicks) / (clicks + len(true_cuts) + 2)
 
 
 def smooth(trials: ArrayLike, scores: ArrayLike) -> NDArray[np.float64]:
@@ -121,18 +122,16 @@ def panels(table: TrialTable) -> dict[str, list[str]]:
 
 def _word_types(table: TrialTable) -> dict[str, int]:
     """Return the size of each condition's lexicon, or 0 while nobody has heard enough to tell."""
-    frame, conditions = table.frame, table.conditions
-    firsts, codes = _same_objects(table.structure["key"])
-    ids: dict[Units, int] = {}
-    sentences = (sentence.words for sentence in table.structure["key"].iloc[firsts])
-    words_of = np.fromiter(([ids.setdefault(x, len(ids)) for x in xs] for xs in sentences), object)
+    frame, keys = table.frame, table.structure["key"].to_numpy()
     complete = frame["status"] == "complete" if "status" in frame else slice(None)
     finished = set(frame["participant"][complete].unique())
-    counts = dict.fromkeys(conditions.cat.categories, 0)
-    people: Any = frame.groupby([conditions, "participant"], observed=True).indices
+    counts, counted = dict.fromkeys(table.conditions.cat.categories, 0), Counter[str]()
+    people: Any = frame.groupby([table.conditions, "participant"], observed=True).indices
     for (condition, participant), rows in people.items():
-        words = Counter(chain.from_iterable(words_of[codes[rows]]))
-        # While some words have been heard only once, others are probably still to come.
-        if participant in finished or min(words.values()) > 1:
-            counts[condition] = max(counts[condition], len(words))
+        if counted[condition] < _ENOUGH_PEOPLE:
+            words = Counter(chain.from_iterable(key.words for key in keys[rows]))
+            # While some words have been heard only once, others are probably still to come.
+            if participant in finished or min(words.values()) > 1:
+                counts[condition] = max(counts[condition], len(words))
+                counted[condition] += 1
     return counts

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from bidaku.analysis.tested_tier import MOST_LEVELS
 from bidaku.analysis.trial_table import TrialTable
@@ -69,7 +70,8 @@ def choice_entropies(table: TrialTable) -> pd.DataFrame:
     trials["entropy"] = np.log2(times_asked / times_given)
     if not (times_asked >= _FEWEST_REPEATS).mean() > 0.9:
         trials = trials.iloc[:0]
-    return trials.groupby(who, observed=True)["entropy"].mean().reset_index()
+    means = trials.groupby(who, observed=True)["entropy"].mean().reset_index()
+    return means.assign(condition=means["condition"].cat.remove_unused_categories())
 
 
 def yes_rates(table: TrialTable, by: Sequence[str] = ()) -> pd.DataFrame:
@@ -91,20 +93,34 @@ def item_means(table: TrialTable, values: pd.Series, by: Sequence[str] = ()) -> 
     return trials.groupby(["kind", "condition", "participant"], observed=True).mean().reset_index()
 
 
-def mean_rates(rates: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
-    """Return means over participants, with `n` and a 95% bootstrap interval, `low` to `high`."""
-    groups = rates.groupby(list(by), observed=True)["rate"]
-    means = groups.agg(rate="mean", n="size").reset_index()
-    means[["low", "high"]] = [_interval(values) for _, values in groups]
+def mean_rates(
+    rates: pd.DataFrame, by: Sequence[str], clusters: pd.Series | None = None
+) -> pd.DataFrame:
+    """Return means over participants, with `n` and a 95% bootstrap interval, `low` to `high`.
+
+    People who share one of `clusters`, which is indexed by participant, are resampled together.
+    """
+    groups = rates.groupby(list(by), observed=True)
+    means = groups["rate"].agg(rate="mean", n="size").reset_index()
+    means[["low", "high"]] = [_interval(_totals(own, clusters)) for _, own in groups]
     return means
 
 
-def _interval(rates: pd.Series) -> tuple[float, float]:
-    if len(rates) < 2:
+def _totals(rates: pd.DataFrame, clusters: pd.Series | None) -> NDArray[np.float64]:
+    """Return each cluster's sum and size, sorted so that the rows' order does not matter."""
+    if clusters is None:
+        return np.stack([np.sort(rates["rate"]), np.ones(len(rates))])
+    totals = rates["rate"].groupby(clusters[rates["participant"]].to_numpy()).agg(["sum", "size"])
+    return totals.sort_values(["sum", "size"]).to_numpy(float).T
+
+
+def _interval(totals: NDArray[np.float64]) -> tuple[float, float]:
+    (sums, sizes), rng, means = totals, np.random.default_rng(0), []
+    if len(sums) < 2:
         return np.nan, np.nan
-    rng, ordered = np.random.default_rng(0), np.sort(rates)
-    shape = _RESAMPLES_AT_ONCE, len(rates)
-    means = [rng.choice(ordered, shape).mean(axis=1) for _ in range(RESAMPLES // shape[0])]
+    for _ in range(RESAMPLES // _RESAMPLES_AT_ONCE):
+        drawn = rng.integers(len(sums), size=(_RESAMPLES_AT_ONCE, len(sums)))
+        means.append(sums.take(drawn).sum(axis=1) / sizes.take(drawn).sum(axis=1))
     low, high = np.quantile(means, [0.025, 0.975])
     return low, high
 

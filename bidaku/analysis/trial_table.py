@@ -248,6 +248,8 @@ class TrialTable:
 def categories(values: list[str], stated: Sequence[str] = ()) -> "pd.Categorical[str]":
     """Return the values with the `stated` levels first, and the others in their natural order."""
     others = sorted(set(values).difference(stated), key=_natural_order)
+    with suppress(ValueError):  # Only as numbers does −60 come before −30, and that before 0.
+        others.sort(key=lambda level: float(level.replace("−", "-") or "-inf"))
     return pd.Categorical(values, [*stated, *others])
 
 

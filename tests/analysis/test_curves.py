@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from statsmodels.nonparametric.smoothers_lowess import lowess
 
-from bidaku.analysis.curves import SHUFFLES, mean_curves, panels, smooth, trial_scores
+from bidaku.analysis.curves import mean_curves, panels, smooth, trial_scores
 from bidaku.language.scores import score
 from bidaku.language.segmentation import Segmentation
 from tests.analysis.trial_rows import heard, run, table_of
@@ -36,13 +36,12 @@ def test_a_repeated_phase_counts_once():
 
 
 @pytest.mark.parametrize("clicks", range(10))
-def test_the_baseline_is_the_exact_expectation_within_sampling_error(clicks):
+def test_the_baseline_is_the_mean_of_every_shuffle(clicks):
     gold = Segmentation.parse(SENTENCE)
     every = [Segmentation(gold.units, cuts) for cuts in combinations(range(1, 10), clicks)]
     exact = [score(response, gold)["token_f"] for response in every]
     (baseline,) = curves_of(run(1, [(SENTENCE, str(every[0]))]))["baseline"]
-    error = np.std(exact) / SHUFFLES**0.5
-    assert baseline == pytest.approx(np.mean(exact), abs=3.5 * error + 1e-12)
+    assert baseline == pytest.approx(np.mean(exact))
 
 
 def test_a_one_syllable_sentence_cannot_be_got_wrong():

@@ -105,6 +105,7 @@ def _draw_block(
     panels: Panels,
     factors: str,
 ) -> None:
+    has_several = curves["condition"].nunique() > 1
     for row, (title, names) in zip(grid, panels.items(), strict=True):
         for unused in row[len(models) : -1]:
             unused.set_axis_off()
@@ -116,13 +117,15 @@ def _draw_block(
                 axes.plot(x, y, color=style.colour, marker=mark, fillstyle="none", **_LOGGED)
             for style, x, points in _series(curves.assign(token_f=model.plain), names):
                 y = smooth(x, points["token_f"])
-                ends = {"marker": style.marker, "markersize": 4, "markevery": [-1]}
+                mark = style.marker if has_several or len(x) == 1 else ""
+                ends = {"marker": mark, "markersize": 4, "markevery": [-1]}
                 axes.plot(x, y, color=style.colour, **ends, **_MEAN)
             _frame(axes, curves)
             axes.tick_params(labelleft=axes is row[0])
         row[0].set_ylabel("Mean token F")
         heading = {"title": title or factors, "title_fontproperties": {"weight": "bold"}}
         _legend(row[-1], curves, names, loc="center left", alignment="left", **heading)
+        row[-1].set_visible(has_several)
     for top, bottom, model in zip(grid[0], grid[-1], models, strict=False):
         model_heading(top, model, _TITLE_ROOM, models)
         bottom.set_xlabel("Trial")

@@ -7,22 +7,21 @@ import pandas as pd
 
 from bidaku.analysis.figures.charts import INK, category_axis, key, look, proportion_axis
 from bidaku.analysis.figures.effects import draw_effects
-from bidaku.analysis.rates import mean_rates
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
-def draw_accuracy(figure: "Figure", rates: pd.DataFrame, factors: str) -> None:
+def draw_accuracy(figure: "Figure", rates: pd.DataFrame, means: pd.DataFrame, factors: str) -> None:
     """Draw a point per participant and a bar per condition: Meylan et al. (2012), Figure 3."""
     axes = figure.subplots()
-    labels, intervals = [], mean_rates(rates, ["condition"])
+    labels = []
     for x, (name, people) in enumerate(rates.groupby("condition", observed=True)):
         style = look(x)
         spread = x + _side_by_side(people["rate"])
         axes.scatter(spread, people["rate"], 16, style.colour, marker=style.marker, alpha=0.6, lw=0)
         mean = axes.hlines(people["rate"].mean(), x - 0.36, x + 0.36, INK, linewidth=2)
-        axes.vlines(x, intervals["low"][x], intervals["high"][x], INK, linewidth=1.1)
+        axes.vlines(x, means["low"][x], means["high"][x], INK, linewidth=1.1)
         chance = axes.hlines(people["chance"].mean(), x - 0.5, x + 0.5, INK, ":", linewidth=1)
         labels.append(f"{name}\n" * bool(factors) + f"n = {len(people)}")
     proportion_axis(axes)
@@ -35,15 +34,18 @@ def draw_accuracy(figure: "Figure", rates: pd.DataFrame, factors: str) -> None:
     figure.legend(list(lines.values()), list(lines), loc="outside lower center", ncols=2)
 
 
-def draw_yes_rates(figure: "Figure", rates: pd.DataFrame, factors: str) -> None:
-    draw_item_means(figure, rates, factors, "Proportion of “yes” answers")
+def draw_yes_rates(
+    figure: "Figure", rates: pd.DataFrame, means: pd.DataFrame, factors: str
+) -> None:
+    draw_item_means(figure, rates, means, factors, "Proportion of “yes” answers")
     proportion_axis(figure.axes[0])
 
 
-def draw_item_means(figure: "Figure", rates: pd.DataFrame, factors: str, measure: str) -> None:
+def draw_item_means(
+    figure: "Figure", rates: pd.DataFrame, means: pd.DataFrame, factors: str, measure: str
+) -> None:
     """Draw a line for each kind of item, as in Linzen & Gallagher (2014)."""
     axes = figure.subplots()
-    means = mean_rates(rates, ["kind", "condition"])
     kinds = list(means["kind"].cat.categories)
     sizes = rates.groupby("condition", observed=True)["participant"].nunique()
     for index, kind in enumerate(kinds):

@@ -1,5 +1,6 @@
 import io
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import numpy as np
@@ -11,6 +12,7 @@ import bidaku
 from bidaku.analysis.figures.overview import overview
 from bidaku.analysis.rates import accuracies, mean_rates, yes_rates
 from bidaku.analysis.trial_table import TrialTable
+from tests.analysis.links import linked_tables
 from tests.analysis.trial_rows import chose, heard, judged, run, table_of
 from tests.support.studies import study_of
 
@@ -95,6 +97,22 @@ def test_intervals_are_over_participants_not_trials():
     )
 
 
+def test_the_people_of_a_pair_are_resampled_together():
+    rows = [
+        [row | {"correct": pair % 2} for row in linked_tables.player(pair, side, [1, 1])]
+        for pair in range(1, 51)
+        for side in (0, 1)
+    ]
+    chart = overview(linked_tables.table_of(*rows, without=["chain"]))[0]
+    assert "intervals over pairs" in chart.caption
+    assert chart.numbers["high"][0] - 0.5 == pytest.approx(1.96 * 0.5 / 50**0.5, abs=0.015)
+
+
+def test_conditions_that_are_numbers_come_in_their_order():
+    table = table_of(*(run(x, [chose(1)], language=x) for x in ["30", "-30", "0", "-60"]))
+    assert list(overview(table)[0].numbers["condition"]) == ["-60", "-30", "0", "30"]
+
+
 def test_users_text_is_drawn_as_typed():
     names = [r"$\nosuch$", "_ʃ dʒ ŋ ɡ tʰ ã", "<b>--&"]
     runs = [run(n, EVERY_TASK, language=name) for n, name in enumerate(names)]
@@ -127,7 +145,7 @@ def test_charts_drawn_in_threads_are_the_same():
     charts = overview(table_of(run(1, EVERY_TASK)))
     with ThreadPoolExecutor(3) as pool:
         together = list(pool.map(lambda chart: chart.render("svg"), charts))
-    assert together == [chart.render("svg") for chart in charts]
+    assert together == [replace(chart).render("svg") for chart in charts]
 
 
 def test_many_conditions_with_long_names_still_have_room():
