@@ -12,10 +12,9 @@ import pandas as pd
 
 from bidaku.analysis.mixed import MixedModel, parse_formula
 from bidaku.analysis.mixed.design import build_design
-from bidaku.analysis.mixed.estimation import FitProblem
+from bidaku.analysis.mixed.estimation import FitProblem, draw_responses
 from bidaku.analysis.mixed.failure import FitError
 from bidaku.analysis.mixed.families import family_of
-from bidaku.analysis.mixed.inference import draw_responses
 from bidaku.analysis.mixed.model_frame import model_frame
 
 BOTH = "(1 | person) + (1 | item)"

@@ -13,10 +13,11 @@ import pandas as pd
 
 from bidaku.analysis.mixed.variables import DataColumn
 from bidaku.analysis.platforms import PlatformResults, RowSelection, read_results
-from bidaku.analysis.platforms.results import FILE, SUBMISSION, TABLE, is_missing, listed
+from bidaku.analysis.platforms.results import FILE, SUBMISSION, TABLE, is_missing
 from bidaku.analysis.task_traits import UNKNOWN_TASK, TaskTraits, task_traits
 from bidaku.analysis.trial_table import NEEDED, TRIAL_IN_FILE, steady_columns
 from bidaku.errors import UserError
+from bidaku.language.english import abridged
 from bidaku.notes import note
 from bidaku.options import look_up, suggest
 from bidaku.study import Study
@@ -127,11 +128,11 @@ def converted(
     path, frame = results.path, results.frame
     named = {"participant", *factors, *results.sources}
     if private := [x for x in frame.columns if _IDENTIFYING.fullmatch(x) and x not in named]:
-        note(f"{path}: columns that could identify people were left out: {listed(private)}.")
+        note(f"{path}: columns that could identify people were left out: {abridged(private)}.")
     results = results.holding(frame.drop(columns=private))
     taken = [name for name in (*_READ_AS_OURS, *factors) if name in results.frame]
     taken = [name for name in taken if name != "task" or not layout.task]
-    results.note_columns(taken, "The others can be named in a formula")
+    results.note_columns(taken, "The others are kept")
     frame, notes = _completed(results, layout.task, study)
     if "timed_out" in frame and "timed_out" not in results.frame:
         frame = frame[(frame["timed_out"] == "0") | (frame[list(factors)] != "").all(axis=1)]
@@ -142,7 +143,7 @@ def converted(
     groupings = [name for name in steady if name not in _NOT_CONDITIONS]
     if pooled := [name for name in groupings if frame[name].nunique() > 1]:
         notes.append(
-            f"The figures pool over {listed(pooled)}, which never changes within a participant. "
+            f"The figures pool over {abridged(pooled)}, which never changes within a participant. "
             "To see its levels apart, name it as a factor."
         )
     for name in ["participant", *factors, *others]:

@@ -36,7 +36,8 @@ class _Run:
     answers: Answers
     status: str = "active"
     first: int = 1
-    has_failed: bool = False
+    failed: list[str] = field(default_factory=list)
+    """The phases whose rule flagged it."""
     partner: "_Run | None" = None
     leads: bool = False
     scored: dict[int, ScoredResponse] = field(default_factory=dict)
@@ -73,7 +74,7 @@ class _Run:
         if checkpoint := checkpoint_at(self.plan.checkpoints, last):
             outcome = checkpoint.decide({n: measures(each) for n, each in self.scored.items()})
             self.first = checkpoint.next_trial(outcome)
-            self.has_failed |= outcome == "flag"
+            self.failed += [checkpoint.phase] * (outcome == "flag")
             self.status = "screened-out" if outcome == "screen-out" else "active"
 
     def _catch_up(self, turn: int) -> bool:
@@ -165,7 +166,7 @@ class Cohort:
             standing = self._pass_on(group, (cell_index, variant), materials)
             shared |= {"passed_on": int(standing == "passed"), "chain_place": standing}
         for seat, run in enumerate(group):
-            own = shared | {"participant": index + seat + 1}
+            own = shared | {"participant": index + seat + 1, "failed": " ".join(run.failed)}
             own["status"] = "unpaired" if run.status == "active" else run.status
             if run.partner:
                 own |= {"pair": index + 1, "partner": index + 2 - seat if group[1:] else None}
@@ -188,7 +189,7 @@ class Cohort:
         assert cell.design.chains
         if any(run.status != "complete" for run in group):
             return "late"
-        if any(run.has_failed for run in group):
+        if any(run.failed for run in group):
             return "failed"
         known = learnt.language or first_language(cell.design, materials)
         language = produced(cell.design.chains, known, group[-1].moves)

@@ -13,6 +13,7 @@ import numpy as np
 from bidaku.analysis.learner_choice import learner_for
 from bidaku.analysis.productions.simulated import Predictions, predictions_of
 from bidaku.analysis.simulated_runs import Cohort
+from bidaku.analysis.task_traits import JUDGED_KINDS
 from bidaku.analysis.tested_tier import tier_tested_in
 from bidaku.errors import UserError
 from bidaku.language.learner_input import Prediction
@@ -23,14 +24,11 @@ from bidaku.models.learner import Learner
 from bidaku.models.link import choice_probabilities, luce_shares, yes_probabilities
 from bidaku.study import Cell, Study
 from bidaku.study.export.columns import ExportColumns
-from bidaku.study.export.used_columns import has_grammar
 from bidaku.study.materials import seeded
-from bidaku.study.materials.tables import stimulus_context_of
+from bidaku.study.materials.tables import has_grammar, stimulus_context_of
 from bidaku.tasks import TASKS
 from bidaku.tasks.trial import Trial
 
-_JUDGMENTS = ("binary", "ordinal", "number")
-"""The kinds of response that say how familiar one item is."""
 _RUNS_FOR_A_LINK = 64
 """A link takes a random learner's mean over runs. Fewer would bias what a fit finds."""
 
@@ -123,7 +121,7 @@ class Simulator:
             return replace(
                 own[0], segmentation=Segmentation(own[0].segmentation.units, cuts)
             ), *own[1:]
-        if kind in _JUDGMENTS:
+        if kind in JUDGED_KINDS:
             chance = yes_probabilities(np.mean(familiarity, axis=0)[-1], temperature, self.bias)
             return *own[:-1], replace(own[-1], familiarity=float(chance))
         return own
@@ -155,7 +153,7 @@ def _with_ranked_sentences(
     so_far: list[float] = []
     for trial, own in zip(trials, predictions, strict=True):
         is_sentence = are_all or any(" " in last for last in trial.parts[-1:])
-        if own and is_sentence and TASKS[trial.task].response_kind in _JUDGMENTS:
+        if own and is_sentence and TASKS[trial.task].response_kind in JUDGED_KINDS:
             insort(so_far, score := own[-1].familiarity)
             rank = (bisect_left(so_far, score) + bisect_right(so_far, score)) / 2
             yield *own[:-1], replace(own[-1], familiarity=rank / len(so_far))

@@ -17,11 +17,13 @@ from bidaku.tasks.trial import Trial
 
 
 def table_of(
-    versions: Sequence[Study], answered: Iterable[tuple[Trial, Mapping[str, Any]]]
+    versions: Sequence[Study],
+    answered: Iterable[tuple[Trial, Mapping[str, Any]]],
+    further: Sequence[str] = (),
 ) -> TrialTable:
-    """Return the table of these trials, each of which comes with its row of the export."""
+    """Return the table of these trials, each with its export's row and `further` cells."""
     columns = ExportColumns.of(versions)
-    names = list(columns.trials)
+    names = [*columns.trials, *further]
     # Most values recur, and one copy of each takes a fraction of the memory.
     seen: dict[Any, Any] = {}
     rows, questions = [], []
@@ -55,7 +57,14 @@ def simulated_table(
     simulator = Simulator(
         learner_for(study, learner), settings or {}, lapse, seed, temperature, bias
     )
-    return replace(table_of([study], simulator.take(study, participants)), study=study)
+    return _taken_by(simulator, study, participants)
+
+
+def _taken_by(simulator: Simulator, study: Study, participants: int) -> TrialTable:
+    # An export has this among its participants, of whom a simulation has no table.
+    can_flag = any(each.rule and each.rule.otherwise == "flag" for each in study.phases)
+    table = table_of([study], simulator.take(study, participants), ["failed"] * can_flag)
+    return replace(table, study=study)
 
 
 def simulate(
@@ -101,6 +110,5 @@ def simulate(
     simulator = Simulator(
         learner_for(study, learner), settings or {}, lapse, seed, temperature, bias
     )
-    given = learner, settings, lapse, seed, temperature, bias
-    data = Dataset.of(simulated_table(study, participants, *given))
+    data = Dataset.of(_taken_by(simulator, study, participants))
     return replace(data, runs=data.runs.assign(learner=str(simulator)))

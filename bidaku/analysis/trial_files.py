@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 import pandas as pd
@@ -24,6 +25,7 @@ from bidaku.analysis.platforms.files import HEAD_BYTES, signature
 from bidaku.analysis.task_traits import task_traits
 from bidaku.analysis.trial_table import BOOKKEEPING, NEEDED, TrialTable, steady_columns
 from bidaku.errors import UserError
+from bidaku.language.scores import score
 from bidaku.notes import collecting, note
 from bidaku.study import Study
 from bidaku.study.export.columns import ExportColumns
@@ -33,6 +35,7 @@ from bidaku.study.settings.links import CHAIN_COLUMNS, PAIR_COLUMNS
 from bidaku.study.settings.sittings import SITTING_COLUMNS
 from bidaku.study.versions import select_versions
 from bidaku.tables import column_name, read_table
+from bidaku.tasks.item_phase import ItemPhase
 
 
 def read_dataset(
@@ -96,7 +99,8 @@ def read_dataset(
         lambda index: results.place(frame.index[index]),
         task_traits(study),
     )
-    table = replace(table, places=frame.index)
+    table = replace(table, places=frame.index, structure=_with_fixed_options(table, study))
+    table = table if is_export else _with_segmentation_scores(table)
     runs = runs_in(table, () if is_export else ["participant", "simulated"])
     inclusion = inclusion.for_study(study)
     if is_export:
@@ -117,6 +121,27 @@ def read_dataset(
     return Dataset(
         counted(table, runs), runs, inclusion, study, path.name, is_export, (*said, *notes)
     )
+
+
+def _with_fixed_options(table: TrialTable, study: Study | None) -> pd.DataFrame:
+    """Return its `structure`, with the options, and so the chance level, that no cell lists."""
+    offered: dict[str, set[tuple[str, ...]]] = {}
+    for phase in study.phases if study else ():
+        if isinstance(phase, ItemPhase) and phase.response_kind == "category":
+            offered.setdefault(phase.name, set()).add(phase.fixed_options())
+    fixed = {name: min(own) for name, own in offered.items() if len(own) == 1 and all(own)}
+    stated = table.frame["phase"].astype(object).map(fixed.get)
+    return table.structure.assign(options=stated.where(stated.notna(), table.structure["options"]))
+
+
+def _with_segmentation_scores(table: TrialTable) -> TrialTable:
+    """Add the scores that an export would have, and that the table lacks."""
+    structure, frame = table.structure, table.frame
+    own = structure[structure["is_scored"] & (structure["response_kind"] == "segmentation")]
+    scores = pd.DataFrame(map(cache(score), own["answer"], own["key"]), own.index)
+    tasks = [table.tasks[name] for name in frame["task"][own.index].unique()]
+    lacking = [x for x in scores if x not in frame and any(x in t.score_columns for t in tasks)]
+    return replace(table, frame=frame.join(scores[lacking]))
 
 
 def _not_applied(rule: Exclusion) -> str:

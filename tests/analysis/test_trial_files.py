@@ -7,10 +7,12 @@ from bidaku.analysis.declared.results import fit_analysis
 from bidaku.analysis.declared.stated import stated_analysis
 from bidaku.analysis.exclusions import Inclusion
 from bidaku.analysis.layout import Layout
+from bidaku.analysis.rates import chances
 from bidaku.analysis.trial_files import read_dataset
 from bidaku.errors import UserError
 from bidaku.tables import csv_chunks
 from tests.analysis.trial_rows import COLUMNS, judged, run
+from tests.support.studies import tiny
 
 THEIRS = """Subject;Group;Block;Trial;Word;Freq;Old;Key
 s1;007;warm-up;0;'ba;1;1;1
@@ -193,3 +195,19 @@ def test_a_value_that_a_formula_cannot_take_is_blamed_on_its_line(theirs):
     table = read_dataset(theirs, LAYOUT).table
     analysis = stated_analysis(table, "response ~ log(trial)", {"phase": "test"})
     assert "line 3" in fit_analysis(table, analysis).problems[0]
+
+
+def test_the_study_gives_the_chance_level_of_answers_that_no_cell_lists(tmp_path):
+    study = tiny(
+        "{name: test, task: choice, answers: [a, b, c]}", items="{rows: [{form: ba}]}", factors="{}"
+    )
+    (path := tmp_path / "theirs.csv").write_text("participant,phase,response\n1,test,a\n")
+    table = read_dataset(path, Layout(task="choice", factors=[]), study=study).table
+    assert list(chances(table)) == [1 / 3]
+
+
+def test_somebody_elses_clicks_are_scored(tmp_path):
+    rows = "participant,stimulus,response", "1,ba.ku di,ba.ku di", "1,ba.ku di,ba ku di"
+    (path := tmp_path / "theirs.csv").write_text("\n".join(rows))
+    trials = read_dataset(path, Layout(task="boundaries")).to_frame()
+    assert list(trials["token_f"]) == pytest.approx([1, 0.4])

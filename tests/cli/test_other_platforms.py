@@ -96,9 +96,9 @@ def test_glmm_counts_a_studys_runs_as_a_report_does(bidaku):
         for trial in open_trials(lab, token)[:-5]:
             save(lab, token, trial.number, guess(trial))
 
-    found, said = fitted(bidaku, "tiny", "response ~ 1", *TEST)
+    found, said = fitted(bidaku, "tiny", "response ~ 1")
     assert found["observations"] == 3 * 6
-    assert "The trials are those of 3 participants." in found["notes"]
+    assert "The trials are those of 3 participants, in: test." in found["notes"]
     for reason in "another version of the study (2)", "experimenter (1)", "not yet finished (1)":
         assert reason in said
     for options, rows in (
@@ -106,9 +106,10 @@ def test_glmm_counts_a_studys_runs_as_a_report_does(bidaku):
         (["--study-version", 1], 2 * 4),
         (["--study-version", "all", "--where", "stimulus=ba,ku"], 5 * 2),
     ):
-        assert fitted(bidaku, "tiny", "response ~ 1", *TEST, *options)[0]["observations"] == rows
+        assert fitted(bidaku, "tiny", "response ~ 1", *options)[0]["observations"] == rows
 
     bidaku("export", "tiny", "--out", "export")
-    assert fitted(bidaku, "export", "response ~ 1", *TEST)[0]["observations"] == 3 * 6
-    notes = fitted(bidaku, "export/trials.csv", "response ~ 1", *TEST)[0]["notes"]
-    assert "1 excluded, 1 unfinished" in notes[-1]
+    for source in "export", "export/trials.csv":
+        assert fitted(bidaku, source, "response ~ 1")[0]["observations"] == 3 * 6
+    by_hand = fitted(bidaku, "export/trials.csv", "response ~ 1", *TEST, "--where", "simulated=0")
+    assert by_hand[0]["observations"] == 2 * 4 + 4 * 6 + 1

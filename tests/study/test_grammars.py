@@ -8,7 +8,7 @@ from itertools import permutations
 
 import pytest
 
-from bidaku.analysis.report.materials import design_and_materials
+from bidaku.analysis.report.methods.materials import design_and_materials
 from bidaku.analysis.study_table import simulated_table
 from bidaku.errors import UserError
 from bidaku.study import draw_materials, draw_plan, load_study, review

@@ -5,7 +5,7 @@ import pytest
 
 from bidaku.analysis.figures.overview import overview
 from bidaku.analysis.fitting.fit_tasks import trials_to_fit
-from bidaku.analysis.report.methods import procedure
+from bidaku.analysis.report.methods.procedure import procedure
 from bidaku.analysis.study_table import simulated_table
 from bidaku.errors import UserError
 from bidaku.study import check_study, draw_materials, draw_plan

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 import soundfile
 
-from bidaku.analysis.report.materials import design_and_materials
+from bidaku.analysis.report.methods.materials import design_and_materials
 from bidaku.errors import UserError
 from bidaku.stimuli.speech import Voice, speak
 from bidaku.study import check_study, review

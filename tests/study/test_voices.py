@@ -10,7 +10,7 @@ import pytest
 import soundfile
 
 from bidaku.analysis.learner_choice import learner_for
-from bidaku.analysis.report.materials import design_and_materials
+from bidaku.analysis.report.methods.materials import design_and_materials
 from bidaku.analysis.simulation import Simulator
 from bidaku.errors import UserError
 from bidaku.language.phones import without_voice

@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 
 from bidaku.analysis.learner_choice import learner_for
-from bidaku.analysis.report.materials import design_and_materials
+from bidaku.analysis.report.methods.materials import design_and_materials
 from bidaku.analysis.simulation import Simulator
 from bidaku.errors import UserError
 from bidaku.stimuli.folder import Folder

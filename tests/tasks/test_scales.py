@@ -1,7 +1,7 @@
 import pytest
 
 from bidaku.analysis.figures.overview import overview
-from bidaku.analysis.report.methods import procedure
+from bidaku.analysis.report.methods.procedure import procedure
 from bidaku.analysis.study_table import simulated_table
 from bidaku.errors import UserError
 from bidaku.tasks import TASKS

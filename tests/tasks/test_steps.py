@@ -5,7 +5,7 @@ import io
 import pytest
 import soundfile
 
-from bidaku.analysis.report.methods import procedure
+from bidaku.analysis.report.methods.procedure import procedure
 from bidaku.errors import UserError
 from bidaku.study.checks.review import review
 from bidaku.study.export.columns import ExportColumns

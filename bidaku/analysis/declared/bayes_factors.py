@@ -17,7 +17,7 @@ from scipy.optimize import brentq
 from scipy.special import log_ndtr
 
 from bidaku.analysis.mixed.design import Matrix
-from bidaku.analysis.mixed.inference import Effect
+from bidaku.analysis.mixed.inference.significance import Effect
 from bidaku.errors import UserError
 from bidaku.options import suggest
 

@@ -6,9 +6,7 @@ from bidaku.options import SettingError, suggest, within
 from bidaku.study import Study
 from bidaku.study.cells import located
 from bidaku.study.settings.coding import TRANSCRIPTION
-
-_FIRST_DRY_RUN = 2
-"""Participants in each cell. Most designs show all their levels in this many."""
+from bidaku.study.settings.design import Design
 
 
 def check_analyses(study: Study) -> None:
@@ -30,10 +28,15 @@ def check_analyses(study: Study) -> None:
                 with within(("formula",)):
                     parse_formula(analysis.formula)
         try:
-            _dry_run(study, _FIRST_DRY_RUN)
+            _dry_run(study, max(_enough_at_first(cell.design) for cell in study.cells))
         except SettingError:
             # Items that are sampled may need the planned number of participants to turn up.
             _dry_run(study, None)
+
+
+def _enough_at_first(design: Design) -> int:
+    """Most designs show all their levels in two participants a cell, or in two generations."""
+    return 2 * (design.chains.count * design.group_size if design.chains else 1)
 
 
 def _check_exclusions(study: Study) -> None:

@@ -18,6 +18,7 @@ from bidaku.analysis.declared.model_rows import (
     factor_predictors,
     groups,
     model_rows,
+    numeric_hint,
     require_column,
     rows_as_answered,
 )
@@ -28,9 +29,9 @@ from bidaku.analysis.mixed.diagnosis import check_design
 from bidaku.analysis.mixed.families import Family
 from bidaku.analysis.mixed.formula import Formula, Term, Variable, by_name, parse_formula
 from bidaku.analysis.mixed.functions import labels_sought
-from bidaku.analysis.mixed.marginal_means import type_three_contrasts
+from bidaku.analysis.mixed.inference.term_tests import type_three_contrasts
+from bidaku.analysis.mixed.inference.transformations import Transformation
 from bidaku.analysis.mixed.model_frame import model_frame
-from bidaku.analysis.mixed.transformations import Transformation
 from bidaku.analysis.mixed.variables import Factor
 from bidaku.analysis.trial_table import TrialTable
 from bidaku.errors import UserError
@@ -110,7 +111,10 @@ def require_estimable(table: TrialTable, rows: pd.DataFrame, analysis: Analysis)
         with within(("formula",)):
             frame = model_frame(formula, part, analysis.reference)
             design = build_design(frame, analysis.coding, analysis.reference)
-            check_design(design.x, design.random)
+            try:
+                check_design(design.x, design.random)
+            except UserError as error:
+                raise UserError(f"{error}{numeric_hint(part, formula)}") from None
             trials = family.responses(frame, {})[0].trials
             for term in design.random if family.name != "poisson" else ():
                 if np.bincount(term.level, trials).max() == 1:

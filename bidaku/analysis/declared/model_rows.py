@@ -7,19 +7,20 @@ import pandas as pd
 
 from bidaku.analysis.declared.outcomes import RECORDED_NUMBERS, family_for
 from bidaku.analysis.declared.smaller_rows import MADE_COLUMNS, target_rows, token_rows
+from bidaku.analysis.mixed import study_rows
 from bidaku.analysis.mixed.evaluation import Evaluator
 from bidaku.analysis.mixed.formula import Formula, Variable, parse_formula
-from bidaku.analysis.mixed.functions import OVER_ALL_ROWS, functions_in, kind_of
+from bidaku.analysis.mixed.functions import kind_of
 from bidaku.analysis.mixed.variables import DataColumn, Factor
-from bidaku.analysis.trial_structure import TIMED_OUT
-from bidaku.analysis.trial_table import TRIAL_IN_FILE, TrialTable, categories
+from bidaku.analysis.trial_table import TrialTable, categories
 from bidaku.errors import UserError
 from bidaku.options import Path, SettingError, suggest
 from bidaku.study.settings.analyses import Analysis, Filter
 from bidaku.tables import cell_text
 from bidaku.tasks.responses import SIMULATED_TEXT
 
-_FILL_GAPS = {"%in%", "is.na"}
+_MOST_STEPS = 8
+"""An item property with more values than this, and with decimals, is a measure."""
 _NUMBERS = {"trial", "phase_trial", "rt_ms", "replays", "focus_lost", "correct"}
 
 
@@ -27,8 +28,8 @@ def model_rows(table: TrialTable, analysis: Analysis) -> pd.DataFrame:
     """Return a row for each trial, token or target that `analysis` is about, before any trimming.
 
     They have their trials' index. A binomial outcome column is 1, 0 or NaN, numbers are floats, and
-    every other column is categorical, with NaN for a blank. A `SettingError` has a path within the
-    analysis.
+    any other column that it names is categorical, with NaN for a blank. A `SettingError` has a path
+    within the analysis.
     """
     rows = rows_as_answered(table, analysis)
     rows = rows[_matches(rows, analysis.where, ("where",))]
@@ -36,7 +37,8 @@ def model_rows(table: TrialTable, analysis: Analysis) -> pd.DataFrame:
     for name in formula.response:
         require_column(rows, name, ("formula",))
     if (timed_out := ~rows["phase"].isin(analysis.phases)).any():
-        rows = rows.assign(**{name: rows[name].mask(timed_out) for name in formula.response})
+        answers = study_rows.answer_columns(formula, rows)
+        rows = rows.assign(**{name: rows[name].mask(timed_out) for name in answers})
     outcome, *failures = formula.outcome
     if failures or not outcome.is_column:
         return rows
@@ -54,10 +56,13 @@ def rows_as_answered(table: TrialTable, analysis: Analysis) -> pd.DataFrame:
     if analysis.rows != "trials":
         frame = (token_rows if analysis.rows == "tokens" else target_rows)(table, frame)
     numbers = _numeric_columns(table, analysis)
-    rows = pd.DataFrame(
-        {name: _as_categories(frame[name]) for name in frame if name not in numbers}
-    )
     named = named_columns(analysis)
+    labels = {*named, *table.factors, "participant", "phase"} - numbers
+    rows = frame.drop(columns=list(numbers), errors="ignore").assign(
+        **{name: _as_categories(frame[name]) for name in labels.intersection(frame)}
+    )
+    # Phases come in the order in which the analysis lists them, so the first is the baseline.
+    rows["phase"] = rows["phase"].cat.set_categories(list(dict.fromkeys(phases_read(analysis))))
     for name in numbers.intersection(frame):
         # A badly written column matters only to a model that uses it.
         with nullcontext() if name in named else suppress(SettingError):
@@ -73,19 +78,14 @@ def rows_as_answered(table: TrialTable, analysis: Analysis) -> pd.DataFrame:
 
 def phase_rows(table: TrialTable, analysis: Analysis) -> pd.DataFrame:
     frame = table.frame
-    frame = frame[frame["phase"].isin(phases_read(analysis)) & (frame["attempt"] == 1)]
-    return frame.assign(trial=frame[TRIAL_IN_FILE]) if TRIAL_IN_FILE in frame else frame
+    is_read = frame["phase"].isin(phases_read(analysis)) & (frame["attempt"] == 1)
+    return study_rows.with_own_numbers(frame[is_read])
 
 
 def phases_read(analysis: Analysis) -> list[str]:
-    """Return the phase, and that of its timed-out trials if `scale` counts them, as in R."""
-    formula = parse_formula(analysis.formula)
-    used = {name for each in formula.variables for name in functions_in(each.expression)}
-    # With these in the outcome, a missing answer could pass for one that was given.
-    recoded = any(functions_in(each.expression) & _FILL_GAPS for each in formula.outcome)
-    if analysis.rows != "trials" or recoded or used.isdisjoint(OVER_ALL_ROWS):
+    if analysis.rows != "trials":
         return analysis.phases
-    return [*analysis.phases, *(name + TIMED_OUT for name in analysis.phases)]
+    return study_rows.phases_read(parse_formula(analysis.formula), analysis.phases)
 
 
 def factor_predictors(rows: pd.DataFrame, formula: Formula) -> list[Variable]:
@@ -124,7 +124,32 @@ def _numeric_columns(table: TrialTable, analysis: Analysis) -> set[str]:
     if "length" in table.properties:
         lengths = table.frame["length"].cat.categories
         numbers |= {"length"} if all(each.isdigit() for each in lengths if each) else set()
+    numbers |= {x for x in named_columns(analysis) if _is_continuous(table, x, analysis)}
     return numbers.union(analysis.numeric, (each.column for each in analysis.trim))
+
+
+def _is_continuous(table: TrialTable, name: str, analysis: Analysis) -> bool:
+    """Whether an item property is a measure with many values, of whose levels nothing is said."""
+    compared = filter(None, [*analysis.comparisons, *analysis.simple_effects, analysis.signal])
+    labels = {*analysis.coding, *analysis.reference, analysis.each, *(x.factor for x in compared)}
+    if name not in table.properties or name in labels:
+        return False
+    column = DataColumn.read(pd.Series(table.frame[name].cat.categories, dtype=object))
+    with suppress(UserError):
+        return len(column.values) > _MOST_STEPS and bool((column.numbers() % 1 > 0).any())
+    return False
+
+
+def numeric_hint(rows: pd.DataFrame, formula: Formula) -> str:
+    """Return the remedy for a model that fails, if a predictor's many levels are all numbers."""
+    for name in (x.column for x in formula.predictors if x.is_column and x.column in rows):
+        column = DataColumn.read(rows[name])
+        if column.is_categorical and len(column.values) > 2 and column.is_numeric:
+            return (
+                f" `{name}` is taken for {len(column.values)} categories. For a slope, list it "
+                "under `numeric` (in the builder, “Read as numbers”)."
+            )
+    return ""
 
 
 def _has_already(rows: pd.DataFrame, name: str, levels: dict[str, Filter]) -> bool:

@@ -7,16 +7,16 @@ from dataclasses import dataclass, field, replace
 import pandas as pd
 
 from bidaku.analysis.declared.bayes_factors import BayesFactor, bayes_factor, coefficient_named
-from bidaku.analysis.declared.model_rows import factor_predictors, groups, model_rows
+from bidaku.analysis.declared.model_rows import factor_predictors, groups, model_rows, numeric_hint
 from bidaku.analysis.declared.outcomes import chance_level, family_for
 from bidaku.analysis.declared.reliability import Reliability, reliabilities
 from bidaku.analysis.declared.signal_detection import SignalDetection, signal_detection
 from bidaku.analysis.declared.trimming import Trimmed, trimmed
 from bidaku.analysis.mixed import MixedModel, glmm, parse_formula
 from bidaku.analysis.mixed.families import LOGISTIC, Family
-from bidaku.analysis.mixed.inference import Effect, TermTest
-from bidaku.analysis.mixed.marginal_means import Estimate, Scale
-from bidaku.analysis.mixed.multiplicity import adjusted
+from bidaku.analysis.mixed.inference.marginal_means import Estimate, Scale
+from bidaku.analysis.mixed.inference.multiplicity import adjusted
+from bidaku.analysis.mixed.inference.significance import Effect, TermTest
 from bidaku.analysis.rates import chances
 from bidaku.analysis.trial_table import Sample, TrialTable
 from bidaku.errors import UserError
@@ -143,7 +143,9 @@ def _fit_group(
             reference=analysis.reference,
         )
     if (model := fit.model) is None:
+        fit.problems[-1] += numeric_hint(rows, parse_formula(analysis.formula))
         return
+    fit.participants = rows["participant"][model.design.frame.kept].nunique()
     _add_tests(fit, model, analysis)
     _add_means(fit, model, analysis, analysis.means or _categories(model, rows))
     if analysis.signal:

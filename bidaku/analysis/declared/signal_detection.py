@@ -15,7 +15,7 @@ from scipy.special import ndtri
 
 from bidaku.analysis.declared.participant_cells import conditions_of, sides_of, with_sides
 from bidaku.analysis.mixed import MixedModel
-from bidaku.analysis.mixed.inference import Effect
+from bidaku.analysis.mixed.inference.significance import Effect
 from bidaku.study.settings.analyses import PlannedComparison
 
 CORRECTION = (

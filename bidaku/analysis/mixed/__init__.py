@@ -8,9 +8,10 @@ From a formula and a table to a fitted model, in order:
     families/                           read the outcome, and give its distribution
     fitting/, estimation                maximise the likelihood
     diagnosis, misspellings, failure    say why there is no maximum
-    inference, multiplicity             test the estimates
-    marginal_means, transformations     give the means that they imply
+    inference/                          test the estimates, and give the means that they imply
     model, summary                      what a user holds, and how it prints
+
+`regression` has `glmm`, which takes all these steps, and `study_rows` the trials that it takes.
 """
 
 from importlib import import_module
@@ -19,7 +20,8 @@ from typing import TYPE_CHECKING, Any
 from bidaku.analysis.mixed.formula import Formula, parse_formula
 
 if TYPE_CHECKING:
-    from bidaku.analysis.mixed.model import MixedModel, glmm
+    from bidaku.analysis.mixed.model import MixedModel
+    from bidaku.analysis.mixed.regression import glmm
 
 __all__ = ["Formula", "MixedModel", "glmm", "parse_formula"]
 
@@ -28,4 +30,4 @@ def __getattr__(name: str) -> Any:
     # Checking a formula should not cost the import of pandas and numba.
     if name not in __all__:
         raise AttributeError(name)
-    return getattr(import_module("bidaku.analysis.mixed.model"), name)
+    return getattr(import_module("bidaku.analysis.mixed.regression"), name)

@@ -1,4 +1,4 @@
-"""From a design and its responses to the estimates, or to the reason why there are none."""
+"""From a design and its responses to the estimates, and from estimates to new responses."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -152,3 +152,23 @@ class FitProblem:
             solution.unit,
             solution.uncertainty.transformed(r_inverse),
         )
+
+
+def draw_responses(
+    design: ModelMatrices,
+    beta: Floats,
+    covariances: Sequence[Floats],
+    trials: Floats,
+    rng: np.random.Generator,
+    family: Family = LOGISTIC,
+    auxiliary: Sequence[float] | Floats = (),
+) -> Responses:
+    """Draw y from the family at η = o + Xβ + Zb, with a new b ~ N(0, Σ) at each level."""
+    eta = design.frame.offset + design.x.values @ beta
+    for term, covariance in zip(design.random, covariances, strict=True):
+        # The symmetric root is unique, and exists for a singular Σ.
+        variances, axes = np.linalg.eigh(covariance)
+        root = (axes * np.sqrt(variances.clip(0))) @ axes.T
+        b = rng.standard_normal((term.levels, len(root))) @ root
+        eta += (term.z.values * b[term.level]).sum(axis=1)
+    return family.draw(eta, np.asarray(auxiliary, float), trials, rng)

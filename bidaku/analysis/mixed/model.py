@@ -1,31 +1,30 @@
-"""`glmm`, and what can be asked of a fitted model."""
+"""What can be asked of a fitted model."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, fields, replace
-from itertools import pairwise, repeat
+from dataclasses import asdict, dataclass
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
-from bidaku.analysis.mixed import inference, misspellings
-from bidaku.analysis.mixed.design import Coding, Matrix, ModelMatrices, build_design
-from bidaku.analysis.mixed.estimation import Estimates, FitProblem
-from bidaku.analysis.mixed.failure import FitError
-from bidaku.analysis.mixed.families import LOGISTIC, Family, Gaussian, Ordinal, family_of
-from bidaku.analysis.mixed.formula import INTERCEPT, Formula, by_name, parse_formula, term_name
-from bidaku.analysis.mixed.inference import Effect, TermTest
-from bidaku.analysis.mixed.marginal_means import (
-    Estimate,
+from bidaku.analysis.mixed.design import ModelMatrices
+from bidaku.analysis.mixed.estimation import Estimates, FitProblem, draw_responses
+from bidaku.analysis.mixed.families import LOGISTIC, Family, Gaussian, Ordinal
+from bidaku.analysis.mixed.formula import INTERCEPT, by_name
+from bidaku.analysis.mixed.inference import term_tests
+from bidaku.analysis.mixed.inference.marginal_means import (
     ReferenceGrid,
     Scale,
-    type_three_contrasts,
 )
-from bidaku.analysis.mixed.model_frame import ModelFrame, Responses, model_frame
-from bidaku.analysis.mixed.multiplicity import Adjustment, adjusted
+from bidaku.analysis.mixed.inference.multiplicity import Adjustment, adjusted
+from bidaku.analysis.mixed.inference.significance import Effect, TermTest
+from bidaku.analysis.mixed.model_frame import Responses
 from bidaku.analysis.mixed.summary import (
     VarianceComponent,
+    as_in_lme4,
+    frame_of_tests,
     random_effect_rows,
     shown_table,
     size_text,
@@ -40,102 +39,10 @@ from bidaku.options import look_up
 from bidaku.tables import cell_text
 
 if TYPE_CHECKING:
-    from bidaku.analysis.exclusions import Dataset
-    from bidaku.analysis.trial_table import Sample, TrialTable
+    from bidaku.analysis.trial_table import Sample
 
-_AS_IN_LME4 = ("term", "estimate", "se", "df", "z", "t", "p")
 _CORRECTED = ("term", "small_sample_df", "small_sample_p", "low", "high")
 _LEAST_QUANTILE = 1e-15
-
-
-def glmm(
-    frame: "pd.DataFrame | TrialTable | Dataset",
-    formula: str | Formula,
-    *,
-    family: str = "binomial",
-    link: str | None = None,
-    reml: bool = True,
-    coding: Coding | Mapping[str, Coding] = "treatment",
-    reference: Mapping[str, Any] | None = None,
-) -> "MixedModel":
-    """Fit a mixed model, as R's `glmer`, `lmer` with lmerTest, or `clmm` does.
-
-    Text columns are numbers if every value is one; categorical columns are always factors. As in
-    R, `scale(x)` and the like use all the rows, and then those with a missing value are left out.
-
-    Parameters
-    ----------
-    frame : DataFrame or Dataset
-        Of a dataset, the rows are the first attempts at test trials that were answered in time.
-        For other rows, choose from its `to_frame()`.
-    formula : str
-        As in lme4. The outcome may be transformed, as in `log(rt_ms) ~ type + (1 | item)`.
-    family : "binomial", "gaussian", "ordinal", "gamma" or "poisson"
-        The outcome's distribution.
-    link : str, optional
-        "logit" or "probit" for a binomial or ordinal outcome; "log", "identity" or "inverse" for
-        a gamma one. The first is the default.
-    reml : bool
-        Whether a Gaussian model is fitted by REML, or else by maximum likelihood.
-    coding : "treatment", "sum" or dict
-        How factors are coded. A dict gives it for each column.
-    reference : dict, optional
-        Makes a column a factor and names its baseline: the level coded 0 under treatment coding
-        and −1 under sum coding, or the response that counts as 0.
-
-    Returns
-    -------
-    MixedModel
-        Its `fixed_effects` and `random_effects` are DataFrames, as are its tests.
-
-    Raises
-    ------
-    UserError
-        If the model cannot be estimated. The message says why.
-
-    References
-    ----------
-    Bates, Mächler, Bolker & Walker (2015). Fitting linear mixed-effects models using lme4.
-
-    Examples
-    --------
-    >>> data = bidaku.simulate(bidaku.load_study("triplet-stream"), 6, "tp", lapse=0.3)
-    >>> len(bidaku.glmm(data, "correct ~ 1 + (1 | participant)").fixed_effects)
-    1
-    """
-    if not isinstance(frame, pd.DataFrame):
-        trials = _test_trials(frame)
-        # Only the design's factors stay categorical: a property such as `length` can be a number.
-        rows = trials.located(trials.frame).astype(dict.fromkeys(trials.properties, object))
-        model = glmm(
-            rows, formula, family=family, link=link, reml=reml, coding=coding, reference=reference
-        )
-        used = trials.where(pd.Series(rows.index.isin(model.design.rows), trials.frame.index))
-        note = f"The trials are those of {used.sample}, in: {', '.join(used.phases)}."
-        return replace(model, sample=used.sample, data_notes=[note])
-    parsed = parse_formula(formula) if isinstance(formula, str) else formula
-    baselines = {name: cell_text(level) for name, level in (reference or {}).items()}
-    chosen = family_of(family, link, reml=reml)
-
-    def fit(rows: ModelFrame) -> MixedModel:
-        return fit_design(build_design(rows, coding, baselines), baselines, chosen)
-
-    def refit(table: pd.DataFrame) -> MixedModel:
-        return fit(model_frame(parsed, table, baselines))
-
-    variables = model_frame(parsed, frame, baselines)
-    try:
-        return fit(variables)
-    except FitError as error:
-        raise misspellings.blame(error, variables, frame, refit) from None
-
-
-def _test_trials(data: "TrialTable | Dataset") -> "TrialTable":
-    # Fitting a plain table should not cost the import of studies and tasks.
-    from bidaku.analysis.exclusions import Dataset
-
-    trials = Dataset.of(data).table.scored()
-    return trials.where(trials.frame["attempt"] == 1)
 
 
 def fit_design(
@@ -206,12 +113,12 @@ class MixedModel(Result):
     @property
     def fixed_effects(self) -> pd.DataFrame:
         """A row for each coefficient, with its test and its 95% interval."""
-        return _frame(Effect, self.coefficients)
+        return frame_of_tests(Effect, self.coefficients)
 
     @property
     def thresholds(self) -> pd.DataFrame:
         """An ordinal model's cut points, as clmm gives them. Other models have none."""
-        return _frame(Effect, self.cut_points)
+        return frame_of_tests(Effect, self.cut_points)
 
     @property
     def dispersion(self) -> dict[str, float]:
@@ -245,26 +152,9 @@ class MixedModel(Result):
 
     @property
     def variance_components(self) -> list[VarianceComponent]:
-        found, fit = [], self.estimates
-        for term, cov, singular in zip(
-            self.design.random, fit.covariances, fit.singular, strict=True
-        ):
-            sd = np.sqrt(cov.diagonal())
-            varies = sd * np.abs(term.z.values).max(axis=0) > 1e-4 * fit.unit
-            correlation = [
-                [
-                    float(cov[i, j] / sd[i] / sd[j]) if varies[i] and varies[j] else None
-                    for j in range(len(sd))
-                ]
-                for i in range(len(sd))
-            ]
-            names = list(term.z.names)
-            found.append(
-                VarianceComponent(
-                    term.group, term.levels, names, sd.tolist(), correlation, cov.tolist(), singular
-                )
-            )
-        return found
+        fit = self.estimates
+        terms = zip(self.design.random, fit.covariances, fit.singular, strict=True)
+        return [VarianceComponent.of(*each, fit.unit) for each in terms]
 
     @property
     def notes(self) -> list[str]:
@@ -329,7 +219,7 @@ class MixedModel(Result):
         rating, or the milliseconds behind `log(rt_ms)`. Given `chance`, a value on that scale,
         each mean is tested against it.
         """
-        return _frame(Effect, self.reference_grid(at).means(columns, scale, chance, adjust))
+        return frame_of_tests(Effect, self.reference_grid(at).means(columns, scale, chance, adjust))
 
     def simple_effects(
         self,
@@ -342,7 +232,9 @@ class MixedModel(Result):
     ) -> pd.DataFrame:
         """Compare every pair of a column's marginal means, within each combination of `by`."""
         within = [by] if isinstance(by, str) else by
-        return _frame(Effect, self.reference_grid(at).differences(column, within, scale, adjust))
+        return frame_of_tests(
+            Effect, self.reference_grid(at).differences(column, within, scale, adjust)
+        )
 
     def against_chance(self, chance: float) -> Effect:
         """Test whether the overall marginal mean, on the response scale, differs from `chance`."""
@@ -350,7 +242,7 @@ class MixedModel(Result):
 
     def adjusted(self, tests: Sequence[Effect], method: Adjustment = "holm") -> pd.DataFrame:
         """Correct several comparisons or coefficients for being made together."""
-        return _frame(Effect, adjusted(tests, method))
+        return frame_of_tests(Effect, adjusted(tests, method))
 
     def _effect(self, name: str, weights: Floats) -> Effect:
         if not (weights.any() and np.isfinite(weights).all()):
@@ -359,11 +251,11 @@ class MixedModel(Result):
 
     def wald_tests(self) -> pd.DataFrame:
         """Test each fixed term's coefficients at once: by χ², or in a Gaussian model by F."""
-        return _frame(TermTest, self.term_tests("wald"))
+        return frame_of_tests(TermTest, self.term_tests("wald"))
 
     def anova(self) -> pd.DataFrame:
         """Return type III Wald tests, which unlike `wald_tests` do not depend on the coding."""
-        return _frame(TermTest, self.term_tests("anova"))
+        return frame_of_tests(TermTest, self.term_tests("anova"))
 
     def likelihood_ratio_tests(
         self, kind: Literal["sequential", "drop"], terms: Sequence[str] | None = None
@@ -374,7 +266,7 @@ class MixedModel(Result):
         takes each term's columns out of the full model, leaving its interactions in. Gaussian
         models are compared by maximum likelihood, and not by REML.
         """
-        return _frame(TermTest, self.term_tests(kind, terms))
+        return frame_of_tests(TermTest, self.term_tests(kind, terms))
 
     def term_tests(
         self,
@@ -384,32 +276,9 @@ class MixedModel(Result):
         """Return the rows of `wald_tests`, of `anova` or of `likelihood_ratio_tests`."""
         known = {term: term for term in self.terms}
         tested = [look_up("fixed term", term, known) for term in dict.fromkeys(terms or known)]
-        if kind == "wald":
-            own = (inference.own_coefficients(term, self.design.x) for term in tested)
-            return list(map(inference.wald_test, tested, own, repeat(self.estimates)))
-        if kind == "anova":
-            fixed = {term_name(term): term for term in self.design.formula.fixed}
-            contrasts = (type_three_contrasts(self.design, fixed[term]) for term in tested)
-            return list(map(inference.wald_test, tested, contrasts, repeat(self.estimates)))
-        problem, full = self.problem, self.estimates
-        if isinstance(self.family, Gaussian) and self.family.reml:
-            problem = replace(problem, family=replace(self.family, reml=False))
-            full = problem.fit(self.y, full.theta)
-
-        def without(gone: Sequence[str]) -> tuple[Matrix, Estimates]:
-            kept = [term for term in self.design.x.terms if term not in gone]
-            return inference.fit_reduced(problem, kept, self.y, full)
-
-        if kind == "sequential":
-            pairs = list(pairwise(without(tested[i:]) for i in range(len(tested) + 1)))
-        elif kind == "drop":
-            pairs = [(without([term]), without([])) for term in tested]
-        else:
-            raise UserError(f"There is no test `{kind}`. Choose from: sequential, drop.")
-        return [
-            inference.likelihood_ratio_test(term, *larger, smaller)
-            for term, ((_, smaller), larger) in zip(tested, pairs, strict=True)
-        ]
+        if kind in ("wald", "anova"):
+            return term_tests.wald_tests(kind, tested, self.design, self.estimates)
+        return term_tests.likelihood_ratio_tests(kind, tested, self.problem, self.y, self.estimates)
 
     def fitted(self, *, random: bool = True) -> pd.Series:
         """Return each row's probability or mean, with the random effects at their modes or at 0."""
@@ -436,7 +305,7 @@ class MixedModel(Result):
         They are on the scale of the formula's outcome. An ordinal model's are a categorical.
         """
         design, fit, rng = self.design, self.estimates, np.random.default_rng(seed)
-        y = inference.draw_responses(
+        y = draw_responses(
             design, fit.beta, fit.covariances, self.y.trials, rng, self.family, fit.auxiliary
         )
         if y.levels:
@@ -455,8 +324,8 @@ class MixedModel(Result):
             "success": self.success,
             "observations": self.observations,
             "dropped": self.dropped,
-            "fixed_effects": list(map(_as_in_lme4, effects)),
-            **({"thresholds": list(map(_as_in_lme4, self.cut_points))} if self.y.levels else {}),
+            "fixed_effects": list(map(as_in_lme4, effects)),
+            **({"thresholds": list(map(as_in_lme4, self.cut_points))} if self.y.levels else {}),
             "small_sample": [{key: getattr(each, key) for key in _CORRECTED} for each in effects],
             **self.dispersion,
             "random_effects": [asdict(each) for each in self.variance_components],
@@ -487,7 +356,9 @@ class MixedModel(Result):
             f"AIC {self.aic:.1f}{spread}."
         )
         fixed = table_of_tests("Fixed effects", self.coefficients)
-        sizes = [{x: getattr(each, x) for x in _AS_IN_LME4[:3]} for each in self.cut_points]
+        sizes = [
+            {x: getattr(each, x) for x in ("term", "estimate", "se")} for each in self.cut_points
+        ]
         cuts = shown_table("Thresholds", sizes)
         tables = fixed, cuts, table_of_variances(self.variance_components), *further
         return [heading, *(table for table in tables if table.rows), "\n".join(self.notes)]
@@ -495,15 +366,3 @@ class MixedModel(Result):
     def iter_files(self) -> Files:
         yield "model.json", as_json(self.to_dict()).encode()
         yield from super().iter_files()
-
-
-def _frame(
-    kind: type[Effect | TermTest], rows: Sequence[Effect | TermTest | Estimate]
-) -> pd.DataFrame:
-    """Return a DataFrame that has its columns even if it has no rows."""
-    columns = None if rows else [field.name for field in fields(kind)]
-    return pd.DataFrame([each.row() for each in rows], columns=columns)
-
-
-def _as_in_lme4(effect: Effect) -> dict[str, Any]:
-    return {key: value for key, value in effect.row().items() if key in _AS_IN_LME4}

@@ -1,11 +1,19 @@
-"""The tables that are printed for a mixed model, laid out like those of lme4's `summary`."""
+"""The tables of a mixed model, laid out like those of lme4's `summary`."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from typing import Any, Self
 
-from bidaku.analysis.mixed.inference import Effect, TermTest
-from bidaku.analysis.mixed.marginal_means import Estimate
+import numpy as np
+import pandas as pd
+
+from bidaku.analysis.mixed.design import RandomDesign
+from bidaku.analysis.mixed.inference.marginal_means import Estimate
+from bidaku.analysis.mixed.inference.significance import Effect, TermTest
+from bidaku.analysis.mixed.variables import Floats
 from bidaku.analysis.result_table import ResultTable, Row, ShownColumn
+
+_AS_IN_LME4 = ("term", "estimate", "se", "df", "z", "t", "p")
 
 
 def size_text(value: float) -> str:
@@ -43,9 +51,35 @@ class VarianceComponent:
     covariance: list[list[float]]
     singular: bool
 
+    @classmethod
+    def of(cls, term: RandomDesign, covariance: Floats, singular: bool, unit: float) -> Self:
+        sd = np.sqrt(covariance.diagonal())
+        varies = sd * np.abs(term.z.values).max(axis=0) > 1e-4 * unit
+        correlation = [
+            [
+                float(covariance[i, j] / sd[i] / sd[j]) if varies[i] and varies[j] else None
+                for j in range(len(sd))
+            ]
+            for i in range(len(sd))
+        ]
+        sizes = sd.tolist(), correlation, covariance.tolist()
+        return cls(term.group, term.levels, list(term.z.names), *sizes, singular)
+
 
 def table_of_tests(title: str, tests: Sequence[Effect | TermTest | Estimate]) -> ResultTable:
     return shown_table(title, [each.row() for each in tests])
+
+
+def frame_of_tests(
+    kind: type[Effect | TermTest], rows: Sequence[Effect | TermTest | Estimate]
+) -> pd.DataFrame:
+    """Return a DataFrame that has its columns even if it has no rows."""
+    columns = None if rows else [field.name for field in fields(kind)]
+    return pd.DataFrame([each.row() for each in rows], columns=columns)
+
+
+def as_in_lme4(effect: Effect) -> dict[str, Any]:
+    return {key: value for key, value in effect.row().items() if key in _AS_IN_LME4}
 
 
 def random_effect_rows(components: Sequence[VarianceComponent]) -> list[Row]:

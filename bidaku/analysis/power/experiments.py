@@ -21,11 +21,11 @@ from bidaku.analysis.declared.trimming import trimmed
 from bidaku.analysis.exclusions import Dataset
 from bidaku.analysis.mixed import MixedModel
 from bidaku.analysis.mixed.design import ModelMatrices
-from bidaku.analysis.mixed.estimation import FitProblem
+from bidaku.analysis.mixed.estimation import FitProblem, draw_responses
 from bidaku.analysis.mixed.failure import FitError
-from bidaku.analysis.mixed.inference import Effect, TermTest, draw_responses
+from bidaku.analysis.mixed.inference.multiplicity import adjusted
+from bidaku.analysis.mixed.inference.significance import Effect, TermTest
 from bidaku.analysis.mixed.model_frame import Responses
-from bidaku.analysis.mixed.multiplicity import adjusted
 from bidaku.analysis.mixed.variables import Factor
 from bidaku.analysis.power.generating_model import GeneratingModel
 from bidaku.analysis.power.planned import PlannedModel, design_of
@@ -86,6 +86,9 @@ def estimate_power(
     """
     settings = PowerSettings.read(settings)
     planned = PlannedModel.of(study, settings)
+    # Under treatment coding, Wald's test of a term is not of the main effect that `anova` tests.
+    usual = "anova" if "anova" in planned.analysis.tests else "wald"
+    settings = settings.model_copy(update={"test": settings.test or usual})
     sizes = _sizes(planned, settings)
     pilot = pilot.table if isinstance(pilot, Dataset) else pilot
     generating_model = generating_model_for(planned, settings, pilot)
@@ -191,7 +194,7 @@ class _Batch:
         """Test each term, each coefficient of a term with several, and what else is declared."""
         analysis = self.analysis
         if model.terms:
-            yield from model.term_tests(self.settings.test)
+            yield from model.term_tests(self.settings.test or "wald")
         elif analysis.chance is None:
             yield from model.coefficients
         if self.settings.test == "wald":

@@ -11,8 +11,8 @@ from bidaku.analysis.mixed.families import Family
 from bidaku.analysis.mixed.families.links import LOG
 from bidaku.analysis.mixed.families.ordinal import scores
 from bidaku.analysis.mixed.functions import OVER_ALL_ROWS, functions_in
+from bidaku.analysis.mixed.inference.transformations import Transformation
 from bidaku.analysis.mixed.model_frame import ModelFrame, Responses
-from bidaku.analysis.mixed.transformations import Transformation
 from bidaku.analysis.mixed.variables import Factor, Floats
 from bidaku.analysis.power.planned import PlannedModel
 from bidaku.errors import UserError

@@ -146,7 +146,7 @@ class Power(Result):
         analysis, settings = self.planned.analysis, self.settings
         where = "".join(f", {name} {' or '.join(each)}" for name, each in analysis.where.items())
         return (
-            f"Power of {_TESTS[settings.test]}, corrected for small samples, "
+            f"Power of {_TESTS[str(settings.test)]}, corrected for small samples, "
             f"at α = {settings.alpha:g} in "
             f"{self.planned.study.name} (phase {analysis.phase}{where}), from "
             f"{settings.experiments} simulated experiments at each size, with 95% intervals. "

@@ -79,8 +79,9 @@ class PowerSettings(Options):
     quarter of the planned size to twice it."""
     experiments: int = Field(200, ge=1, le=100_000)
     """How many experiments to simulate at each size."""
-    test: Literal["wald", "anova", "sequential", "drop"] = "wald"
-    """Wald tests, their type III form, or likelihood-ratio tests, which take much longer."""
+    test: Literal["wald", "anova", "sequential", "drop"] | None = None
+    """Wald tests, their type III form, or likelihood-ratio tests, which take much longer. By
+    default, type III if the analysis declares `anova`, or else Wald."""
     alpha: float = Field(0.05, gt=0, lt=1)
     """The significance level."""
     seed: int = Field(0, ge=0)

@@ -13,7 +13,7 @@ from bidaku.analysis.power.planned import PlannedModel, design_of
 from bidaku.analysis.power.plausibility import require_plausible
 from bidaku.analysis.power.settings import RESIDUAL, PowerSettings
 from bidaku.analysis.simulation import Simulator, supervision
-from bidaku.analysis.study_table import simulated_table
+from bidaku.analysis.study_table import simulate
 from bidaku.analysis.trial_table import TrialTable
 from bidaku.errors import UserError
 
@@ -71,8 +71,7 @@ def _from_learner(planned: PlannedModel, settings: PowerSettings) -> GeneratingM
     name = learner.name + supervision(learner, settings.learner_settings, planned.study)
     name += Simulator(learner, settings.learner_settings).attention(planned.study)
     given = settings.learner_settings, settings.lapse, settings.seed
-    table = simulated_table(planned.study, _LEARNERS, learner, *given)
-    table = table.where(table.frame["status"] == "complete")
+    table = simulate(planned.study, _LEARNERS, learner, *given).table
     return _fitted_to(planned, table, f"the learner {name} ({table.sample})")
 
 

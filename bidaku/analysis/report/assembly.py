@@ -10,7 +10,6 @@ from bidaku.analysis.figures.charts import Chart, file_stem
 from bidaku.analysis.figures.overview import overview, undrawn_phases
 from bidaku.analysis.report import outline
 from bidaku.analysis.report.account import Account
-from bidaku.analysis.report.analysis_methods import general_methods, model_methods
 from bidaku.analysis.report.columns import report_table
 from bidaku.analysis.report.document.blocks import (
     Block,
@@ -22,12 +21,13 @@ from bidaku.analysis.report.document.blocks import (
 )
 from bidaku.analysis.report.document.formats import document_files
 from bidaku.analysis.report.document.page import as_html
-from bidaku.analysis.report.link_methods import real_delays
+from bidaku.analysis.report.methods.analyses import general_methods, model_methods
+from bidaku.analysis.report.methods.links import real_delays
+from bidaku.analysis.report.methods.sections import exclusion_rules, study_methods
 from bidaku.analysis.report.r_script import CONVERTED, r_script
 from bidaku.analysis.report.results.answer_counts import answer_tables, questionnaires
 from bidaku.analysis.report.results.section import ReportSection, section_of
 from bidaku.analysis.report.results.tables import codings
-from bidaku.analysis.report.study_methods import exclusion_rules, study_methods
 from bidaku.analysis.report.topics import Topic, topics_of
 from bidaku.analysis.result import Files, Part, Result
 from bidaku.analysis.result_table import ResultTable
@@ -132,11 +132,8 @@ class Report(Result):
 
     @property
     def charts(self) -> list[Chart]:
-        return [
-            *(chart for topic in self.topics for chart in topic.charts),
-            *(chart for chart, _ in self.figures),
-            *(chart for section in self.sections for chart in section.charts),
-        ]
+        """In the report's order, which begins with the outcome of each analysis."""
+        return [block for block in self._blocks("") if isinstance(block, Chart)]
 
     def overview(self) -> list[Part]:
         parts: list[Part] = [f"{self.title}{self.sample.warning}\n{self.account.summary}"]

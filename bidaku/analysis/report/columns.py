@@ -12,6 +12,11 @@ def p_value(p: float) -> str:
     return "< .001" if p < 0.001 else "> .999" if p > 0.9995 else f"{p:.3f}".removeprefix("0")
 
 
+def p_in_sentence(p: float, name: str = "p") -> str:
+    shown = p_value(p)
+    return f"{name} {'= ' * shown.startswith('.')}{shown}"
+
+
 _COLUMNS = {
     "se": ShownColumn("SE"),
     "z": ShownColumn("z", "z.2f"),

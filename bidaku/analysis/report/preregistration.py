@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 from bidaku import __version__
 from bidaku.analysis.declared.outcomes import declared_family
-from bidaku.analysis.report.analysis_methods import general_methods, model_methods, stated_codings
 from bidaku.analysis.report.document.blocks import Block, Document, Heading, Paragraph
 from bidaku.analysis.report.document.formats import document_files
+from bidaku.analysis.report.methods.analyses import general_methods, model_methods, stated_codings
+from bidaku.analysis.report.methods.sections import DEPARTURES, exclusion_rules, study_methods
+from bidaku.analysis.report.methods.tense import in_future_tense
 from bidaku.analysis.report.outline import paragraphs, with_references
-from bidaku.analysis.report.study_methods import DEPARTURES, exclusion_rules, study_methods
-from bidaku.analysis.report.tense import in_future_tense
 from bidaku.analysis.report.topics import planned_topics
 from bidaku.language.english import counted, listed
 from bidaku.study import Study

@@ -15,7 +15,8 @@ from bidaku.analysis.declared.results import AnalysisResults
 from bidaku.analysis.declared.trimming import limits
 from bidaku.analysis.exclusions import Dataset
 from bidaku.analysis.mixed.formula import by_name, parse_formula
-from bidaku.analysis.mixed.transformations import Transformation
+from bidaku.analysis.mixed.inference.transformations import Transformation
+from bidaku.analysis.mixed.study_rows import answer_columns
 from bidaku.analysis.rendering import render
 from bidaku.analysis.report.r_formula import RFormula, respelt_code
 from bidaku.analysis.report.r_literals import Code, literal
@@ -109,7 +110,7 @@ def _model(results: AnalysisResults, table: TrialTable) -> dict[str, Any] | None
     return {
         "analysis": analysis,
         "phases": phases_read(analysis),
-        "response": list(map(column_name, formula.response)),
+        "response": list(map(column_name, answer_columns(formula, rows))),
         "respelt": {
             column_name(name): code
             for name in sorted(

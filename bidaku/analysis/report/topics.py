@@ -27,7 +27,7 @@ from bidaku.analysis.links.generations import (
     labels_by_generation,
 )
 from bidaku.analysis.links.mantel import SHUFFLES
-from bidaku.analysis.report.columns import p_value, report_table
+from bidaku.analysis.report.columns import p_in_sentence, p_value, report_table
 from bidaku.analysis.result_table import ResultTable, ShownColumn
 from bidaku.analysis.trial_table import Sample
 from bidaku.language.english import counted, listed
@@ -182,15 +182,21 @@ def _findings(changed: Sequence[dict[str, Any]], unit: str, step: str) -> Iterat
         said = "; ".join(
             f"{x['measure']} went from {x['first']:z.2f} in {step} {x['from']} "
             f"to {x['last']:z.2f} in {step} {x['to']}"
-            + (f" (t({x['n'] - 1}) = {x['t']:z.2f}, {_p(x['p'])})" if pd.notna(x["t"]) else "")
+            + (
+                f" (t({x['n'] - 1}) = {x['t']:z.2f}, {p_in_sentence(x['p'])})"
+                if pd.notna(x["t"])
+                else ""
+            )
             for x in own
         )
         where = "" if is_one_condition else f" of the condition “{condition}”"
         yield f"On average over the {unit}s{where}, {said.replace(' -', ' −')}."
 
 
-def _p(p: float) -> str:
-    return f"p {p_value(p)}" if p < 0.001 else f"p = {p_value(p)}"
+def _test_of(change: dict[str, Any]) -> str:
+    if pd.isna(change["t"]):
+        return ""
+    return f" (t({change['n'] - 1}) = {change['t']:z.2f}, {p_in_sentence(change['p'])})"
 
 
 def _change_table(

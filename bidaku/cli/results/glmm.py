@@ -85,7 +85,7 @@ def glmm(
     Columns are named in lower case, with underscores for spaces.
     """
     from bidaku.analysis import mixed
-    from bidaku.analysis.mixed.multiplicity import adjusted
+    from bidaku.analysis.mixed.inference.multiplicity import adjusted
     from bidaku.analysis.mixed.summary import table_of_tests
     from bidaku.analysis.result import as_json, as_text
     from bidaku.cli.results.formula_rows import formula_rows

@@ -44,9 +44,8 @@ def _assignments(flag: str, name: str, metavar: str, meaning: str) -> Any:
 @_assignments("--where", "where", "COLUMN=LEVEL", "Simulate only this condition.")
 @click.option("--participants", metavar="N[,N…]", help="Total sample sizes to try.")
 @click.option("--experiments", metavar="N", help="How many at each size; 200 by default.")
-@click.option(
-    "--test", type=click.Choice(["wald", "anova", "sequential", "drop"]), help="Wald by default."
-)
+@click.option("--test", type=click.Choice(["wald", "anova", "sequential", "drop"]),
+              help="By default anova if the analysis declares it, or else wald.")  # fmt: skip
 @click.option("--alpha", metavar="P", help="The significance level; 0.05 by default.")
 @seed_option
 @parallel_options

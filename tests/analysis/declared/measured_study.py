@@ -108,12 +108,14 @@ def launched_with_people(lab, counted):
     for traits in [*LEFT_OUT.values(), dict.fromkeys(USUAL, ""), *[{}] * (counted - 1)]:
         token, bias = join(lab, launched), rng.gauss(0, 1)
         while trials := open_trials(lab, token):
+            answers = []
             for trial in trials:
                 level = bias + 1.2 * (trial.properties.get("kind") == "old") + rng.gauss(0, 1)
                 time = traits.get("rt_ms", 800) * 1.15**-level * rng.choice([0.1, 2, *[1] * 18])
                 response = _response(trial, level, traits, rng)
-                answer = Answer(trial=trial.number, response=response, rt_ms=round(time))
-                with lab.database.write() as connection:
+                answers.append(Answer(trial=trial.number, response=response, rt_ms=round(time)))
+            with lab.database.write() as connection:
+                for answer in answers:
                     save_answer(connection, token, answer)
     return launched
 

@@ -87,6 +87,12 @@ def test_scores_that_coders_may_change_decide_nobodys_place():
         check_analyses(study_of(DESIGN + typed + coded + rule))
 
 
+def test_a_learner_that_a_rule_flags_is_left_out():
+    flagging = DESIGN.replace("foil2]}", "foil2], rule: {otherwise: flag}}")
+    data = simulate(study_of(flagging), 2, "tp", lapse=1)
+    assert data.left_out == "Left out: flagged by a rule (2)."
+
+
 def test_a_learners_scores_count_against_it():
     rule = "exclude: [{reason: Any rating, phase: rate, measure: rating, above: 0}]"
     data = simulate(study_of(DESIGN + rule), 2, "tp")

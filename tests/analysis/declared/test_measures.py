@@ -5,6 +5,7 @@ from types import SimpleNamespace
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.figure import Figure
 from scipy import integrate, stats
 
 from bidaku.analysis.declared.bayes_factors import bayes_factor
@@ -14,11 +15,12 @@ from bidaku.analysis.declared.results import fit_analysis
 from bidaku.analysis.declared.smaller_rows import _delays
 from bidaku.analysis.declared.stated import stated_analysis
 from bidaku.analysis.declared.trimming import trimmed
-from bidaku.analysis.report import report
+from bidaku.analysis.report import assembly, report
 from bidaku.analysis.study_table import simulate
 from bidaku.study.settings.analyses import Analysis
 from bidaku.tasks import TASKS
 from tests.analysis.declared.measured_study import DECLARED, DESIGN
+from tests.support.figures import leave_undrawn
 from tests.support.studies import study_of
 
 FAMILIES = {
@@ -66,8 +68,13 @@ def test_a_stated_outcome_gets_its_family(measured, outcome, family):
     assert results.fits[0].model.family.name == family
 
 
-def test_every_analysis_reaches_the_report(measured):
-    made = report(measured[0])
+def test_every_analysis_reaches_the_report(measured, monkeypatch):
+    data, _, results = measured
+    monkeypatch.setattr(assembly, "fit_analysis", lambda _, analysis, __: results[analysis.name])
+    leave_undrawn(monkeypatch)
+    made = report(data)
+    for chart in made.charts:
+        chart.draw(Figure())
     assert len(made.sections) == len(FAMILIES) == DECLARED.count("formula:")
     assert "rt_ms under 200" in made.html()
 

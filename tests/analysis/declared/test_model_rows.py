@@ -1,6 +1,7 @@
 import pytest
 
 from bidaku.analysis.declared.model_rows import groups, model_rows
+from bidaku.analysis.declared.results import fit_analysis
 from bidaku.analysis.declared.smaller_rows import TOKEN_COLUMNS
 from bidaku.analysis.mixed import parse_formula
 from bidaku.analysis.mixed.model_frame import model_frame
@@ -72,3 +73,20 @@ def test_an_outcome_with_a_third_value_is_refused_and_a_null_is_missing():
     assert outcomes("true", "false", "null") == [1, 0, -1]
     with pytest.raises(SettingError, match="holds “correct”"):
         outcomes("1", "0", "correct")
+
+
+def test_phases_come_in_the_order_in_which_they_are_listed():
+    table = table_of(run(1, [judged("yes", phase="before"), judged("yes", phase="after")]))
+    rows, _ = rows_for(table, phase="before, after")
+    assert list(rows["phase"].cat.categories) == ["before", "after"]
+
+
+def test_a_measure_of_the_items_is_a_number_unless_its_levels_are_named():
+    def table(step):
+        return table_of(run(1, [judged("yes" if n % 2 else "no", pair=n * step) for n in range(9)]))
+
+    measure, model = table(0.25), {"formula": "response ~ pair"}
+    assert rows_for(measure, **model)[0]["pair"].sum() == 9
+    assert rows_for(measure, **model, coding={"pair": "sum"})[0]["pair"].dtype == "category"
+    [problem] = fit_analysis(table(1), rows_for(table(1), **model)[1]).problems
+    assert "taken for 9 categories. For a slope, list it under `numeric`" in problem

@@ -6,7 +6,7 @@ import bidaku
 from bidaku.analysis.declared.check import check_analyses
 from bidaku.analysis.links.generations import generations_in
 from bidaku.analysis.links.independence import ignored_links
-from bidaku.analysis.report.link_methods import describe_links, real_delays
+from bidaku.analysis.report.methods.links import describe_links, real_delays
 from bidaku.analysis.trial_table import TrialTable
 from bidaku.errors import UserError
 from tests.support.reviews import concerns

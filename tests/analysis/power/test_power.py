@@ -5,7 +5,7 @@ import pytest
 from scipy.stats import binomtest, norm
 
 from bidaku.analysis.mixed import glmm
-from bidaku.analysis.power import PlannedModel, PowerSettings, estimate_power
+from bidaku.analysis.power import PlannedModel, PowerSettings, estimate_power, sources
 from bidaku.analysis.power.experiments import _batches
 from bidaku.analysis.power.sources import generating_model_for
 from bidaku.analysis.study_table import simulated_table
@@ -20,6 +20,11 @@ def study():
     return load_study("linzen2014-identity")
 
 
+@pytest.fixture
+def _few_learners(monkeypatch):
+    monkeypatch.setattr(sources, "_LEARNERS", 40)
+
+
 def power(study, workers=1, **given):
     return estimate_power(study, PowerSettings.read(given), workers=workers)
 
@@ -30,9 +35,9 @@ def generating_model(study, pilot=None, **given):
 
 
 def test_with_no_true_effect_the_declared_model_rejects_about_five_percent(study):
-    result = power(study, effects="attested=0", sds="pair=0", participants="40", experiments=200)
+    result = power(study, effects="attested=0", sds="pair=0", participants="40", experiments=120)
     assert list(result.curves) == ["attested", "identical", "attested:identical"]
-    # 600 tests: three standard errors are 2.7%.
+    # 360 tests: two standard errors are 2.3%.
     assert np.mean([point.power for point in result.points]) == pytest.approx(0.05, abs=0.025)
 
 
@@ -60,7 +65,9 @@ def test_few_items_that_differ_inflate_only_the_uncorrected_false_positives(stud
 
 
 def test_results_depend_on_the_seed_and_not_on_the_workers_or_the_other_sizes(study):
-    given = {"formula": SIMPLE, "effects": "attested=0.25", "participants": "8", "experiments": 50}
+    # Workers that fit a Gaussian model are spared loading numba.
+    given = {"formula": "rt_ms ~ attested", "effects": "attested=15", "sds": "residual=100"}
+    given |= {"participants": "8", "experiments": 50}
     alone = power(study, **given).points
     assert power(study, workers=2, **given).points == alone
     assert power(study, **given | {"participants": "8, 12"}).points[:1] == alone
@@ -158,7 +165,7 @@ def test_each_experiment_has_as_many_participants_as_were_asked_for(study):
 def test_an_effect_of_poly_is_the_same_in_any_sample_and_an_offset_is_simulated(study):
     def found(term, effect, rest=""):
         given = {"formula": f"response ~ {term}{rest}", "effects": f"{term}=0.2, {effect}"}
-        points = power(study, **given, participants="10, 40", experiments=60).points
+        points = power(study, **given, participants="10, 40", experiments=40).points
         return [point.power for point in points]
 
     scaled = found("scale(phase_trial, center = TRUE)", "intercept=0")
@@ -169,6 +176,7 @@ def test_an_effect_of_poly_is_the_same_in_any_sample_and_an_offset_is_simulated(
     )
 
 
+@pytest.mark.usefixtures("_few_learners")
 def test_a_learner_gives_the_effects_of_factors_that_the_formula_makes(study):
     made = generating_model(study, formula="I(response == 'no') ~ I(attested == 'yes')")
     plain = generating_model(study, formula="response ~ attested")

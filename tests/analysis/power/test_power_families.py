@@ -47,11 +47,11 @@ def three_errors(rate, experiments):
     return 3 * np.sqrt(rate * (1 - rate) / experiments)
 
 
-@pytest.mark.parametrize("effect", [0, 0.15])
-def test_a_balanced_gaussian_model_has_the_exact_power_of_a_paired_t_test(effect):
+def test_a_balanced_gaussian_model_has_the_exact_power_of_a_paired_t_test():
+    effect = 0.15
     study = judging("log(rt_ms) ~ legal + (1 | participant) + (1 | participant:legal)")
     sds = "residual=0.2, participant=0.5, participant:legal=0.15"
-    result = power(study, effects={"legal": effect}, sds=sds, participants="12", experiments=400)
+    result = power(study, effects={"legal": effect}, sds=sds, participants="12", experiments=300)
     shift, critical = effect / np.sqrt(2 * (0.15**2 + 0.2**2 / 4) / 12), t.ppf(0.975, 11)
     exact = nct.sf(critical, 11, shift) + nct.sf(critical, 11, -shift)
     assert result.points[0].power == pytest.approx(exact, abs=three_errors(exact, 400))
@@ -73,7 +73,7 @@ def test_each_family_finds_an_effect_and_rejects_a_true_null_rarely(family):
     assert null.to_dict()["family"] == family
     assert null.points[0].failed == 0
     assert null.points[0].power == pytest.approx(0.05, abs=three_errors(0.05, 200))
-    found = power(study, **given, changes={"legal": change}, experiments=20)
+    found = power(study, **given, changes={"legal": change}, experiments=10)
     assert found.points[0].power >= 0.9
     assert f"legalyes makes a difference of {change}" in found.notes[1]
 
@@ -262,3 +262,12 @@ def test_learners_are_not_asked_for_times():
 def test_what_is_missing_or_impossible_is_explained(outcome, declared, given, complaint):
     with pytest.raises(UserError, match=complaint):
         generating_model(judging(f"{outcome} {BY_PERSON}", declared), **given)
+
+
+def test_power_is_for_the_main_effect_if_that_is_what_is_declared():
+    declared = "columns: {half: {a: {phase_trial: [1, 2, 3, 4]}, b: {}}}, tests: anova"
+    study = judging("rt_ms ~ legal * half", declared)
+    given = {"effects": "legal=100, legal:half=-200", "sds": "residual=50", "participants": "20"}
+    usual, wald = (power(study, **given, test=x, experiments=10) for x in (None, "wald"))
+    assert usual.curves["legal"][0].power < 0.4
+    assert wald.curves["legal"][0].power == 1

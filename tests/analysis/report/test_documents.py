@@ -8,9 +8,9 @@ from bidaku.analysis.report.document.blocks import Document, Heading, Notice, Pa
 from bidaku.analysis.report.document.formats import document_files
 from bidaku.analysis.report.document.latex import as_latex
 from bidaku.analysis.report.document.references import references_in
+from bidaku.analysis.report.methods.sections import study_methods
+from bidaku.analysis.report.methods.tense import in_future_tense
 from bidaku.analysis.report.preregistration import preregistration
-from bidaku.analysis.report.study_methods import study_methods
-from bidaku.analysis.report.tense import in_future_tense
 from bidaku.analysis.result_table import ResultTable
 from bidaku.study import load_study
 from tests.support.studies import tiny

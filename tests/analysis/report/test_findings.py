@@ -6,6 +6,7 @@ from matplotlib.figure import Figure
 import bidaku
 from bidaku.analysis.declared.results import fit_analysis
 from bidaku.analysis.figures.overview import overview, undrawn_phases
+from bidaku.analysis.report.columns import p_in_sentence
 from bidaku.analysis.report.results.findings import number
 from bidaku.analysis.report.results.section import section_of
 from bidaku.analysis.trial_table import TrialTable
@@ -194,3 +195,14 @@ def test_a_table_of_times_alone_has_them_drawn():
     [chart] = overview(table)
     assert list(chart.numbers["mean"]) == pytest.approx(list(FRAME.groupby("old")["rt_ms"].mean()))
     assert not undrawn_phases(table, [chart])
+
+
+def test_a_bayes_factor_says_where_an_interacting_effect_is_taken():
+    said = section("response ~ old * group + old * trial", bayes_factors={"old": 0.5})[2]
+    assert "With group “x”, for “old: yes vs no” (with trial at 0), with a predicted" in said
+    summed = {"coding": {"group": "sum"}, "bayes_factors": {"old": 0.5}}
+    assert "For “old: yes vs no”, with a pred" in section("response ~ old * group", **summed)[2]
+
+
+def test_a_p_at_either_end_has_no_equals_sign():
+    assert list(map(p_in_sentence, [1e-5, 0.5, 1])) == ["p < .001", "p = .500", "p > .999"]

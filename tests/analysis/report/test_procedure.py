@@ -1,11 +1,12 @@
 import re
 
-from bidaku.analysis.report.materials import design_and_materials
-from bidaku.analysis.report.methods import procedure
+from bidaku.analysis.report.methods.materials import design_and_materials
+from bidaku.analysis.report.methods.procedure import procedure
 from bidaku.study import load_study
 from tests.support.reviews import designed
 
 GROUPS = "{group: [control, a, b]}"
+FOILS = "{kind: items, where: {type: foil}, same: set}"
 ITEMS = """{rows: [{form: [pa.ti, ku.mo], list: a}, {form: [le.su, bi.do], list: b},
     {form: [fe.na, go.vi], list: control}]}"""
 
@@ -54,3 +55,18 @@ def test_a_crossed_list_is_counted_and_told_kind_by_kind():
 def test_an_example_is_spelt_as_it_was_shown():
     said = procedure(load_study("finite-state-grammar"))
     assert re.search("of grammatical items .e.g., “[TPVXS]+”. and ungrammatical items", said)
+
+
+def test_listed_foils_and_each_groups_own_stream_are_told():
+    rows = """{rows: [{form: [pa.ti, ku.mo, su.ne], type: target, set: a},
+        {form: [le.su, bi.do, ga.vu], type: target, set: b}, {form: ti.ku, type: foil, set: a},
+        {form: su.bi, type: foil, set: b}]}"""
+    own = "where: {type: target, set: {by: set}}"
+    phases = (
+        f"{{name: learn, task: listen, items: {{stream: 30, {own}}}}}",
+        f"{{name: test, task: choice, items: {{{own}, foils: {FOILS}}}}}",
+    )
+    said = procedure(designed(*phases, items=rows, factors="{set: [a, b]}"))
+    assert said.count("“target” items with set as in the participant’s set condition") == 2
+    assert "offered beside “foil” items, with the same “set”" in said
+    assert re.search(r"The stream was about \d+ s long", said)

@@ -2,7 +2,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from bidaku.analysis.report.prose import across
+from bidaku.analysis.report.methods.prose import across
 
 
 @pytest.mark.parametrize(

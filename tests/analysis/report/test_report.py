@@ -11,8 +11,10 @@ from bidaku.analysis.declared.check import check_analyses
 from bidaku.analysis.declared.results import fit_analysis
 from bidaku.analysis.exclusions import Inclusion
 from bidaku.analysis.layout import Layout
-from bidaku.analysis.report import materials, methods, report
+from bidaku.analysis.report import report
 from bidaku.analysis.report.columns import report_table
+from bidaku.analysis.report.methods.materials import design_and_materials
+from bidaku.analysis.report.methods.procedure import procedure
 from bidaku.analysis.report.results.coefficients import coefficient_chart
 from bidaku.analysis.report.results.tables import model_tables
 from bidaku.analysis.trial_files import read_dataset
@@ -114,18 +116,18 @@ def test_a_study_that_declares_nothing_is_described(awkward):
 def test_the_methods_have_each_conditions_true_numbers():
     assert (
         "to 8, 16, 32, 64 or 128 items (when “exposures” was 1, 2, 4, 8 and 16, respectively)."
-        in methods.procedure(load_study("linzen2014-identity"))
+        in procedure(load_study("linzen2014-identity"))
     )
     assert (
         "The lexicon had 8 words (3 with 2 syllables, 2 with 3 and 3 with 4) in the conditions "
         "“1313”, “2222” and “random8”; and 12 words (4 with 2 syllables, 4 with 3 and 4 with 4) "
         "in the other conditions."
-    ) in materials.design_and_materials(load_study("meylan2012-click"))
+    ) in design_and_materials(load_study("meylan2012-click"))
 
 
 def test_a_task_with_no_description_gets_a_plain_sentence(monkeypatch):
     monkeypatch.setattr(Boundaries, "describe", Phase.describe)
-    assert "participants did 3 boundaries trials." in methods.procedure(tiny())
+    assert "participants did 3 boundaries trials." in procedure(tiny())
 
 
 def test_linzen_and_gallaghers_responses_give_their_likelihood_ratio_tests(reference_data):
@@ -150,7 +152,7 @@ def test_the_methods_give_the_prompt_the_questions_and_the_recordings():
     )
     assets = {"a.wav": recording(seconds=0.2), "b.wav": recording(seconds=0.4)}
     study = tiny(*phases, items="{rows: [{sound: [a.wav, b.wav]}]}", assets=assets)
-    said = materials.design_and_materials(study) + methods.procedure(study)
+    said = design_and_materials(study) + procedure(study)
     for fact in (
         "2 recordings of 200–400 ms",
         "2 items in 6 trials",

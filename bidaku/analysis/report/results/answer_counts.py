@@ -9,7 +9,7 @@ import pandas as pd
 
 from bidaku.analysis.exclusions import Dataset
 from bidaku.analysis.report.columns import report_table
-from bidaku.analysis.report.prose import sentence
+from bidaku.analysis.report.methods.prose import sentence
 from bidaku.analysis.report.results.findings import number
 from bidaku.analysis.result_table import ResultTable
 from bidaku.analysis.trial_table import TrialTable

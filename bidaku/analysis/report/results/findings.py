@@ -8,10 +8,10 @@ import numpy as np
 
 from bidaku.analysis.declared.bayes_factors import BayesFactor
 from bidaku.analysis.mixed.formula import Term, Variable, term_name
-from bidaku.analysis.mixed.inference import Effect, FTest, TermTest, TTest
+from bidaku.analysis.mixed.inference.significance import Effect, FTest, TermTest, TTest
 from bidaku.analysis.mixed.variables import Factor
-from bidaku.analysis.report.columns import p_value
-from bidaku.analysis.report.item_kinds import kind_name
+from bidaku.analysis.report.columns import p_in_sentence
+from bidaku.analysis.report.methods.item_kinds import kind_name
 from bidaku.analysis.report.results.observed import Observed
 from bidaku.language.english import listed
 from bidaku.study.settings.analyses import AGAINST_CHANCE, Analysis
@@ -26,14 +26,13 @@ def findings(analysis: Analysis, observed: Observed, opening: str) -> list[str]:
     """Return a paragraph for the model's terms, and one for each other kind of test."""
     fit, writer = observed.fit, _Writer(analysis, observed)
     terms = [term for term in observed.model.design.formula.fixed if term]
-    titles = dict(zip(observed.model.design.x.names, observed.model.design.x.titles, strict=True))
     paragraphs = (
         [opening, *writer.overall(is_wanted=not terms), *map(writer.term, terms)],
         writer.comparisons(),
         writer.simple_effects(),
         writer.means_against_chance(),
         writer.signal(),
-        (_bayes_factor(each, titles.get(each.term, each.term)) for each in fit.bayes_factors),
+        map(writer.bayes_factor, fit.bayes_factors),
     )
     return list(filter(None, map(" ".join, paragraphs)))
 
@@ -49,9 +48,8 @@ def number(value: float, like: float | None = None) -> str:
 
 def _p(test: Effect | TermTest, correction: str | None = None) -> str:
     name = "p" if isinstance(test, TTest | FTest) else "corrected p"
-    shown = p_value(test.small_sample_p)
     adjusted = f" ({CORRECTIONS[correction]}-adjusted)" if correction in CORRECTIONS else ""
-    return f"{name} {'= ' * (shown[0] == '.')}{shown}{adjusted}"
+    return p_in_sentence(test.small_sample_p, name) + adjusted
 
 
 def _statistic(test: Effect | TermTest, correction: str | None = None) -> str:
@@ -70,15 +68,18 @@ def _sized(effect: Effect, unit: str = "") -> str:
     return f"{estimate}{f' {unit}' * bool(unit)}, 95% CI [{low}, {high}]"
 
 
-def _bayes_factor(found: BayesFactor, name: str) -> str:
+def _evidence(found: BayesFactor) -> str:
     size, side = found.bayes_factor, {"an effect": "over 3", "no effect": "under 1/3"}
-    about = "the test against chance" if name == AGAINST_CHANCE else f"“{name}”"
     shown = "> 1,000" if size > 1000 else "< 0.001" if size < 0.001 else f"= {number(size)}"
     return (
-        f"For {about}, with a predicted effect of {number(found.predicted)}, BF₁₀ {shown}; "
+        f"with a predicted effect of {number(found.predicted)}, BF₁₀ {shown}; "
         f"it was {side.get(found.favours, 'between 1/3 and 3')} for any predicted effect from "
-        f"{number(found.smallest)} to {number(found.largest)}."
+        f"{number(found.smallest)} to {number(found.largest)}"
     )
+
+
+def _bracketed(notes: Sequence[str]) -> str:
+    return f" ({', '.join(notes)})" * bool(notes)
 
 
 def _as_text(levels: Mapping[str, str | float]) -> dict[str, list[str]]:
@@ -206,9 +207,11 @@ class _Writer:
             first, last = map(_quoted, factor.levels)
             is_sum = design.coding[term[0].column] == "sum"
             notes.append(f"{first} as 1, {last} as −1" if is_sum else f"{last} against {first}")
-        numbers = (x for x in self._partners(term) if not isinstance(design.values[x], Factor))
-        notes += [f"with {each} at 0" for each in numbers]
-        return f" ({', '.join(notes)})" * bool(notes)
+        return _bracketed([*notes, *self._at_zero(term)])
+
+    def _at_zero(self, term: Term) -> list[str]:
+        values = self.model.design.values
+        return [f"with {x} at 0" for x in self._partners(term) if not isinstance(values[x], Factor)]
 
     def _coefficients(self, term: Term, own: Sequence[Effect]) -> str:
         """Give the few estimates of a term, unless declared comparisons take their place."""
@@ -282,6 +285,19 @@ class _Writer:
                 f"{self._estimated(effect)}, against "
                 f"{self._value(chance)}, {_statistic(effect, analysis.adjust)}."
             )
+
+    def bayes_factor(self, found: BayesFactor) -> str:
+        """A coefficient's is of the effect at the baselines of whatever it interacts with."""
+        design, start = self.model.design, f"For “{found.term}”"
+        if found.term == AGAINST_CHANCE:
+            start = "For the test against chance"
+        elif all(found.term != each.term for each in self.fit.comparisons):
+            place = design.x.names.index(found.term)
+            term = next(x for x in design.formula.fixed if term_name(x) == design.x.terms[place])
+            about = f"“{design.x.titles[place]}”{_bracketed(self._at_zero(term))}"
+            held = self._baselines(term)
+            start = f"{self._at(held)}, for {about}" if held else f"For {about}"
+        return f"{start}, {_evidence(found)}."
 
     def signal(self) -> Iterator[str]:
         if not (found := self.fit.signal):

@@ -11,7 +11,7 @@ from bidaku.analysis.declared.model_rows import groups
 from bidaku.analysis.declared.results import AnalysisResults, GroupFit
 from bidaku.analysis.mixed import MixedModel
 from bidaku.analysis.mixed.families.ordinal import scores
-from bidaku.analysis.mixed.transformations import Transformation
+from bidaku.analysis.mixed.inference.transformations import Transformation
 from bidaku.analysis.mixed.variables import Factor
 from bidaku.errors import UserError
 

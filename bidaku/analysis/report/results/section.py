@@ -66,11 +66,10 @@ def _opening(results: AnalysisResults, observed: Observed) -> str:
     fit, each, sample = observed.fit, results.analysis.each, results.sample
     # In the sentence itself, which may be copied without its heading.
     kind = "human and simulated " if all(sample) else "simulated " * bool(sample.simulated)
-    people = observed.rows["participant"].nunique()
     return (
         f"{f'For {each} {fit.level}, the' if each else 'The'} model was fitted to "
-        f"{observed.model.observations:,} observations of {people:,} {kind}"
-        f"participant{'s' * (people > 1)}."
+        f"{observed.model.observations:,} observations of {fit.participants:,} {kind}"
+        f"participant{'s' * (fit.participants > 1)}."
     )
 
 

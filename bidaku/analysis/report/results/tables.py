@@ -7,11 +7,11 @@ from math import log
 import pandas as pd
 
 from bidaku.analysis.declared.results import AnalysisResults, GroupFit
-from bidaku.analysis.mixed.marginal_means import Estimate
+from bidaku.analysis.mixed.inference.marginal_means import Estimate
 from bidaku.analysis.mixed.summary import random_effect_rows
 from bidaku.analysis.mixed.variables import Factor
-from bidaku.analysis.report.analysis_methods import coding_of
 from bidaku.analysis.report.columns import p_value, report_table
+from bidaku.analysis.report.methods.analyses import coding_of
 from bidaku.analysis.result_table import ResultTable, Row, ShownColumn
 from bidaku.language.english import listed
 

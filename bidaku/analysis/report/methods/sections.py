@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable
 
 from bidaku.analysis.report.document.references import CITATION, in_apa_style
-from bidaku.analysis.report.materials import design_and_materials
-from bidaku.analysis.report.methods import procedure
+from bidaku.analysis.report.methods.materials import design_and_materials
+from bidaku.analysis.report.methods.procedure import procedure
 from bidaku.language.english import listed
 from bidaku.study import Study
 from bidaku.study.settings.exclusions import Exclusion

@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Callable
 from statistics import fmean
 
-from bidaku.analysis.report.item_sets import describe_tables
-from bidaku.analysis.report.link_methods import describe_links
-from bidaku.analysis.report.prose import across
-from bidaku.analysis.report.voices import describe_voices
+from bidaku.analysis.report.methods.item_sets import describe_tables
+from bidaku.analysis.report.methods.links import describe_links
+from bidaku.analysis.report.methods.prose import across
+from bidaku.analysis.report.methods.voices import describe_voices
 from bidaku.language.english import counted, listed
 from bidaku.language.phones import without_voice
 from bidaku.stimuli.invented_script import pictures_of

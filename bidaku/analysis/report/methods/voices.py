@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
-from bidaku.analysis.report.prose import across
+from bidaku.analysis.report.methods.prose import across
 from bidaku.language.english import listed
 from bidaku.language.phones import HALF_LENGTH, LENGTH, without_voice
 from bidaku.stimuli.speech import Voice

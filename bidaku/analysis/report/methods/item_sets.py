@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from itertools import product
 from math import prod
 
-from bidaku.analysis.report.item_kinds import kind_columns, kind_name
-from bidaku.analysis.report.prose import across
+from bidaku.analysis.report.methods.item_kinds import kind_columns, kind_name
+from bidaku.analysis.report.methods.prose import across
 from bidaku.language.english import counted, listed, times
-from bidaku.stimuli.forms import FormConstraint
 from bidaku.stimuli.item_tables import ItemTable
+from bidaku.stimuli.item_tables.forms import FormConstraint
 from bidaku.stimuli.items import GENERATED_PICTURES, Item, is_picture, is_recording
 from bidaku.study import Study
-from bidaku.study.export.used_columns import tables_in_use
+from bidaku.study.materials.tables import tables_in_use
 
 _MOST_VALUES = 18
 _MAIN = "items"

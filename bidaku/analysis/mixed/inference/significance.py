@@ -1,4 +1,4 @@
-"""Wald and likelihood-ratio tests of the fixed effects, and simulation from a model.
+"""Wald and likelihood-ratio tests of the fixed effects.
 
 With V for the covariance of β̂, and ℓ for a maximised log-likelihood:
 
@@ -10,18 +10,16 @@ Each has the asymptotic p that lme4 gives, and a corrected one from `small_sampl
 model the first two are lmerTest's t and F tests, which need no further correction.
 """
 
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
 from scipy.special import chdtrc, ndtr
 
-from bidaku.analysis.mixed.design import Matrix, ModelMatrices
-from bidaku.analysis.mixed.estimation import Estimates, FitProblem
+from bidaku.analysis.mixed.design import Matrix
+from bidaku.analysis.mixed.estimation import Estimates
 from bidaku.analysis.mixed.failure import FitError
-from bidaku.analysis.mixed.families import LOGISTIC, Family, Gaussian
-from bidaku.analysis.mixed.model_frame import Responses
+from bidaku.analysis.mixed.families import Gaussian
 from bidaku.analysis.mixed.variables import Floats
 
 
@@ -115,16 +113,6 @@ def wald_test(term: str, weights: Floats, fit: Estimates) -> TermTest:
     )
 
 
-def fit_reduced(
-    problem: FitProblem, terms: Sequence[str], y: Responses, full: Estimates
-) -> tuple[Matrix, Estimates]:
-    """Refit with only these fixed terms, coded as before, and with all the random effects."""
-    if set(problem.x.terms) <= set(terms):
-        return problem.x, full
-    x = problem.x.keeping(terms)
-    return x, replace(problem, x=x).fit(y, full.theta)
-
-
 def likelihood_ratio_test(term: str, x: Matrix, larger: Estimates, smaller: Estimates) -> TermTest:
     """Compare two nested fits by maximum likelihood. `x` is the larger model's matrix."""
     chisq = 2 * (larger.log_likelihood - smaller.log_likelihood)
@@ -137,23 +125,3 @@ def likelihood_ratio_test(term: str, x: Matrix, larger: Estimates, smaller: Esti
     chisq, reference = max(chisq, 0.0), larger.uncertainty.reference(own_coefficients(term, x))
     p, corrected = float(chdtrc(reference.rank, chisq)), reference.likelihood_ratio_p(chisq)
     return TermTest(term, chisq, reference.rank, p, reference.df, corrected)
-
-
-def draw_responses(
-    design: ModelMatrices,
-    beta: Floats,
-    covariances: Sequence[Floats],
-    trials: Floats,
-    rng: np.random.Generator,
-    family: Family = LOGISTIC,
-    auxiliary: Sequence[float] | Floats = (),
-) -> Responses:
-    """Draw y from the family at η = o + Xβ + Zb, with a new b ~ N(0, Σ) at each level."""
-    eta = design.frame.offset + design.x.values @ beta
-    for term, covariance in zip(design.random, covariances, strict=True):
-        # The symmetric root is unique, and exists for a singular Σ.
-        variances, axes = np.linalg.eigh(covariance)
-        root = (axes * np.sqrt(variances.clip(0))) @ axes.T
-        b = rng.standard_normal((term.levels, len(root))) @ root
-        eta += (term.z.values * b[term.level]).sum(axis=1)
-    return family.draw(eta, np.asarray(auxiliary, float), trials, rng)

@@ -8,7 +8,7 @@ from bidaku.analysis.declared.signal_detection import CORRECTION
 from bidaku.analysis.declared.trimming import limits
 from bidaku.analysis.mixed.families import Family
 from bidaku.analysis.mixed.formula import parse_formula
-from bidaku.analysis.report.item_kinds import kind_name
+from bidaku.analysis.report.methods.item_kinds import kind_name
 from bidaku.language.english import listed
 from bidaku.study.settings.analyses import Analysis
 

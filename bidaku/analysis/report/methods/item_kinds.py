@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from bidaku.analysis.report.voices import setting_values
+from bidaku.analysis.report.methods.voices import setting_values
 from bidaku.language.english import counted, listed
 from bidaku.language.phones import without_voice
 from bidaku.language.spelling import Spelling

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from bidaku.analysis.report.prose import across
+from bidaku.analysis.report.methods.prose import across
 from bidaku.analysis.trial_table import TrialTable
 from bidaku.language.english import counted, listed
 from bidaku.models import LEARNERS

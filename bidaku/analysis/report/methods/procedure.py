@@ -4,16 +4,17 @@ from collections.abc import Mapping, Sequence
 from itertools import chain, groupby
 
 from bidaku.analysis.mixed.formula import parse_formula
-from bidaku.analysis.report.item_kinds import COUNTED, ItemKinds, kind_name, words_of
-from bidaku.analysis.report.item_sets import sentences_about
-from bidaku.analysis.report.prose import across, sentence
+from bidaku.analysis.report.methods.item_draws import describe_draws, plain_name, spacing_limits
+from bidaku.analysis.report.methods.item_kinds import COUNTED, ItemKinds, kind_name, words_of
+from bidaku.analysis.report.methods.item_sets import sentences_about
+from bidaku.analysis.report.methods.prose import across, sentence
 from bidaku.language.english import counted, listed, times
 from bidaku.language.spelling import Spelling
-from bidaku.stimuli.ordering import Spacing
-from bidaku.stimuli.sets import ItemSet
+from bidaku.stimuli.media.audio import duration_ms
 from bidaku.study import Cell, Study, draw_plan
 from bidaku.study.materials import Materials, pool_name
 from bidaku.study.materials.stored import materials_of
+from bidaku.study.plans.size import is_speech
 from bidaku.study.settings.mixed_phases import group_of, leader_of
 from bidaku.tasks.base import Phase
 from bidaku.tasks.item_phase import ItemPhase
@@ -115,10 +116,12 @@ def _about(
         parts, stream = phase.items.parts, materials.stream_words.get(pool_name(phase))
         is_one_stream = stream and len(trials) == 1
         said.append(words_of(stream, phase.items.weights or ()) if stream and is_one_stream else "")
+        said.append(_duration(trials[0], phase, cell) if is_one_stream else "")
         whole = [[x for x in each if not phase.continues(x)] for each in lists]
         said.append(kinds.sentence(phase, whole, Spelling(materials.spelling)))
         told = [name for name, x in cell.design.tables.items() if sentences_about(name, x)]
-        said += _draws(parts, told, are_counted=said[-1].startswith(COUNTED))
+        shown = {name for trial in trials for name in trial.properties}
+        said += describe_draws(parts, told, shown, are_counted=said[-1].startswith(COUNTED))
         has_prompt = phase.prompt and (phase.is_probe or "prompt" in phase.model_fields_set)
         said.append(f"The prompt was {_quoted(phase.prompt)}" if has_prompt else "")
         is_ordered, repeats = len(trials) > 1 and not phase.follows, phase.order.repeats
@@ -127,6 +130,14 @@ def _about(
         said.append(_mix(phase, cell))
         said += _presentation(phase, cell, any(trial.sounds for trial in trials))
     return [*said, _rule(phase, len(trials))]
+
+
+def _duration(stream: Trial, phase: ItemPhase, cell: Cell) -> str:
+    if not (stream.sounds and all(map(is_speech, stream.sounds))):
+        return ""
+    delivery = phase.delivery(cell.design.voice)
+    seconds = sum(duration_ms(sound, delivery, cell.folder) for sound in stream.sounds) / 1000
+    return f"The stream was about {seconds:,.0f} s long."
 
 
 def _page(phase: Phase) -> str:
@@ -142,113 +153,12 @@ def _quoted(last: str) -> str:
     return sentence(f"“{last.translate(_INNER_QUOTES)}”")
 
 
-def _draws(parts: Sequence[ItemSet], told: Sequence[str], are_counted: bool) -> list[str]:
-    """Return a sentence for each set. If their kinds `are_counted`, that has told them apart.
-
-    `told` has the tables that the materials describe, which alone are worth naming.
-    """
-    facts = [
-        [f"came from the set “{x.source}”"] * (x.source in told and not are_counted)
-        + _facts(x, len(parts) == 1)
-        for x in parts
-    ]
-    if all(each == facts[0] for each in facts):
-        return [f"The items {_once(facts[0])}." * bool(facts[0]), *[""] * len(parts[1:])]
-    return [
-        f"{_subject(items, place, are_counted)} {_once(own)}." * bool(own)
-        for place, (items, own) in enumerate(zip(parts, facts, strict=True))
-    ]
-
-
-def _subject(items: ItemSet, place: int, is_counted: bool) -> str:
-    """Name one of a phase's several sets of items."""
-    kind = items.where | {name: (value,) for name, value in items.label.items()}
-    name = kind_name(kind, labels=items.label)
-    if items.count and not (items.per or items.foils or (is_counted and kind)):
-        return f"{'Another' if place else 'Of these,'} {items.count:,} {name}"
-    return f"The {name}" if kind else "Other items" if place else "Some items"
-
-
-def _facts(items: ItemSet, is_alone: bool) -> list[str]:
-    facts = []
-    if is_alone and any(values[1:] for values in items.where.values()):
-        facts += [f"were limited to {kind_name(items.where, 'those')}"]
-    facts += [f"were {listed(items.length, 'or')} words long"] if items.length else []
-    facts += [
-        f"had {counted(count, 'value')} of {_plain(column)}, picked for each participant"
-        for column, count in items.pick.items()
-    ]
-    if items.foils and items.foils.kind == "violations":
-        edits = listed(items.foils.edits, "or")
-        places = f", in position {listed(items.foils.at, 'or')}" * bool(items.foils.at)
-        facts += [f"had ungrammatical foils, each made by one edit ({edits}{places})"]
-    if items.foils and items.foils.source:
-        facts += [f"had foils from the set “{items.foils.source}”"]
-    facts += _frequencies(items)
-    if items.stream and (limits := _spacing(items.stream)):
-        facts += [f"were ordered with {listed(limits)}"]
-    if items.stream and items.stream.rounds > 1:
-        facts += [f"were spread evenly over {items.stream.rounds} rounds"]
-    even = [listed(f"“{_plain(each)}”" for each in items.per)] * bool(items.per)
-    even += [f"“{_plain(items.vary)}” (as far as possible)"] if items.vary else []
-    facts += [f"were balanced for {listed(even)}"] * bool(even)
-    facts += ["were not repeated before all were used"] if items.reuse else []
-    known = "known from an earlier phase"
-    for columns, how in ((items.unheard, "new to the participant"), (items.heard, known)):
-        facts += [
-            f"were {how}" if name == "form" else f"had a “{_plain(name)}” {how}" for name in columns
-        ]
-    return facts
-
-
-def _once(facts: Sequence[str]) -> str:
-    """List facts, with a comma before the last if any has an “and” of its own."""
-    if facts[1:] and any(" and " in each or " or " in each for each in facts):
-        return f"{', '.join(facts[:-1])}, and {facts[-1]}"
-    return listed(facts)
-
-
-def _frequencies(items: ItemSet) -> list[str]:
-    match items.weights:
-        case None | () | ("even",):
-            return []
-        case _ if items.stream and not items.plus:
-            return []  # They are told with the stream's words.
-        case ("zipf",):
-            return ["had Zipfian word frequencies"]
-        case (column,):
-            return [f"had words as frequent as their {_plain(column)}"]
-    return [f"had word frequencies in the ratio {':'.join(items.weights)}"]
-
-
-def _plain(column: str) -> str:
-    return "item" if column == "form" else column.replace("_", " ")
-
-
-def _named(column: str) -> str:
-    return "item" if column == "form" else f"“{_plain(column)}”"
-
-
-def _spacing(spacing: Spacing) -> list[str]:
-    apart, runs = spacing.apart.items(), spacing.max_run.items()
-    return [
-        *(
-            f"no {_named(x)} twice in a row"
-            if n == 2
-            else f"repeats of one {_named(x)} at least {n} places apart"
-            for x, n in apart
-        ),
-        *(f"no more than {n} in a row alike in “{_plain(x)}”" for x, n in runs),
-        *["certain successions ruled out"] * bool(spacing.never),
-    ]
-
-
 def _order(phase: ItemPhase) -> str:
     order = phase.order
     how = "randomised for each participant" if order.shuffle else "fixed"
-    balanced = listed(f"“{_plain(each)}”" for each in order.blocks)
+    balanced = listed(f"“{plain_name(each)}”" for each in order.blocks)
     blocks = f", in blocks balanced for {balanced}" if order.blocks else ""
-    limits = _spacing(order)
+    limits = spacing_limits(order)
     return f"The order was {how}{blocks}{f', with {listed(limits)}' if limits else ''}."
 
 
@@ -311,7 +221,7 @@ def _rule(phase: Phase, trials: int) -> str:
             within = listed(
                 f"{word} {value:g}" for word, value in bounds.items() if value is not None
             )
-            marks.append(f"have a mean {_plain(name)} of {within}")
+            marks.append(f"have a mean {plain_name(name)} of {within}")
     among = f", among {kind_name(rule.where, 'trials')}," if rule.where else ""
     fate = "screened out" if rule.otherwise == "screen-out" else "flagged for exclusion"
     attempts = counted(rule.attempts, "attempt")

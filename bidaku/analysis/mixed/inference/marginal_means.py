@@ -22,13 +22,12 @@ from bidaku.analysis.mixed.expressions import Call
 from bidaku.analysis.mixed.families import Ordinal
 from bidaku.analysis.mixed.families.links import IDENTITY, LOG, LOGIT
 from bidaku.analysis.mixed.families.ordinal import scores
-from bidaku.analysis.mixed.formula import Term, Variable, term_name
-from bidaku.analysis.mixed.inference import Effect
+from bidaku.analysis.mixed.formula import Variable
+from bidaku.analysis.mixed.inference.multiplicity import Adjustment, adjusted
+from bidaku.analysis.mixed.inference.significance import Effect
+from bidaku.analysis.mixed.inference.transformations import Transformation
 from bidaku.analysis.mixed.model_frame import Responses
-from bidaku.analysis.mixed.multiplicity import Adjustment, adjusted
-from bidaku.analysis.mixed.transformations import Transformation
 from bidaku.analysis.mixed.variables import DataColumn, Factor, Floats, Integers
-from bidaku.analysis.mixed.whitening import Whitened
 from bidaku.errors import UserError
 from bidaku.options import look_up
 from bidaku.tables import cell_text
@@ -296,39 +295,6 @@ class ReferenceGrid:
             return DataColumn.read(pd.Series(numbers, name=name))
         codes = np.append(column.codes, column.codes[self.design.frame.kept][axis.examples][places])
         return replace(column, codes=codes, rows=pd.RangeIndex(len(codes)), given=None)
-
-
-def type_three_contrasts(design: ModelMatrices, term: Term) -> Floats:
-    """Return the contrasts of lmerTest's `anova`: those of the term's marginal means.
-
-    Other factors are averaged over, and other numbers are 0.
-    """
-    x, fixed = design.x, design.formula.fixed
-    own = np.array(x.terms) == term_name(term)
-    if len(set(fixed) - {()}) == 1:
-        # The same hypothesis, in the basis in which lmerTest then works out its df.
-        r = Whitened.of(x.values).r
-        return np.asarray((r / r.diagonal()[:, None])[own])
-    steps, values = {}, {}
-    for variable, found in design.values.items():
-        if isinstance(found, Factor):
-            levels = np.eye(len(found.levels))
-            steps[variable], values[variable] = levels[1:] - levels[0], levels.mean(axis=0)
-        else:
-            width = found.size // len(found)
-            steps[variable], values[variable] = np.eye(width), np.zeros(width)
-    rows = [
-        values | dict(zip(term, chosen, strict=True))
-        for chosen in product(*(steps[variable] for variable in term))
-    ]
-    if len(rows) != own.sum():
-        raise UserError(
-            f"A type III test of `{term_name(term)}` needs the intercept and the term's own parts "
-            "in the model. Add them, as `*` does, or use Wald or likelihood-ratio tests."
-        )
-    stacked = {variable: np.array([row[variable] for row in rows]) for variable in values}
-    containing = [term_name(each) for each in fixed if set(term) <= set(each)]
-    return np.asarray(design.x_at(stacked, len(rows)) * np.isin(x.terms, containing))
 
 
 def _is_response(scale: Scale) -> bool:

@@ -7,7 +7,7 @@ from typing import Any, Literal, TypeVar, get_args
 import numpy as np
 from scipy.special import stdtrit
 
-from bidaku.analysis.mixed.inference import Effect, TermTest, TTest
+from bidaku.analysis.mixed.inference.significance import Effect, TermTest, TTest
 from bidaku.analysis.mixed.variables import Floats
 from bidaku.errors import UserError
 from bidaku.options import look_up
