@@ -34,7 +34,7 @@ def test_a_pilot_is_above_chance(name):
     study = load_study(name)
     made = report_of(study, simulated_table(study, 8, lapse=0.3))
 
-    [fitted] = made.sections[0].results.fits
+    [[fitted]] = [x.results.fits for x in made.sections if x.results.analysis.outcome == "correct"]
     assert fitted.model.to_dict()["fixed_effects"][0]["z"] > 2
     assert ("tables/test-entropy-means.csv" in made.files()) == (name == "regularization")
 

@@ -56,9 +56,6 @@ sittings: [{from: sound-again, hours: [20, 28], text: Tomorrow's part takes abou
 debrief: debrief-learning.md
 
 analyses:
-  - name: recognition
-    phase: recognition-1, recognition-2
-    formula: correct ~ sitting + (1 | participant)
   - name: competition
     phase: pauses-1, pauses-2
     where: {correct: 1}
@@ -66,4 +63,7 @@ analyses:
     formula: log(rt_ms) ~ sitting * competitor + (sitting | participant) + (1 | base)
     tests: anova
     simple_effects: {factor: competitor, within: sitting}
+  - name: recognition
+    phase: recognition-1, recognition-2
+    formula: correct ~ sitting + (1 | participant)
 learners: {ngram: {}}

@@ -60,11 +60,11 @@ debrief: debrief-learning.md
 ipa_columns: [right, wrong]
 
 analyses:
-  - {name: prediction, phase: prediction, formula: correct ~ 1 + (1 | participant)}
   - name: times  # Is the last word's lead over the first smaller when it cannot be predicted?
     phase: training, disruption, recovery
     where: {word_position: [1, 3], correct: 1}
     trim: {below: 1, sds: 3, within: participant}
     formula: log(rt_ms) ~ phase * word_position + (phase * word_position | participant)
     tests: anova
+  - {name: prediction, phase: prediction, formula: correct ~ 1 + (1 | participant)}
 learners: {puddle: {}}  # It remembers whole sentences, which a learner of adjacent pairs cannot.
