@@ -15,13 +15,13 @@ from typing import Any
 from sqlalchemy import Connection, delete, insert, select
 
 from bidaku.app import studies
-from bidaku.app.building.relaunch import files_by_pattern
 from bidaku.app.lab import Lab
 from bidaku.app.storage.media import Media, StoredFolder
 from bidaku.app.storage.schema import drafts
 from bidaku.app.studies import Launched
 from bidaku.errors import UserError
 from bidaku.study.files.source import Source
+from bidaku.study.materials.tables import files_by_pattern
 
 
 class EditConflict(UserError):

@@ -1,8 +1,7 @@
 """What launching a study again would do to it: revise a version, resume one, or make a new one."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
-from contextlib import suppress
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -13,13 +12,11 @@ from bidaku.app import studies
 from bidaku.app.participants.counts import count_runs
 from bidaku.app.studies import Launched
 from bidaku.errors import UserError
-from bidaku.stimuli.folder import Folder
 from bidaku.stimuli.items import LIST_SUFFIXES, is_picture, is_recording
-from bidaku.stimuli.media.named_files import rows_of_files
 from bidaku.study import Study
 from bidaku.study.changes import Change, changes, same_design
 from bidaku.study.corrections import Correction, find_correction
-from bidaku.study.materials.tables import tables_in_use
+from bidaku.study.materials.tables import files_by_pattern
 
 
 @dataclass(frozen=True)
@@ -133,16 +130,6 @@ def _changed_files(
     media = {name for name in found if is_recording(name) or is_picture(name)}
     names = (before.keys() | media) - for_checks
     return {name for name in names if assets.get(name) != before.get(name)}
-
-
-def files_by_pattern(study: Study, names: Iterable[str]) -> list[str]:
-    """Return those of these files that a `files` pattern makes items of."""
-    tables = (table for cell in study.cells for table in tables_in_use(cell.design).values())
-    folder = Folder(dict.fromkeys(names, b""))
-    for pattern in {table.files for table in tables if table.files}:
-        with suppress(UserError):
-            rows_of_files(pattern, folder)
-    return list(folder.used)
 
 
 def displaced_origin(

@@ -7,7 +7,7 @@ from typing import Any
 from pydantic_core import to_json
 from sqlalchemy import Connection, select
 
-from bidaku.app.results.census import inclusion_of, take_census
+from bidaku.app.results.census import Census, inclusion_of, take_census
 from bidaku.app.results.coding.judgments import count_codes
 from bidaku.app.storage.database import Record
 from bidaku.app.storage.schema import revisions
@@ -49,9 +49,21 @@ def basis_of(
     basis: dict[str, Any] = {"settings": sha256(to_json(settings)).hexdigest()[:16]}
     if arguments.get("kind"):
         census = take_census(connection, selection, inclusion_of(arguments))
-        basis |= {"runs": census.counted, "answers": census.answers, "left_out": census.left_out}
-        basis["codes"] = count_codes(connection, selection.ids, set(census.counted))
+        basis |= answers_now(connection, selection, census) | {"left_out": census.left_out}
     return basis
+
+
+def answers_now(
+    connection: Connection, selection: SelectedVersions, census: Census
+) -> dict[str, Any]:
+    """Return the part of a basis that changes when the answers that count do."""
+    return {
+        "runs": census.counted,
+        "answers": census.answers,
+        "codes": count_codes(connection, selection.ids, set(census.counted)),
+        # A revision may correct a key, and so the scores.
+        "revisions": [each.revision for each in selection.versions],
+    }
 
 
 def whose_answers(job: Record) -> str | None:
@@ -84,7 +96,9 @@ def what_changed(connection: Connection, selection: SelectedVersions, job: Recor
         "its answers have been coded further": (
             used == counted and then.get("codes", 0) != now.get("codes", 0)
         ),
-        "the study's settings have changed": then["settings"] != now["settings"],
+        "the study's settings have changed": any(
+            then.get(name, now.get(name)) != now.get(name) for name in ("settings", "revisions")
+        ),
     }
     said = ", and ".join(fact for fact, holds in facts.items() if holds)
     return f"Since this was made, {said}." if said else ""

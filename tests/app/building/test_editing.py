@@ -139,6 +139,14 @@ def test_a_draft_opens_only_as_it_was_checked(lab, draft, admin):
     assert current(lab).study.files["tiny.yaml"] == LONGER
 
 
+@on_sqlite
+def test_an_edit_made_while_a_launch_waits_is_not_launched_unseen(lab, draft, admin):
+    admin.post("/studies/tiny/launch", hidden(admin.get("/studies/tiny/build")))
+    admin.write(LONGER)
+    work_off(lab)
+    assert (current(lab).state, current(lab).stamp) == ("draft", draft.stamp)
+
+
 def test_a_launch_from_the_command_line_is_followed_or_else_not_undone(lab, launched, admin):
     admin.write(LONGER)
     admin.send("build", to="apply")

@@ -104,6 +104,13 @@ def test_a_new_recording_that_the_study_finds_by_itself_is_a_new_version(lab, se
 
 
 @on_sqlite
+def test_another_dictionary_for_the_design_check_is_no_new_version(lab):
+    for words in (b"CAT  K AE1 T\n", b"DOG  D AO1 G\n"):
+        study = tiny(checks="{pronunciations: own.dict}", assets={"own.dict": words})
+        assert (launch(lab, study).version, study.assets) == (1, ["own.dict"])
+
+
+@on_sqlite
 def test_starting_text_is_never_opened_to_participants(lab):
     study = tiny(f"{{name: hello, task: page, text: {PLACEHOLDER}}}")
     launch(lab, study, state=None)

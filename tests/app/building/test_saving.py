@@ -39,6 +39,17 @@ def test_two_editors_changes_to_different_settings_are_both_kept(lab, admin):
 
 
 @on_sqlite
+def test_a_change_that_is_saved_while_another_is_worked_out_is_kept(lab, launched, admin):
+    def change(copy):
+        if "theirs" not in text_of(lab):
+            about(admin, contact="theirs")
+        copy.files[copy.file] += "# Mine\n"
+
+    history.save(lab, launched.id, admin.state(), change)
+    assert text_of(lab) == TINY.lstrip().replace("lab@example.org", "theirs") + "# Mine\n"
+
+
+@on_sqlite
 def test_a_change_to_the_same_setting_waits_for_its_authors_choice(lab, admin):
     seen = admin.state()
     about(admin, contact="theirs")

@@ -170,9 +170,7 @@ def test_a_viewer_sees_measures_but_no_typed_labels_and_changes_nothing(lab, app
 
 @on_sqlite
 def test_anonymous_data_has_no_inherited_label_in_any_column(lab):
-    pick = (
-        "  - {name: pick, task: choice, written: yes, play: none, items: {foils: {of: label}}}\n"
-    )
+    pick = "{name: pick, task: choice, written: yes, play: none, items: {foils: {of: label}}}"
     launched = launch(lab, study_of(chained().files["tiny.yaml"] + f"  - {pick}\n"))
     typed = named("secreta", "secretb", "secretc", "secretd")
     for _ in range(2):

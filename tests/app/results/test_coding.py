@@ -15,6 +15,7 @@ from bidaku.analysis.exclusions import Inclusion
 from bidaku.app import jobs, studies
 from bidaku.app.accounts import roles
 from bidaku.app.building.launch import launch
+from bidaku.app.participants.runs import exclude
 from bidaku.app.results.anonymity import Anonymity
 from bidaku.app.results.basis import basis_of, what_changed
 from bidaku.app.results.coding import views
@@ -138,6 +139,13 @@ def test_each_coder_has_an_order_of_their_own_in_batches(lab, member, monkeypatc
     assert (ids := [answer_of(lab.secret, x) for x in hers]) != sorted(ids)
     monkeypatch.setattr(views, "BATCH", 10)
     assert [x["label"] for x in offered(ada) + offered(ada, after=hers[9])] == hers
+
+
+@on_sqlite
+def test_the_answers_of_somebody_who_is_excluded_are_not_offered(lab, member):
+    with lab.database.write() as connection:
+        exclude(connection, 1, "asleep")
+    assert {answer_of(lab.secret, x["label"]).run_id for x in offered(member("ada"))} == {2}
 
 
 @on_sqlite

@@ -86,6 +86,16 @@ def test_an_excluded_run_is_exported_with_its_reason_but_not_analysed(lab, launc
         assert [row["excluded"] for row in rows_of(b"".join(shared))] == ["", "yes"]
 
 
+@on_sqlite
+def test_a_rule_judges_the_first_attempt_alone(lab):
+    judge = "{name: judge, task: yes-no, items: items, key: legal, rule: {attempts: 2}}"
+    exclude = "[{reason: Wrong, phase: judge, below: 0.25}]"
+    launched = launch(lab, tiny(judge, items="{rows: [{form: ba, legal: yes}]}", exclude=exclude))
+    finish(lab, join(lab, launched), lambda trial: "no" if trial.attempt == 1 else "yes")
+    assert [row["correct"] for row in exported(lab, launched)][1:] == ["0", "1"]
+    assert exported(lab, launched, "participants.csv")[0]["excluded_by_rule"] == "Wrong"
+
+
 def test_erasure_during_a_download_is_finished_afterwards(lab):
     launched, token = asking(lab, ["my secret"])
     with lab.database.snapshot() as download:

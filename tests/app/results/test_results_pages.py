@@ -127,6 +127,22 @@ def test_every_result_says_when_its_runs_have_changed(lab, admin):
     assert all("does not record" in notice for [notice] in notices())
 
 
+@on_sqlite
+def test_figures_are_drawn_again_once_a_key_is_corrected(lab, admin):
+    def keyed(key):
+        rows = f"{{rows: [{{form: ba, legal: {key}}}]}}"
+        return launch(
+            lab, tiny("{name: judge, task: yes-no, items: items, key: legal}", items=rows)
+        )
+
+    take(lab, keyed("yes"))
+    admin.post(f"{STUDY}/live")
+    work(lab)
+    assert "being redrawn" not in admin.get(STUDY).text
+    assert keyed("no").version == 1
+    assert "being redrawn" in admin.get(STUDY).text
+
+
 def test_an_erasure_remakes_only_the_results_that_held_the_person(lab, admin):
     first = launch(lab, tiny(HEAR, JUDGE))
     take(lab, first)
@@ -148,6 +164,20 @@ def test_an_erasure_remakes_only_the_results_that_held_the_person(lab, admin):
     with admin.get(f"{STUDY}/results/{again.id}/report.html") as whole:
         assert "2 of 3 runs: " in whole.text
         assert "erased (1)" in whole.text
+
+
+@on_sqlite
+def test_an_erasure_withdraws_a_report_that_only_says_why_the_person_was_left_out(
+    lab, launched, admin
+):
+    exclude(lab, person := take(lab, launched), "their own words")
+    admin.post(f"{STUDY}/report")
+    job = jobs.claim(lab, contents(lab)["jobs"][-1].id)
+    jobs.finish(
+        lab, job, jobs.Outcome({"basis": {"runs": []}}, {"report.html": b"their own words"})
+    )
+    erasure.erase(lab, launched.id, person.id)
+    assert not contents(lab)["job_files"]
 
 
 @on_sqlite

@@ -12,8 +12,7 @@ from bidaku.app.accounts.access import for_role, for_users, user
 from bidaku.app.context import lab, reader
 from bidaku.app.participants import enrolment
 from bidaku.app.participants.counts import count_runs
-from bidaku.app.results.basis import recorded_basis
-from bidaku.app.results.coding.judgments import count_codes
+from bidaku.app.results.basis import answers_now, recorded_basis
 from bidaku.app.results.views import audience
 from bidaku.app.results.views.audience import of_versions
 from bidaku.app.results.views.study_jobs import topic
@@ -61,8 +60,8 @@ def _so_far() -> dict[str, Any]:
     kind, census = audience.chosen_kind(), audience.census()
     last, drawn = jobs.of_topic(lab(), reader(), topic("charts"))
     basis = (drawn and recorded_basis(drawn)) or {}
-    codes = count_codes(reader(), g.selection.ids, set(census.counted))
-    has_changed = basis.get("runs") != census.counted or basis.get("codes", 0) != codes
+    now = answers_now(reader(), g.selection, census)
+    has_changed = any(basis.get(name) != value for name, value in now.items())
     return {
         "versions": [(each, count_runs(reader(), each, kind)) for each in g.selection.versions],
         "counted": census,

@@ -24,10 +24,12 @@ phases:
 WORDS = {"words.csv": "form,legal,set\nba.ku,yes,a\ndi.po,no,a\nlu.ga,yes,b\nte.mi,no,b\n"}
 
 
-@pytest.mark.parametrize("name", BUILT_IN)
-def test_a_built_in_study_has_no_raw_text_and_saving_it_untouched_changes_no_byte(name):
-    filler = Filler.of_built_in(name)
-    form = filler.form
+@pytest.fixture(scope="module", params=BUILT_IN)
+def form(request):
+    return Filler.of_built_in(request.param).form
+
+
+def test_a_built_in_study_has_no_raw_text_and_saving_it_untouched_changes_no_byte(form):
     for key in form.sections:
         panel = form.panel(key)
         page = Page(rendered(panel))
@@ -35,11 +37,10 @@ def test_a_built_in_study_has_no_raw_text_and_saving_it_untouched_changes_no_byt
         assert [each.id for each in panel.controls if each.kind == "stray"] == []
         assert [text for text in (*page.text, *typed) if re.search("[{}`]", text)] == []
         assert len(set(page.ids)) == len(page.ids)
-        assert apply(form, key, page.posted).files == filler.files
+        assert apply(form, key, page.posted).files == form.files
 
 
-@pytest.mark.parametrize("name", BUILT_IN)
-def test_every_value_that_a_built_in_study_sets_has_a_control(name):
+def test_every_value_that_a_built_in_study_sets_has_a_control(form):
     def paths(given, path=()):
         if isinstance(given, dict | list):
             for step, each in given.items() if isinstance(given, dict) else enumerate(given):
@@ -47,7 +48,6 @@ def test_every_value_that_a_built_in_study_sets_has_a_control(name):
         else:
             yield path
 
-    form = Filler.of_built_in(name).form
     controls = [each for key in form.sections for each in form.panel(key).controls]
     held = {each.spot.path for each in controls if not (each.children or each.head)}
     held |= {at for each in controls if each.edit for at in each.spot.implied}
