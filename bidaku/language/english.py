@@ -14,3 +14,10 @@ def times(count: int) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def abridged(names: Iterable[object], most: int = 6) -> str:
+    """List the first few names for a message, and count the rest."""
+    every = [f"{name!s:.80}" for name in names]
+    more = f" and {len(every) - most:,} more" if len(every) > most else ""
+    return ", ".join(every[:most]) + more

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from bidaku.errors import UserError
-from bidaku.language.headings import listed, require_column
+from bidaku.language.headings import listed_columns, require_column
 from bidaku.language.phones import normalise
 from bidaku.notes import note
 from bidaku.tables import Table
@@ -62,8 +62,9 @@ def feature_rows(table: Table, file: str, column: str | None = None) -> FeatureR
     if len(faults) > _MOST_FAULTY * len(table.rows):
         raise UserError(next(iter(faults.values())))
     note(
-        f"{file}: read the segments from {listed([own])}, and features from {len(written)} columns."
-        + f" Not used: {listed(left)}." * bool(left)
+        f"{file}: read the segments from {listed_columns([own])}, "
+        + f"and features from {len(written)} columns."
+        + f" Not used: {listed_columns(left)}." * bool(left)
         + f" Set aside for a faulty row: {' '.join(faults):.100}" * bool(faults)
     )
     return FeatureRows({x: row for x, row in rows.items() if x not in faults}, faults)

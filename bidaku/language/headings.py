@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from bidaku.errors import UserError
+from bidaku.language.english import abridged
 from bidaku.notes import note
 from bidaku.tables import column_name
 
@@ -56,7 +57,9 @@ def find_column(wanted: str, names: Sequence[str]) -> str | None:
 
 def require_column(wanted: str, names: Sequence[str], file: str) -> str:
     if (name := find_column(wanted, names)) is None:
-        raise UserError(f"{file} has no column named `{wanted:.60}`. It has {listed(names)}.")
+        raise UserError(
+            f"{file} has no column named `{wanted:.60}`. It has {listed_columns(names)}."
+        )
     return name
 
 
@@ -66,12 +69,11 @@ def note_columns(file: str, used: Mapping[str, str], names: Sequence[str], more:
         f"the {what} from {_shown(name, 'column ')}" for name, what in used.items()
     )
     left = [name for name in names if name not in used]
-    note(f"{file}: read {taken}.{f' Not used: {listed(left)}.' * bool(left)}{more}")
+    note(f"{file}: read {taken}.{f' Not used: {listed_columns(left)}.' * bool(left)}{more}")
 
 
-def listed(names: Sequence[str], most: int = 30) -> str:
-    rest = f" and {len(names) - most} more" if len(names) > most else ""
-    return ", ".join(map(_shown, names[:most])) + rest
+def listed_columns(names: Sequence[str]) -> str:
+    return abridged(map(_shown, names), 30)
 
 
 def _shown(name: str, before: str = "") -> str:

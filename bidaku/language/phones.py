@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import pairwise
 
 STRESS = "ˈ"
 SECONDARY_STRESS = "ˌ"
@@ -129,3 +130,12 @@ def is_vowel(phone: str) -> bool:
 def count_nuclei(word: str) -> int:
     """Count the runs of vowel letters in a word."""
     return len(_NUCLEUS.findall(unicodedata.normalize("NFD", without_voice(word).lower())))
+
+
+def dotted(word: str) -> str:
+    """Begin a syllable at the last consonant before each run of vowels but the first."""
+    sounds = phones(word)
+    kinds = "".join("y" if x in "yY" else "V" if is_vowel(x.lower()) else "C" for x in sounds)
+    kinds = re.sub("y(?=V)", "C", kinds).replace("y", "V")
+    starts = [found.end() - 1 for found in re.finditer("VC+(?=V)", kinds)]
+    return ".".join("".join(sounds[a:b]) for a, b in pairwise([0, *starts, len(sounds)]))

@@ -1,13 +1,12 @@
 """Scores for what somebody typed or said: edit distance, recall, and the entropy of variants."""
 
 import math
-import re
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from bidaku.language.phones import MULTIGRAPHS, is_vowel, normalise, phones
+from bidaku.language.phones import MULTIGRAPHS, dotted, normalise, phones
 from bidaku.language.segmentation import Segmentation, Units
 from bidaku.language.spelling import bare_words
 
@@ -93,18 +92,9 @@ def syllabified(form: str) -> Segmentation:
     """
     words = bare_words(form)
     if not any("." in word for word in words):
-        words = [*map(_dotted, words)]
+        words = [*map(dotted, words)]
     written = " ".join(".".join(filter(None, word.split("."))) for word in words)
     return Segmentation.parse(written) if written.strip() else Segmentation(())
-
-
-def _dotted(word: str) -> str:
-    """Begin a syllable at the last consonant before each run of vowels but the first."""
-    sounds = phones(word)
-    kinds = "".join("y" if x in "yY" else "V" if is_vowel(x.lower()) else "C" for x in sounds)
-    kinds = re.sub("y(?=V)", "C", kinds).replace("y", "V")
-    starts = [found.end() - 1 for found in re.finditer("VC+(?=V)", kinds)]
-    return ".".join("".join(sounds[a:b]) for a, b in pairwise([0, *starts, len(sounds)]))
 
 
 def recall(said: str, key: str, multigraphs: Iterable[str] = ()) -> Recall:

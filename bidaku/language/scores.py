@@ -126,7 +126,7 @@ def corpus_scores(corpus: Corpus, proposed: WordEnds) -> CorpusScores:
         int(np.count_nonzero(flags))
         for flags in (proposed & gold, proposed, gold, _token_hits(proposed, gold))
     )
-    found_types, true_types = _types(corpus, proposed), _types(corpus, gold)
+    found_types, true_types = (set(word_keys(corpus, ends)) for ends in (proposed, gold))
     return CorpusScores(
         Score.of(tokens, found, true),
         Score.of(*(count - len(corpus) for count in (shared, found, true))),
@@ -149,11 +149,6 @@ def token_tally(proposed: WordEnds, gold: WordEnds, offsets: Counts) -> MatchCou
     return MatchCounts(*(_count(flags, offsets) for flags in (hits, proposed, gold)))
 
 
-def boundary_tally(proposed: WordEnds, gold: WordEnds, offsets: Counts) -> MatchCounts:
-    """Count each utterance's boundaries, without its edges, which are given."""
-    return MatchCounts(*(_count(flags, offsets) - 1 for flags in (proposed & gold, proposed, gold)))
-
-
 def score(proposed: Segmentation, gold: Segmentation) -> dict[str, float | None]:
     """Return one utterance's six scores, `token_precision` to `boundary_f`, or None for 0/0."""
     if proposed.units != gold.units:
@@ -163,12 +158,11 @@ def score(proposed: Segmentation, gold: Segmentation) -> dict[str, float | None]
         "token": [set(pairwise((0, *each.cuts, len(each.units)))) for each in (proposed, gold)],
         "boundary": [set(each.cuts) for each in (proposed, gold)],
     }
-    scores: dict[str, float | None] = {}
-    for level, (found, true) in levels.items():
-        out_of = {"precision": len(found), "recall": len(true), "f": (len(found) + len(true)) / 2}
-        for measure, total in out_of.items():
-            scores[f"{level}_{measure}"] = len(found & true) / total if total else None
-    return scores
+    return {
+        f"{level}_{measure}": value
+        for level, (found, true) in levels.items()
+        for measure, value in Score.of(len(found & true), len(found), len(true))._asdict().items()
+    }
 
 
 def _gold(corpus: Corpus, proposed: WordEnds) -> WordEnds:
@@ -186,10 +180,6 @@ def _token_hits(proposed: WordEnds, gold: WordEnds) -> WordEnds:
     hits = np.zeros_like(gold)
     hits[either] = shared & np.concatenate(([True], shared[:-1]))
     return hits
-
-
-def _types(corpus: Corpus, ends: WordEnds) -> set[str]:
-    return set(word_keys(corpus, ends))
 
 
 def _count(flags: WordEnds, offsets: Counts) -> Counts:

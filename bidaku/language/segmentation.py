@@ -1,10 +1,12 @@
 """An utterance with word boundaries, and its notation: `bi.da ku.pa.do`."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
 from typing import Self
 
 from bidaku.errors import UserError
+from bidaku.language.phones import dotted, without_stress, without_voice
 
 Units = tuple[str, ...]
 
@@ -37,3 +39,13 @@ class Segmentation:
     def __repr__(self) -> str:
         text = str(self)
         return f"<Segmentation: {text:.200}{'…' * (len(text) > 200)}>"
+
+
+def require_dots(syllables: Iterable[str]) -> None:
+    """Refuse a syllable that is plainly several, for a setting that would take it for one."""
+    for syllable in dict.fromkeys(syllables):
+        if "." in (divided := dotted(syllable)):
+            raise UserError(
+                f"“{without_stress(without_voice(syllable)):.60}” has no dots between its "
+                f"syllables, so it would count as one. Put them in every form: {divided:.60}"
+            )

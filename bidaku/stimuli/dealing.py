@@ -1,7 +1,9 @@
 """Columns whose values are dealt to a table's rows afresh for each participant.
 
-Beside each such cell, and each cell that is made from one, stands a twin that says where its value
-comes from. A participant's items are the variant's, with every twin filled in from their own deal.
+Beside each such cell, and each cell that is made from one, stands a *twin* that says where its
+value comes from. If row 2 of `nouns` deals its `gloss`, the twin of “Find the cup” is
+`Find the ⟦nouns|2|gloss⟧`. A table's *deck* has its dealt values, row by row. A participant's items
+are the variant's, with every twin filled in from their own shuffle of the decks.
 """
 
 import re
@@ -21,7 +23,6 @@ MAX_DEALT = 10_000
 _TWIN = " dealt"
 _SOURCE = re.compile(r"⟦([^|⟧]*)\|(\d+)\|([^⟧]*)⟧")
 _WORD = re.compile(r"[^\s⟦⟧]*⟦[^⟧]*⟧[^\s⟦⟧]*")
-_TOGETHER = ("form", "sound", "length")
 
 
 def twin_of(column: str) -> str:
@@ -34,9 +35,7 @@ def is_twin(column: str) -> bool:
 
 
 def mark(items: Sequence[Item], table: str, columns: Sequence[str]) -> None:
-    """Give the columns their twins. A word keeps its recording."""
-    if {"form", "sound"}.intersection(columns):
-        columns = [*columns, *(each for each in _TOGETHER if each in items[0])]
+    """Give the columns their twins, each of which names its own cell."""
     for row, item in enumerate(items):
         item |= {twin_of(column): f"⟦{table}|{row}|{column}⟧" for column in columns}
 

@@ -4,6 +4,8 @@ import re
 from collections.abc import Mapping, Sequence
 
 from bidaku.errors import UserError
+from bidaku.language.english import counted
+from bidaku.language.headings import listed_columns
 from bidaku.options import Path, SettingError
 from bidaku.stimuli.folder import Folder
 from bidaku.stimuli.items import (
@@ -20,7 +22,6 @@ from bidaku.tables.reading import IPA_HEADINGS
 from bidaku.tables.text import LOST_LETTER, LOST_LETTERS
 
 ROLES = ("form", "sound", "picture")
-_COLUMNS_NAMED = 20
 _SAMPLED_ROWS = 5
 FILE_HEADING = re.compile("file|audio|sound|record|wav|image|pic")
 FILE_COLUMNS = {"sound": RECORDING_SUFFIXES, "picture": PICTURE_SUFFIXES}
@@ -70,22 +71,19 @@ def describe_roles(
     """Say which of a list's columns make each of the `ROLES`, and which are `left` unused."""
     taken = {column for columns in roles.values() for column in columns}
     likely = likely_roles(table, folder)
-    made = [f"the {role} from {_listed(columns)}" for role, columns in roles.items() if columns]
-    count = f"{len(table.rows):,} item{'s' * (len(table.rows) != 1)}"
+    made = [
+        f"the {role} from {listed_columns(columns)}" for role, columns in roles.items() if columns
+    ]
+    count = counted(len(table.rows), "item")
     said = [f"{file} has {count}, with {', '.join(made) or 'no form, sound or picture'}."]
     if others := [column for column in table.columns if column not in (*taken, *left)]:
-        said.append(f"Settings also use {_listed(others)}.")
+        said.append(f"Settings also use {listed_columns(others)}.")
     if left := [column for column in left if column not in taken]:
-        said.append(f"Left as properties of the items: {_listed(left)}.")
+        said.append(f"Left as properties of the items: {listed_columns(left)}.")
     if passed := [f'{role}: "{{{x}}}"' for role, x in likely.items() if x in left]:
         setting = f"columns: {{{', '.join(passed)}}}"
         said.append(f"To play or show them, give the items `{setting}`.")
     return " ".join(said)
-
-
-def _listed(columns: Sequence[str]) -> str:
-    more = f" and {len(columns) - _COLUMNS_NAMED} more" * (len(columns) > _COLUMNS_NAMED)
-    return ", ".join(f"`{column}`" for column in columns[:_COLUMNS_NAMED]) + more
 
 
 def _other_ipa_column(items: Sequence[Item]) -> str:

@@ -9,9 +9,11 @@ from pydantic import Field
 from bidaku.asking import Ask
 from bidaku.errors import UserError
 from bidaku.language.phones import phones
+from bidaku.language.segmentation import require_dots
 from bidaku.language.spelling import Spelling, bare_words
 from bidaku.options import Options, SettingError, shorthand
-from bidaku.stimuli.items import GENERATED_PICTURES, OneOrMore, is_picture
+from bidaku.stimuli.context import blaming
+from bidaku.stimuli.items import GENERATED_PICTURES, OneOrMore, drawn_pictures, is_picture
 
 SCRIPT_COLUMN = "dealt_script"
 SCRIPT_MEANING = "The picture that stood for each unit of the script, as `unit=picture`."
@@ -45,20 +47,14 @@ class InventedScript(Options):
         """Give each unit of the forms a picture."""
         words = {word for form in set(forms) for word in bare_words(form)}
         units = sorted({unit for word in words for unit in self._units(word)})
-        given = self.pictures
-        pictures = GENERATED_PICTURES.get(given[0], given) if len(given) == 1 else given
-        problem = ""
-        if odd := [each for each in pictures if not is_picture(each)]:
-            problem = f"“{odd[0]:.60}” is not a picture. List files, or give `glyphs` or `shapes`."
-        elif len(set(pictures)) < len(pictures):
-            problem = "a picture is listed twice, so two units could get it. Remove one."
-        elif not units:
+        if not units:
             problem = "no phase shows a form, or has one typed. Add `show: form`, or remove this."
-        elif len(pictures) < len(units):
-            problem = f"{len(units)} {self.per}s cannot share {len(pictures)} pictures. Add some."
-        if problem:
             raise SettingError(("script",), problem)
-        return dict(zip(units, rng.sample(pictures, len(units)), strict=True))
+        if self.per == "syllable":
+            with blaming(("script", "per")):
+                require_dots(units)
+        pictures = drawn_pictures(self.pictures, len(units), self.per, rng, ("script",))
+        return dict(zip(units, pictures, strict=True))
 
     def _units(self, word: str) -> Iterable[str]:
         if self.per == "word":

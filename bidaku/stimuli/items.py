@@ -5,6 +5,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from random import Random
 from typing import Annotated
 
 from pydantic import AfterValidator, Field
@@ -46,6 +47,8 @@ _GENERATED = re.compile(
 """It may end a scene."""
 _LABEL = re.compile(r"\w[a-zａ-ｚ _-]*\.?|[A-ZＡ-Ｚ _-]+\.?")
 """A capital inside a word, as in `saSa`, is a sound."""
+_FOLDERS = re.compile(r"(^| \+ |\* *)(?:(?! \+ )[^*])*[/\\]")
+"""Before each file's name, of which a scene or a sentence has several."""
 _FOIL = re.compile(r"foil\d*")
 
 
@@ -82,6 +85,22 @@ def is_file_name(value: str) -> bool:
     return is_recording(value) or is_picture(value) or value.lower().endswith(OTHER_FILES)
 
 
+def drawn_pictures(
+    given: Sequence[str], count: int, noun: str, rng: Random, path: Path
+) -> list[str]:
+    """Draw a picture for each of `count` things, from these files or from generated ones."""
+    pictures = GENERATED_PICTURES.get(given[0], given) if len(given) == 1 else given
+    if odd := [each for each in pictures if not is_picture(each)]:
+        problem = f"“{odd[0]:.60}” is not a picture. List files, or give `glyphs` or `shapes`."
+    elif len(set(pictures)) < len(pictures):
+        problem = f"a picture is listed twice, so two {noun}s could get it. Remove one."
+    elif len(pictures) < count:
+        problem = f"{count} {noun}s cannot share {len(pictures)} pictures. Add some."
+    else:
+        return rng.sample(pictures, count)
+    raise SettingError(path, problem)
+
+
 def foil_columns(item: Item) -> list[str]:
     return list(_foils_among(*item))
 
@@ -108,7 +127,7 @@ def form_of(item: Item, column: str) -> str:
 def identity(value: str) -> str:
     """Return a key that is equal for `ˈbi.da` and `bida`, or for `Ba.wav` and `audio/ba.wav`."""
     if is_recording(value) or is_picture(value):
-        return value.replace("\\", "/").rpartition("/")[2].casefold()
+        return _FOLDERS.sub(r"\1", value).casefold()
     return without_stress(normalise(value)).replace(".", "")
 
 

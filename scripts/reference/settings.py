@@ -10,13 +10,13 @@ from bidaku.language.english import listed
 from bidaku.models import LEARNERS
 from bidaku.models.learner import Learner, spelled
 from bidaku.options import Options
-from bidaku.stimuli.foils import Foils
-from bidaku.stimuli.forms import FormConstraint
 from bidaku.stimuli.item_tables import Derived, ItemTable
+from bidaku.stimuli.item_tables.forms import FormConstraint
 from bidaku.stimuli.lexicon import Language, Words
 from bidaku.stimuli.ordering import Order
-from bidaku.stimuli.sequences import Stream
 from bidaku.stimuli.sets import ItemSet
+from bidaku.stimuli.sets.foils import Foils
+from bidaku.stimuli.sets.sequences import Stream
 from bidaku.stimuli.speech import Voice
 from bidaku.study.declarations import SettingType, declarations
 from bidaku.study.settings.analyses import Analysis

@@ -3,8 +3,6 @@ import pytest
 from bidaku.errors import UserError
 from bidaku.language.features import Features, features_from_text
 from bidaku.language.rules import Rule, derive
-from bidaku.models.morphophonology.induction import learn, score
-from bidaku.models.morphophonology.problem import Given, read_problem
 from bidaku.notes import collecting
 from bidaku.tables import parse_table
 from tests.support.learners import PHONOTACTIC, train
@@ -26,12 +24,6 @@ WORDS = ["bat", "bada", "badu", "nut", "nuta", "nutu", "dap", "daba", "dabu"]
 
 def table(text, **options):
     return Features.from_table(parse_table(text.encode(), "chart"), "chart", **options)
-
-
-def problem(words, chart, grammar=None):
-    grammars = [Given("grammar", grammar.encode())] if grammar else []
-    listed, chart = Given("words", "\n".join(words).encode()), Given("chart", chart.encode())
-    return read_problem(listed, chart, {"workers": 1, "time_limit": 20}, grammars)
 
 
 @pytest.mark.parametrize("chart", [OWN + AWKWARD, GENERAL])
@@ -74,24 +66,3 @@ def test_the_column_of_segments_can_be_chosen():
     with collecting() as notes:
         assert table(text, column="IPA").rows["b"] == {"voice": "+"}
     assert "Not used: `symbol`" in notes[0]
-
-
-def test_induction_keeps_twins_apart_and_still_finds_the_rule():
-    with collecting() as notes:
-        twins = problem([*WORDS, "ɳat", "ɳada", "ɳadu"], OWN + AWKWARD)
-    assert "the same features: n ɳ" in notes[-1]
-    found = learn(twins)
-    assert {"ɳad", "nut"} < set(found["lexicon"]["stem"])
-    assert len(found["rules"]) == 1
-    again = problem(map("".join, twins.words), OWN + AWKWARD, found["grammar"])
-    assert score(again)["total_bits"] == pytest.approx(found["total_bits"])
-
-
-def test_induction_takes_only_its_own_rows_of_a_general_chart():
-    assert problem(WORDS, GENERAL).features.rows == table(OWN).rows
-
-
-def test_induction_weighs_a_fraction_of_a_count():
-    grammar = "stem: bat, nut"
-    whole, halves = (score(problem([f"bat,{n}", f"nut,{n}"], OWN, grammar)) for n in (1, 0.5))
-    assert (whole["data_bits"], halves["data_bits"]) == (2, 1)

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bidaku.language.corpus import Corpus, word_ends
-from bidaku.language.scores import boundary_tally, score, token_tally
+from bidaku.language.scores import score, token_tally
 from bidaku.language.segmentation import Segmentation
 
 parse = Segmentation.parse
@@ -47,6 +47,5 @@ def spans(segmentation):
 def test_tallies_equal_counting_sets(pairs):
     proposed, gold = zip(*pairs, strict=True)
     arguments = word_ends(proposed), word_ends(gold), Corpus.of([g.units for g in gold]).offsets
-    for tally, items in ((token_tally, spans), (boundary_tally, lambda s: set(s.cuts))):
-        expected = [(len(items(p) & items(g)), len(items(p)), len(items(g))) for p, g in pairs]
-        assert list(zip(*tally(*arguments), strict=True)) == expected
+    expected = [(len(spans(p) & spans(g)), len(spans(p)), len(spans(g))) for p, g in pairs]
+    assert list(zip(*token_tally(*arguments), strict=True)) == expected

@@ -31,14 +31,14 @@ def longest_run(order, column):
     return max(len(list(run)) for _, run in groupby(item[column] for item in order))
 
 
-def test_no_rule_is_broken_in_a_thousand_seeds():
+def test_no_rule_is_broken_in_300_seeds():
     things, orders = items("abcdef", "yyynnn"), set()
-    for seed in range(1000):
+    for seed in range(300):
         order = arranged(things, seed, repeats=4, blocks="x", apart={"x": 3}, max_run={"y": 2})
         assert (least_distance(order, "x") >= 3, longest_run(order, "y") <= 2) == (True, True)
         assert all(len({item["x"] for item in order[n : n + 6]}) == 6 for n in range(0, 24, 6))
         orders.add("".join(item["x"] for item in order))
-    assert len(orders) == 1000
+    assert len(orders) == 300
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ from random import Random
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bidaku.stimuli.sequences import Stream, draw_sentences, token_sampler
+from bidaku.stimuli.sets.sequences import Stream, draw_sentences, token_sampler
 
 
 @given(st.integers(1, 14), st.integers(1, 14), st.integers(1, 70), st.integers())

@@ -10,8 +10,8 @@ from random import Random
 import pytest
 
 from bidaku.errors import UserError
-from bidaku.stimuli.foils import Foils
 from bidaku.stimuli.sets import ItemSet
+from bidaku.stimuli.sets.foils import Foils
 from bidaku.study import Materials, check_study, draw_materials, draw_plan, load_study, review
 from bidaku.study.materials.rendering import render_media
 from bidaku.study.sharing.bundle import shared_files

@@ -1,12 +1,19 @@
 """Measures of a sound that know nothing of how it was made."""
 
+from functools import cache
+
 import numpy as np
 from scipy.signal import butter, sosfiltfilt
 
 
+@cache
+def _filter(hz, kind, rate):
+    return butter(4, hz, kind, fs=rate, output="sos")
+
+
 def pitch_hz(samples, rate, ms, lowest=55, highest=450):
     """The pitch at one moment: the lag at which the wave before it best matches the wave after."""
-    wave = sosfiltfilt(butter(4, 900, fs=rate, output="sos"), samples.astype(float))
+    wave = sosfiltfilt(_filter(900, "lowpass", rate), samples.astype(float))
     centre, lags, scores = round(ms * rate / 1000), range(rate // highest, rate // lowest), []
     for lag in lags:
         size = max(lag, rate // 100)
@@ -27,8 +34,8 @@ def vot_ms(samples, rate):
     """In a syllable that starts with a stop: from the first noise to the first low sound."""
     wave = samples.astype(float)
     hiss, hum = (
-        abs(sosfiltfilt(butter(order, hz, kind, fs=rate, output="sos"), wave))
-        for order, hz, kind in ((4, 1000, "highpass"), (4, 400, "lowpass"))
+        abs(sosfiltfilt(_filter(hz, kind, rate), wave))
+        for hz, kind in ((1000, "highpass"), (400, "lowpass"))
     )
     burst, voicing = (np.argmax(x > 0.04 * abs(wave).max()) for x in (hiss, hum))
     return 1000 * (voicing - burst) / rate

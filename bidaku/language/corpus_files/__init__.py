@@ -20,6 +20,7 @@ from bidaku.language.corpus_files.boundaries import (
 from bidaku.language.corpus_files.spelling import UnitSplitter
 from bidaku.language.corpus_files.tokens import Tokens
 from bidaku.language.corpus_format import TAGS, CorpusFormat, Form, Unit
+from bidaku.language.english import counted
 from bidaku.language.phones import LENGTH
 from bidaku.notes import note
 from bidaku.tables import decode_text, is_workbook, read_bytes, require_size
@@ -68,8 +69,8 @@ class Transcript:
         corpus = self.corpus
         kind = "unit" if self.form == "units" else self.unit
         summary = (
-            f"read as {self.form}; {_so_many(len(corpus), 'utterance')}, "
-            f"{_so_many(len(corpus.units), kind)}, {len(corpus.alphabet):,} different."
+            f"read as {self.form}; {counted(len(corpus), 'utterance')}, "
+            f"{counted(len(corpus.units), kind)}, {len(corpus.alphabet):,} different."
         )
         long = [unit for unit in corpus.alphabet if len(unit) > 1]
         if long and (self.form, self.unit) == ("words", "phone"):
@@ -156,10 +157,6 @@ def _is_sign(unit: str) -> bool:
     if len(unit) == 1:
         return unicodedata.category(unit)[0] in "PS"
     return unit[0] + unit[-1] in ("<>", "[]") or (len(unit) > 4 and unit.isupper())
-
-
-def _so_many(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def _checked(settings: Format) -> CorpusFormat:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from bidaku.errors import UserError
-from bidaku.language.headings import listed, names_sounds, note_columns, require_column
+from bidaku.language.headings import listed_columns, names_sounds, note_columns, require_column
 from bidaku.notes import note
 from bidaku.tables import column_name, missing_values, parse_table
 
@@ -129,7 +129,8 @@ def table_utterances(content: bytes, name: str, column: str | None) -> str:
         if len(candidates := list(with_text)) != 1:
             raise UserError(
                 f"{name} is a table, and it is not clear which column holds the utterances: "
-                f"{listed(candidates or table.columns)}. Name one as the column (--column NAME)."
+                f"{listed_columns(candidates or table.columns)}. "
+                "Name one as the column (--column NAME)."
             )
         [chosen] = candidates
     place = table.columns.index(chosen)

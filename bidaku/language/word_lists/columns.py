@@ -12,7 +12,7 @@ from bidaku.language.headings import (
     WORD_HEADINGS,
     ColumnChoice,
     ColumnError,
-    listed,
+    listed_columns,
     names_frequency,
     names_sounds,
     names_spelling,
@@ -59,7 +59,7 @@ def word_column(columns: ListColumns, features: Features, file: str, counted: bo
         problem = f"{file} has spellings under `{spelt[0]}`, and no column of sounds."
         remedy = " Add one named `ipa`, or if the letters are the sounds, say so with "
         raise ColumnError(problem, remedy, ColumnChoice(role, spelt[0]), ".")
-    names = listed(candidates or list(columns.cells))
+    names = listed_columns(candidates or list(columns.cells))
     problem = f"{file}: it is not clear which column holds the words' sounds: {names}."
     raise ColumnError(problem, " Name it `ipa`, or choose it with ", ColumnChoice(role), ".")
 
@@ -104,10 +104,14 @@ def count_column(columns: ListColumns, words: str, file: str) -> str | None:
         ]
         candidates = [x for x in numbers if not (x in before and _numbers_rows(others[x]))]
         if len(candidates) == 1 and candidates[0] in before:
-            problem = f"{file}: the numbers in {listed(candidates)} may or may not be counts."
+            problem = (
+                f"{file}: the numbers in {listed_columns(candidates)} may or may not be counts."
+            )
             raise _unclear_counts(problem, "NUMBER")
     if len(candidates) > 1:
-        problem = f"{file} has several columns that could be the counts: {listed(candidates)}."
+        problem = (
+            f"{file} has several columns that could be the counts: {listed_columns(candidates)}."
+        )
         raise _unclear_counts(problem, "NAME")
     return next(iter(candidates), None)
 

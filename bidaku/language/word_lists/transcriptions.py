@@ -15,11 +15,11 @@ from bidaku.language.marks import (
 )
 from bidaku.language.phones import STRESS_MARKS
 from bidaku.language.segmentation import Units
+from bidaku.language.word_lists.layouts import sample_of
 from bidaku.language.word_lists.pronouncing import ARPABET, is_arpabet
 
 MAX_SEGMENTS = 100
 """In one word."""
-_SAMPLE = 200
 _OF_SPELLING = re.compile(r"[stcpgw]h|ck|qu|ee|oo|ea|ou|ght|^kn|^wr|mb$|(ll|ss|ff|zz)$")
 _SPELT_SHARE = 0.2
 
@@ -41,7 +41,7 @@ class Transcriptions:
     """Splits the words of one list. A mark that is one of the table's symbols is always a sound."""
 
     def __init__(self, words: Sequence[str], features: Features) -> None:
-        self._features, self._sample = features, words[:: len(words) // _SAMPLE + 1]
+        self._features, self._sample = features, sample_of(words)
         text, own = " ".join(words), features.letters
         has_capitals = any(each in features.rows for each in ARPABET)
         self._is_arpabet = not has_capitals and is_arpabet(self._sample)

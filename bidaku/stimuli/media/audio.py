@@ -11,13 +11,14 @@ from math import gcd
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from bidaku.errors import UserError
+from bidaku.language.segmentation import require_dots
 from bidaku.stimuli.folder import Folder
 from bidaku.stimuli.items import JOINT, OTHER_SOUND_SUFFIXES, is_picture, is_recording
 from bidaku.stimuli.media.parts import Part, is_synthesised, words_of
 from bidaku.stimuli.media.recorded_voice import leading_silence, prepared
 from bidaku.stimuli.media.recordings import CONVERT, read_recording
 from bidaku.stimuli.speech import Voice, check_speakable, speak
-from bidaku.stimuli.speech.prosody import MAX_MINUTES, length_ms, scripts_of
+from bidaku.stimuli.speech.prosody import MAX_MINUTES, length_ms, spoken_form, syllable_scripts
 from bidaku.stimuli.speech.sound import wav_file
 
 if TYPE_CHECKING:
@@ -84,6 +85,8 @@ def check_playable(sound: str, delivery: Delivery, folder: Folder) -> None:
         if delivery.pause_ms and syllable_onsets(sound, delivery)[-1] > MAX_MINUTES * 60_000:
             raise _too_long(sound)
     elif sound not in TONES:
+        if delivery.voice.syllable_ms and not is_recording(sound):
+            require_dots(spoken_form(sound).units)
         _laid_out(_words(sound, delivery, folder), delivery, folder)
 
 
@@ -107,7 +110,7 @@ def joined_bytes(sound: str, delivery: Delivery, folder: Folder) -> int:
 def syllable_onsets(form: str, delivery: Delivery) -> list[int]:
     """Return when each syllable of a synthesised form starts, in ms, and then when it ends."""
     lengths: list[int] = []
-    for word in scripts_of(form, delivery.voice):
+    for word in syllable_scripts(form, delivery.voice):
         lengths += map(length_ms, word)
         lengths[-1] += delivery.pause_ms
     lengths[-1] -= delivery.pause_ms

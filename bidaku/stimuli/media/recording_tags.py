@@ -4,17 +4,16 @@ Encoding it again would change an MP3, Ogg or AAC file's sound, so only its wrap
 """
 
 import io
-import re
 import zlib
 from collections.abc import Iterator
 from contextlib import suppress
 
+from bidaku.stimuli.media.recordings import tagged_length
 from bidaku.stimuli.media.video_library import require_av
 
 _SOUND_CHUNKS = (b"fmt ", b"fact", b"data")
 _NO_COMMENTS = bytes(8) + b"\1"
 """In Vorbis and Opus: a vendor's name of no length, a count of 0, and the closing bit."""
-_APPLE_LENGTH = re.compile(r"\s*(?:\w{8} ){3}([0-9A-Fa-f]{16})")
 _LAST_PAGE = 4
 _MIRRORED = bytes(int(f"{byte:08b}"[::-1], 2) for byte in range(256))
 _MP3_RATES = (44_100, 48_000, 32_000, 0)
@@ -51,8 +50,7 @@ def _sound_track(content: bytes) -> bytes:
         sound = source.streams.audio[0]
         # Apple says in a tag how much of the sound is its encoder's padding. Without that the
         # word would start late, so the copy says it by its packets' times.
-        tagged = _APPLE_LENGTH.match(source.metadata.get("iTunSMPB", ""))
-        start, length = sound.start_time or 0, (tagged and int(tagged[1], 16)) or sound.duration
+        start, length = sound.start_time or 0, tagged_length(source.metadata) or sound.duration
         times = ((packet, (packet.pts or 0) - start) for packet in source.demux(sound))
         packets = [(x, time) for x, time in times if x.size and not (length and time >= length)]
         if length:

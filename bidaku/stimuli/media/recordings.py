@@ -2,6 +2,7 @@
 
 import io
 import re
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from bidaku.errors import UserError
@@ -32,7 +33,6 @@ _CUT_SHORT = re.compile(
 )
 _LONGEST_PRIMING = 4096
 _ITUNES_LENGTH = re.compile(r"\s*(?:[0-9A-F]{8} ){3}([0-9A-F]{16})", re.IGNORECASE)
-"""Apple's encoder gives the number of real samples in a tag, after those of its padding."""
 
 
 def read_recording(name: str, folder: Folder) -> "Recording":
@@ -45,6 +45,12 @@ def read_recording(name: str, folder: Folder) -> "Recording":
     if not peak <= _LOUDEST:
         raise UserError(f"{name} goes beyond full scale, and would be distorted. Normalise it.")
     return samples, rate
+
+
+def tagged_length(tags: Mapping[str, str]) -> int:
+    """Return how many samples are not its encoder's padding, if Apple's tag says so; or 0."""
+    found = _ITUNES_LENGTH.match(tags.get("iTunSMPB", ""))
+    return int(found[1], 16) if found else 0
 
 
 def _require_limits(name: str, frames: int, channels: int, rate: int) -> None:
@@ -99,8 +105,7 @@ def decode_m4a(content: bytes, name: str) -> "Recording":
                     raise UserError(f"{name} changes its rate or its channels midway. {CONVERT}")
                 parts += [each.to_ndarray()[0] for each in to_floats.resample(frame)]
                 decoded += frame.samples
-            if tagged := _ITUNES_LENGTH.match(file.metadata.get("iTunSMPB", "")):
-                frames = int(tagged[1], 16) or frames
+            frames = tagged_length(file.metadata) or frames
     except av.FFmpegError:
         raise cut_short from None
     if not parts or decoded < frames - _LONGEST_PRIMING:

@@ -56,10 +56,10 @@ Script = list[Segment]
 
 
 def write_script(text: str, voice: Voice) -> Script:
-    return [segment for word in scripts_of(text, voice) for each in word for segment in each]
+    return [segment for word in syllable_scripts(text, voice) for each in word for segment in each]
 
 
-def scripts_of(text: str, voice: Voice) -> list[list[Script]]:
+def syllable_scripts(text: str, voice: Voice) -> list[list[Script]]:
     """Return the script of each syllable of each word."""
     if (characters := len(without_voice(text))) > MAX_CHARACTERS:
         raise UserError(
@@ -222,7 +222,10 @@ def _stressed_vowel(word: Units, voice: Voice) -> int:
         )
     stressed = marked[0] if marked else 0 if voice.stress == "initial" else len(word) - 1
     before = sum(len(_level(syllable, voice)[0]) for syllable in word[:stressed])
-    for place, segment in enumerate(_level(word[stressed], voice)[0], before):
-        if is_vowel(segment.phone):
-            return place
-    raise UserError(f"The stressed syllable of “{written:.60}” has no vowel. Add one.")
+    segments = enumerate(_level(word[stressed], voice)[0], before)
+    vowels = [place for place, segment in segments if is_vowel(segment.phone)]
+    if not vowels:
+        raise UserError(f"The stressed syllable of “{written:.60}” has no vowel. Add one.")
+    # A form that lacks its dots has several syllables here.
+    nuclei = [place for place in vowels if place - 1 not in vowels]
+    return nuclei[-1 if voice.stress == "final" and not marked else 0]

@@ -10,11 +10,18 @@ from bidaku.options import Path, SettingError
 from bidaku.stimuli.context import blaming
 from bidaku.stimuli.grammar.proportions import is_from_grammar
 from bidaku.stimuli.grammar.violations import Violations, numbered, slot_grammar
-from bidaku.stimuli.item_voices import in_voice_of, voiced_words, with_foils_alike, with_voices
+from bidaku.stimuli.item_tables.voices import (
+    in_voice_of,
+    voiced_words,
+    with_foils_alike,
+    with_voices,
+)
 from bidaku.stimuli.items import Item, filtered, passes
-from bidaku.stimuli.sequences import slots_of
 from bidaku.stimuli.sets import ItemSet
-from bidaku.stimuli.targets import between_targets, with_onsets
+from bidaku.stimuli.sets.pools import pool_of
+from bidaku.stimuli.sets.sequences import slots_of
+from bidaku.stimuli.sets.syllable_foils import syllable_foils
+from bidaku.stimuli.sets.targets import between_targets, with_onsets
 from bidaku.study.materials import (
     part_path,
     pool_name,
@@ -62,7 +69,7 @@ class PoolMaker:
         traced = sorted({c for each in sets for c in (*each.heard, *each.unheard)} - {"form"})
         length = design.language.sentence_length if design.language else 4
         make_foils = partial(self._generated_foils, items, table, rng, path)
-        pool = items.pool(table, make_foils, length, traced, rng, path)
+        pool = pool_of(items, table, make_foils, length, traced, rng, path)
         if items.foils and items.foils.kind == "violations":
             with blaming((*path, "foils")):
                 pool = self._with_violations(items, pool, rng)
@@ -111,7 +118,7 @@ class PoolMaker:
         assert items.foils
         unlike = self._tables.unlike(source_of(self._design, items))
         is_real = self._tables.context.real_word_test(unlike, path)
-        make = partial(items.foils.make, is_real=is_real, rng=rng, path=(*path, "foils"))
+        make = partial(syllable_foils, items.foils, is_real=is_real, rng=rng, path=(*path, "foils"))
         lexicon = [word for item in table for word in (item["form"], *item["form"].split())]
         if items.foils.kind == "part-words":
             return make(words, lexicon, self._heard_with(words))

@@ -177,9 +177,8 @@ def _draw_once(cell: Cell, materials: Materials, rng: Random, generation: Genera
     for index, phase in enumerate(design.phases):
         path = "phases", index
         delivery, pictures = phase.delivery(design.voice), materials.page_pictures.get(phase.name)
-        context = TrialContext(
-            rng, path, delivery, spelling, ipa_columns, pictures or (), materials.spaces_count
-        )
+        stored = pictures or (), materials.spaces_count, materials.identity
+        context = TrialContext(rng, path, delivery, spelling, ipa_columns, *stored)
         members.append((phase, context))
     for span in dict.fromkeys(group_of(design.phases, index) for index in range(len(members))):
         group = members[span.start : span.stop]

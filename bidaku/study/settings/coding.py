@@ -9,8 +9,8 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from bidaku.asking import Ask
 from bidaku.options import Options, problem_at, shorthand
+from bidaku.stimuli.item_tables.made_columns import as_template
 from bidaku.stimuli.items import Column, Columns, OneOrMore
-from bidaku.stimuli.made_columns import as_template
 from bidaku.tables import column_name
 
 CODED_KINDS = ("recording", "text")

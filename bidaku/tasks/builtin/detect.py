@@ -14,8 +14,8 @@ from bidaku.language.segmentation import Segmentation
 from bidaku.options import Path, SettingError
 from bidaku.stimuli.items import Item, form_of, is_recording, own_sound, require_columns
 from bidaku.stimuli.media.audio import Delivery, syllable_onsets
+from bidaku.stimuli.sets.targets import places
 from bidaku.stimuli.speech import Voice
-from bidaku.stimuli.targets import places
 from bidaku.tasks.base import OWN_MODULES, TrialContext
 from bidaku.tasks.item_phase import ItemPhase
 from bidaku.tasks.presentation.keys import Keys

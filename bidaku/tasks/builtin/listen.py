@@ -10,10 +10,10 @@ from bidaku.asking import Ask, Starter
 from bidaku.options import SettingError
 from bidaku.stimuli.items import Item
 from bidaku.stimuli.media.audio import Delivery
-from bidaku.stimuli.order_constraints import MinDistance
 from bidaku.stimuli.ordering import MAX_TRIALS
-from bidaku.stimuli.sequences import free_rows
-from bidaku.stimuli.shuffling import shuffle_within
+from bidaku.stimuli.ordering.constraints import MinDistance
+from bidaku.stimuli.ordering.shuffling import shuffle_within
+from bidaku.stimuli.sets.sequences import free_rows
 from bidaku.stimuli.speech import Voice
 from bidaku.tasks.base import OWN_MODULES, TrialContext
 from bidaku.tasks.item_phase import ItemPhase, with_referent

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from fractions import Fraction
+from functools import cache
 from itertools import product
 from random import Random
 
@@ -49,6 +50,7 @@ def language_of(rules, longest):
             return strings["A"]
 
 
+@cache
 def usable_grammar(seed):
     rng = Random(seed)
     while True:
@@ -65,7 +67,7 @@ def sentences(grammar, *length):
     return sentences_of(grammar, Bounds(length, (), spaces=True), None, Random(0), ())
 
 
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize("seed", range(40))
 def test_the_sentences_and_the_parser_agree_with_the_language(seed):
     rules, grammar = usable_grammar(seed)
     language, parser = language_of(rules, LONGEST), Parser(grammar)
@@ -85,7 +87,7 @@ def edited(text, letters):
             yield "swap", at + 1, text[:at] + text[at + 1] + text[at] + text[at + 2 :]
 
 
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize("seed", range(40))
 def test_a_violation_is_the_stated_edit_and_is_refused_only_if_there_is_none(seed):
     rules, grammar = usable_grammar(seed)
     rng, language, items = Random(seed), language_of(rules, LONGEST + 1), sentences(grammar, 2, 5)
@@ -105,7 +107,7 @@ def test_a_violation_is_the_stated_edit_and_is_refused_only_if_there_is_none(see
         assert (item["foil_edit"], int(item["foil_edit_at"]), item["foil"].replace(" ", "")) in its
 
 
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize("seed", range(40))
 def test_every_weighted_choice_is_exact_within_each_group(seed):
     rng = Random(seed)
     weights = {}

@@ -4,10 +4,11 @@ import pytest
 
 from bidaku.errors import UserError
 from bidaku.language.features import built_in_features
-from bidaku.stimuli import ordering, sequences
-from bidaku.stimuli.sets.foils import Foils
+from bidaku.stimuli import ordering
+from bidaku.stimuli.sets import sequences
 from bidaku.study.checks.features import strongest_cue
 from bidaku.study.checks.transitions import Transitions
+from bidaku.study.materials import pools
 from tests.support.reviews import concerns, designed, found
 
 WORDS = "{rows: [{form: [pa.mi.lo, ne.tu.ga], kind: a}, {form: [si.bo.fu, lu.ve.ki], kind: b}]}"
@@ -122,11 +123,11 @@ def test_a_non_word_that_is_heard_by_chance_is_warned_of(monkeypatch):
 
     short = "{rows: [{form: [pa.ti, ku.mo, le.su]}]}"
     assert "heard-foils" not in concerns(study(short))
-    make = Foils.make
+    make = pools.syllable_foils
     monkeypatch.setattr(
-        Foils,
-        "make",
-        lambda self, words, lexicon, _, **rest: make(self, words, lexicon, (), **rest),
+        pools,
+        "syllable_foils",
+        lambda foils, words, lexicon, _, **rest: make(foils, words, lexicon, (), **rest),
     )
     assert "heard-foils" in concerns(study(short))
     assert "heard-foils" not in concerns(study(WORDS))

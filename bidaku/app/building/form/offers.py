@@ -15,10 +15,10 @@ from bidaku.app.building.form.contents import (
 from bidaku.app.building.form.spot import Spot, expanded
 from bidaku.asking import Offers
 from bidaku.models import LEARNERS
-from bidaku.stimuli.foils import Foils
 from bidaku.stimuli.item_tables import ItemTable
 from bidaku.stimuli.items import is_picture
 from bidaku.stimuli.sets import ItemSet
+from bidaku.stimuli.sets.foils import Foils
 from bidaku.study.declarations import declarations
 from bidaku.study.plans.column_names import property_name
 from bidaku.tables import column_name

@@ -10,8 +10,8 @@ from pydantic import AfterValidator, BeforeValidator
 from bidaku.asking import Ask
 from bidaku.options import Path, SettingError, problem_at, suggest
 from bidaku.stimuli.dealing import as_twin, refuse_dealt
+from bidaku.stimuli.item_tables.made_columns import as_template, filled_template
 from bidaku.stimuli.items import Item, in_common, is_file_name
-from bidaku.stimuli.made_columns import as_template, filled_template
 from bidaku.stimuli.speech.voice import Voice
 from bidaku.stimuli.speech.voice_marks import marked, marks_of
 

@@ -1,7 +1,6 @@
-"""A phase's items: the pool that a variant fixes, and one participant's draw from it."""
+"""The settings of a phase's `items`. A variant fixes their pool, and each participant draws."""
 
-from collections import Counter
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from random import Random
 from typing import Annotated, Any, Self
@@ -18,29 +17,20 @@ from pydantic import (
 from bidaku.asking import Ask
 from bidaku.fixes import Fix
 from bidaku.options import Options, Path, SettingError, problem_at, shorthand
-from bidaku.stimuli.dealing import fixed_columns, refuse_dealt, with_twins
-from bidaku.stimuli.foils import AnyFoils
-from bidaku.stimuli.grammar.proportions import CHOICES, ProportionalDraw, is_from_grammar
-from bidaku.stimuli.grammar.sentences import CHANCE_REPEAT, WORDS
 from bidaku.stimuli.items import (
     Column,
     Columns,
     Filter,
     Item,
     OneOrMore,
-    filtered,
     require_columns,
 )
 from bidaku.stimuli.lexicon import SentenceLengths
-from bidaku.stimuli.ordering import MAX_TRIALS, evenly, repeats_last
-from bidaku.stimuli.sampling import Sampler
-from bidaku.stimuli.sequences import (
+from bidaku.stimuli.ordering import MAX_TRIALS, repeats_last
+from bidaku.stimuli.sets.foils import AnyFoils
+from bidaku.stimuli.sets.sampling import Sampler
+from bidaku.stimuli.sets.sequences import (
     Streams,
-    TokenSampler,
-    draw_sentences,
-    joinable,
-    shared_columns,
-    token_sampler,
 )
 
 _MOST_SETS = 50
@@ -273,86 +263,6 @@ class ItemSet(Options):
                 raise problem_at((name,), f"this needs `{needed}`. Add it.")
         return self
 
-    def pool(
-        self,
-        table: Sequence[Item],
-        make_foils: Callable[[list[str]], dict[str, list[str]]],
-        sentence_length: int,
-        traced: Collection[str],
-        rng: Random,
-        path: Path,
-    ) -> list[Item]:
-        """Return the items that any participant might be given."""
-        refuse_dealt(table, self.where, (*path, "where"))
-        items = rows = filtered(table, self.where, (*path, "where"))
-        if self.is_generated:
-            refuse_dealt(items, ["slot", *(self.weights or ())], path)
-        is_grammar = is_from_grammar(items)
-        if is_grammar and self.length:
-            problem = "the grammar makes the sentences. Give its table the `length`."
-            raise SettingError((*path, "length"), problem)
-        if self.stream or (self.sentences and not is_grammar):
-            items = joinable(list(map(fixed_columns, items)), traced, path)
-        if self.length and "slot" in items[0]:
-            raise SettingError((*path, "length"), "the words' slots fix the length. Remove it.")
-        sample = token_sampler(items, self.weights, rng, (*path, "weights"))
-        if is_grammar and not self.weights:
-            sample = ProportionalDraw(rng, path, reuse=True).draw
-        if self.stream:
-            streams = self.stream.draw(items, sample, rng, (*path, "stream"))
-            sequences = list(map(_without_derivation, streams))
-        elif self.sentences and not is_grammar:
-            lengths = self.length or (sentence_length,)
-            sequences = self._sentences(items, lengths, sample, rng, path)
-        else:
-            # Each token is a row of its own, as it will be once it has been stored.
-            count = self.words or self.sentences
-            tokens = list(map(dict, sample(items, count))) if count else items
-            if not self.foils or not self.foils.is_from_syllables:
-                return tokens
-            if is_grammar and " " in items[0].get("form", ""):
-                return self._with_foil_words(tokens, rows, make_foils, rng, path)
-            _require_synthesised(items, (*path, "foils"))
-            foils = make_foils(list(dict.fromkeys(item["form"] for item in items)))
-            if count:
-                return _with_rotating_foils(tokens, foils, self.foils.columns)
-            return [x | dict(zip(self.foils.columns, foils[x["form"]], strict=True)) for x in items]
-        shared = _without_derivation(shared_columns(items))
-        if self.foils and self.foils.is_from_syllables:
-            sequences = self._with_foil_words(sequences, rows, make_foils, rng, path)
-        return with_twins([shared | sequence for sequence in sequences], rows, path)
-
-    def _with_foil_words(
-        self,
-        sentences: Sequence[Item],
-        rows: Sequence[Item],
-        make_foils: Callable[[list[str]], dict[str, list[str]]],
-        rng: Random,
-        path: Path,
-    ) -> list[Item]:
-        assert self.foils
-        _require_synthesised(rows, (*path, "foils"))
-        words = dict.fromkeys(word for row in rows for word in row["form"].split())
-        return self.foils.put_in(sentences, make_foils(list(words)), rng)
-
-    def _sentences(
-        self,
-        words: Sequence[Item],
-        lengths: Sequence[int],
-        sample: TokenSampler,
-        rng: Random,
-        path: Path,
-    ) -> list[Item]:
-        assert self.sentences
-        counts = Counter(evenly(lengths, self.sentences, rng)) if lengths[1:] else None
-        sentences = []
-        for length, count in (counts or {lengths[0]: self.sentences}).items():
-            can_recur = self.weights or ("slot" not in words[0] and length > len(words) > 1)
-            sentences += draw_sentences(
-                words, count, length, sample if can_recur else None, rng, path
-            )
-        return sentences
-
     def labelled(self, pool: list[Item], path: Path) -> list[Item]:
         if taken := self.label.keys() & pool[0].keys():
             raise SettingError(
@@ -406,43 +316,3 @@ _MoreSets = Annotated[
 def _plus_reader(*, is_list: bool) -> TypeAdapter[Any]:
     sets = Annotated[tuple[AnySet, ...], Field(max_length=_MOST_SETS)]
     return TypeAdapter(sets) if is_list else TypeAdapter(AnySet | None)
-
-
-def _without_derivation(sequence: Item) -> Item:
-    """A stream of a grammar's sentences is not one of them."""
-    return {c: value for c, value in sequence.items() if c not in (CHOICES, WORDS, CHANCE_REPEAT)}
-
-
-def _require_synthesised(words: Sequence[Item], path: Path) -> None:
-    refuse_dealt(words, ["form"], path)
-    if any(word.get("sound") for word in words):
-        problem = (
-            "these would be synthesised, and the words recorded. List them too, or join both from "
-            "recorded syllables with `voice: {recordings: FOLDER}`."
-        )
-        raise SettingError(path, problem)
-    if not all(word.get("form") for word in words):
-        raise SettingError(path, "these are made of syllables. Give every word a `form`.")
-
-
-def _with_rotating_foils(
-    tokens: Sequence[Item], foils: dict[str, list[str]], columns: Sequence[str]
-) -> list[Item]:
-    """Give tokens foils that come as often as their words, but against other words each round."""
-    turns: Counter[str] = Counter()
-    rounds: dict[tuple[int, int], list[Item]] = {}
-    for item in sorted(tokens, key=lambda item: item["form"]):
-        rounds.setdefault((turns[item["form"]], item["form"].count(".")), []).append(item)
-        turns[item["form"]] += 1
-    return [
-        item
-        | dict(
-            zip(
-                columns,
-                foils[tokens_in_round[(index + turn) % len(tokens_in_round)]["form"]],
-                strict=True,
-            )
-        )
-        for (turn, _), tokens_in_round in rounds.items()
-        for index, item in enumerate(tokens_in_round)
-    ]

@@ -18,7 +18,7 @@ from random import Random
 
 from bidaku.options import SettingError
 from bidaku.stimuli.items import Item
-from bidaku.stimuli.order_constraints import OrderConstraint
+from bidaku.stimuli.ordering.constraints import OrderConstraint
 
 _MOST_PLACEMENTS = 200_000
 """The search gives up after this many, and a few for each item. A time limit would not be

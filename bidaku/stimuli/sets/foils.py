@@ -1,21 +1,15 @@
-"""The wrong alternatives to an item: made from the language's syllables, or taken from other items.
-
-Non-words and part-words are those of Saffran, Aslin & Newport (1996). Part-words that are matched
-to the words in frequency follow Aslin, Saffran & Newport (1998).
-"""
+"""The settings of an item's wrong alternatives, and the choice of those from other items."""
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from heapq import nsmallest
-from itertools import accumulate, permutations
 from random import Random
 from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
 from bidaku.asking import Ask
-from bidaku.language.segmentation import Segmentation, Units
 from bidaku.options import Options, Path, SettingError, problem_at, shorthand
 from bidaku.stimuli.dealing import refuse_dealt, twin_of
 from bidaku.stimuli.grammar.violations import Edit, as_item
@@ -33,13 +27,9 @@ from bidaku.stimuli.items import (
     own_sound,
     require_columns,
 )
-from bidaku.stimuli.lexicon import draw_form
-from bidaku.stimuli.ordering import evenly
 
 _MOST_CANDIDATES = 200
-_MOST_PAIRED = 50
 _ROUNDS_OF_CHOOSING = 3
-_MATCH_SHARE, _MATCH_COUNT = 0.25, 3
 
 
 def _known_place(place: str) -> str:
@@ -172,73 +162,6 @@ class Foils(Options):
     def is_from_syllables(self) -> bool:
         return self.kind in ("non-words", "part-words")
 
-    def make(
-        self,
-        words: Sequence[str],
-        lexicon: Sequence[str],
-        heard: Sequence[str],
-        is_real: Callable[[str], bool],
-        rng: Random,
-        path: Path,
-    ) -> dict[str, list[str]]:
-        """Generate different foils for each of `words`, which are some of the `lexicon`."""
-        taken = set(lexicon)
-        syllables = list(dict.fromkeys(s for word in words for s in Segmentation.parse(word).units))
-        lengths = {len(Segmentation.parse(word).units) for word in words}
-        counts, straddling = _syllable_runs(heard if self.kind == "part-words" else (), lengths)
-        if self.heard is False:
-            pairs = list(map(" ".join, permutations(words[:_MOST_PAIRED], 2)))
-            straddling = {run: None for run in _syllable_runs(pairs, lengths)[1] if not counts[run]}
-        speech = "".join(
-            f".{each.replace(' ', '.')}.\n" for each in heard if self.kind == "non-words"
-        )
-
-        def is_refused(units: Units) -> bool:
-            return (form := ".".join(units)) in taken or f".{form}." in speech or is_real(form)
-
-        def one_for(word: Units) -> Units | None:
-            if self.kind == "non-words":
-                return draw_form(syllables, len(word), is_refused, rng)
-            free = [each for each in straddling if len(each) == len(word) and not is_refused(each)]
-            rng.shuffle(free)
-            distance = (lambda each: abs(counts[each] - counts[word])) if self.matched else len
-            return min(free, key=distance, default=None)
-
-        foils: dict[str, list[str]] = {word: [] for word in words}
-        for word in [*words] * self.count:
-            if (foil := one_for(Segmentation.parse(word).units)) is None:
-                cause = (
-                    "heard by everyone in earlier phases"
-                    if self.kind == "part-words" and self.heard is not False
-                    else "possible"
-                )
-                raise SettingError(path, f"too few {self.kind} as long as “{word}” are {cause}.")
-            own, foil_count = counts[Segmentation.parse(word).units], counts[foil]
-            if self.matched and abs(own - foil_count) > max(_MATCH_SHARE * own, _MATCH_COUNT):
-                raise SettingError(
-                    (*path, "matched"),
-                    f"“{word}” is heard {own} times, and the nearest part-word {foil_count}. "
-                    "Make other words more frequent with `weights`, and test only the rarer ones.",
-                )
-            foils[word].append(".".join(foil))
-            taken.add(foils[word][-1])
-        return foils
-
-    def put_in(
-        self, sentences: Sequence[Item], foils: dict[str, list[str]], rng: Random
-    ) -> list[Item]:
-        """Give each sentence foils in which one of its words is replaced, evenly over places."""
-        made = [dict(sentence) for sentence in sentences]
-        by_length: defaultdict[int, list[Item]] = defaultdict(list)
-        for item in made:
-            by_length[len(item["form"].split())].append(item)
-        for length, items in by_length.items():
-            for item, at in zip(items, evenly(range(length), len(items), rng), strict=True):
-                words = item["form"].split()
-                for column, foil in zip(self.columns, foils[words[at]], strict=True):
-                    item[column] = " ".join([*words[:at], foil, *words[at + 1 :]])
-        return made
-
     def words_among(self, pool: Sequence[Item]) -> tuple[Sequence[Item], dict[int, list[Item]]]:
         """Undo `set_apart`: return the words, and each one's foils by its `id`."""
         if self.kind == "items" or foil_columns(pool[0]):
@@ -324,24 +247,3 @@ def row_of(candidate: Item) -> Item:
 
 
 AnyFoils = Annotated[Foils, shorthand(lambda kind: {"kind": kind})]
-
-
-def _syllable_runs(
-    heard: Sequence[str], lengths: set[int]
-) -> tuple[Counter[Units], dict[Units, None]]:
-    """Count each run of syllables that was heard, and list those that straddle one boundary."""
-    counts: Counter[Units] = Counter()
-    straddling: dict[Units, None] = {}
-    for sequence in map(Segmentation.parse, heard):
-        units, cuts = sequence.units, set(sequence.cuts)
-        edges = {0, *cuts, len(units)}
-        word_at = list(accumulate(place in cuts for place in range(len(units))))
-        for length in sorted(lengths):
-            runs = [units[start : start + length] for start in range(len(units) - length + 1)]
-            counts.update(runs)
-            for start, (first, last) in enumerate(
-                zip(word_at, word_at[length - 1 :], strict=False)
-            ):
-                if last == first + 1 and not (start in edges and start + length in edges):
-                    straddling[runs[start]] = None
-    return counts, straddling

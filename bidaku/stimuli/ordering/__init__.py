@@ -13,8 +13,8 @@ from bidaku.fixes import Fix
 from bidaku.language.english import listed
 from bidaku.options import Options, Path, SettingError
 from bidaku.stimuli.items import Column, Columns, Filter, Item, filtered, grouped, require_columns
-from bidaku.stimuli.order_constraints import MaxRun, MinDistance, NeverAfter, OrderConstraint
-from bidaku.stimuli.shuffling import shuffle_within
+from bidaku.stimuli.ordering.constraints import MaxRun, MinDistance, NeverAfter, OrderConstraint
+from bidaku.stimuli.ordering.shuffling import shuffle_within
 
 T = TypeVar("T")
 MAX_TRIALS = 10_000

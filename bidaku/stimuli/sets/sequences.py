@@ -11,8 +11,9 @@ from pydantic import Field, model_validator
 
 from bidaku.asking import Ask
 from bidaku.language.phones import without_voice
-from bidaku.language.segmentation import Segmentation
+from bidaku.language.segmentation import Segmentation, require_dots
 from bidaku.options import Path, SettingError, problem_at, shorthand
+from bidaku.stimuli.context import blaming
 from bidaku.stimuli.items import (
     JOINT,
     Item,
@@ -25,10 +26,10 @@ from bidaku.stimuli.items import (
     require_columns,
     words_column,
 )
-from bidaku.stimuli.order_constraints import MinDistance
 from bidaku.stimuli.ordering import Spacing, evenly, in_proportion
-from bidaku.stimuli.shuffling import shuffle_within
-from bidaku.stimuli.targets import EDGE_WORDS, as_word, places, positions, replace_syllables
+from bidaku.stimuli.ordering.constraints import MinDistance
+from bidaku.stimuli.ordering.shuffling import shuffle_within
+from bidaku.stimuli.sets.targets import EDGE_WORDS, as_word, places, positions, replace_syllables
 
 T = TypeVar("T")
 TokenSampler = Callable[[Sequence[Item], int], list[Item]]
@@ -106,6 +107,8 @@ class Stream(Spacing):
         at_place = positions(words)
         names = list(at_place) if self.targets == ("syllables",) else self.targets
         targets = [as_word(name, words) for name in names]
+        with blaming((*path, "targets")):
+            require_dots(self._searched_syllables(targets, at_place))
         for target in targets:
             self._require_placeable(target, words, path)
         items = []
@@ -120,6 +123,13 @@ class Stream(Spacing):
             position = at_place.get(identity(without_voice(target["form"])), "")
             items.append(_joined(tokens) | cue | {"position": position})
         return items
+
+    def _searched_syllables(self, targets: Sequence[Item], syllables: Collection[str]) -> list[str]:
+        """Return those of the words' syllables that a target takes the place of, or lies inside."""
+        if self.replace or self.targets == ("syllables",):
+            return list(syllables)
+        forms = [identity(without_voice(target["form"])) for target in targets]
+        return [each for each in syllables if any(x in each and x != each for x in forms)]
 
     def _require_placeable(self, target: Item, words: Sequence[Item], path: Path) -> None:
         form, is_recorded = target["form"], own_sound(words[0]) == "sound"
@@ -214,9 +224,13 @@ def draw_sentences(
     return [_joined(row) for row in rows]
 
 
+def has_slots(words: Sequence[Item]) -> bool:
+    return any(word.get("slot") for word in words)
+
+
 def slots_of(words: Sequence[Item]) -> list[list[Item]]:
     """Group words by slot, in the order of the slots' numbers, or else as they are first listed."""
-    slots = grouped(words, ["slot"]) if "slot" in words[0] else {}
+    slots = grouped(words, ["slot"]) if has_slots(words) else {}
     is_numbered = all(name.isdecimal() for (name,) in slots)
     return [
         slots[key] for key in (sorted(slots, key=lambda k: float(k[0])) if is_numbered else slots)

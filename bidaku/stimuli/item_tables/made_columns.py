@@ -55,7 +55,10 @@ class Derived(Options):
         context: StimulusContext,
         rng: Random,
         path: Path,
+        *,
+        is_dealt: bool,
     ) -> None:
+        """A column that `is_dealt` moves as a whole, and so need not follow those it is made of."""
         with blaming(path):
             rules = [Rule.parse(each, context.features, sounds) for each in self.rules or ()]
             # Each can double a form's length.
@@ -67,7 +70,7 @@ class Derived(Options):
                     raise SettingError(
                         path, f"this makes values of {len(text):,} characters. Shorten it."
                     )
-                twin = _twin_text(self, item, path)
+                twin = "" if is_dealt else _twin_text(self, item, path)
                 item.pop(twin_of(column), None)
                 if is_from_grammar([item]) or (JOINT in text and is_picture(_without_blanks(text))):
                     text, twin = _without_blanks(text), _without_blanks(twin)
