@@ -1,12 +1,13 @@
 """How often a pair's matcher found the director's meaning."""
 
+from functools import partial
 from math import ceil
 
 import pandas as pd
 
+from bidaku.analysis.links.generations import numbers_in
 from bidaku.analysis.rates import chances
 from bidaku.analysis.trial_table import TrialTable
-from bidaku.tables import cell_text
 
 _COLUMNS = frozenset({"pair", "partner", "turn", "role", "success"})
 _PAIR = ["condition", "version", "simulated", "pair"]
@@ -23,12 +24,7 @@ def turns_in(table: TrialTable) -> pd.DataFrame:
     A turn is in the table twice, unless one partner is a confederate or is left out. In a chain,
     it has its `chain` and `generation` only if the pair's language was passed on.
     """
-    frame = table.frame
-
-    def number(name: str) -> pd.Series:
-        cells = frame[name] if name in frame else pd.Series("", frame.index)
-        return pd.to_numeric(cells.astype(object).map(cell_text), errors="coerce")
-
+    frame, number = table.frame, partial(numbers_in, table.frame)
     is_in_chain = number("passed_on") == 1
     trials = pd.DataFrame(
         {

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from math import nan
 from typing import Any
 
@@ -68,16 +69,19 @@ def generations_in(table: TrialTable, study: Study | None = None) -> list[Genera
     return found
 
 
+def texts_in(frame: pd.DataFrame, column: str) -> pd.Series:
+    """Return a column as the export spells it. One that the table lacks is blank."""
+    cells = frame[column] if column in frame else pd.Series("", frame.index)
+    return cells.astype(object).map(cell_text).astype(object)
+
+
+def numbers_in(frame: pd.DataFrame, column: str) -> pd.Series:
+    return pd.to_numeric(texts_in(frame, column), errors="coerce")
+
+
 def _trials(table: TrialTable) -> pd.DataFrame:
     frame, structure = table.frame, table.structure
-
-    def text(name: str) -> pd.Series:
-        cells = frame[name] if name in frame else pd.Series("", frame.index)
-        return cells.astype(object).map(cell_text).astype(object)
-
-    def number(name: str) -> pd.Series:
-        return pd.to_numeric(text(name), errors="coerce")
-
+    text, number = partial(texts_in, frame), partial(numbers_in, frame)
     trials = frame[["participant", "simulated", "trial", "attempt", "response"]].assign(
         condition=table.conditions,
         version=number("version").fillna(1).astype(int),

@@ -19,9 +19,9 @@ from bidaku.analysis.platforms.results import (
     PlatformResults,
     concatenated,
     find_column,
-    listed,
 )
 from bidaku.errors import UserError
+from bidaku.language.english import abridged
 from bidaku.notes import note
 from bidaku.tables import MAX_MEGABYTES, read_bytes, require_size
 
@@ -72,7 +72,7 @@ def _data_files(path: Path, sizes: Mapping[str, int]) -> list[str]:
         and not _ABOUT.fullmatch(file.stem)
     ]
     if not names:
-        has = f" It has {listed(shown)}." if shown else ""
+        has = f" It has {abridged(shown)}." if shown else ""
         raise UserError(f"{path} has no file of results, such as CSV, JSON or xlsx.{has}")
     if len(names) > MAX_FILES:
         raise UserError(f"{path} has over {MAX_FILES:,} files. Name the folder of the results.")
@@ -83,7 +83,7 @@ def _data_files(path: Path, sizes: Mapping[str, int]) -> list[str]:
 
 def _note_left_out(path: Path, names: Collection[str], why: str) -> None:
     if names:
-        note(f"{path}: files that {why} were left out: {listed(names, 12)}.")
+        note(f"{path}: files that {why} were left out: {abridged(names, 12)}.")
 
 
 def _together(
@@ -144,7 +144,7 @@ def _with_trials(
         return exports
     kept = {file: x for file, x in read.items() if all(file in y for y in holders.values())}
     if not kept:
-        some = "; ".join(f"{name} is in {listed(sorted(x), 2)}" for name, x in holders.items())
+        some = "; ".join(f"{name} is in {abridged(sorted(x), 2)}" for name, x in holders.items())
         raise UserError(f"{path}: no one file has all the columns that are needed: {some}.")
     lacking: dict[str, list[str]] = {}
     for file in [name for name in read if name not in kept]:
@@ -152,7 +152,7 @@ def _with_trials(
         lacking.setdefault(absent, []).append(file)
         if _is_a_participants(file, read[file], kept, file in holders.get(answer, ())):
             own = _own_columns(read[file], kept)
-            instead = f", but has {listed(own)}" if own else ""
+            instead = f", but has {abridged(own)}" if own else ""
             raise UserError(
                 f"{path}/{file} is like the other files, and has no column `{absent}`{instead}. "
                 "Give it that column; or if it is no participant's, move it away."
@@ -229,7 +229,7 @@ def _people(names: Sequence[str]) -> dict[str, str]:
 def _labelled(results: PlatformResults, name: str, person: str, files: int) -> pd.DataFrame:
     frame = results.frame.set_axis([f"{label} of {name}" for label in results.frame.index])
     marks: dict[str, object] = {FILE: person}
-    if PERSON not in frame or (results.platform.person.startswith("each") and files > 1):
+    if PERSON not in frame or (files > 1 and not results.platform.has_ids):
         # A file of several runs is of several people, except in JATOS's folder for one.
         is_shared = PERSON in frame and frame[PERSON].nunique() > 1
         is_shared = is_shared and not _JATOS_RESULT.fullmatch(person)

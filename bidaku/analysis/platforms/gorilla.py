@@ -17,6 +17,7 @@ from bidaku.analysis.platforms.results import (
 
 _IDS = ("participant_private_id", "participant_public_id")
 _SCREENS = ("screen_name", "screen_number", "screen", "zone_type", "component_name")
+_KINDS = (*_SCREENS, "attempt")
 _TRIALS = ("tree_node_key", "repeat_key", "trial_number", "spreadsheet_row", "display")
 _ENDS = r"(BEGIN|END) (TASK|QUESTIONNAIRE)"
 
@@ -41,7 +42,7 @@ def _tidied(frame: pd.DataFrame) -> pd.DataFrame:
     person = cells(frame, *_IDS)
     marks = {ASIDE: aside, PERSON: person}
     if "trial_number" in frame:
-        marks |= {TRIAL: person + " " + joined(frame, _TRIALS), KIND: joined(frame, _SCREENS)}
+        marks |= {TRIAL: person + " " + joined(frame, _TRIALS), KIND: joined(frame, _KINDS)}
     return frame.assign(**marks)
 
 
@@ -60,8 +61,9 @@ GORILLA = Platform(
     _recognises,
     _tidied,
     person="Gorilla's ID",
+    has_ids=True,
     knows_people=True,
     aside_columns=["zone_type", "response_type"],
-    kind_columns=[*_SCREENS, "zone_name", "object_name"],
+    kind_columns=[*_SCREENS, "zone_name", "object_name", "attempt"],
     remarks=_remarks,
 )

@@ -131,10 +131,15 @@ def _value(written: str) -> str:
 
 
 def _tidied(frame: pd.DataFrame) -> pd.DataFrame:
-    is_mark = cells(frame, "parameter").str.fullmatch(r"_\w+_")
+    parameters = cells(frame, "parameter")
+    is_mark = parameters.str.fullmatch(r"_\w+_")
+    # A text box logs its first and its final text. A sentence's numbered words are all one kind.
+    events = frame.assign(parameter=parameters.mask(parameters.str.isdecimal(), ""))
     marks = {
         ASIDE: is_mark.map({True: "marks of a trial's start or end", False: ""}),
-        KIND: joined(frame, _ELEMENTS).mask(is_mark, joined(frame, ["parameter", "value"])),
+        KIND: joined(events, [*_ELEMENTS, "parameter"]).mask(
+            is_mark, joined(frame, ["parameter", "value"])
+        ),
         TRIAL: joined(frame, [PERSON, *_ITEM_NUMBERS]),
         SUBMISSION: cells(frame, SUBMISSION, PERSON),
     }

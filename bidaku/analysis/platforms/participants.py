@@ -12,9 +12,9 @@ from bidaku.analysis.platforms.results import (
     SUBMISSION,
     PlatformResults,
     is_missing,
-    listed,
 )
 from bidaku.errors import UserError
+from bidaku.language.english import abridged
 from bidaku.notes import note
 
 _ID = re.compile(
@@ -64,10 +64,8 @@ def _filled(results: PlatformResults, blank: pd.Series, source: str) -> pd.Serie
     own = people.map(dict(pairs.drop_duplicates("person", keep=False)[["person", "id"]].to_numpy()))
     nameless = blank & ~people.isin(pairs["person"]) & ~people.isin(pairs["id"])
     if nameless.any():
-        note(
-            f"{results.path}: `participant` is blank throughout {listed(people[nameless].unique())}"
-            f", so {source} stands for it there."
-        )
+        whose = abridged(people[nameless].unique())
+        note(f"{results.path}: `participant` is blank throughout {whose}, so {source} stands in.")
     return ids.mask(blank, own.fillna("")).mask(nameless, people).astype(object)
 
 
@@ -86,16 +84,17 @@ def check_ids(
         repeated = pairs[name][pairs[name].duplicated()].unique()
         again = known[known[name].isin(repeated)]
         if unit == FILE and not (sessions or _are_sessions(again, name)):
-            files = pairs[FILE][pairs[name] == repeated[0]]
-            more = f" So are {listed(repeated[1:])}." if len(repeated) > 1 else ""
+            own = pairs[FILE][pairs[name] == repeated[0]]
+            files = abridged(own)
+            more = f" So are {abridged(repeated[1:])}." if len(repeated) > 1 else ""
             raise UserError(
-                f"{results.path}: {name} {repeated[0]} is in several files: {listed(files)}.{more} "
+                f"{results.path}: {name} {repeated[0]} is in several files: {files}.{more} "
                 "If they are sessions of one person, add --sessions. If they are different "
                 f"people, add --column {name}={FILE}. If one is a false start or a copy, move it "
-                f"away, or add --only '{FILE}!={files.iloc[0]}'."
+                f"away, or add --only '{FILE}!={own.iloc[0]}'."
             )
         what = "files" if unit == FILE else "submissions"
-        note(f"{results.path}: {name} {listed(repeated)} is one person in several {what}.")
+        note(f"{results.path}: {name} {abridged(repeated)} is one person in several {what}.")
 
 
 def _is_id(name: str, pairs: pd.DataFrame, unit: str) -> bool:

@@ -12,6 +12,8 @@ _IMPORT_ID = re.compile(r"""\{["']+ImportId""")
 _RESPONSE_ID = re.compile(r"R_\w+")
 _OLD_NAME = re.compile(r"v\d+")
 _TRIED_OUT = ("survey preview", "survey test", "preview", "test")
+_TRIED_OUT_CODES = ("1", "2")
+"""The `status` of a preview and of a test, which is all that the legacy format has to show them."""
 
 
 def _recognises(frame: pd.DataFrame) -> bool:
@@ -24,7 +26,7 @@ def _recognises(frame: pd.DataFrame) -> bool:
 
 
 def _tidied(frame: pd.DataFrame) -> pd.DataFrame:
-    if cells(frame, "v1").head(1).eq("ResponseID").any():
+    if is_legacy := cells(frame, "v1").head(1).eq("ResponseID").any():
         # The legacy format numbers its own columns, and names them in the second row.
         names = {x: column_name(frame[x].iloc[0]) for x in frame if _OLD_NAME.fullmatch(str(x))}
         frame = frame.rename(columns={x: new for x, new in names.items() if new not in frame})
@@ -38,6 +40,8 @@ def _tidied(frame: pd.DataFrame) -> pd.DataFrame:
         is_heading.iloc[0] = True
     is_trial_run = cells(frame, "distributionchannel").str.lower().isin(_TRIED_OUT)
     is_trial_run |= cells(frame, "status").str.lower().isin(_TRIED_OUT[:2])
+    if is_legacy:
+        is_trial_run |= cells(frame, "status").isin(_TRIED_OUT_CODES)
     aside = is_trial_run.map({True: "previews and generated test responses", False: ""})
     aside = aside.mask(is_heading, HEADINGS)
     return frame.assign(**{ASIDE: aside.astype(object), PERSON: ids})
@@ -60,6 +64,7 @@ QUALTRICS = Platform(
     _recognises,
     _tidied,
     person="responseid",
+    has_ids=True,
     aside_columns=["status", "distributionchannel"],
     remarks=_remarks,
 )

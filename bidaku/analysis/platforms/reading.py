@@ -22,10 +22,10 @@ from bidaku.analysis.platforms.results import (
     cells,
     find_column,
     is_missing,
-    listed,
 )
 from bidaku.analysis.platforms.selection import RowSelection, filtered, recoded, renamed, stacked
 from bidaku.errors import UserError
+from bidaku.language.english import abridged
 from bidaku.notes import note
 from bidaku.tables import MAX_MEGABYTES, column_name, read_bytes
 
@@ -120,7 +120,7 @@ def _responses(
     name = next(filter(None, (find_column(x, results.columns) for x in answers)), None)
     has_answer = results.frame[name] != "" if name else pd.Series(True, is_aside.index)
     if has_answer.any() and is_aside[has_answer].all():
-        kinds = listed(results.frame[ASIDE][has_answer].unique())
+        kinds = abridged(results.frame[ASIDE][has_answer].unique())
         note(f"{results.path}: the only answers are in {kinds}, so those were kept.")
         return results
     return _without(results, is_aside)
@@ -148,7 +148,7 @@ def _in_role(results: PlatformResults, role: str) -> str | None:
     if len(found) > 1:
         counts = {name: int((frame[name] != "").sum()) for name in found}
         ranked = sorted(found, key=counts.__getitem__, reverse=True)
-        options = listed((f"{name} ({counts[name]:,} rows)" for name in ranked), 8)
+        options = abridged((f"{name} ({counts[name]:,} rows)" for name in ranked), 8)
         raise UserError(
             f"{results.path}: `{role}` could be any of {options}. Say which, as in "
             f"--column {role}={ranked[0]}."
@@ -168,22 +168,26 @@ def _with_answer(
 def _check_one_kind(
     results: PlatformResults, rows: pd.DataFrame, selection: RowSelection, needs: Sequence[str]
 ) -> None:
-    """Look for trials with several kinds of row, such as a rating beside a choice."""
-    columns = [name for name in results.platform.kind_columns if name in rows]
-    named = [*selection.filtered, *needs]
-    if TRIAL not in rows or any(find_column(name, columns) for name in named):
+    """Refuse trials with several kinds of row, such as a rating beside a choice.
+
+    Rows that differ in a column which the user has named are meant to be there together.
+    """
+    if TRIAL not in rows:
         return
-    kinds = rows[[*rows.columns.intersection([FILE]), TRIAL, KIND]].drop_duplicates()
-    is_extra = kinds.drop(columns=KIND).duplicated() & (kinds[TRIAL] != "")
+    columns = [name for name in results.platform.kind_columns if name in rows]
+    named = {find_column(name, columns) for name in (*selection.filtered, *needs)}
+    trial = list(rows.columns.intersection([FILE, TRIAL, *filter(None, named)]))
+    kinds = rows[[*trial, KIND]].drop_duplicates()
+    is_extra = kinds.duplicated(trial) & (kinds[TRIAL] != "")
     if not is_extra.any():
         return
-    own = rows[rows[TRIAL] == kinds[TRIAL][is_extra].iloc[0]]
+    own = rows[(rows[trial] == kinds[trial][is_extra].iloc[0]).all(axis=1)]
     telling = next((name for name in columns if own[name].nunique() > 1), None)
     choice = "parameter=_Trial_ --only value=End"
     if telling:
-        usual = listed(f"{x} ({n:,} rows)" for x, n in rows[telling].value_counts().items())
+        usual = abridged(f"{x} ({n:,} rows)" for x, n in rows[telling].value_counts().items())
         choice = f"{telling}=…, which is {usual}"
     raise UserError(
         f"{results.place(is_extra.idxmax())}: this trial has several rows that could be its "
-        f"answer ({listed(own[KIND].unique(), 4)}). Say which to take, with --only {choice}."
+        f"answer ({abridged(own[KIND].unique(), 4)}). Say which to take, with --only {choice}."
     )

@@ -10,6 +10,7 @@ from typing import Self
 import pandas as pd
 
 from bidaku.errors import UserError
+from bidaku.language.english import abridged
 from bidaku.notes import note
 from bidaku.options import suggest
 from bidaku.tables import column_name, missing_values
@@ -37,14 +38,16 @@ class Platform:
     """Whether a table is this platform's, by its columns and its first two rows."""
     tidied: Callable[[pd.DataFrame], pd.DataFrame]
     """The table with plain values in its cells, and its rows marked."""
-    person: str = ""
+    person: str = "each list of trials"
     """What `PERSON` is, for a note."""
+    has_ids: bool = False
+    """Whether `PERSON` is an ID of the platform's. Otherwise it counts from 1 in each file."""
     knows_people: bool = False
     """Whether the platform gives out the IDs itself, so that two people never share one."""
     aside_columns: Sequence[str] = ()
     """A user who chooses rows by one of these gets those that are usually set aside."""
     kind_columns: Sequence[str] = ()
-    """A user who chooses rows by one of these has said which kinds of row to take."""
+    """What tells one trial's rows apart, with the most useful to choose them by first."""
     roles: Mapping[str, str] = field(default_factory=dict)
     """For `response` and `correct`, a pattern for the platform's own names."""
     check: Callable[["PlatformResults"], None] = lambda _: None
@@ -94,7 +97,7 @@ class PlatformResults:
         """Return the remedy for a column that is not there."""
         hint = suggest(column_name(name), self.columns)
         if not hint.startswith("Did you mean"):
-            hint = f"It has: {listed(self.columns, 40)}."
+            hint = f"It has: {abridged(self.columns, 40)}."
         if PERSON in self.frame and "participant" not in (*self.columns, name):
             return f"{hint} `participant` stands for {self.person}."
         return hint
@@ -104,14 +107,14 @@ class PlatformResults:
         """What `PERSON` is, for a message."""
         if FILE in self.frame and self.frame[PERSON].equals(self.frame[FILE]):
             return "each file's name"
-        return self.platform.person or "each list of trials"
+        return self.platform.person
 
     def note_columns(self, used: Iterable[str], others: str = "Not used") -> None:
         taken = list(dict.fromkeys(used))
         named = [f"{x} (from {self.sources[x]})" if x in self.sources else x for x in taken]
         sources = [self.sources.get(name) for name in taken]
         left = [name for name in self.columns if name not in (*taken, *sources)]
-        rest = f" {others}: {listed(left, 12)}." if left else ""
+        rest = f" {others}: {abridged(left, 12)}." if left else ""
         note(f"{self.path}: the columns used are {', '.join(named)}.{rest}")
 
 
@@ -125,12 +128,6 @@ def find_column(name: str, columns: Collection[str]) -> str | None:
 
 def _letters(name: str) -> str:
     return re.sub(r"(?<!\d)[\W_]+|[\W_]+(?!\d)", "", name)
-
-
-def listed(names: Iterable[object], most: int = 6) -> str:
-    every = [f"{name!s:.80}" for name in names]
-    more = f" and {len(every) - most:,} more" if len(every) > most else ""
-    return ", ".join(every[:most]) + more
 
 
 def is_missing(column: pd.Series) -> pd.Series:
@@ -188,5 +185,5 @@ def with_column_names(frame: pd.DataFrame, path: str) -> pd.DataFrame:
             counts[name] += 1
         names.append(f"{name}_{counts[name]}")
     if numbered := [new for new, (old, _) in zip(names, kept, strict=True) if new != old]:
-        note(f"{path}: columns that share a name were numbered in order: {listed(numbered)}.")
+        note(f"{path}: columns that share a name were numbered in order: {abridged(numbered)}.")
     return pd.DataFrame(values[:, [place for _, place in kept]], frame.index, names, object)

@@ -6,8 +6,9 @@ from fnmatch import fnmatchcase
 
 import pandas as pd
 
-from bidaku.analysis.platforms.results import PlatformResults, find_column, is_missing, listed
+from bidaku.analysis.platforms.results import PlatformResults, find_column, is_missing
 from bidaku.errors import UserError
+from bidaku.language.english import abridged
 from bidaku.notes import note
 from bidaku.options import suggest
 from bidaku.tables import column_name, missing_values
@@ -70,7 +71,7 @@ def stacked(results: PlatformResults, stack: Mapping[str, Sequence[str]]) -> Pla
         [f"{x}, column {name}" for x in wide.index for name in items], name=wide.index.name
     )
     long = pd.DataFrame(wide.to_numpy().repeat(len(items), axis=0), index, wide.columns, object)
-    note(f"{results.path}: {len(items):,} columns were stacked as trials: {listed(items)}.")
+    note(f"{results.path}: {len(items):,} columns were stacked as trials: {abridged(items)}.")
     return results.holding(pd.concat([long, pd.DataFrame(added, index, dtype=object)], axis=1))
 
 
@@ -113,7 +114,7 @@ def filtered(results: PlatformResults, only: Mapping[str, Sequence[str]]) -> Pla
             )
         keep &= column.isin(matches) != name.endswith("!")
     if only and not keep.any():
-        raise UserError(f"{results.path}: no row meets all of the conditions on {listed(only)}.")
+        raise UserError(f"{results.path}: no row meets all of the conditions on {abridged(only)}.")
     return results.holding(frame[keep]) if only else results
 
 

@@ -64,6 +64,11 @@ def test_qualtricss_legacy_format_names_its_columns_in_the_second_row(save):
     assert rows(path, "q1 finished participant") == ["2|1|R_1"]
 
 
+def test_the_legacy_formats_previews_are_known_by_their_status(save):
+    path = save("a.csv", "V1,V2,Q1\nResponseID,Status,A word?\nR_1,1,2\nR_2,0,1\n")
+    assert rows(path, "q1 participant") == ["1|R_2"]
+
+
 def test_a_column_for_each_trial_is_stacked(save):
     path, stack = save("a.csv", SURVEYS["a.csv"]), {"old": ["Q1_*"], "new": ["Q2"]}
     data = read_dataset(path, Layout(task="yes-no", factors=["arm"], stack=stack))
@@ -127,6 +132,14 @@ def test_a_rating_after_a_choice_is_not_a_wrong_answer(save):
     ):
         rows(path, "correct")
     assert rows(path, "correct", only={"screen_name": ["ask"]}) == ["1", "0"]
+
+
+def test_a_second_attempt_at_a_screen_is_not_another_trial(save):
+    again = "71,1,ask,response_keyboard,j,2,0,,wug\n71,2,cross"
+    path = save("a.csv", GORILLA_1.replace("71,2,cross", again))
+    with pytest.raises(UserError, match="--only attempt="):
+        rows(path, "correct")
+    assert rows(path, "correct", only={"attempt!": ["2"]}) == ["1", "0"]
 
 
 def test_two_columns_of_one_name_must_be_chosen_between(save):

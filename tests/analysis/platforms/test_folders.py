@@ -92,3 +92,10 @@ def test_a_jatos_participant_has_a_folder_with_a_file_for_each_component(save, t
     save("jatos/metadata.json", '{"data": [{"studyId": 1}]}')
     people = [row.split("|")[1] for row in rows(tmp_path / "jatos", "correct participant")]
     assert people == ["study_result_1"] * 5 + ["study_result_2"]
+
+
+def test_the_first_lists_of_two_files_are_two_people(save):
+    for name in "ab":
+        lists = [[{"correct": n, "word": name + word} for word in "xy"] for n in (1, 0)]
+        path = save(f"data/{name}.json", json.dumps(lists))
+    assert set(rows(path.parent, "correct participant")) == {"1|a 1", "0|a 2", "1|b 1", "0|b 2"}

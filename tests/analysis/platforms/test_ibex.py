@@ -47,6 +47,24 @@ def test_a_trials_several_events_are_not_several_trials(save, outcome):
         rows(save("results.csv", PCIBEX), outcome)
 
 
+def test_a_filter_that_leaves_several_events_does_not_make_them_trials(save):
+    path = save("results.csv", PCIBEX)
+    with pytest.raises(UserError, match="--only pennelementname="):
+        rows(path, "value", only={"controller_name": ["PennController"]})
+    assert len(rows(path, "value", only={"pennelementtype": ["Key", "Scale"]})) == 6
+    assert len(rows(path, "value pennelementname")) == 6
+
+
+def test_a_text_boxs_first_letter_is_no_answer_but_a_sentences_words_each_are(save):
+    def logging(element, first, second):
+        text = PCIBEX.replace("Key,answer,PressedKey", f"{element},{first}")
+        return save("results.csv", text.replace("Scale,sure,Choice", f"{element},{second}"))
+
+    with pytest.raises(UserError, match="--only parameter="):
+        rows(logging("TextInput,box", "Final", "First"), "value", only={"pennelementname": ["box"]})
+    assert len(rows(logging("Controller-DashedSentence,text", 1, 2), "value")) == 6
+
+
 def test_the_marks_of_a_trial_can_be_asked_for(save):
     assert len(rows(save("results.csv", PCIBEX), "word", only={"parameter": ["_Trial_"]})) == 3
 
