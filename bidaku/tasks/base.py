@@ -1,7 +1,7 @@
 """What a task declares. The rest of bidaku asks for these things, and never for a task's name."""
 
 import inspect
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path as FilePath
@@ -15,7 +15,7 @@ from bidaku.language.english import counted
 from bidaku.language.learner_input import LearnerInput, Prediction
 from bidaku.language.spelling import Spelling
 from bidaku.options import Options, Path, first_problem, problem_at
-from bidaku.stimuli.items import Item
+from bidaku.stimuli.items import Item, identity
 from bidaku.stimuli.media.audio import Delivery
 from bidaku.stimuli.sets import ItemSet
 from bidaku.stimuli.speech import Voice
@@ -94,6 +94,8 @@ class TrialContext:
     """Those of the phase's Markdown. A version that an earlier release launched has none."""
     spaces_count: bool = True
     """Whether they can in a typed answer. They cannot in a version of the first release."""
+    identity: Callable[[str], str] = identity
+    """Gives a key that is equal for two ways of writing one form or file."""
 
 
 class Phase(Options):

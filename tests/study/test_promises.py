@@ -11,7 +11,7 @@ from bidaku.study import check_study, draw_materials, draw_plan
 from bidaku.study.changes import same_design
 from bidaku.study.plans.drawing import draw_items
 from tests.support.media import recording
-from tests.support.studies import forms, phases_of, tiny
+from tests.support.studies import forms, phases_of, study_of, tiny
 
 
 def plans(study, count=25):
@@ -63,6 +63,23 @@ def test_nothing_in_an_unheard_trial_was_heard(learn, test, settings):
     study = tiny(f"{{name: a, task: listen, {learn}}}", f"{{name: b, {test}}}", **settings)
     for phases in plans(study):
         assert not sounds_of(phases["a"]) & sounds_of(phases["b"])
+
+
+def test_files_of_one_name_in_two_folders_are_two_items_unless_one_is_a_copy():
+    def study(test, pitches):
+        assets = dict(zip(["a/1.wav", "b/1.wav"], map(recording, pitches), strict=True))
+        phases = "{name: a, task: listen, items: {where: {who: a}}}", f"{{name: b, {test}}}"
+        return tiny(*phases, items='{files: "{who}/*.wav"}', assets=assets)
+
+    old = study("task: yes-no, items: {heard: yes}", [300, 400])
+    # A server has the materials, and not the files.
+    served = study_of(old.files["tiny.yaml"]).cells[0]
+    trials = draw_plan(served, check_study(old)[0][0]).trials
+    assert [trial.sounds for trial in trials if trial.phase == "b"] == [("a/1.wav",)]
+    new = "task: yes-no, items: {where: {who: b}, unheard: yes}"
+    check_study(study(new, [300, 400]))
+    with pytest.raises(UserError, match="is heard in `a`"):
+        check_study(study(new, [300, 300]))
 
 
 def test_what_a_test_holds_unheard_is_no_foil_before_it():

@@ -103,6 +103,13 @@ def test_symbols_that_are_pictures_are_the_keys(settings, answer, response):
     assert (scored.response, scored.correct) == (response, True)
 
 
+def test_pictures_of_one_name_in_two_folders_are_two_keys():
+    files = {"a/1.png": FILES["red.png"], "b/1.png": FILES["blue.png"]}
+    phase = "{name: a, task: typed, key: row, symbols: [a/1.png, b/1.png]}"
+    [trial] = trials_of(study_of("items: {rows: [{form: ba, row: a/1.png}]}", phase, files=files))
+    assert [TASKS["typed"].read_answer(trial, key).correct for key in "12"] == [True, False]
+
+
 def test_a_target_in_a_stream_of_shapes_is_timed_by_its_steps():
     settings = (
         "items: {rows: [{form: a.b.c b.a, target: b}]}\nscript: {pictures: shapes, per: syllable}"

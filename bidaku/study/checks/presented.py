@@ -2,16 +2,14 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
-from hashlib import sha256
 from typing import Literal, NamedTuple
 
-from bidaku.errors import UserError
 from bidaku.language.phones import STRESS, normalise
 from bidaku.stimuli.folder import Folder
 from bidaku.stimuli.items import JOINT, Item, form_of, is_picture, is_recording
 from bidaku.stimuli.scenes import is_scene, written_out
 from bidaku.study.checks.planned_runs import PlannedPhase, words_of
+from bidaku.study.materials import digest_of
 from bidaku.tasks.item_phase import ItemPhase
 from bidaku.tasks.trial import Trial
 
@@ -74,9 +72,7 @@ class Identities(dict[str, str]):
             parts = (self[each] for each in written_out(name).split(JOINT) if each)
             self[name] = JOINT.join(parts)
         else:
-            self[name] = name
-            with suppress(UserError):
-                self[name] = sha256(self.folder.read(name)).hexdigest() if "." in name else name
+            self[name] = digest_of(name, self.folder)
         return self[name]
 
 

@@ -82,7 +82,7 @@ def undotted_words(group: PlannedCell) -> Iterator[Remark]:
         if first.sequences and first.teaches and is_about_segmenting(group, first):
             words = dict.fromkeys(x for each in first.utterances for x in each.split())
             if undotted := [word for word in words if with_dots(word) != word]:
-                about = "Learners, `boundaries` and generated foils take these for one syllable"
+                about = "Learners and `boundaries` take each of these for one syllable"
                 remedy = "Put dots between their syllables, as in bi.da.ku."
                 yield Remark("undotted-words", (*first.path, "items"), about, remedy, undotted)
 

@@ -1,14 +1,19 @@
 """What one variant of one cell fixes for its participants: words, sentences, foils, pictures."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from hashlib import sha256
 from random import Random
 
+from bidaku.errors import UserError
 from bidaku.options import Path
 from bidaku.stimuli.dealing import Decks, filled, other_deals, shuffled
+from bidaku.stimuli.folder import Folder
 from bidaku.stimuli.invented_script import pictures_of
-from bidaku.stimuli.items import Item
+from bidaku.stimuli.items import JOINT, Item, identity, is_picture, is_recording
 from bidaku.stimuli.media.audio import Delivery
+from bidaku.stimuli.scenes import pictures_in
 from bidaku.study.cells import Cell
 from bidaku.tasks.base import Phase
 from bidaku.tasks.item_phase import ItemPhase
@@ -39,6 +44,16 @@ class Materials:
     """Those labels, if any phase plays them."""
     spaces_count: bool = False
     """In typed answers. They did not in the first release, whose versions must keep one rule."""
+    namesakes: dict[str, str] = field(default_factory=dict)
+    """For files that differ and have one name in different folders: a path that tells them apart.
+    It is stored, since a server draws plans without the files."""
+
+    def identity(self, value: str) -> str:
+        """Return a key that is equal for two ways of writing one form, file or series of files."""
+        if not (is_recording(value) or is_picture(value)):
+            return identity(value)
+        names = pictures_in(value) if is_picture(value) else value.split(JOINT)
+        return JOINT.join(self.namesakes.get(name) or identity(name) for name in names)
 
     def dealt(self, rng: Random, inherited: Decks) -> "Materials":
         """Return one participant's, with nothing left to deal. `inherited` is not shuffled."""
@@ -94,3 +109,12 @@ def possible_pictures(cell: Cell, materials: Materials) -> Iterator[tuple[str, s
             yield phase.name, picture
     for name, pictures in materials.page_pictures.items():
         yield from ((name, picture) for picture in pictures)
+
+
+def digest_of(name: str, folder: Folder) -> str:
+    """Return a key that is equal for copies of a file. What is no file stands for itself."""
+    if (key := ("digest", name)) not in folder.made:
+        folder.made[key] = name
+        with suppress(UserError):
+            folder.made[key] = sha256(folder.read(name)).hexdigest() if "." in name else name
+    return str(folder.made[key])

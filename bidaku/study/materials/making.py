@@ -1,5 +1,6 @@
 """Drawing a variant's materials, and refusing items that could make no trial."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from random import Random
@@ -8,9 +9,16 @@ from bidaku.options import Path, SettingError
 from bidaku.stimuli.context import blaming
 from bidaku.stimuli.dealing import Decks, filled
 from bidaku.stimuli.file_columns import require_clear_form, require_spoken
-from bidaku.stimuli.items import Item, require_columns
+from bidaku.stimuli.items import JOINT, Item, identity, is_recording, require_columns
 from bidaku.study.cells import Cell, located
-from bidaku.study.materials import DEBRIEF, Materials, seeded
+from bidaku.study.materials import (
+    DEBRIEF,
+    Materials,
+    digest_of,
+    possible_pictures,
+    possible_sounds,
+    seeded,
+)
 from bidaku.study.materials.pools import PoolMaker
 from bidaku.study.materials.presentable import require_presentable
 from bidaku.study.materials.spelt_forms import variant_spelling
@@ -53,7 +61,7 @@ def draw_materials(cell: Cell, variant: int, *, trying_media: bool = True) -> Ma
             materials = _with_first_language(materials, design, design.chains, tables.meanings)
         if trying_media:
             require_presentable(cell, materials)
-        return materials
+        return replace(materials, namesakes=_namesakes(cell, materials))
 
 
 def _require_usable(cell: Cell, phase: ItemPhase, items: Sequence[Item], path: Path) -> None:
@@ -95,6 +103,22 @@ def _spelling(materials: Materials, tables: VariantTables) -> dict[str, str]:
 def _page_pictures(design: Design) -> dict[str, list[str]]:
     texts = {phase.name: phase.markdown for phase in design.phases} | {DEBRIEF: design.debrief}
     return {name: found for name, text in texts.items() if (found := pictures_named(text))}
+
+
+def _namesakes(cell: Cell, materials: Materials) -> dict[str, str]:
+    """Copies of one file are given one path, so that none passes for unheard."""
+    sounds = {x for _, _, x in possible_sounds(cell, materials) if is_recording(x)}
+    names = {name for sound in sounds for name in sound.split(JOINT)}
+    names.update(name for _, name in possible_pictures(cell, materials))
+    by_identity = defaultdict(list)
+    for name in sorted(names):
+        by_identity[identity(name)].append(name)
+    found: dict[str, str] = {}
+    for alike in (each for each in by_identity.values() if each[1:]):
+        firsts: dict[str, str] = {}
+        paths = {name: firsts.setdefault(digest_of(name, cell.folder), name) for name in alike}
+        found |= paths if len(firsts) > 1 else {}
+    return found
 
 
 def _with_first_language(

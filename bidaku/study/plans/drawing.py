@@ -7,7 +7,7 @@ from functools import partial
 from random import Random
 
 from bidaku.options import Path, SettingError
-from bidaku.stimuli.items import JOINT, Item, form_of, identity, own_sound, passes, words_column
+from bidaku.stimuli.items import JOINT, Item, form_of, own_sound, passes, words_column
 from bidaku.stimuli.sets import ItemSet
 from bidaku.stimuli.sets.foils import row_of
 from bidaku.study.materials import Materials, part_path, pool_name
@@ -31,7 +31,12 @@ class _Draw:
     source: str
     mixed_from: int
     """The index of the first phase that it is mixed with, or else its own."""
+    materials: Materials
     items: list[Item] = field(default_factory=list)
+
+    @property
+    def pool(self) -> list[Item]:
+        return self.materials.pools[pool_name(self.phase, self.part)]
 
     @property
     def path(self) -> Path:
@@ -49,11 +54,11 @@ class _Draw:
     def known_by(self, item: Item, column: str) -> set[str]:
         """Return what makes an item heard, if any of it was."""
         if column != "form":
-            return _identities([item.get(column, "")])
+            return self.identities([item.get(column, "")])
         if self.phase.stimulus_has_form(item) or not self._presented(item):
-            return _identities([form_of(item, own_sound(item))])
+            return self.identities([form_of(item, own_sound(item))])
         columns = self.phase.played(item) or self.phase.shown(item)
-        return _identities(form_of(item, each) for each in columns)
+        return self.identities(form_of(item, each) for each in columns)
 
     def gives(self, item: Item, column: str) -> set[str]:
         """Return all that a participant meets in an item: its foils, and the words of a sequence,
@@ -64,7 +69,10 @@ class _Draw:
         ]
         if column != "form":
             values += [item.get(column, ""), *item.get(words_column(column), "").split("\n")]
-        return _identities(values)
+        return self.identities(values)
+
+    def identities(self, values: Iterable[str]) -> set[str]:
+        return set(map(self.materials.identity, values)) - {""}
 
     def _presented(self, item: Item) -> list[str]:
         columns = [
@@ -82,6 +90,7 @@ def draw_items(design: Design, materials: Materials, rng: Random) -> dict[str, l
             settings,
             source_of(design, settings),
             group_of(design.phases, index).start,
+            materials,
         )
         for index, phase in enumerate(design.phases)
         if isinstance(phase, ItemPhase)
@@ -96,7 +105,7 @@ def draw_items(design: Design, materials: Materials, rng: Random) -> dict[str, l
     held_out = [d for d in reversed(draws) if d.settings.unheard and not d.settings.heard]
     for draw in dict.fromkeys([*fixed, *held_out, *draws]):
         if not draw.phase.follows:
-            _fill(draw, draws, materials, rng)
+            _fill(draw, draws, rng)
     drawn: dict[str, list[Item]] = {}
     for draw in draws:
         if draw.phase.follows:
@@ -105,14 +114,10 @@ def draw_items(design: Design, materials: Materials, rng: Random) -> dict[str, l
                 raise SettingError((*draw.path, "where"), "no trial before it has these values.")
             draw.items = kept
         if draw.settings.foils and draw.settings.foils.kind == "items":
-            _attach_foils(draw, draws, materials, rng)
+            _attach_foils(draw, draws, rng)
         _require_unheard(draw, draws)
         drawn.setdefault(draw.phase.name, []).extend(draw.items)
     return drawn
-
-
-def _identities(values: Iterable[str]) -> set[str]:
-    return set(map(identity, values)) - {""}
 
 
 def _met_before(index: int, draws: Sequence[_Draw], columns: Iterable[str]) -> Marks:
@@ -130,7 +135,7 @@ def _held_out(tests: Iterable[_Draw]) -> Marks:
     ]
 
 
-def _fill(draw: _Draw, draws: Sequence[_Draw], materials: Materials, rng: Random) -> None:
+def _fill(draw: _Draw, draws: Sequence[_Draw], rng: Random) -> None:
     settings = draw.settings
     needed = _met_before(draw.mixed_from, draws, settings.heard)
     barred = _met_before(draw.index, draws, settings.unheard if settings.count else ())
@@ -147,11 +152,11 @@ def _fill(draw: _Draw, draws: Sequence[_Draw], materials: Materials, rng: Random
             and not any(draw.gives(item, column) & kept for column, kept in reserved)
         )
 
-    pool = materials.pools[pool_name(draw.phase, draw.part)]
+    pool = draw.pool
     sample = partial(
         settings.draw, pool, rng=rng, path=draw.path, keeps_order=not draw.phase.order.shuffle
     )
-    if others := _rows_outside_lists(draw, draws, materials):
+    if others := _rows_outside_lists(draw, draws):
         state = rng.getstate()
         with suppress(SettingError):
             draw.items = sample(lambda item: id(item) in others and is_allowed(item))
@@ -161,31 +166,30 @@ def _fill(draw: _Draw, draws: Sequence[_Draw], materials: Materials, rng: Random
     draw.items = sample(is_allowed if needed or barred or reserved else None)
 
 
-def _rows_outside_lists(test: _Draw, draws: Sequence[_Draw], materials: Materials) -> set[int]:
+def _rows_outside_lists(test: _Draw, draws: Sequence[_Draw]) -> set[int]:
     """Return the ids of a test's rows that are in no earlier list that a `where` marks out.
 
     It is empty if there is no such list, or if those rows lack a value that the test must `vary`.
     """
-    settings = test.settings
+    settings, pool = test.settings, test.pool
     lists = [
-        (other, materials.pools[pool_name(other.phase, other.part)])
+        other
         for other in draws
         if other.settings.where and not other.settings.count and other.gives_way_to(test)
     ]
     if not lists:
         return set()
     listed = {
-        column: {each for other, rows in lists for row in rows for each in other.gives(row, column)}
+        column: {each for x in lists for row in x.pool for each in x.gives(row, column)}
         for column in settings.unheard
     }
-    pool = materials.pools[pool_name(test.phase, test.part)]
     rest = [x for x in pool if not any(test.known_by(x, c) & listed[c] for c in listed)]
     if settings.vary and {x[settings.vary] for x in rest} != {x[settings.vary] for x in pool}:
         return set()
     return set(map(id, rest)) if len(rest) < len(pool) else set()
 
 
-def _attach_foils(draw: _Draw, draws: Sequence[_Draw], materials: Materials, rng: Random) -> None:
+def _attach_foils(draw: _Draw, draws: Sequence[_Draw], rng: Random) -> None:
     """Give each item foils that are as familiar as it is, unless the study says otherwise."""
     settings, foils = draw.settings, draw.settings.foils
     assert foils
@@ -198,11 +202,11 @@ def _attach_foils(draw: _Draw, draws: Sequence[_Draw], materials: Materials, rng
 
     def marks(rival: Item, column: str) -> set[str]:
         row = row_of(rival)
-        return _identities([row.get(column, ""), *[rival["foil"]] * (column == "form")])
+        return draw.identities([row.get(column, ""), *[rival["foil"]] * (column == "form")])
 
     rivals = [
         rival
-        for rival in materials.pools[pool_name(draw.phase, draw.part, foils=True)]
+        for rival in draw.materials.pools[pool_name(draw.phase, draw.part, foils=True)]
         if all(marks(rival, column) & trained for column, trained in needed)
         and not any(marks(rival, column) & trained for column, trained in barred)
     ]

@@ -12,7 +12,7 @@ from bidaku.language.phones import phones
 from bidaku.language.spelling import Spelling
 from bidaku.options import SettingError
 from bidaku.stimuli.invented_script import in_pictures, pictures_of
-from bidaku.stimuli.items import JOINT, identity, is_picture
+from bidaku.stimuli.items import JOINT, is_picture
 from bidaku.stimuli.scenes import pictures_in
 from bidaku.tasks.base import TrialContext
 from bidaku.tasks.presentation.shown import Shown, sign_for
@@ -40,7 +40,7 @@ def keys_for(symbols: Sequence[str], key: str, spelling: Spelling | None) -> lis
 def with_keyboard(
     content: Content, keys: Sequence[str], spelling: Spelling | None, context: TrialContext
 ) -> Content:
-    key, units = content.key or "", {}
+    key, units, identity = content.key or "", {}, context.identity
     wanted = pictures_in(key) if is_picture(key) else key.split()
     if spelling:
         units = {identity(sign): unit for unit, sign in sorted(spelling.letters.items())[::-1]}
