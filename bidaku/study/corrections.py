@@ -56,11 +56,12 @@ class Correction:
 
     def corrected(self, trials: Iterable[Trial], cell: int, *identity: Any) -> list[Trial]:
         """Return these trials of the plan with this identity: its kind, variant and number."""
-        return [each for each, _ in self._with_counterparts(trials, cell, *identity)]
+        return [each for each, _ in self.with_counterparts(trials, cell, *identity)]
 
-    def _with_counterparts(
+    def with_counterparts(
         self, trials: Iterable[Trial], cell: int, kind: str, variant: int, number: int
     ) -> Iterator[tuple[Trial, Trial]]:
+        """Yield each corrected trial, with the one that the corrected study draws in its place."""
         materials = self.materials[cell][variant - 1]
         redrawn = defaultdict(list)
         for each in draw_plan(self.study.cells[cell], materials, kind, variant, number).trials:
@@ -116,14 +117,14 @@ def find_correction(
 def _correction(before: Study, after: Study, old: AllMaterials, new: AllMaterials) -> Correction:
     new = [[replace(x, spaces_count=old[0][0].spaces_count) for x in each] for each in new]
     variants = [
-        (cell, variant, before.cells[cell], after.cells[cell], *materials)
-        for cell, of_cell in enumerate(zip(old, new, strict=True))
-        for variant, materials in enumerate(zip(*of_cell, strict=True), 1)
+        (cell, variant, was, materials)
+        for cell, of_cell in enumerate(old)
+        for variant, (was, materials) in enumerate(zip(of_cell, new[cell], strict=True), 1)
     ]
     columns: dict[str, frozenset[str]] = {}
     described: dict[str, None] = {}
-    for _, _, *pair in variants:
-        for edit in _edits(*pair):
+    for cell, _, was, materials in variants:
+        for edit in _edits(before.cells[cell], after.cells[cell], was, materials):
             columns[edit.phase] = columns.get(edit.phase, edit.columns) | edit.columns
             described |= dict.fromkeys(edit.described)
     _require(bool(columns))
@@ -131,11 +132,11 @@ def _correction(before: Study, after: Study, old: AllMaterials, new: AllMaterial
     if (more := len(said) - _MOST_QUOTED) > 1:
         said[_MOST_QUOTED:] = [f"{more:,} more such changes"]
     correction = Correction(after, new, columns, said)
-    for cell, variant, old_cell, _, old_materials, _ in variants:
+    worded = {name for phase in before.phases for name in phase.worded}
+    for cell, variant, was, _ in variants:
         for number in range(1, _PLANS_COMPARED + 1):
-            trials = draw_plan(old_cell, old_materials, "person", variant, number).trials
-            pairs = correction._with_counterparts(trials, cell, "person", variant, number)
-            worded = {name for phase in old_cell.design.phases for name in phase.worded}
+            trials = draw_plan(before.cells[cell], was, "person", variant, number).trials
+            pairs = correction.with_counterparts(trials, cell, "person", variant, number)
             _require(all(_given(x, worded) == _given(y, worded) for x, y in pairs))
     return correction
 
