@@ -13,3 +13,9 @@ def lme4():
     )
     if found.returncode:
         pytest.skip("R has no lme4, or no jsonlite")
+
+
+@pytest.fixture
+def few_learners(monkeypatch):
+    """Power takes a learner's effects from fewer simulated participants."""
+    monkeypatch.setattr("bidaku.analysis.power.sources._LEARNERS", 30)

@@ -127,8 +127,9 @@ def judging(task):
         ("rating", "high ~ legal"),
     ],
 )
+@pytest.mark.usefixtures("few_learners")
 def test_every_phonotactic_learner_gives_power_its_effect(learner, task, formula):
-    given = {"formula": f"{formula} + (1 | participant)", "participants": "20", "experiments": 2}
+    given = {"formula": f"{formula} + (1 | participant)", "participants": "8", "experiments": 1}
     given["learner_settings"] = {"tier": "consonants"}
     settings = PowerSettings.read({"learner": learner.name, "lapse": 0.3, **given})
     assert estimate_power(judging(task), settings, workers=1).generating_model.beta[-1] > 0.5

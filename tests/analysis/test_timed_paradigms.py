@@ -36,7 +36,7 @@ def test_a_pilot_is_above_chance(name):
 
     [[fitted]] = [x.results.fits for x in made.sections if x.results.analysis.outcome == "correct"]
     assert fitted.model.to_dict()["fixed_effects"][0]["z"] > 2
-    assert ("tables/test-entropy-means.csv" in made.files()) == (name == "regularization")
+    assert ("test-entropy-means" in made.tables) == (name == "regularization")
 
 
 def test_entropy_is_of_each_participants_answers_to_the_same_question():

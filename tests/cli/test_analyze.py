@@ -3,6 +3,7 @@ from random import Random
 
 import pytest
 
+from tests.support.figures import leave_undrawn
 from tests.support.studies import TINY, rows_of
 
 THEIRS = ["--task", "choice", "--column", "participant=id", "--column", "correct=hit"]
@@ -43,7 +44,8 @@ def test_a_mistake_gets_one_message_and_no_report(bidaku, theirs, more, says):
     assert not Path("out").exists()
 
 
-def test_a_launched_study_has_a_report_from_before_its_first_participant(bidaku):
+def test_a_launched_study_has_a_report_from_before_its_first_participant(bidaku, monkeypatch):
+    leave_undrawn(monkeypatch)
     model = "{name: a, phase: segment, rows: tokens, formula: correct ~ length + (1 | participant)}"
     Path("tiny.yaml").write_text(f"{TINY}analyses: [{model}]")
     bidaku("launch", "tiny.yaml")

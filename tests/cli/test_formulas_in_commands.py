@@ -3,8 +3,11 @@ import json
 
 import pytest
 
+from tests.support.figures import leave_undrawn
 
-def test_analyze_and_glmm_both_scale_over_the_trials_with_no_answer(bidaku, tmp_path):
+
+def test_analyze_and_glmm_both_scale_over_the_trials_with_no_answer(bidaku, tmp_path, monkeypatch):
+    leave_undrawn(monkeypatch)
     lines = ["participant,trial,cond,correct"]
     for n in range(200):
         answer = "NA" if n % 20 > 9 and n % 3 else int(n * n % 7 < 2 + n % 2)

@@ -9,6 +9,7 @@ from bidaku.app.building.launch import launch
 from bidaku.app.lab import Lab
 from bidaku.app.participants import runs
 from bidaku.app.settings import Settings
+from tests.support.figures import leave_undrawn
 from tests.support.studies import finish, join, open_trials, right_answer, run_of, save, tiny
 
 TEST = ["--only", "phase=test"]
@@ -47,7 +48,8 @@ def test_a_folder_gives_the_model_that_its_plain_table_does(bidaku, psychopy):
     assert "Not used: word, go.keys" in said
 
 
-def test_a_zip_is_analysed_fitted_and_taken_as_a_pilot(bidaku, psychopy):
+def test_a_zip_is_analysed_fitted_and_taken_as_a_pilot(bidaku, psychopy, monkeypatch):
+    leave_undrawn(monkeypatch)
     shutil.make_archive("theirs", "zip", "data")
     Path("heard.csv").write_text('word,count\nba,"1,000"\nku,2\n')
     model = "{name: a, phase: test, formula: response ~ 1 + (1 | participant)}"

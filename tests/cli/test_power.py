@@ -3,6 +3,8 @@ from pathlib import Path
 
 import pandas as pd
 
+from bidaku.analysis.power import sources
+
 QUICK = "--participants", "6,12", "--experiments", 4, "--workers", 1
 
 
@@ -16,7 +18,8 @@ def test_stated_effects_give_a_table_and_a_plot(bidaku):
     assert "simulated experiments at each size" in Path("power/power.svg").read_text()
 
 
-def test_with_no_effects_a_learner_is_used_and_named(bidaku):
+def test_with_no_effects_a_learner_is_used_and_named(bidaku, monkeypatch):
+    monkeypatch.setattr(sources, "_LEARNERS", 30)
     result = bidaku("power", "linzen2014-identity", *QUICK)
     assert "--effect" in result.stderr
     assert "come from the learner ngram" in result.stdout

@@ -31,8 +31,8 @@ def guessed_table(study: Study, per_cell: int | None, skipped: Collection[str] =
 
     The `skipped` phases get no rows.
     """
-    most = per_cell or max(2, _MOST_RUNS // len(study.cells))
-    counts = [min(most, max(2, cell.design.participants_per_cell)) for cell in study.cells]
+    most = _MOST_RUNS // len(study.cells)
+    counts = [per_cell or max(2, min(most, x.design.participants_per_cell)) for x in study.cells]
     study = replace(study, properties=item_properties(study))
     name_of = ExportColumns.of([study]).name_of
     answered: Iterator[Answered]

@@ -146,7 +146,7 @@ class PlannedModel:
 
         The outcomes are guesses, which only hold the place of simulated ones.
         """
-        table, per_cell = self._table(per_cell), max(2, per_cell)
+        table = self._guessed if per_cell == _SAMPLED else guessed_table(self.study, per_cell)
         cell, number = divmod(pd.factorize(table.frame["participant"])[0], per_cell)
         rows = self._before_losses(table)
         return rows.set_axis((number * len(self.study.cells) + cell)[rows.index])
@@ -185,14 +185,9 @@ class PlannedModel:
         outcome = parse_formula(self.analysis.formula).response
         return self.analysis.rows == "targets" and "detection_ms" in outcome
 
-    def _table(self, per_cell: int) -> TrialTable:
-        per_cell, wanted = max(2, per_cell), {"participants_per_cell": max(2, per_cell)}
-        cells = [replace(c, design=c.design.model_copy(update=wanted)) for c in self.study.cells]
-        return guessed_table(replace(self.study, cells=tuple(cells)), per_cell)
-
     @cached_property
     def _guessed(self) -> TrialTable:
-        return self._table(4)
+        return guessed_table(self.study, _SAMPLED)
 
     @cached_property
     def _guessed_rows(self) -> pd.DataFrame:

@@ -29,7 +29,7 @@ from bidaku.analysis.report.results.answer_counts import answer_tables, question
 from bidaku.analysis.report.results.section import ReportSection, section_of
 from bidaku.analysis.report.results.tables import codings
 from bidaku.analysis.report.topics import Topic, topics_of
-from bidaku.analysis.result import Files, Part, Result
+from bidaku.analysis.result import Files, ListedResult, Part
 from bidaku.analysis.result_table import ResultTable
 from bidaku.analysis.trial_structure import TIMED_OUT
 from bidaku.analysis.trial_table import Sample, TrialTable
@@ -51,8 +51,10 @@ _IN_R = (
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Report(Result):
+class Report(ListedResult):
     """A study's results section: its participants, figures, models and methods."""
+
+    listing = "report-files.json"
 
     title: str
     origin: str

@@ -5,7 +5,7 @@ import pytest
 from scipy.stats import binomtest, norm
 
 from bidaku.analysis.mixed import glmm
-from bidaku.analysis.power import PlannedModel, PowerSettings, estimate_power, sources
+from bidaku.analysis.power import PlannedModel, PowerSettings, estimate_power
 from bidaku.analysis.power.experiments import _batches
 from bidaku.analysis.power.sources import generating_model_for
 from bidaku.analysis.study_table import simulated_table
@@ -18,11 +18,6 @@ SIMPLE = "response ~ attested + (1 | participant)"
 @pytest.fixture(scope="module")
 def study():
     return load_study("linzen2014-identity")
-
-
-@pytest.fixture
-def _few_learners(monkeypatch):
-    monkeypatch.setattr(sources, "_LEARNERS", 40)
 
 
 def power(study, workers=1, **given):
@@ -176,7 +171,7 @@ def test_an_effect_of_poly_is_the_same_in_any_sample_and_an_offset_is_simulated(
     )
 
 
-@pytest.mark.usefixtures("_few_learners")
+@pytest.mark.usefixtures("few_learners")
 def test_a_learner_gives_the_effects_of_factors_that_the_formula_makes(study):
     made = generating_model(study, formula="I(response == 'no') ~ I(attested == 'yes')")
     plain = generating_model(study, formula="response ~ attested")

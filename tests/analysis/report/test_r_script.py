@@ -61,7 +61,7 @@ def test_r_makes_the_same_tokens_from_a_converted_table(tmp_path):
     formula = "correct ~ log(occurrences) + length + factor(position) + (1 | word)"
     analysis = Analysis(name="tokens", phase="boundaries", rows="tokens", formula=formula)
     made = report(read_dataset(tmp_path / "theirs.csv", layout, inclusion), [analysis])
-    (tmp_path / "converted-trials.csv").write_bytes(made.files()["converted-trials.csv"])
+    (tmp_path / "converted-trials.csv").write_bytes(made.converted.csv())
     assert "SIMULATED" in assert_r_agrees(made, tmp_path, tmp_path)
 
 
@@ -91,7 +91,7 @@ def test_r_reads_thousands_separators_as_the_report_does(tmp_path):
         Analysis(name="labels", phase="choice", formula="correct ~ log(freq)"),
     ]
     made = report(data, analyses)
-    (tmp_path / "converted-trials.csv").write_bytes(made.files()["converted-trials.csv"])
+    (tmp_path / "converted-trials.csv").write_bytes(made.converted.csv())
     assert_r_agrees(made, tmp_path, tmp_path)
 
 

@@ -25,13 +25,14 @@ from bidaku.tasks import Phase
 from bidaku.tasks.builtin.boundaries import Boundaries
 from tests.analysis.report.awkward_study import COUNTED
 from tests.analysis.trial_rows import judged, run, table_of
+from tests.support.figures import leave_undrawn
 from tests.support.media import recording
 from tests.support.studies import rows_of, tiny
 
 
 def test_every_run_is_accounted_for(awkward_report):
-    files = awkward_report.files()
-    assert [tuple(row.values()) for row in rows_of(files["tables/exclusions.csv"])] == [
+    tables = awkward_report.tables
+    assert [tuple(row.values()) for row in rows_of(tables["exclusions"].csv())] == [
         ("Experimenter's preview", "0", "1"),
         ("Simulated", "0", "1"),
         ("Another version of the study", "1", "0"),
@@ -43,7 +44,7 @@ def test_every_run_is_accounted_for(awkward_report):
         ("Flagged by a rule", "1", "0"),
         ("Analysed", str(COUNTED), "0"),
     ]
-    assert "catch" in [row["detail"] for row in rows_of(files["tables/left-out.csv"])]
+    assert "catch" in [row["detail"] for row in rows_of(tables["left-out"].csv())]
     assert f"leave out 7 of {COUNTED + 7} runs" in awkward_report.methods["Participants"]
 
 
@@ -107,10 +108,16 @@ def test_a_report_on_nobody_says_so(awkward):
     assert "Procedure" in made.html()
 
 
-def test_a_study_that_declares_nothing_is_described(awkward):
+def test_a_study_that_declares_nothing_is_described_in_place_of_an_earlier_report(
+    awkward, tmp_path, monkeypatch
+):
+    leave_undrawn(monkeypatch)
     data = dataset(*awkward, Inclusion(versions=[1]))
-    files = report(replace(data, study=None)).files()
-    assert ("figures/test.png" in files, "analysis.R" in files) == (True, False)
+    report(data).save(tmp_path)
+    assert (tmp_path / "analysis.R").exists()
+    report(replace(data, study=None)).save(tmp_path)
+    assert (tmp_path / "figures/test.png").exists()
+    assert not (tmp_path / "analysis.R").exists()
 
 
 def test_the_methods_have_each_conditions_true_numbers():
@@ -164,11 +171,12 @@ def test_the_methods_give_the_prompt_the_questions_and_the_recordings():
 
 
 def test_estimates_have_intervals_and_their_baselines_are_stated(awkward_report):
-    for row in rows_of(awkward_report.files()["tables/kinds-coefficients.csv"]):
+    for row in rows_of(awkward_report.tables["kinds-coefficients"].csv()):
         margin = (float(row["high"]) - float(row["low"])) / 2
         assert margin == pytest.approx(1.96 * float(row["se"]), rel=1e-3)
     assert re.search(r"was \w+-coded with .+ as", awkward_report.methods["Analysis"])
     assert re.findall(r"<b>Figure (\d)", awkward_report.html()) == list("12345678")
+    assert awkward_report.charts[0].name == "kinds-effects"
 
 
 def test_a_figure_may_be_grouped_by_a_factor_that_is_named_like_a_statistic():
