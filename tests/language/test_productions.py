@@ -123,3 +123,7 @@ def test_conditional_entropy_follows_the_chain_rule(pairs):
 
 def test_nothing_has_no_entropy():
     assert math.isnan(entropy([]))
+
+
+def test_a_distance_is_a_share_of_the_longer_form():
+    assert score_production("kamito", "ka").scores["normalised_distance"] == pytest.approx(4 / 6)

@@ -4,6 +4,7 @@ from random import Random
 
 import pytest
 
+from bidaku.stimuli.dealing import other_deals
 from bidaku.stimuli.items import identity
 from bidaku.study import draw_materials
 from tests.support.media import recording
@@ -13,12 +14,17 @@ WORDS = {"ba": "cup", "ku": "dog", "di": "hat", "mo": "key"}
 ASSETS = {f"audio/{who}{word}.wav": recording() for word in WORDS for who in ("", "a_", "b_")}
 
 
-def deals(row, settings):
-    """Return each of several participants' items, of a table with this row for each word."""
+def materials_of(row, settings):
+    """Draw a table with this row for each word."""
     rows = ", ".join("{" + row.format(*each) + "}" for each in WORDS.items())
     text = f"title: t\nparticipants_per_cell: 2\nitems: {{rows: [{rows}], {settings}}}\n"
     study = study_of(text + "phases: [{name: a, task: listen}]", assets=ASSETS)
-    materials = draw_materials(study.cells[0], 1)
+    return draw_materials(study.cells[0], 1)
+
+
+def deals(row, settings):
+    """Return the items of several participants."""
+    materials = materials_of(row, settings)
     dealt = [materials.dealt(Random(seed), {}).pools["a"] for seed in range(6)]
     assert len({str(items) for items in dealt}) > 1
     return [item for items in dealt for item in items]
@@ -57,6 +63,12 @@ def test_a_column_that_rules_make_can_be_dealt_with_its_stem():
     made = "columns: {form: {template: '{stem}.ta', rules: 't -> d'}}"
     for item in deals("stem: {0}, gloss: {1}", f"{made}, deal: [stem, form]"):
         assert item["form"] == f"{item['stem']}.da"
+
+
+def test_a_launch_makes_every_sound_that_a_deal_can_give():
+    materials = materials_of("stem: {0}", "columns: {form: '{stem}.ta'}, deal: stem")
+    [first, *_], sounds = materials.pools["a"], {f"{word}.ta" for word in WORDS}
+    assert {item["form"] for item in other_deals([first], materials.decks, sounds)} == sounds
 
 
 def test_a_scene_is_known_by_all_its_pictures_in_whatever_folder():

@@ -47,3 +47,10 @@ def test_rounds_that_divide_a_stream_have_the_same_words():
     assert {"".join(sorted(tokens[at : at + 24])) for at in range(0, 240, 24)} == {
         "aaaabbbbccccddddeeeeffff"
     }
+
+
+def test_a_streams_transitions_are_evened_out():
+    words, rng = [{"form": name} for name in "abcd"], Random(0)
+    [item] = Stream(words=240).draw(words, token_sampler(words, None, rng, ()), rng, ())
+    counts = Counter(pairwise(item["form"].split()))
+    assert (len(counts), set(counts.values())) == (12, {19, 20})

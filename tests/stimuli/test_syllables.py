@@ -3,6 +3,7 @@
 import pytest
 
 from bidaku.errors import UserError
+from bidaku.stimuli.items import foil_columns
 from bidaku.stimuli.speech import speak
 from bidaku.study import check_study, draw_materials
 from tests.support.media import recording
@@ -68,6 +69,14 @@ def test_signs_and_re_timing_by_the_syllable_need_dots_too():
     voice, assets = "voice: {recordings: ., syllable_ms: 200}", {"bida.wav": recording()}
     with pytest.raises(UserError, match="“bida” has no dots"):
         check_study(study("bida", "{name: b, task: listen}", more=voice, assets=assets))
+
+
+def test_a_part_word_spans_just_one_boundary():
+    for variant in range(1, 4):
+        phase = choice("where: {form: tu.pi.ro}, foils: {kind: part-words, count: 5}")
+        [item] = pool("tu.pi.ro, go, la, bi.da", STREAM.replace("24", "60"), phase, variant=variant)
+        for foil in (item[column] for column in foil_columns(item)):
+            assert foil.split(".")[1] not in ("go", "la")
 
 
 def test_a_non_word_is_stressed_as_its_word_is():

@@ -204,3 +204,8 @@ def test_a_row_in_the_middle_that_may_be_an_item_is_kept_and_pointed_out():
         table = read(TIMES + "total,750\nthe mean dog,100\nti,300\nsum,20\nbi,90\n")
     assert len(table.rows) == 8
     assert said == ["list.csv:5: “total” was kept as an item. If the row is a total, delete it."]
+
+
+def test_a_last_word_whose_count_adds_up_by_chance_is_kept():
+    table = parse_table(b"word,n\nba,1\nku,2\ndi,3\nsum,6\n", "a.csv")
+    assert table.rows[-1] == ("sum", "6")

@@ -141,3 +141,8 @@ def test_json_may_be_by_column(save, table):
 def test_bad_json_is_refused_as_json(save, text, says):
     with pytest.raises(UserError, match=says):
         rows(save("a.json", text), "correct")
+
+
+def test_runs_of_one_trial_each_are_different_people(save):
+    path = save("a.json", json.dumps([ONE[2], TWO[2]]))
+    assert rows(path, "correct participant") == ["true|1", "false|2"]
