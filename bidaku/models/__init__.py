@@ -6,7 +6,7 @@ from bidaku.errors import UserError
 from bidaku.language.corpus import Corpus
 from bidaku.models.declaration import ABILITIES, LearnsFrom
 from bidaku.models.learner import Learner
-from bidaku.models.reading import KernelResult, Reading
+from bidaku.models.reading import Reading
 from bidaku.models.trained import TrainedModel
 from bidaku.options import Options, look_up
 from bidaku.registry import Registry
@@ -17,7 +17,6 @@ if TYPE_CHECKING:
 __all__ = [
     "LEARNERS",
     "Corpus",
-    "KernelResult",
     "Learner",
     "Options",
     "Reading",

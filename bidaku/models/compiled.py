@@ -1,6 +1,5 @@
 """How kernels are compiled. They allocate nothing: their callers pass in every array."""
 
-import logging
 import re
 from collections.abc import Callable
 from functools import cache
@@ -11,6 +10,9 @@ from typing import Any, TypeVar, cast
 import numpy as np
 from numba import njit
 from numba.core import event
+from numba.extending import register_jitable
+
+from bidaku.models.progress import warn_once
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -34,32 +36,27 @@ def kernel(function: Function) -> Function:
         return cast(Function, njit(cache=True, nogil=True, **_OPTIONS)(function))
     except RuntimeError:
         # Neither the installation nor the user's home can be written to.
-        _say_nothing_is_cached()
+        warn_once(
+            "There is nowhere to keep compiled code, so it is compiled at every start. "
+            "Set NUMBA_CACHE_DIR to a folder that you can write to."
+        )
         return cast(Function, njit(nogil=True, **_OPTIONS)(function))
 
 
-@cache
-def _say_nothing_is_cached() -> None:
-    logging.getLogger("bidaku").warning(
-        "There is nowhere to keep compiled code, so it is compiled at every start. "
-        "Set NUMBA_CACHE_DIR to a folder that you can write to."
-    )
-
-
 def step(function: Function) -> Function:
-    """Compile a function that only compiled code may call. It is cached within its kernels."""
-    return cast(Function, njit(**_STEP_OPTIONS)(function))
+    """Let kernels call a function. It is compiled into them, and cached with them.
+
+    With `njit` it would be compiled again for each constant that it is passed.
+    """
+    return cast(Function, register_jitable(**_STEP_OPTIONS)(function))
 
 
 class _Announcer(event.Listener):
-    """Says, once, why nothing is happening. numba sends this event only when its cache misses."""
+    """Says why nothing is happening. numba sends this event only when its cache misses."""
 
-    has_spoken = False
-
-    def on_start(self, _: event.Event) -> None:
-        if not self.has_spoken:
-            self.has_spoken = True
-            logging.getLogger("bidaku").warning(
+    def on_start(self, started: event.Event) -> None:
+        if started.data["dispatcher"].py_func.__module__.startswith("bidaku."):
+            warn_once(
                 "Compiling for this computer, which takes some seconds and is only done once…"
             )
 
@@ -72,7 +69,10 @@ event.register("numba:compile", _Announcer())
 
 @cache
 def _source_digest(module: str) -> str:
-    """Return a hash of the module and of all our modules that it imports, directly or not."""
+    """Return a hash of the module, and of each module that compiled code within its reach imports.
+
+    A constant must therefore be written in the module from which compiled code imports it.
+    """
     sources: dict[str, bytes] = {}
     waiting = [module]
     while waiting:
@@ -81,5 +81,6 @@ def _source_digest(module: str) -> str:
         path = path / "__init__.py" if path.is_dir() else path.with_suffix(".py")
         if name not in sources and path.exists():
             sources[name] = text = path.read_bytes()
-            waiting += map(bytes.decode, re.findall(rb"^from (bidaku[\w.]+) import", text, re.M))
+            imported = re.findall(r"^from (bidaku[\w.]+) import", text.decode(), re.M)
+            waiting += imported if __name__ in imported else []
     return sha256(b"".join(sources.values())).hexdigest()[:8]

@@ -77,7 +77,7 @@ class Declaration:
     associator: MakeAssociator | str | None = None
     """Called likewise, if it learns across situations. A compiled one is named, as a kernel is."""
     learns_at_pauses: bool = field(default=False, kw_only=True)
-    """Whether it analyses a whole utterance before it learns anything from it."""
+    """Whether it learns nothing until an utterance ends. A study's streams then get pauses."""
     own_limits: Sequence[Mapping[str, Value]] = field(default=(), hash=False, kw_only=True)
     """Settings that hold it back, which a fit tries in turn after the limits of every learner."""
 

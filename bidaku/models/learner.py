@@ -37,14 +37,10 @@ from bidaku.models.producer import (
     answers_of,
     uses_in,
 )
-from bidaku.models.reading import (
-    KernelResult,
-    Reading,
-    require_familiarity,
-    run_guarded,
-)
+from bidaku.models.reading import LearnedState, Reading, require_familiarity, run_guarded
 from bidaku.models.retraining import read_in_order, read_training_first
 from bidaku.models.situations import AnyEvent, Situations
+from bidaku.models.streams import with_pauses
 from bidaku.models.trained import TrainedModel
 from bidaku.options import Options
 
@@ -104,15 +100,20 @@ class Learner(Declaration):
         else:
             checked, heard = self.checked(settings), CorpusExposure(corpus_of(exposure))
         (own, limits), rng = self._split(checked), np.random.default_rng(seed)
+        reading = None
         if limits:
             memory = Memory.draw(heard.corpus, limits, rng)
-            state = self._run(own, memory.at_end(), memory.rng())[1]
-            reading, state = None, state._replace(read_probes=None)
+            state = self._run(own, memory.at_end(), memory.rng()).learned._replace(read_probes=None)
         elif isinstance(heard, ListExposure) and self.on_lists:
-            reading, state = None, self.on_lists.train(heard.counts, own)
+            state = self.on_lists.train(heard.counts, own)
         else:
-            reading, state = self._run(own, heard.corpus, rng)
-        read_probes = state.read_probes or partial(self.learn, settings=checked, seed=seed)
+            reading = self._run(own, heard.corpus, rng)
+            state = reading.learned
+
+        def train_again(tested: Corpus) -> Reading:
+            return self._learn(tested, checked, seed, segments=not tested.probes.any())
+
+        read_probes = state.read_probes or train_again
         declared = self.name, self.title, self.segments, self.judges
         return TrainedModel(*declared, checked, heard, reading, state, read_probes)
 
@@ -168,13 +169,7 @@ class Learner(Declaration):
 
     def learn(self, corpus: Corpus, settings: Settings = None, seed: Seed = 0) -> Reading:
         """Learn from the corpus as the model is defined to. A batch learner sees all of it."""
-        (own, limits), rng = self._split(settings), np.random.default_rng(seed)
-        run = partial(self._reading, own)
-        if self.batch:
-            run = partial(read_training_first, run)
-        if not limits:
-            return run(corpus, rng)
-        return Memory.draw(corpus, limits, rng).read(run, segments=self.segments, batch=self.batch)
+        return self._learn(corpus, settings, seed, segments=True)
 
     def read(
         self,
@@ -192,14 +187,21 @@ class Learner(Declaration):
         if probes_only and not self.judges and corpus.probes.any():
             raise UserError(f"`{self.name}` cannot judge items. It only marks word boundaries.")
         (own, limits), rng = self._split(settings), np.random.default_rng(seed)
-        corpus = self._as_shown(own, corpus)
-        segments, run = self.segments and not probes_only, partial(self._reading, own)
-        if self.batch:
-            run = partial(read_in_order, run, segments=segments)
+        shown = self._as_shown(own, corpus)
+        heard = with_pauses(shown, rng) if self.learns_at_pauses else shown
+        segments, once = self.segments and not probes_only, partial(self._reading, own)
+
+        def run(part: Corpus, rng: np.random.Generator, recalled: int = 0) -> Reading:
+            if not self.batch:
+                return once(part, rng)
+            return read_in_order(once, part, rng, recalled if segments else len(part))
+
         if limits:
-            reading = Memory.draw(corpus, limits, rng).read(run, segments=segments)
+            reading = Memory.draw(heard, limits, rng).read(run, segments=segments)
         else:
-            reading = run(corpus, rng)
+            reading = run(heard, rng)
+        if heard is not shown:
+            reading = reading.part(slice(None), heard.offsets.searchsorted(shown.offsets[:-1]))
         require_familiarity(self.name, reading.familiarity[corpus.probes & self.judges])
         return reading
 
@@ -224,6 +226,19 @@ class Learner(Declaration):
             for index, (start, stop) in enumerate(spans)
         )
         return [tuple(next(predictions) for _ in each.utterances) for each in inputs]
+
+    def _learn(self, corpus: Corpus, settings: Settings, seed: Seed, *, segments: bool) -> Reading:
+        """Without `segments`, a limited learner is spared segmenting what it is trained on."""
+        (own, limits), rng = self._split(settings), np.random.default_rng(seed)
+        once = partial(self._reading, own)
+
+        def run(part: Corpus, rng: np.random.Generator, _: int = 0) -> Reading:
+            return read_training_first(once, part, rng) if self.batch else once(part, rng)
+
+        if not limits:
+            return run(corpus, rng)
+        memory = Memory.draw(corpus, limits, rng)
+        return memory.read(run, segments=segments and self.segments, batch=self.batch)
 
     def _producer(self) -> MakeProducer:
         if self.producer is None:
@@ -255,7 +270,8 @@ class Learner(Declaration):
             )
 
     def _reading(self, settings: Options, corpus: Corpus, rng: np.random.Generator) -> Reading:
-        return self._run(settings, corpus, rng)[0]
+        """Drop the state, which is large and cannot be sent to another process."""
+        return self._run(settings, corpus, rng).with_learned(LearnedState())
 
     def _as_shown(self, settings: Options, corpus: Corpus) -> Corpus:
         if not self.supervised(settings):
@@ -267,13 +283,13 @@ class Learner(Declaration):
             )
         return corpus
 
-    def _run(self, settings: Options, corpus: Corpus, rng: np.random.Generator) -> KernelResult:
+    def _run(self, settings: Options, corpus: Corpus, rng: np.random.Generator) -> Reading:
         self._require_kernel()
         corpus = self._as_shown(settings, corpus)
         kernel: Any = _resolved(self.kernel) if isinstance(self.kernel, str) else self.kernel
         if not str(self.kernel).startswith("bidaku.models."):
             return run_guarded(kernel, self.name, corpus, settings, rng)
-        result: KernelResult = kernel(corpus, settings, rng)
+        result: Reading = kernel(corpus, settings, rng)
         return result
 
 

@@ -24,23 +24,21 @@ from bidaku.language.corpus import Corpus, once_per_corpus, ranges
 from bidaku.models.alphabet import utterance_of_each_unit
 from bidaku.models.progress import report, watching
 from bidaku.models.reading import Reading
-from bidaku.models.retraining import Learn
+from bidaku.models.streams import LONGEST_WHOLE
 from bidaku.options import Options
 
 Places = NDArray[np.int64]
+ReadAfter = Callable[[Corpus, np.random.Generator, int], Reading]
+"""Reads a corpus without any limit. It need not segment the given number of first utterances."""
 
 GRIDS: dict[str, tuple[float, ...]] = {
     "attention": (0.02, 0.04, 0.08, 0.15, 0.3, 0.6, 1),
     "capacity": (25, 50, 100, 200, 400, 800, 1600),
     "decay": (0, 0.0005, 0.001, 0.002, 0.005, 0.01, 0.02, 0.04),
 }
-LONGEST_WHOLE = 100
-"""A longer utterance is a stream. It is attended to, and forgotten, a stretch at a time."""
 MEAN_STRETCH = 20
-"""Stretches end at random, so that their edges say nothing about words."""
-STALE_SHARE = 0.2
-"""Training utterances are segmented by a model that is retrained whenever this share of what it
-was trained on has been forgotten. That keeps the cost linear in a study's length."""
+"""A stream is attended to, and forgotten, in stretches of about this many units. They end at
+random, so that their edges say nothing about words."""
 
 
 class Limits(Options):
@@ -178,8 +176,8 @@ class Memory:
         held = self.places[self._held(len(self.places))]
         return self._excerpt(held, np.zeros(len(held), np.bool_))
 
-    def read(self, run: Learn, *, segments: bool, batch: bool = False) -> Reading:
-        """Go through the corpus with `run`, which reads a corpus without any limit.
+    def read(self, run: ReadAfter, *, segments: bool, batch: bool = False) -> Reading:
+        """Go through the corpus with `run`, giving it only what is remembered at each point.
 
         With `batch`, all is read by a model of what is remembered at the end.
         """
@@ -191,12 +189,13 @@ class Memory:
         for done, (held, asked, is_probe) in enumerate(runs):
             shown = np.concatenate((held, asked))
             part = self._excerpt(shown, np.concatenate((np.zeros(len(held), np.bool_), is_probe)))
+            recalled = int(part.offsets.searchsorted(len(held), "right")) - 1
             if len(runs) == 1:
-                found = run(part, self.rng())
+                found = run(part, self.rng(), recalled)
             else:
                 report(done, len(runs))
                 with watching(None):
-                    found = run(part, self.rng())
+                    found = run(part, self.rng(), recalled)
             blank.ends[asked] = found.ends[len(held) :]
             evidence[asked] = found.evidence[len(held) :]
             is_graded |= found.is_graded
@@ -221,11 +220,14 @@ class Memory:
         return self.places[:0], self.places, is_lost
 
     def _rounds(self) -> Iterator[tuple[Places, Places, NDArray[np.bool_]]]:
-        """Yield the training in rounds. What is not attended to is segmented as a probe."""
+        """Yield the training in rounds, each of which lasts until something has been forgotten.
+
+        What is not attended to is segmented as a probe.
+        """
         starts, first, held = self.stretches, 0, self.places[:0]
         gone = np.searchsorted(np.sort(self.forgotten_at[self.attended]), starts, "right")
         while first < len(starts):
-            following = int(np.searchsorted(gone, gone[first] + STALE_SHARE * len(held), "right"))
+            following = int(np.searchsorted(gone, gone[first], "right"))
             stop = starts[following] if following < len(starts) else len(self.places)
             times = np.arange(starts[first], stop)
             yield self.places[held], self.places[times], ~self.attended[times]

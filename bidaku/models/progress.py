@@ -1,8 +1,10 @@
-"""How a long-running learner tells whoever is waiting how far it has got."""
+"""What a running learner tells whoever is waiting: how far it has got, and any warning."""
 
+import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from functools import cache
 
 Watcher = Callable[[int, int], None]
 
@@ -22,3 +24,9 @@ def watching(watcher: Watcher | None) -> Iterator[None]:
 def report(done: int, total: int) -> None:
     if watcher := _watcher.get():
         watcher(done, total)
+
+
+@cache
+def warn_once(text: str) -> None:
+    """Log a warning the first time only, since a pilot or a fit runs a learner many times."""
+    logging.getLogger("bidaku").warning(text)

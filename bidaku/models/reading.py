@@ -1,7 +1,7 @@
 """What a learner's kernel returns: its reading of a corpus, and the state that it ended in."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from copy import deepcopy
 from typing import Any, NamedTuple, Self
 
@@ -29,6 +29,11 @@ class Reading(NamedTuple):
         For each unit, from 0 to 1: how strongly the learner takes a word to end there. Unless the
         kernel gave it with `with_evidence`, it is 1 at `ends` and 0 elsewhere.
 
+    Notes
+    -----
+    `with_evidence(array)` and `with_state(function)` each return a reading with that added, so a
+    kernel can use both, in either order. The function returns what was learned, as a table.
+
     Examples
     --------
     >>> corpus = bidaku.read_corpus("nursery")
@@ -48,44 +53,38 @@ class Reading(NamedTuple):
 
     @property
     def evidence(self) -> NDArray[np.float64]:
-        return np.array(self.ends, float)
+        given = self._extras.evidence
+        return np.array(self.ends, float) if given is None else given
 
     @property
     def is_graded(self) -> bool:
         """Whether `evidence` says more than `ends` does."""
-        return False
+        return self._extras.evidence is not None
+
+    @property
+    def learned(self) -> "LearnedState":
+        return self._extras.learned
 
     def with_evidence(self, evidence: NDArray[np.float64]) -> "Reading":
         """Add graded evidence for a boundary after each unit, from 0 to 1."""
-        graded = _GradedReading(*self)
-        graded.given = evidence
-        return graded
+        return _extended(self, self._extras._replace(evidence=evidence))
+
+    def with_state(self, table: Callable[[], Columns]) -> "Reading":
+        """Add what was learned. `table` is called only if somebody looks at the state."""
+        return self.with_learned(LearnedState(table))
+
+    def with_learned(self, learned: "LearnedState") -> "Reading":
+        """Add a state that is more than a table: it has a grammar, or can judge new items."""
+        return _extended(self, self._extras._replace(learned=learned))
 
     def part(self, units: Any, utterances: Any) -> "Reading":
         """Return the reading of some utterances, given the indices of them and of their units."""
         part = Reading(self.ends[units], self.familiarity[utterances])
         return part.with_evidence(self.evidence[units]) if self.is_graded else part
 
-    def with_state(self, table: Callable[[], Columns]) -> "KernelResult":
-        """Offer what was learned. `table` is called only if somebody looks at the state."""
-        return self, LearnedState(table)
-
-
-class _GradedReading(Reading):
-    """The evidence is kept beside the tuple, so that every reading unpacks as a pair."""
-
-    given: NDArray[np.float64]
-
     @property
-    def evidence(self) -> NDArray[np.float64]:
-        return self.given
-
-    @property
-    def is_graded(self) -> bool:
-        return True
-
-    def _replace(self, **changes: Any) -> Reading:  # type: ignore[override]
-        return Reading(*self)._replace(**changes).with_evidence(self.given)
+    def _extras(self) -> "_Extras":
+        return _Extras()
 
 
 class Judgment(NamedTuple):
@@ -122,22 +121,43 @@ class LearnedState(NamedTuple):
     on that corpus with the same seed, which gives the same answers but repeats the training."""
 
 
-KernelResult = tuple[Reading, LearnedState]
-Kernel = Callable[[Corpus, Any, np.random.Generator], Reading | KernelResult]
+class _Extras(NamedTuple):
+    evidence: NDArray[np.float64] | None = None
+    learned: LearnedState = LearnedState()
+
+
+class _ExtendedReading(Reading):
+    """The extras are kept beside the tuple, so that every reading unpacks as a pair."""
+
+    extras: _Extras
+
+    @property
+    def _extras(self) -> _Extras:
+        return self.extras
+
+    def _replace(self, **changes: Any) -> Reading:  # type: ignore[override]
+        return _extended(Reading(*self)._replace(**changes), self.extras)
+
+
+def _extended(reading: Reading, extras: _Extras) -> Reading:
+    extended = _ExtendedReading(*reading)
+    extended.extras = extras
+    return extended
+
+
+Kernel = Callable[[Corpus, Any, np.random.Generator], Reading]
 
 
 def run_guarded(
     kernel: Kernel, name: str, corpus: Corpus, settings: Any, rng: np.random.Generator
-) -> KernelResult:
+) -> Reading:
     """Run a kernel that a user wrote, so that a slip in it cannot pass for a result."""
     # Other learners, and the scores, go on to use the same arrays.
-    result: Any = kernel(deepcopy(corpus), settings, rng)
-    has_state = type(result) is tuple and len(result) == 2 and isinstance(result[1], LearnedState)
-    reading, state = result if has_state else (result, LearnedState())
-    if not callable(state.table):
-        raise UserError(f"`{name}` must give `with_state` a function. Put `lambda:` before it.")
+    reading: Any = kernel(deepcopy(corpus), settings, rng)
     if not isinstance(reading, Reading):
         problem = f"return a Reading, not {type(reading).__name__}"
+    elif not callable(reading.learned.table):
+        raise UserError(f"`{name}` must give `with_state` a function. Put `lambda:` before it.")
     elif np.shape(reading.ends) != corpus.units.shape or not np.isin(reading.ends, (0, 1)).all():
         problem = f"give `ends` a true or false for each of the {len(corpus.units):,} units"
     elif not np.asarray(reading.ends)[corpus.offsets[1:] - 1].all():
@@ -156,7 +176,7 @@ def run_guarded(
             evidence = np.array(reading.evidence, float)
             evidence[corpus.offsets[1:] - 1] = 1
             checked = checked.with_evidence(evidence)
-        return checked, state
+        return checked.with_learned(reading.learned)
     raise UserError(f"`{name}` must {problem}. Start from `Reading.blank(corpus)`.")
 
 
@@ -169,6 +189,10 @@ def require_familiarity(name: str, judged: NDArray[np.float64]) -> None:
         raise UserError(
             f"`{name}` must give each probe a familiarity from 0 to 1, or declare `judges=False`."
         )
+
+
+def by_column(headings: Sequence[str], rows: Sequence[Sequence[Any]]) -> Columns:
+    return {name: [row[index] for row in rows] for index, name in enumerate(headings)}
 
 
 def largest_first(column: str, **columns: Any) -> Columns:

@@ -17,16 +17,16 @@ has grown by this factor. That keeps a long study's cost linear in its length.""
 
 
 def read_in_order(
-    learn: Learn,
-    corpus: Corpus,
-    rng: np.random.Generator,
-    segments: bool,
+    learn: Learn, corpus: Corpus, rng: np.random.Generator, unsegmented: int
 ) -> Reading:
-    """Show each utterance as a probe. A real probe is judged on all the training before it."""
+    """Show each utterance as a probe. A real probe is judged on all the training before it.
+
+    The first `unsegmented` training utterances are only learned from.
+    """
     reading, entropy = Reading.blank(corpus), rng.bit_generator.random_raw()
     training, evidence, is_graded = np.flatnonzero(~corpus.probes), reading.evidence, False
     lengths = np.diff(corpus.offsets)
-    for heard, asked in _rounds(corpus.probes, segments):
+    for heard, asked in _rounds(corpus.probes, unsegmented):
         shown = np.concatenate((training[:heard], asked))
         part = corpus.select(shown, np.arange(len(shown)) >= heard)
         # Seeded by what was heard, so that asking questions changes no later answer.
@@ -51,13 +51,13 @@ def read_training_first(learn: Learn, corpus: Corpus, rng: np.random.Generator) 
     return found.part(np.argsort(units), np.argsort(order))
 
 
-def _rounds(probes: NDArray[np.bool_], segments: bool) -> Iterator[tuple[int, NDArray[np.int64]]]:
+def _rounds(probes: NDArray[np.bool_], unsegmented: int) -> Iterator[tuple[int, NDArray[np.int64]]]:
     """Yield how many training utterances to learn from, and the utterances to ask about then."""
     heard = np.cumsum(~probes)
     for count in np.unique(heard[probes]).tolist():
         yield count, np.flatnonzero(probes & (heard == count))
-    training, count = np.flatnonzero(~probes), 0
-    while segments and count < len(training):
+    training, count = np.flatnonzero(~probes), unsegmented
+    while count < len(training):
         following = max(count + 1, int(count * GROWTH))
         yield count, training[count:following]
         count = following

@@ -134,6 +134,9 @@ def names_in(given: Any) -> tuple[str, ...]:
     """Return the words or referents in a list or a string, each once."""
     if not isinstance(given, Iterable):
         raise UserError(f"{given!r:.60} is no list of words or referents. Put it in brackets.")
+    if isinstance(given, set | frozenset):
+        # A set's order differs from one process to the next, and would change what a seed gives.
+        given = sorted(map(str, given))
     return tuple(dict.fromkeys(given.split() if isinstance(given, str) else map(str, given)))
 
 

@@ -55,7 +55,7 @@ class TrainedModel:
         """Judge many items in one run."""
         if not self.judges:
             raise UserError(f"`{self.name}` cannot judge items. Use `segment`.")
-        asked = [self._units(item) for item in items]
+        asked = [self._units(item) for item in ([items] if isinstance(items, str) else items)]
         return [*map(self.learned.judge, asked)] if self.learned.judge else self._probe(asked)[1]
 
     def predict(self, items: Iterable[Item]) -> "pd.DataFrame":

@@ -50,6 +50,9 @@ def variants_of(
 ) -> list[LearnerVariant]:
     """Return each once. A shared setting goes to every learner that has one of its name."""
     variants = [_variant(stated, shared) for stated in learners]
+    named = {each.learner.name: each.learner for each in variants}
+    if twin := next((x.learner.name for x in variants if x.learner != named[x.learner.name]), None):
+        raise UserError(f"Two different learners are called `{twin}`. Give each its own `name`.")
     known = dict.fromkeys(x for own in variants for x in own.learner.all_settings.model_fields)
     if odd := next((name for name in shared if name not in known), None):
         raise UserError(f"None of the learners has a setting `{odd}`. {suggest(odd, known)}")

@@ -44,4 +44,4 @@ def token_f(learner, gold, settings=None, seed=0):
 
 def familiarities(learner, training, probes, settings=None, seed=0):
     corpus = Corpus.of([*training, *probes], [False] * len(training) + [True] * len(probes))
-    return learner.read(corpus, settings, seed).familiarity[len(training) :]
+    return learner.read(corpus, settings, seed, probes_only=True).familiarity[len(training) :]

@@ -1,5 +1,6 @@
 import pickle
 from dataclasses import replace
+from operator import methodcaller
 
 import numpy as np
 import pytest
@@ -34,6 +35,22 @@ def test_a_graded_reading_is_still_a_pair_and_keeps_its_evidence():
     copies = [pickle.loads(pickle.dumps(reading)), reading._replace(familiarity=np.zeros(2))]
     assert [each.evidence[1] for each in copies] == [0.2, 0.2]
     assert reading.part([3, 4], [1]).evidence.tolist() == [0.3, 1]
+
+
+@pytest.mark.parametrize("is_state_first", [False, True])
+def test_a_kernel_can_give_evidence_and_a_state_in_either_order(is_state_first):
+    def kernel(corpus, settings, rng):
+        steps = [
+            methodcaller("with_evidence", np.full(len(corpus.units), 0.25)),
+            methodcaller("with_state", lambda: {"word": ["ab"]}),
+        ]
+        first, second = steps[::-1] if is_state_first else steps
+        reading = second(first(Reading.blank(corpus)))
+        return reading._replace(ends=reading.ends.copy())
+
+    learner = replace(TP, kernel=kernel, judges=False)
+    assert pickle.loads(pickle.dumps(learner.read(SHORT))).evidence[0] == 0.25
+    assert learner.train(SHORT).state["word"].tolist() == ["ab"]
 
 
 @pytest.mark.parametrize("limits", [{}, {"decay": 0.001}], ids=str)

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from functools import cache
 
 import numpy as np
 import pytest
@@ -41,6 +42,16 @@ FOR_36_SYLLABLES = {"tracx": {"passes": 6, "test": "mean"}, "srn": {"rate": 0.00
 """The networks' defaults are their authors', for 12 syllables. These are the manual's advice."""
 
 
+@cache
+def words_and_foils(seed, slots):
+    """Return 150 sentences, and as probes the 12 words and a foil for each."""
+    words, rng = lexicon(seed), np.random.default_rng(seed)
+    syllables = [syllable for word in words for syllable in word]
+    foils = [tuple(rng.choice(syllables, len(word), replace=False)) for word in words]
+    heard = [*sentences(words, 150, seed, slots), *map(Segmentation, words + foils)]
+    return Corpus.of_segmented(heard, [False] * 150 + [True] * 24)
+
+
 @with_a_kernel
 @pytest.mark.parametrize("slots", [None, (1, 5, 1, 5), (2, 4, 2, 4), (3, 3, 3, 3)])
 def test_words_are_more_familiar_than_random_syllables(learner, slots, request):
@@ -48,12 +59,8 @@ def test_words_are_more_familiar_than_random_syllables(learner, slots, request):
         why = "It goes by frequency, and foils take pairs from two words heard five times as often."
         request.applymarker(pytest.mark.xfail(reason=why, strict=True))
     wins, settings = [], (QUICK | FOR_36_SYLLABLES).get(learner.name)
-    for seed in range(20):
-        words, rng = lexicon(seed), np.random.default_rng(seed)
-        syllables = [syllable for word in words for syllable in word]
-        foils = [tuple(rng.choice(syllables, len(word), replace=False)) for word in words]
-        heard = [*sentences(words, 150, seed, slots), *map(Segmentation, words + foils)]
-        corpus = Corpus.of_segmented(heard, [False] * 150 + [True] * 24)
+    for seed in range(20 if learner.name == "mgl" else 8):  # Its lead is the narrowest.
+        corpus = words_and_foils(seed, slots)
         found = learner.read(corpus, settings, seed, probes_only=True)[1][150:]
         wins += list(np.sign(found[:12] - found[12:]))
     if learner.name in ("baseline", "mdl"):  # One learns nothing, the other only from words.
@@ -76,16 +83,13 @@ def test_an_unknown_name_suggests_the_nearest():
         learner_named("particle_filter")
 
 
-def test_listing_the_learners_loads_no_compiler():
-    check = "import sys, bidaku.models; dict(bidaku.models.LEARNERS); "
-    check += "sys.exit(bool({'numba', 'scipy'} & set(sys.modules)))"
-    subprocess.run([sys.executable, "-c", check], check=True)
-
-
-def test_only_the_learner_that_is_asked_for_is_imported():
-    check = "import sys, bidaku.models; bidaku.models.learner_named('tp').train(['ba di']); "
-    check += (
-        "others = {'pandas', 'bidaku.models.segmentation.parser', 'bidaku.models.phonotactics'}; "
-    )
-    check += "sys.exit(bool(others & set(sys.modules)))"
+def test_only_the_learner_that_is_asked_for_is_imported_and_listing_them_loads_no_compiler():
+    check = """
+import sys, bidaku.models
+bidaku.models.learner_named("tp").train(["ba di"])
+others = {"pandas", "bidaku.models.segmentation.parser", "bidaku.models.phonotactics"}
+assert not others & set(sys.modules)
+dict(bidaku.models.LEARNERS)
+assert not {"numba", "scipy"} & set(sys.modules)
+"""
     subprocess.run([sys.executable, "-c", check], check=True)

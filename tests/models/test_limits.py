@@ -6,9 +6,9 @@ import pytest
 
 from bidaku.errors import UserError
 from bidaku.language.corpus import Corpus
-from bidaku.models import Learner, Options, Reading, learner_named
+from bidaku.models import LEARNERS, Learner, Options, Reading, learner_named
 from bidaku.testing import check_learner
-from tests.models.languages import corpus_of, familiarities, lexicon, sentences
+from tests.models.languages import QUICK, corpus_of, familiarities, lexicon, sentences
 
 TP = learner_named("tp")
 LIMITS = [{"attention": 0.5}, {"capacity": 40}, {"decay": 0.02}]
@@ -69,6 +69,30 @@ def test_training_is_segmented_with_what_was_remembered_at_the_time():
     corpus = Corpus.of([("a", "b"), *others[:5], ("a", "b"), *others, ("a", "b")])
     ends = OWN.read(corpus, {"capacity": 20}).ends
     assert [corpus.segmentation(index, ends).cuts for index in (0, 6, 57)] == [(), (1,), ()]
+
+
+@pytest.mark.parametrize("learner", [OWN, replace(OWN, batch=True)], ids=["online", "batch"])
+@pytest.mark.parametrize("limits", [{"capacity": 40}, {"limit_decay": 0.03}], ids=str)
+def test_a_sentence_is_segmented_from_exactly_the_memory_that_a_probe_there_has(learner, limits):
+    heard = [(str(each), "y") for each in np.random.default_rng(0).integers(25, size=80)]
+    corpus = Corpus.of([each for each in heard for _ in range(2)], [True, False] * len(heard))
+    reading = learner.read(corpus, limits)
+    assert reading.ends[2::4].tolist() == (reading.familiarity[::2] == 1).tolist()
+    assert 0.2 < reading.ends[2::4].mean() < 0.8
+
+
+def test_a_limited_model_answers_a_question_with_one_training():
+    runs = []
+    counted = replace(OWN, kernel=lambda *given: runs.append(1) or remembers(*given))
+    model = counted.train(UNITS, {"capacity": 30})
+    assert (model.score(UNITS[-1]), len(runs)) == (1, 2)
+
+
+@pytest.mark.parametrize("name", [name for name, each in LEARNERS.items() if each.kernel])
+def test_a_learner_that_attended_to_nothing_can_still_be_shown_and_asked(name):
+    model = LEARNERS[name].train(["pa.ta", "ki.ku"], QUICK.get(name, {}) | {"attention": 0})
+    assert "trained on 2" in repr(model)
+    assert 0 <= model.judge("pata").familiarity <= 1
 
 
 @pytest.mark.parametrize("name", ["tp", "parser", "particle-filter", "dibs"])

@@ -8,6 +8,7 @@ from bidaku.language.corpus import Corpus
 from bidaku.language.learner_input import LearnerInput
 from bidaku.language.segmentation import Segmentation
 from bidaku.models import Learner, Options, Reading
+from bidaku.models.variant import variants_of
 
 CORPUS = Corpus.of([("bi", "da", "ku"), ("pa", "do")])
 
@@ -75,6 +76,13 @@ def test_only_a_supervised_learner_is_shown_the_true_boundaries(method, is_super
     marked = Corpus.of_segmented([Segmentation(("bi", "da", "ku"), (1,))])
     method(own(peeking, supervised=lambda _: is_supervised), marked)
     assert shown == [is_supervised]
+
+
+def test_two_learners_of_one_name_are_not_taken_for_one():
+    first, second = own(print), own(repr)
+    assert len(variants_of([first, first], {})) == 1
+    with pytest.raises(UserError, match="Two different learners are called `own`"):
+        variants_of([first, second], {})
 
 
 @pytest.mark.parametrize("value", ["nan", "inf"])

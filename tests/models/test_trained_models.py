@@ -162,6 +162,11 @@ def test_mdl_shows_its_lexicon_and_rules():
     assert model.score("mut") > model.score("mud")
 
 
+def test_one_text_is_judged_as_one_item():
+    model = trained("tp", ["pata"])
+    assert model.judgments("pat") == [model.judge("pat")]
+
+
 def test_a_sampler_is_not_trained_again_for_each_question(monkeypatch):
     model = trained("unigram-gibbs")
     monkeypatch.delattr(sampler, "new_chain")

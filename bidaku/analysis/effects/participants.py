@@ -17,7 +17,6 @@ from bidaku.language.corpus import Corpus
 from bidaku.language.learner_input import LearnerInput
 from bidaku.language.spelling import Spelling
 from bidaku.models.learner import Learner
-from bidaku.models.limits import LONGEST_WHOLE
 from bidaku.models.variant import LearnerVariant
 from bidaku.study import Cell, draw_materials, draw_plan
 from bidaku.study.materials import seeded
@@ -33,7 +32,6 @@ Answers = dict[str, list[Choices]]
 RUNS = 8
 """How often a random online learner takes each place. Its run costs less than the plan."""
 _TEST = "test"
-_MEAN_STRETCH = 50
 
 
 def obstacle(learner: Learner, experiment: Experiment) -> str:
@@ -94,7 +92,7 @@ class Participant:
         if learner.produces:
             made = predictions_of(learner, dict(settings), self.trials, Spelling(), seed)
             return {index: [each.familiarity for each in made[index]] for index in self._tests}
-        corpus = self._in_stretches if learner.learns_at_pauses else self._corpus
+        corpus = self._corpus
         reading = learner.read(corpus, settings, seed, probes_only=learner.judges)
         if learner.judges:
             judged = reading.familiarity[corpus.probes]
@@ -135,11 +133,3 @@ class Participant:
     @cached_property
     def _corpus(self) -> Corpus:
         return Corpus.of_inputs(self._inputs)
-
-    @cached_property
-    def _in_stretches(self) -> Corpus:
-        """Each stream is broken at random places, which say nothing about its words."""
-        corpus, lengths = self._corpus, np.diff(self._corpus.offsets)
-        in_stream = np.repeat((lengths > LONGEST_WHOLE) & ~corpus.probes, lengths)
-        draws = np.random.default_rng([self.seed, 1]).random(len(in_stream))
-        return corpus.divided(in_stream & (draws < 1 / _MEAN_STRETCH))

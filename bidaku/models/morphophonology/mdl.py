@@ -17,8 +17,9 @@ class ParticipantSettings(MdlSettings):
     max_inner_states: int = Field(2, ge=1, le=12)
     """The most lists of morphemes. With more than a stem's and an affix's, the learner can sort
     stems into arbitrary classes, which with one affix is cheaper than a rule."""
-    time_limit: float = Field(10, gt=0, le=86_400)
-    """Seconds after which one participant's search stops, with the best grammar so far."""
+    time_limit: float | None = Field(None, gt=0, le=86_400)  # type: ignore[assignment]
+    """Seconds after which one participant's search stops, with the best grammar so far. By default
+    it stops after a fixed amount of work, about ten seconds', and so is alike on any computer."""
     workers: int = Field(1, ge=1, le=64)
     """How many cores one participant's search may use."""
     longest_word: int = Field(15, ge=1, le=60)

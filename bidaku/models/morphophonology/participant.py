@@ -1,8 +1,7 @@
 """The MDL learner in a study: it learns a grammar from whole words, then prices each test word."""
 
-import logging
 from collections import Counter
-from functools import cache, lru_cache, partial
+from functools import lru_cache, partial
 from itertools import pairwise
 from math import log2
 from statistics import fmean
@@ -19,13 +18,14 @@ from bidaku.models.morphophonology.new_words import NewWords
 from bidaku.models.morphophonology.notation import slots, written_grammar, written_rule
 from bidaku.models.morphophonology.search import induce
 from bidaku.models.phonotactics.tiers import segments_of
-from bidaku.models.reading import Columns, KernelResult, LearnedState, Reading
+from bidaku.models.progress import warn_once
+from bidaku.models.reading import Columns, LearnedState, Reading, by_column
 
 _DIGITS = 6
 """Costs that agree to this many decimals are a tie, whatever the order of their sums."""
 
 
-def read(corpus: Corpus, settings: ParticipantSettings, rng: np.random.Generator) -> KernelResult:
+def read(corpus: Corpus, settings: ParticipantSettings, rng: np.random.Generator) -> Reading:
     """Take each utterance as one word, with no syllables or morphemes marked.
 
     A probe that costs c bits has the familiarity 1 / (1 + 2^(c − l)), where l is what a word of
@@ -36,10 +36,14 @@ def read(corpus: Corpus, settings: ParticipantSettings, rng: np.random.Generator
     words = _words(corpus, settings)
     heard = [word for word, is_probe in zip(words, corpus.probes, strict=True) if not is_probe]
     if any(len(word) > settings.longest_word for word in heard):
-        _warn_of_sentences(settings.longest_word)
+        warn_once(
+            "`mdl` learns from single words, and passes over utterances of more than "
+            f"{settings.longest_word} segments. For sentences, choose a learner that segments. "
+            "For long words, raise `longest_word`."
+        )
     counts = Counter(word for word in heard if 0 < len(word) <= settings.longest_word)
     if not counts:
-        return reading, LearnedState()
+        return reading
     # A table of the user's keeps the rows that the test needs, since it cannot be widened later.
     needed = frozenset().union(*(words if settings.own_table else counts))
     features = partial(_table, needed, settings)
@@ -48,21 +52,21 @@ def read(corpus: Corpus, settings: ParticipantSettings, rng: np.random.Generator
         lambda: _entries(grammar(), features()), lambda: written_grammar(grammar(), features())
     )
     if not len(probes):
-        return reading, state
+        return reading.with_learned(state)
     new_words = NewWords(grammar(), table := features(), settings)
     listed = log2(len(table.rows) + 1) * (fmean(map(len, counts)) + 1) + log2(len(counts) + 1)
     for index in probes:
         added = len(words[index]) <= MAX_SEGMENTS and new_words.add(words[index])
         excess = round(added.bits, _DIGITS) - listed if added else np.inf
         reading.familiarity[index] = np.exp2(-np.logaddexp2(0, excess))
-    return reading, state
+    return reading.with_learned(state)
 
 
 def _entries(grammar: Grammar, features: Features) -> Columns:
     """Return the rules in order, and then each morpheme with the name of its list."""
     rows = [(f"rule {number}", written_rule(rule)) for number, rule in enumerate(grammar.rules, 1)]
     rows += [(name, x) for name, forms in slots(grammar.lexicon, features).items() for x in forms]
-    return {"part": [part for part, _ in rows], "entry": [entry for _, entry in rows]}
+    return by_column(("part", "entry"), rows)
 
 
 def _words(corpus: Corpus, settings: ParticipantSettings) -> list[Form]:
@@ -87,13 +91,12 @@ def _learned(
     counts: tuple[tuple[Form, int], ...], segments: frozenset[str], settings: ParticipantSettings
 ) -> Grammar:
     """The grammar depends on what was heard alone, so people who heard the same share one."""
-    return induce(dict(counts), _table(segments, settings), settings).grammar
-
-
-@cache
-def _warn_of_sentences(longest_word: int) -> None:
-    logging.getLogger(__name__).warning(
-        "`mdl` learns from single words, and passes over utterances of more than %d segments. "
-        "For sentences, choose a learner that segments. For long words, raise `longest_word`.",
-        longest_word,
-    )
+    found = induce(dict(counts), _table(segments, settings), settings)
+    if found.stopped == "interrupted":
+        raise KeyboardInterrupt
+    if found.stopped == "time limit":
+        warn_once(
+            "`mdl` reached its `time_limit`, so its answers depend on this computer's speed. "
+            "Raise the limit, or leave it out."
+        )
+    return found.grammar

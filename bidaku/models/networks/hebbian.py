@@ -25,7 +25,7 @@ from bidaku.models.networks import HebbianSettings
 from bidaku.models.networks.listening import Listening, Numbers
 from bidaku.models.networks.rows import Floats, add_scaled, padded, places
 from bidaku.models.random_stream import Stream, branch_off, new_stream, uniform
-from bidaku.models.reading import Columns, KernelResult, largest_first
+from bidaku.models.reading import Columns, Reading, largest_first
 
 _SILENT = 1e-15
 """An activation below this counts as 0, so that no product is a slow, subnormal number."""
@@ -52,7 +52,7 @@ class Network(NamedTuple):
     """The neurons that fire, which are usually few, and then spare room."""
 
 
-def read(corpus: Corpus, settings: HebbianSettings, rng: np.random.Generator) -> KernelResult:
+def read(corpus: Corpus, settings: HebbianSettings, rng: np.random.Generator) -> Reading:
     listening = Listening.of(corpus)
     size = int(listening.units.max(initial=-1)) + 1
     blocks = listening.blocks("hebbian", size, size**2)

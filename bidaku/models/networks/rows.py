@@ -15,8 +15,11 @@ _BLOCK = 8
 
 
 def padded(count: int) -> int:
-    """Return the length to give a row of `count` numbers."""
-    return -(-count // _BLOCK) * _BLOCK
+    """Return the length to give a row of `count` numbers.
+
+    It is never 0, since numba gives an empty view another type, and would compile again for it.
+    """
+    return -(-max(count, 1) // _BLOCK) * _BLOCK
 
 
 @step

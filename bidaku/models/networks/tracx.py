@@ -39,7 +39,7 @@ from bidaku.models.networks.backpropagation import (
 from bidaku.models.networks.errors import errors_on_strings, listen_in_turn
 from bidaku.models.networks.listening import Listening, Numbers
 from bidaku.models.random_stream import Stream, new_stream, uniform
-from bidaku.models.reading import KernelResult, Reading
+from bidaku.models.reading import Reading
 
 _LONGEST_SHOWN = 4
 
@@ -75,7 +75,7 @@ class Parameters(NamedTuple):
         )
 
 
-def read(corpus: Corpus, settings: TracxSettings, rng: np.random.Generator) -> KernelResult:
+def read(corpus: Corpus, settings: TracxSettings, rng: np.random.Generator) -> Reading:
     reading, network = run(corpus, settings, rng)
     listen = partial(_listen, network, Parameters.of(settings), new_stream(rng))
     return reading.with_state(lambda: errors_on_strings(corpus, _LONGEST_SHOWN, listen))

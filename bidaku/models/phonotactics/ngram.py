@@ -27,7 +27,7 @@ from bidaku.models.phonotactics.tiered_grammar import (
     unit_segments,
 )
 from bidaku.models.phonotactics.tiers import TierSettings, tiers_of
-from bidaku.models.reading import Judgment, KernelResult
+from bidaku.models.reading import Judgment, Reading
 from bidaku.options import SettingError
 
 MAX_CELLS = 2 * 10**7
@@ -44,7 +44,7 @@ class NgramSettings(TierSettings):
     """In a study, whether a phone that is not in the feature table is refused or kept."""
 
 
-def read(corpus: Corpus, settings: NgramSettings, rng: np.random.Generator) -> KernelResult:
+def read(corpus: Corpus, settings: NgramSettings, rng: np.random.Generator) -> Reading:
     if settings.alphabet is not None:
         found = set().union(*unit_segments(corpus, settings))
         check_alphabet(settings.alphabet, sum(map(tiers_of(settings)[0].holds, found)))

@@ -15,7 +15,7 @@ from bidaku.language.segmentation import Units
 from bidaku.models.declaration import ListTraining
 from bidaku.models.phonotactics.sample import TierSample
 from bidaku.models.phonotactics.tiers import Tier, TierSettings, segments_of, tiers_of
-from bidaku.models.reading import Columns, Judgment, KernelResult, LearnedState, Reading
+from bidaku.models.reading import Columns, Judgment, LearnedState, Reading, by_column
 from bidaku.options import SettingError
 
 _CACHED_INVENTORY = 16
@@ -93,8 +93,7 @@ class TieredGrammar:
 def table_of(models: Mapping[Tier, TierModel]) -> Columns:
     rows = [(tier.name, row) for tier, model in models.items() for row in model.rows()]
     headings = rows[0][1]._fields if rows else WeightedConstraint._fields
-    columns = {name: [getattr(row, name) for _, row in rows] for name in headings}
-    return {"tier": [tier for tier, _ in rows], **columns}
+    return by_column(("tier", *headings), [(tier, *row) for tier, row in rows])
 
 
 def list_training(train: Trainer, **defaults: Any) -> ListTraining:
@@ -146,7 +145,7 @@ def utterances_of(corpus: Corpus, settings: TierSettings) -> list[Units]:
     return [_joined(units[start:stop]) for start, stop in pairwise(corpus.offsets.tolist())]
 
 
-def read_as_words(train: Trainer, corpus: Corpus, settings: TierSettings) -> KernelResult:
+def read_as_words(train: Trainer, corpus: Corpus, settings: TierSettings) -> Reading:
     """Take each utterance as one word, and judge each probe on the training before it."""
     reading, grammar = Reading.blank(corpus), None
     heard: Counter[Units] = Counter()
@@ -158,7 +157,7 @@ def read_as_words(train: Trainer, corpus: Corpus, settings: TierSettings) -> Ker
         else:
             heard[word] += 1
             grammar = None
-    return reading, (grammar or TieredGrammar(train, heard, settings)).state()
+    return reading.with_learned((grammar or TieredGrammar(train, heard, settings)).state())
 
 
 def _joined(units: Iterable[Units]) -> Units:

@@ -17,8 +17,9 @@ from bidaku.options import Options, SettingError
 
 TierName = Literal["all", "consonants", "vowels"]
 
-# How a study names a picture to a learner. It is one symbol, which has no features.
-_PICTURE = re.compile(r"shape\d+|\w+(png|jpe?g|webp|gif)|_", re.IGNORECASE)
+# A study names a picture, a scene or a video to a learner by its letters and digits, as in `dogpng`
+# or `shape3red`. It is one symbol, which has no features.
+_PICTURE = re.compile(r"(?i)\w*(shape|glyph)\d\w*|\w+(png|jpe?g|webp|gif|mp4|m4v|webm)|_")
 
 
 class TierSettings(Options):

@@ -19,7 +19,7 @@ from bidaku.language.productions import syllabified
 from bidaku.models.learner import Learner
 from bidaku.models.producer import any_best, made_up
 from bidaku.models.production.morphs import Entries, Order, analyse
-from bidaku.models.reading import Columns
+from bidaku.models.reading import Columns, by_column
 from bidaku.options import Options
 
 _TRIES = 20
@@ -137,8 +137,7 @@ class Generalizer:
                         meaning = "-".join(value if n == at else "*" for n in range(features))
                         count = grammar.counts[at, value, part]
                         rows.append((f"part {place}", meaning, part.strip(". "), count))
-        headings = ("kind", "meaning", "form", "count")
-        return {name: [row[index] for row in rows] for index, name in enumerate(headings)}
+        return by_column(("kind", "meaning", "form", "count"), rows)
 
     def _form(self, naming: Naming) -> str:
         if (meaning := naming.meaning) in self.lexicon:

@@ -20,7 +20,7 @@ from rapidfuzz.distance import Levenshtein
 from bidaku.language.learner_input import Matching, Meaning, Naming, Use
 from bidaku.models.learner import Learner
 from bidaku.models.producer import any_best, made_up
-from bidaku.models.reading import Columns
+from bidaku.models.reading import Columns, by_column
 from bidaku.options import Options
 
 Feature = tuple[int, str]
@@ -115,8 +115,7 @@ class Regularizer:
                 rows.append((label, written, counts[variant], mean))
         for (at, value), word in self.lexicon.items():
             rows.append((f"{{{at + 1}}} = {value}", word, self.frequencies[at, value], 1))
-        headings = ("meaning", "variant", "count", "probability")
-        return {name: [row[index] for row in rows] for index, name in enumerate(headings)}
+        return by_column(("meaning", "variant", "count", "probability"), rows)
 
     def _hypothesis(self, counts: Sequence[int]) -> list[float]:
         shapes = [count + self.settings.alpha / len(counts) for count in counts]

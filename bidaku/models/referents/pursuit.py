@@ -127,4 +127,4 @@ def _probability(memory: _Memory, word: Any, referent: Any, chance: float) -> An
     return (memory.strengths[word, referent] + memory.smoothing) / total
 
 
-_table = partial(pair_table, _probability.py_func)  # type: ignore[attr-defined]
+_table = partial(pair_table, _probability)

@@ -57,6 +57,8 @@ def go_through(
     """Make each run from an empty memory. Its stream does not depend on the earlier runs.
 
     `strength` is given a word, a referent, and the chance that a guess would pick the option.
+    Each learner calls this from a kernel of its own, since numba cannot cache one that is passed
+    functions.
     """
     heard, shown = situations.word_offsets, situations.referent_offsets
     trunk, count = runs.stream[0], situations.name_offsets[0]

@@ -5,7 +5,7 @@ from pydantic import Field
 
 from bidaku.language.corpus import Corpus
 from bidaku.models.learner import Learner
-from bidaku.models.reading import KernelResult, Reading
+from bidaku.models.reading import Reading
 from bidaku.models.segmentation.diphones import boundary_rate
 from bidaku.options import Options
 
@@ -29,7 +29,7 @@ BASELINE = Learner(
 )
 
 
-def read(corpus: Corpus, settings: BaselineSettings, rng: np.random.Generator) -> KernelResult:
+def read(corpus: Corpus, settings: BaselineSettings, rng: np.random.Generator) -> Reading:
     """It knows no words, so every probe is equally familiar."""
     probability = boundary_rate(corpus.training()) if settings.oracle else settings.probability
     ends = rng.random(len(corpus.units)) < probability

@@ -18,7 +18,7 @@ from pydantic import Field
 
 from bidaku.language.corpus import Corpus, word_keys
 from bidaku.models.learner import Learner
-from bidaku.models.reading import KernelResult, Reading
+from bidaku.models.reading import Reading
 from bidaku.models.segmentation.diphones import Diphones, boundary_rate
 from bidaku.options import Options
 
@@ -48,7 +48,7 @@ DIBS = Learner(
 )
 
 
-def read(corpus: Corpus, settings: DibsSettings, rng: np.random.Generator) -> KernelResult:
+def read(corpus: Corpus, settings: DibsSettings, rng: np.random.Generator) -> Reading:
     """A probe's familiarity is the probability that it holds no boundary."""
     training, last = corpus.training(), corpus.offsets[1:] - 1
     diphones = Diphones.of(corpus.units, len(corpus.alphabet))

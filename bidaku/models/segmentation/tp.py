@@ -32,7 +32,7 @@ from pydantic import Field
 from bidaku.language.corpus import Corpus, once_per_corpus
 from bidaku.models.alphabet import utterance_of_each_unit
 from bidaku.models.learner import Learner
-from bidaku.models.reading import Columns, KernelResult, Reading
+from bidaku.models.reading import Columns, Reading
 from bidaku.models.segmentation.diphones import Diphones, NamedMeasure
 from bidaku.options import Options
 
@@ -82,13 +82,13 @@ class _Counts(NamedTuple):
         with np.errstate(divide="ignore", invalid="ignore"):
             if measure == "mi":
                 normalised = np.log(pairs * units / (first * second)) / np.log(units / pairs)
-                scores = np.clip((1 + normalised) / 2, 0, 1)
+                scores = np.clip((1 + np.nan_to_num(normalised)) / 2, 0, 1)
             else:
                 scores = pairs / (first if measure == "ftp" else second)
         return np.where(pairs > 0, scores, 0.0)
 
 
-def read(corpus: Corpus, settings: TpSettings, rng: np.random.Generator) -> KernelResult:
+def read(corpus: Corpus, settings: TpSettings, rng: np.random.Generator) -> Reading:
     last, counts = corpus.offsets[1:] - 1, _COUNTS[settings.count_first](corpus)
     # A word need not end its sentence; a lone unit must at least have been heard.
     may_end = (counts.first[last] > 0) | (corpus.lengths > 1)

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 
 from bidaku.language.corpus import Corpus
 from bidaku.models.learner import Learner
-from bidaku.models.reading import KernelResult, LearnedState, Reading
+from bidaku.models.reading import Reading
 from bidaku.models.segmentation.diphones import Diphones, Measure, NamedMeasure
 from bidaku.options import Options
 
@@ -44,13 +44,13 @@ TP_BATCH = Learner(
 )
 
 
-def read(corpus: Corpus, settings: TpBatchSettings, rng: np.random.Generator) -> KernelResult:
+def read(corpus: Corpus, settings: TpBatchSettings, rng: np.random.Generator) -> Reading:
     """The training text is one stream, with a marker between utterances that counts as a unit.
 
     A probe has the marker on both sides.
     """
     if not len(corpus):
-        return Reading.blank(corpus), LearnedState()
+        return Reading.blank(corpus)
     marker = len(corpus.alphabet)
     stream = np.insert(corpus.units.astype(np.min_scalar_type(marker)), corpus.offsets, marker)
     diphones = Diphones.of(stream, marker + 1)

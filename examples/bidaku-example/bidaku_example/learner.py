@@ -4,7 +4,7 @@ from itertools import pairwise
 
 from numpy.random import Generator
 
-from bidaku.models import Corpus, KernelResult, Learner, Options, Reading
+from bidaku.models import Corpus, Learner, Options, Reading
 
 
 class Settings(Options):
@@ -12,7 +12,7 @@ class Settings(Options):
     """A boundary follows any unit that has had at least this many different successors."""
 
 
-def read(corpus: Corpus, settings: Settings, rng: Generator) -> KernelResult:
+def read(corpus: Corpus, settings: Settings, rng: Generator) -> Reading:
     reading = Reading.blank(corpus)
     successors: dict[str, set[str]] = {}
     for index, (start, stop) in enumerate(pairwise(corpus.offsets)):

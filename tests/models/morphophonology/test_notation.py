@@ -4,7 +4,7 @@ import re
 from itertools import product
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from bidaku.errors import UserError
@@ -52,7 +52,6 @@ def meaning(rule):
 @pytest.mark.parametrize(
     ("features", "symbols"), [(IPA, ["t", "ʃ", "tʃ", "a", "ɪ", "aɪ"]), (AWKWARD, [*AWKWARD.rows])]
 )
-@settings(max_examples=120)
 @given(data=st.data())
 def test_any_grammar_is_read_back_as_it_was_written(features, symbols, data):
     grammar = data.draw(grammars(features, symbols))

@@ -1,5 +1,7 @@
 """`mdl` as a participant in a study."""
 
+from itertools import count
+
 import numpy as np
 import pytest
 
@@ -7,6 +9,11 @@ from benchmarks.mdl_participant import TRAINING, accuracy
 from bidaku.errors import UserError
 from bidaku.language.corpus import Corpus
 from bidaku.models import LEARNERS
+from bidaku.models.morphophonology import participant
+from bidaku.models.morphophonology.inventory import inventory
+from bidaku.models.morphophonology.search import best_grammar, induce, restarts
+from bidaku.models.morphophonology.search.encoding import hypothesis
+from bidaku.models.progress import warn_once, watching
 
 STEMS = ["rad", "kot", "dom", "sad", "nos", "grib", "sup", "xleb", "mal", "lug"]
 VOICELESS = str.maketrans("bdg", "ptk")
@@ -43,6 +50,39 @@ def test_syllable_and_word_boundaries_are_no_help():
     found = LEARNERS["mdl"].read(corpus).familiarity
     assert found[-1] == familiarity(DEVOICED, ["zoba"])[0]
     assert np.isnan(found[:-1]).all()
+
+
+def test_a_slow_computer_learns_the_same_grammar(monkeypatch):
+    def grammar():
+        participant._learned.cache_clear()
+        return LEARNERS["mdl"].train(DEVOICED[:8]).grammar
+
+    expected = grammar()
+    hours = count(step=3600)
+    for module in (best_grammar, hypothesis, restarts):
+        monkeypatch.setattr(module, "monotonic", lambda: next(hours))
+    assert grammar() == expected
+
+
+def test_a_search_that_never_converges_ends_after_a_fixed_amount_of_work(monkeypatch):
+    monkeypatch.setattr(restarts.RestartCounts, "has_converged", lambda *_: False)
+    monkeypatch.setattr(restarts, "MOST_WORK", 5000)
+    found = induce([tuple("ta"), tuple("ki")], inventory("taki"), LEARNERS["mdl"].settings())
+    assert found.stopped == "work limit"
+
+
+def test_a_time_limit_that_is_reached_is_reported(caplog):
+    warn_once.cache_clear()
+    familiarity(DEVOICED, ["radu"], time_limit=1e-9)
+    assert "depend on this computer's speed" in caplog.text
+
+
+def test_an_interruption_is_not_taken_for_the_end_of_learning():
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    with watching(interrupt), pytest.raises(KeyboardInterrupt):
+        LEARNERS["mdl"].train(DEVOICED[:9]).score("rada")
 
 
 def test_sentences_are_passed_over_without_a_search(monkeypatch):

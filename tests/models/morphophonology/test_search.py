@@ -1,8 +1,9 @@
 import os
-import shutil
+import pickle
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from itertools import pairwise, product
 
 import pytest
@@ -10,7 +11,6 @@ import pytest
 from bidaku.errors import UserError
 from bidaku.language.features import Features
 from bidaku.language.rules import Rule
-from bidaku.models import compiled
 from bidaku.models.morphophonology.grammar import Grammar, Lexicon
 from bidaku.models.morphophonology.objective import Bits, description_length, word_list_grammar
 from bidaku.models.morphophonology.problem import example, read_problem
@@ -36,6 +36,7 @@ DEVOICING = (
     "bat bada bado lok loga logo tip tiba tibo mas maza mazo "
     "kut kuta kuto nik nika niko sum suma sumo pel pela pelo"
 )
+SHORT = "bat bada bado lok loga logo tip tiba tibo mas maza mazo kut kuta kuto"
 
 
 def forms(text):
@@ -223,65 +224,55 @@ def test_compiling_does_not_count_against_the_time_limit(monkeypatch):
     assert (clock, found.stopped, found.seconds) == ([0, 5000], "converged", 0)
 
 
-def test_nothing_is_left_to_compile_after_warming_up():
-    script = (
-        "from tests.models.morphophonology.test_search import *\n"
-        "from bidaku.models.morphophonology.search.annealing import metropolis\n"
-        "from bidaku.models.morphophonology.search.encoding import word_index\n"
-        "from bidaku.models.morphophonology.search.lexicon import facility_location, matches\n"
-        "names = vars(metropolis) | vars(word_index) | vars(matches) | vars(facility_location)\n"
-        "kernels = [each for each in names.values() if hasattr(each, 'signatures')]\n"
-        "for run in (warm_up.warm_up, lambda: learned('bat bada bado lok loga logo')):\n"
-        "    run()\n"
-        "    print(sum(len(each.signatures) for each in kernels))"
-    )
-    before, after = subprocess.check_output([sys.executable, "-c", script]).split()
-    assert int(before) == int(after) > 0
-
-
-@pytest.mark.parametrize(
-    "edited", ["language/rewriting.py", "models/morphophonology/search/encoding/derivations.py"]
-)
-def test_a_change_to_code_that_kernels_paste_in_outdates_their_cache(edited, tmp_path, monkeypatch):
-    for folder in ("bidaku/language", "bidaku/models/morphophonology/search"):
-        shutil.copytree(
-            compiled._ROOT / folder, tmp_path / folder, ignore=lambda *_: ["__pycache__"]
-        )
-    monkeypatch.setattr(compiled, "_ROOT", tmp_path)
-    digest, matches = (
-        compiled._source_digest.__wrapped__,
-        "bidaku.models.morphophonology.search.lexicon.matches",
-    )
-    before = digest(matches)
-    with (tmp_path / "bidaku" / edited).open("a") as source:
-        source.write("\n")
-    assert digest(matches) != before
+@cache
+def history(workers):
+    seen = []
+    found = learned(SHORT, 5, lambda *told: seen.append(told[:2]), workers=workers)
+    return seen, found.ties, found.stopped
 
 
 def test_two_processes_started_from_a_thread_find_what_one_does(monkeypatch):
-    def history(workers):
-        seen = []
-        found = learned(DEVOICING, 5, lambda *told: seen.append(told[:2]), workers=workers)
-        return seen, found.ties, found.stopped
-
     monkeypatch.setattr(restarts, "_SERIAL_SECONDS", -1)
     monkeypatch.setattr(restarts, "core_count", lambda: 2)
     with ThreadPoolExecutor(1) as thread:
         assert history(workers=1) == thread.submit(history, workers=2).result()
 
 
-def test_the_grammar_does_not_depend_on_pythons_hash_seed():
-    script = (
-        "from tests.models.morphophonology.test_search import *\n"
-        "learned(DEVOICING, 1, lambda grammar, bits, _: print(grammar.lexicon.states, bits))"
+FRESH_SEARCH = """
+import gc, pickle, sys
+from numba.extending import is_jitted
+from bidaku.models.morphophonology.search import induce, warm_up
+
+def compiled():
+    return sum(len(each.signatures) for each in gc.get_objects() if is_jitted(each))
+
+warm_up.warm_up()
+before, seen = compiled(), []
+induce(*pickle.load(sys.stdin.buffer), 5, lambda *told: seen.append(told[:2]))
+pickle.dump((before, compiled(), seen), sys.stdout.buffer)
+"""
+
+
+@pytest.fixture(scope="module")
+def in_a_fresh_process():
+    """How many functions were compiled after warming up and after a search, and its grammars."""
+    output = subprocess.check_output(
+        [sys.executable, "-c", FRESH_SEARCH],
+        input=pickle.dumps((forms(SHORT), FEATURES, ALONE)),
+        env=os.environ | {"PYTHONHASHSEED": "12345"},
     )
-    runs = [
-        subprocess.check_output(
-            [sys.executable, "-c", script], env=os.environ | {"PYTHONHASHSEED": n}
-        )
-        for n in "12"
-    ]
-    assert runs[0] == runs[1] != b""
+    return pickle.loads(output)
+
+
+def test_nothing_is_left_to_compile_after_warming_up(in_a_fresh_process):
+    before, after, _ = in_a_fresh_process
+    assert before == after > 0
+
+
+def test_the_grammars_do_not_depend_on_pythons_hash_seed(in_a_fresh_process):
+    seen = history(workers=1)[0]
+    assert len(seen) > 2
+    assert in_a_fresh_process[2] == seen
 
 
 @pytest.mark.parametrize(

@@ -23,6 +23,7 @@ def test_a_class_is_renamed_to_the_narrowest_that_costs_and_does_the_same():
 
 @pytest.mark.parametrize("name", ["backness harmony", "no rule, suffixes"])
 def test_the_default_weights_find_what_a_small_paradigm_has(name):
-    is_found, learned, intended = outcome(PARADIGMS[name], None, {"workers": 1})
+    grammar = PARADIGMS[name]
+    is_found, learned, intended = outcome(grammar, None, {"workers": 1, "time_limit": 3600})
     assert is_found
     assert learned["total_bits"] <= intended["total_bits"] + 1e-6

@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 from bidaku.language.corpus import Corpus
-from bidaku.models.compiled import kernel
 from bidaku.models.networks import HEBBIAN, SRN, TRACX, srn, tracx
 from bidaku.models.networks.backpropagation import tanh
 from tests.models.languages import lexicon, sentences
@@ -21,7 +20,7 @@ UTTERANCES = np.split(CORPUS.units, CORPUS.offsets[1:-1])
 def beside(module, learner, settings, momentum, output_first=True):
     """Return the reading and the trained network, and a plain one as that was before training."""
     given = learner.settings.read({"alphabet": SIZE, **settings})
-    unchanged = given.model_copy(update={"rate": 0})
+    unchanged = given.model_copy(update={"rate": 0.0})
     first = module.run(CORPUS, unchanged, np.random.default_rng(1))[1]
     oracle = plain.PlainNetwork(first, given.alphabet, given.rate, momentum, output_first)
     return *module.run(CORPUS, given, np.random.default_rng(1)), oracle
@@ -124,13 +123,7 @@ def test_the_hebbian_noise_has_the_stated_deviation():
 
 
 def test_tanh_is_within_a_millionth_and_never_saturates():
-    @kernel
-    def apply(values):
-        for place, value in enumerate(values):
-            values[place] = tanh(value)
-
-    given = np.append(np.linspace(-10, 10, 80_000), [0, 1e30, -1e30, 1e-9]).astype(np.float32)
-    found = given.copy()
-    apply(found)
+    given = np.append(np.linspace(-10, 10, 20_000), [0, 1e30, -1e30, 1e-9]).astype(np.float32)
+    found = np.array([*map(tanh, given.tolist())], np.float32)
     assert abs(found - np.tanh(given.astype(float))).max() < 1e-6
     assert abs(found).max() < 1

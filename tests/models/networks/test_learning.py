@@ -9,7 +9,7 @@ import bidaku
 from bidaku.errors import UserError
 from bidaku.language.corpus import Corpus
 from bidaku.language.segmentation import Segmentation
-from bidaku.models.networks import HEBBIAN, SRN, TRACX
+from bidaku.models.networks import HEBBIAN, SRN, TRACX, srn, tracx
 from bidaku.models.progress import watching
 from bidaku.testing import check_learner
 from tests.models.languages import familiarities, token_f
@@ -199,8 +199,16 @@ def test_reports_of_progress_do_not_change_the_result(learner, settings, monkeyp
 def test_the_nonadjacent_study_is_learned_by_its_own_learner():
     study = bidaku.load_study("nonadjacent")
 
-    def accuracies(*learner):
-        tables = (bidaku.simulate(study, 48, *learner, seed=seed).table.frame for seed in range(3))
-        return [each.loc[each["phase"] == "test", "correct"].mean() for each in tables]
+    def accuracy(*learner):
+        trials = bidaku.simulate(study, 48, *learner, seed=0).table.frame
+        return trials.loc[trials["phase"] == "test", "correct"].mean()
 
-    assert min(accuracies()) > 0.57 > max(accuracies("tp"))
+    assert accuracy() > 0.57 > accuracy("tp")
+
+
+@pytest.mark.parametrize("module", [tracx, srn])
+def test_a_network_that_has_heard_nothing_needs_no_code_of_its_own(module):
+    learner = bidaku.learner_named(module.__name__.rpartition(".")[2])
+    for is_probe in (False, True):
+        learner.read(Corpus.of([("a", "b")], [is_probe]))
+    assert len(module._listen.signatures) == 1

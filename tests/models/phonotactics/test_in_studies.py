@@ -6,10 +6,12 @@ import pytest
 from bidaku.analysis.simulation import simulated_rows
 from bidaku.errors import UserError
 from bidaku.language.corpus import Corpus
+from bidaku.language.segmentation import Segmentation
 from bidaku.models import learner_named
 from bidaku.study import load_study
 from bidaku.study.export.columns import ExportColumns
 from bidaku.study.files.source import built_in_names
+from bidaku.tasks.item_phase import with_referent
 from tests.models.languages import familiarities
 from tests.models.phonotactics.lessons import PROBES, identity_lesson
 from tests.support.learners import PHONOTACTIC, train
@@ -63,6 +65,16 @@ def test_an_unknown_phone_is_refused_unless_it_is_kept_or_in_a_table(learner):
     for settings in ({"unknown": "keep"}, {"features": table}):
         attested, new = familiarities(learner_named(learner), heard, probes, settings)
         assert attested > new
+
+
+@pytest.mark.parametrize(
+    "picture", ["dog.png", "shape-3-red", "glyph-12", "hop.mp4", "2 * shape-1"]
+)
+def test_any_picture_is_one_symbol_and_no_string_of_phones(picture):
+    heard = Segmentation.parse(with_referent("pa.ta", picture)).units
+    state = learner_named("ngram").train(Corpus.of([heard]), {"tier": "all"}).state
+    assert set(" ".join(state.ngram).split()) == {"#", "p", "a", "t", heard[1]}
+    assert familiarities(learner_named("mgl"), [heard] * 3, [heard]) > 0.5
 
 
 @pytest.mark.parametrize("learner", PHONOTACTIC)

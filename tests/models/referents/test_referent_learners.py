@@ -201,3 +201,8 @@ def test_lists_that_are_changed_later_do_not_change_a_model():
     model = learner_named("kachergis").train_on_situations([(words, ["cup"])])
     words[0] = "manu"
     assert model.referents_of("bosa", "cup dog") == {"cup": 1, "dog": 0}
+
+
+def test_a_set_of_names_is_taken_in_an_order_that_every_process_shares():
+    names = [f"w{number}" for number in range(10)]
+    assert list(Situations.of([(set(names), frozenset(names))]).words) == names

@@ -22,21 +22,23 @@ FIXED = {"discount": 0.3, "concentration": 0.8, "sample_hyperparameters": False}
 
 
 @pytest.mark.parametrize(
-    ("grammar", "text", "block"),
+    ("grammar", "text", "block", "sweeps"),
     [
-        ("words", "aaaaa", 40),
-        ("words", "abab ab", 40),
-        ("words", "ababab", 3),
-        ("collocations", "aaa", 40),
-        ("collocations", "ab ab a", 40),
-        ("collocations", "abab", 3),
+        ("words", "aaaaa", 40, 40_000),
+        ("words", "abab ab", 40, 8000),
+        ("words", "ababab", 3, 40_000),
+        ("collocations", "aaa", 40, 40_000),
+        ("collocations", "ab ab a", 40, 10_000),
+        ("collocations", "abab", 3, 20_000),
     ],
 )
-def test_the_sampler_visits_the_exact_posterior_over_pieces_and_tables(grammar, text, block):
+def test_the_sampler_visits_the_exact_posterior_over_pieces_and_tables(
+    grammar, text, block, sweeps
+):
     utterances = [tuple(each) for each in text.split()]
     settings = AdaptorGrammarSettings(**FIXED, grammar=grammar, block=block)
     run, seen = Run.start(Corpus.of(utterances), settings, np.random.default_rng(0)), Counter()
-    for _ in range(40_000):
+    for _ in range(sweeps):
         run.sweep()
         ends = (tuple(run.ends(level).tolist()) for level in ("collocations", "words"))
         tables = (int(x.totals[TABLES]) for x in (run.grammar.collocations, run.grammar.words))

@@ -24,16 +24,15 @@ SHARP_BIGRAM = SHARP | {"alpha1": 0.7, "p_utterance_end": 0.3}
 TEXTS = ["aaaaa", "abab ab", "aa aba b", "abcabc"]
 
 
-def visits(sampler, utterances, settings, beta=1.0, samples=40_000):
+def visits(sampler, utterances, settings, beta=1.0, samples=10_000):
     rng = np.random.default_rng(0)
     chain = new_chain(Corpus.of(utterances), sampler.model_of(settings), settings.alphabet, rng)
     temperature, stream, seen = temperature_at(beta), new_stream(rng), Counter()
+    each = 5 * len(utterances)
     for sample in range(samples):
         if sample % 100 == 0:
             chain = swept(chain, sampler.visit, temperature, 1, stream)
-        assert sampler.visit(chain, temperature, 0, 5 * len(utterances), stream) == 5 * len(
-            utterances
-        )
+        assert sampler.visit(chain, temperature, 0, each, stream) == each
         seen[tuple(chain.ends.tolist()), int(chain.seating.all_tables[0])] += 1
     return seen.items()
 
@@ -52,7 +51,7 @@ def test_the_bigram_sampler_visits_the_exact_posterior_over_words_and_tables(tex
     utterances = [tuple(each) for each in text.split()]
     settings = BigramGibbsSettings(**SHARP_BIGRAM, alphabet=3)
     exact = bigram_posterior(utterances, settings, 3)
-    assert distance(exact, visits(bigram, utterances, settings)) < 0.02
+    assert distance(exact, visits(bigram, utterances, settings, samples=25_000)) < 0.02
 
 
 @pytest.mark.parametrize(

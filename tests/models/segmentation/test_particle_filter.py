@@ -5,12 +5,16 @@ import pytest
 
 from bidaku.errors import UserError
 from bidaku.language.corpus import Corpus
+from bidaku.language.scores import token_tally
 from bidaku.language.segmentation import Segmentation
 from bidaku.models import learner_named
+from bidaku.models.random_stream import new_stream
 from bidaku.models.segmentation.bayesian import restaurants
+from bidaku.models.segmentation.bayesian.word_model import keyed_corpus, new_utterance_chart
 from bidaku.models.segmentation.particle_filter import ParticleFilterSettings
-from bidaku.models.segmentation.particle_filter.kernel import run_filter
+from bidaku.models.segmentation.particle_filter.kernel import _parameters, run_filter
 from bidaku.models.segmentation.particle_filter.population import new_population
+from bidaku.models.segmentation.particle_filter.rejuvenation import rejuvenated
 from tests.models.languages import corpus_of, familiarities, lexicon, sentences, token_f
 from tests.models.segmentation.exact_posteriors import (
     bigram_posterior,
@@ -73,37 +77,53 @@ def test_particles_match_the_exact_posterior_over_tokens_and_tables(text, change
     assert distance(exact, found) < 0.025
 
 
-@pytest.mark.parametrize(
+each_model = pytest.mark.parametrize(
     ("model", "posterior"), [("unigram", unigram_posterior), ("bigram", bigram_posterior)]
 )
+HEARD = [tuple("aaa"), tuple("aab"), tuple("ab")]
+
+
+def distance_from(posterior, settings, populations):
+    found = [
+        (tuple(history), weight)
+        for each in populations
+        for history, weight in zip(each.histories.tolist(), each.weights.tolist(), strict=True)
+    ]
+    return distance([(ends, mass) for (ends, _), mass in posterior(HEARD, settings, 3)], found)
+
+
+@each_model
 @pytest.mark.parametrize(
     "changes",
     [
         {"particles": 2000, "resample_below": 0, "rejuvenation": 1},
         {"particles": 500, "resample_below": 1, "rejuvenation": 3},
-        # One particle alone is far from the posterior, so only its moves can bring it there.
-        {"particles": 1, "rejuvenation": 400},
     ],
 )
 def test_the_particles_histories_match_the_exact_posterior(model, posterior, changes):
-    utterances = [tuple("aaa"), tuple("aab"), tuple("ab")]
     settings = ParticleFilterSettings(**SHARP, **changes, model=model, alphabet=3)
-    corpus, found = Corpus.of(utterances), []
-    for seed in range(10_000 if settings.particles == 1 else 30):
-        _, population = run_filter(corpus, settings, np.random.default_rng(seed))
-        histories = map(tuple, population.histories.tolist())
-        found += zip(histories, population.weights.tolist(), strict=True)
-    exact = [(ends, mass) for (ends, _), mass in posterior(utterances, settings, 3)]
-    assert distance(exact, found) < 0.025
+    runs = (run_filter(Corpus.of(HEARD), settings, np.random.default_rng(x)) for x in range(30))
+    assert distance_from(posterior, settings, (population for _, population in runs)) < 0.025
+
+
+@each_model
+def test_rejuvenation_alone_brings_one_particle_to_the_exact_posterior(model, posterior):
+    settings = ParticleFilterSettings(**SHARP, particles=1, rejuvenation=1, model=model, alphabet=3)
+    corpus, rng = Corpus.of(HEARD), np.random.default_rng(0)
+    _, population = run_filter(corpus, settings, rng)
+    words, keyed, stream = _parameters(settings, 3).model, keyed_corpus(corpus, 3), new_stream(rng)
+    chart = new_utterance_chart(keyed, words, 3, 3)
+    chain = (rejuvenated(population, words, chart, keyed, 3, 150, stream) for _ in range(10_000))
+    assert distance_from(posterior, settings, chain) < 0.025
 
 
 def test_rejuvenation_helps_one_particle():
     languages = [sentences(lexicon(seed), 60, seed) for seed in range(20)]
-    plain, rejuvenated = (
+    plain, moved = (
         np.mean([token_f(FILTER, gold, {"particles": 1, "rejuvenation": n}) for gold in languages])
         for n in (0, 30)
     )
-    assert rejuvenated > plain + 0.05
+    assert moved > plain + 0.05
 
 
 def test_each_utterance_is_reported_from_its_posterior_at_the_time():
@@ -162,7 +182,9 @@ def test_more_particles_segment_better():
 def test_a_very_long_utterance_is_segmented_nearly_as_well_as_short_ones():
     training = sentences(lexicon(0), 150, 0)
     stream = Segmentation.parse(" ".join(map(str, sentences(lexicon(0), 850, 1))))
-    scores = token_f(FILTER, [*training, stream], {"particles": 32})
+    corpus = Corpus.of_segmented([*training, stream])
+    ends = FILTER.learn(corpus, {"particles": 32}).ends
+    scores = token_tally(ends, corpus.gold, corpus.offsets).f
     assert len(stream.units) > 10_000
     # Only the short ones are given the boundaries between sentences.
     assert scores[-1] > scores[50:-1].mean() - 0.1 > 0.4
@@ -221,4 +243,4 @@ def test_counts_survive_the_growth_of_their_tables():
 )
 def test_limits_are_refused_with_a_remedy(units, settings, remedy):
     with pytest.raises(UserError, match=remedy):
-        FILTER.read(Corpus.of([("a", "b") * (units // 2)]), settings)
+        FILTER.learn(Corpus.of([("a", "b") * (units // 2)]), settings)

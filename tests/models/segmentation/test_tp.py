@@ -98,3 +98,7 @@ def test_smoothing_gives_every_pair_a_count_to_start_from():
     assert (model.score("y z"), model.score("z")) == (1 / 4, 0)
     assert model.state["probability"].max() == pytest.approx((2 + 2) / (2 + 2 * 4))
     assert TP.train(heard * 10, {"smoothing": 2}).score("a b") > model.score("a b")
+
+
+def test_a_pair_that_is_all_there_is_counts_as_independent():
+    assert learner_named("tp").train([("pa",)] * 2, {"measure": "mi"}).state["mi"].tolist() == [0.5]

@@ -28,7 +28,7 @@ from bidaku.models.morphophonology.settings import MdlSettings
 
 __all__ = ["InducedGrammar", "OnBest", "Stop", "induce"]
 
-Stop = Literal["converged", "time limit", "interrupted"]
+Stop = Literal["converged", "time limit", "work limit", "interrupted"]
 MOST_SEGMENTS = 250
 MOST_WORDS = 10_000
 LONGEST_WORD = 60
@@ -60,7 +60,7 @@ def induce(
     seed: int = 0,
     on_best: OnBest | None = None,
 ) -> InducedGrammar:
-    """Return the best grammar found for these tokens. If it converged, only the seed decides it.
+    """Return the best grammar found for these tokens. Unless time ran out, the seed decides it.
 
     `on_best` is called on the caller's thread, first with the word list. It can end the search by
     raising `KeyboardInterrupt`.
@@ -79,8 +79,7 @@ def induce(
             from bidaku.models.morphophonology.search.warm_up import warm_up
 
             warm_up()
-        search(best, seed)
-        stopped = "converged"
+        stopped = "converged" if search(best, seed) else "work limit"
     except TimeoutError:
         stopped = "time limit"
     except KeyboardInterrupt:

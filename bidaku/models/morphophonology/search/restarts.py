@@ -34,7 +34,11 @@ from typing import NamedTuple
 
 from bidaku.models.morphophonology.search.annealing.relaxed_objective import random_weights
 from bidaku.models.morphophonology.search.best_grammar import SAME_BITS, BestGrammar
-from bidaku.models.morphophonology.search.encoding.hypothesis import Hypothesis, SearchProblem
+from bidaku.models.morphophonology.search.encoding.hypothesis import (
+    MOST_WORK,
+    Hypothesis,
+    SearchProblem,
+)
 from bidaku.models.morphophonology.search.lexicon import state_graph
 from bidaku.models.morphophonology.search.lexicon.slot_fitting import made_exact
 from bidaku.models.morphophonology.search.local_search import LocalSearch
@@ -94,9 +98,12 @@ def restarts_to_settle(words: int) -> float:
     return max((500 / words) ** 3, 3)
 
 
-def search(best: BestGrammar, seed: int) -> None:
-    """Offer `best` the solutions of restarts until they converge, or raise `TimeoutError`."""
-    deadline = best.began + best.settings.time_limit
+def search(best: BestGrammar, seed: int) -> bool:
+    """Offer `best` the solutions of restarts. Return whether they converged within `MOST_WORK`.
+
+    With a time limit there is no limit on work, and `TimeoutError` is raised when the time is up.
+    """
+    deadline = best.began + (best.settings.time_limit or inf)
     problem, rng = SearchProblem(best.tokens, best.features, best.settings, deadline), Random(seed)
     n_words = len(problem.words)
     work = _WORK * n_words**0.75
@@ -121,7 +128,10 @@ def search(best: BestGrammar, seed: int) -> None:
             paradigms[_paradigm(optimum)] += plan.start is None and bool(solutions[0].is_regular)
             agreeing = paradigms[_paradigm(elite[min(elite)])]
             if counts.has_converged(n_words) or agreeing >= restarts_to_settle(n_words):
-                return
+                return True
+            problem.work_done += plan.work
+            if deadline == inf and problem.work_done >= MOST_WORK:
+                break
             effort = min(1 + (n_done - counts.regular) / 3, _MOST_EFFORT)
             # While restarts from the word list agree, more of them lead soonest to convergence.
             is_settling = 2 * agreeing >= max(n_done, restarts_to_settle(n_words) - 1)
@@ -130,6 +140,7 @@ def search(best: BestGrammar, seed: int) -> None:
             )
             while len(plans) < min(2 + n_done // 4, _MOST_PLANNED):
                 plans.append(_plan(starts, work * effort, rng))
+    return False
 
 
 def run_restart(problem: SearchProblem, plan: RestartPlan) -> Iterator[Solution]:

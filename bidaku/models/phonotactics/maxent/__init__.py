@@ -17,10 +17,10 @@ from bidaku.models.learner import Learner
 from bidaku.models.phonotactics.maxent.settings import MaxentSettings
 from bidaku.models.phonotactics.sample import TierSample
 from bidaku.models.phonotactics.tiered_grammar import TierModel, list_training, read_as_words
-from bidaku.models.reading import KernelResult
+from bidaku.models.reading import Reading
 
 
-def read(corpus: Corpus, settings: MaxentSettings, rng: np.random.Generator) -> KernelResult:
+def read(corpus: Corpus, settings: MaxentSettings, rng: np.random.Generator) -> Reading:
     return read_as_words(fitted, corpus, settings)
 
 

@@ -36,7 +36,7 @@ from bidaku.models.phonotactics.tiered_grammar import (
     read_as_words,
 )
 from bidaku.models.phonotactics.tiers import TierSettings
-from bidaku.models.reading import Judgment, KernelResult
+from bidaku.models.reading import Judgment, Reading
 
 
 class MglSettings(TierSettings):
@@ -56,7 +56,7 @@ class MglSettings(TierSettings):
     word heard has just two segments on the tier. A word with only one always has them."""
 
 
-def read(corpus: Corpus, settings: MglSettings, rng: np.random.Generator) -> KernelResult:
+def read(corpus: Corpus, settings: MglSettings, rng: np.random.Generator) -> Reading:
     return read_as_words(Mgl, corpus, settings)
 
 

@@ -40,7 +40,7 @@ from bidaku.models.phonotactics.tiered_grammar import (
     utterances_of,
 )
 from bidaku.models.phonotactics.tiers import TierName, TierSettings, tiers_of
-from bidaku.models.reading import Judgment, KernelResult, Reading
+from bidaku.models.reading import Judgment, Reading
 from bidaku.options import problem_at
 
 Indices = NDArray[np.int64]
@@ -67,7 +67,7 @@ class StageSettings(TierSettings):
         return self
 
 
-def read(corpus: Corpus, settings: StageSettings, rng: np.random.Generator) -> KernelResult:
+def read(corpus: Corpus, settings: StageSettings, rng: np.random.Generator) -> Reading:
     reading, utterances = Reading.blank(corpus), utterances_of(corpus, settings)
     heard = Counter(compress(utterances, (~corpus.probes).tolist()))
     grammar, segmenting = TieredGrammar(StageModel, heard, settings), {}
@@ -78,7 +78,8 @@ def read(corpus: Corpus, settings: StageSettings, rng: np.random.Generator) -> K
         units = [tier.project(segments) for segments in unit_segments(corpus, settings)]
         segmenting[tier] = model = model_of(StageModel, sample, settings)
         reading.ends[_cuts(model, corpus, units, tier.name == "vowels", rng)] = True
-    return reading, grammar.state()._replace(table=lambda: table_of(segmenting | grammar.models))
+    state = grammar.state()._replace(table=lambda: table_of(segmenting | grammar.models))
+    return reading.with_learned(state)
 
 
 class StageModel:

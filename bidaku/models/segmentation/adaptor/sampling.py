@@ -12,7 +12,7 @@ from bidaku.language.corpus import Corpus, WordEnds
 from bidaku.models.alphabet import training_alphabet
 from bidaku.models.progress import report
 from bidaku.models.random_stream import Stream, new_stream
-from bidaku.models.reading import Columns, KernelResult, Reading, largest_first
+from bidaku.models.reading import Columns, Reading, by_column, largest_first
 from bidaku.models.segmentation.adaptor import AdaptorGrammarSettings, sweeps
 from bidaku.models.segmentation.adaptor.cache import Cache, new_cache, pruned, with_room_for
 from bidaku.models.segmentation.adaptor.grammar import AdaptorGrammar
@@ -72,7 +72,7 @@ class Run:
             entries=np.zeros(1, np.int64),
         )
         run = cls(grammar, analysis, settings, new_stream(rng))
-        (sweeps.start_collocations if nested else sweeps.start_words)(grammar, analysis, run.stream)
+        sweeps.seat_all(grammar, analysis, run.stream)
         run._make_room(pruned, 0)
         return run
 
@@ -128,9 +128,7 @@ class Run:
         return self.analysis.ends
 
 
-def learn(
-    corpus: Corpus, settings: AdaptorGrammarSettings, rng: np.random.Generator
-) -> KernelResult:
+def learn(corpus: Corpus, settings: AdaptorGrammarSettings, rng: np.random.Generator) -> Reading:
     kept = np.unique(
         np.linspace(settings.sweeps, settings.sweeps // 2 + 1, settings.samples, dtype=int)
     )
@@ -156,5 +154,4 @@ def _cached_strings(grammar: AdaptorGrammar, corpus: Corpus) -> Columns:
         ids = np.flatnonzero(cache.customers)
         texts = word_texts(cache.strings.keys[ids], corpus)
         rows += zip([level] * len(ids), texts, cache.customers[ids], cache.tables[ids], strict=True)
-    columns = zip(("level", "string", "count", "tables"), zip(*rows, strict=True), strict=False)
-    return largest_first("count", **dict(columns))
+    return largest_first("count", **by_column(("level", "string", "count", "tables"), rows))

@@ -54,23 +54,17 @@ class BlockAnalysis(NamedTuple):
 
 
 @kernel
-def start_words(grammar: AdaptorGrammar, analysis: BlockAnalysis, stream: Stream) -> None:
+def seat_all(grammar: AdaptorGrammar, analysis: BlockAnalysis, stream: Stream) -> None:
+    """Seat the words, or the collocations, of the analysis that a run starts from."""
     start = 0
     while start < analysis.offsets[analysis.utterances]:
         stop = word_stop(analysis.ends, start)
-        grammar.entries[0] = 0
-        add_words(grammar, start, 1 << stop - start - 1, 0, stream)
-        start = stop
-
-
-@kernel
-def start_collocations(grammar: AdaptorGrammar, analysis: BlockAnalysis, stream: Stream) -> None:
-    start = 0
-    while start < analysis.offsets[analysis.utterances]:
-        stop = word_stop(analysis.ends, start)
-        grammar.entries[0] = 0
-        mask, words = 1 << stop - start - 1, _mask(analysis.word_ends, start, stop)
-        add_collocations(grammar, start, mask, words, analysis.seats[start:stop], 0, stream)
+        grammar.entries[0], mask = 0, 1 << stop - start - 1
+        if analysis.nested:
+            words = _mask(analysis.word_ends, start, stop)
+            add_collocations(grammar, start, mask, words, analysis.seats[start:stop], 0, stream)
+        else:
+            add_words(grammar, start, mask, 0, stream)
         start = stop
 
 

@@ -17,7 +17,7 @@ import numpy as np
 from bidaku.language.corpus import Corpus
 from bidaku.models.compiled import kernel, step, unsigned
 from bidaku.models.random_stream import Stream, uniform
-from bidaku.models.reading import KernelResult
+from bidaku.models.reading import Reading
 from bidaku.models.segmentation.bayesian.restaurants import (
     BOUNDARY,
     Prior,
@@ -48,7 +48,7 @@ class Weight(NamedTuple):
     at_new_table: float
 
 
-def learn(corpus: Corpus, settings: BigramGibbsSettings, rng: np.random.Generator) -> KernelResult:
+def learn(corpus: Corpus, settings: BigramGibbsSettings, rng: np.random.Generator) -> Reading:
     return sample(corpus, model_of(settings), visit, settings, rng)
 
 

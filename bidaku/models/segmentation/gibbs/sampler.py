@@ -12,7 +12,7 @@ from bidaku.models.alphabet import check_alphabet, training_alphabet
 from bidaku.models.compiled import kernel, step, unsigned
 from bidaku.models.progress import report
 from bidaku.models.random_stream import Stream, new_stream
-from bidaku.models.reading import KernelResult, LearnedState, Reading
+from bidaku.models.reading import LearnedState, Reading
 from bidaku.models.segmentation.bayesian.base_distribution import fill_log_base
 from bidaku.models.segmentation.bayesian.restaurants import Prior, Seating
 from bidaku.models.segmentation.bayesian.table_lists import new_table_lists, packed
@@ -57,7 +57,7 @@ def sample(
     sweeper: Sweeper,
     settings: UnigramGibbsSettings,
     rng: np.random.Generator,
-) -> KernelResult:
+) -> Reading:
     """Return the last sample, and draw the probes from the model that it defines."""
     # Probes that cannot be judged are refused now, and not after hours of sampling.
     if corpus.probes.any():
@@ -81,7 +81,7 @@ def sample(
 
     counts = chain.seating.tables, chain.seating.followers
     table = partial(lexicon_table, training, chain.ids, model.prior.bigram, *counts)
-    return read_probes(corpus), LearnedState(table, read_probes=read_probes)
+    return read_probes(corpus).with_learned(LearnedState(table, read_probes=read_probes))
 
 
 def new_chain(

@@ -17,7 +17,7 @@ import numpy as np
 from bidaku.language.corpus import Corpus
 from bidaku.models.compiled import kernel, step, unsigned
 from bidaku.models.random_stream import Stream
-from bidaku.models.reading import KernelResult
+from bidaku.models.reading import Reading
 from bidaku.models.segmentation.bayesian.restaurants import Prior
 from bidaku.models.segmentation.bayesian.word_keys import span_key, word_stop
 from bidaku.models.segmentation.bayesian.word_model import WordModel
@@ -27,7 +27,7 @@ from bidaku.models.segmentation.gibbs.sampler import Chain, sample, shortfall
 from bidaku.models.segmentation.pair_table import find_key, has_room, intern_key
 
 
-def learn(corpus: Corpus, settings: UnigramGibbsSettings, rng: np.random.Generator) -> KernelResult:
+def learn(corpus: Corpus, settings: UnigramGibbsSettings, rng: np.random.Generator) -> Reading:
     return sample(corpus, model_of(settings), visit, settings, rng)
 
 

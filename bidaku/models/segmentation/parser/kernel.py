@@ -24,7 +24,7 @@ from bidaku.language.corpus import Corpus
 from bidaku.language.segmentation import Units
 from bidaku.models.compiled import kernel, signed, step
 from bidaku.models.progress import report
-from bidaku.models.reading import Columns, KernelResult, Reading, largest_first
+from bidaku.models.reading import Columns, Reading, largest_first
 from bidaku.models.segmentation.pair_table import ABSENT, find_pair, new_pair_table
 from bidaku.models.segmentation.parser import ParserSettings
 from bidaku.models.segmentation.word_table import (
@@ -68,7 +68,7 @@ class ChunkMemory(NamedTuple):
     """By syllable: what the present percept takes from a chunk for each token of it."""
 
 
-def read(corpus: Corpus, settings: ParserSettings, rng: np.random.Generator) -> KernelResult:
+def read(corpus: Corpus, settings: ParserSettings, rng: np.random.Generator) -> Reading:
     sizes = rng.integers(1, settings.percept_size + 1, len(corpus.units))
     reading, memory = parse(corpus, settings, sizes)
     return reading.with_state(lambda: _chunk_weights(memory, corpus.alphabet))

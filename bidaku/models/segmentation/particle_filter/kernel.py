@@ -20,7 +20,7 @@ from bidaku.language.corpus import Corpus
 from bidaku.models.compiled import kernel, step
 from bidaku.models.progress import report
 from bidaku.models.random_stream import Stream, branch_off, new_stream
-from bidaku.models.reading import Columns, KernelResult, Reading
+from bidaku.models.reading import Columns, Reading
 from bidaku.models.segmentation.bayesian.lattice import most_links, most_spans
 from bidaku.models.segmentation.bayesian.restaurants import Prior
 from bidaku.models.segmentation.bayesian.word_keys import span_key
@@ -49,6 +49,7 @@ from bidaku.models.segmentation.particle_filter.population import (
     seating_of,
 )
 from bidaku.models.segmentation.particle_filter.rejuvenation import rejuvenated
+from bidaku.models.streams import warn_of_streams
 
 _BETWEEN_REPORTS = 100_000
 """Utterances times particles."""
@@ -64,9 +65,8 @@ class FilterParameters(NamedTuple):
     """The most ids that one utterance can add, of words and of bigrams."""
 
 
-def read(
-    corpus: Corpus, settings: ParticleFilterSettings, rng: np.random.Generator
-) -> KernelResult:
+def read(corpus: Corpus, settings: ParticleFilterSettings, rng: np.random.Generator) -> Reading:
+    warn_of_streams("particle-filter", corpus)
     reading, population = run_filter(corpus, settings, rng)
     return reading.with_state(lambda: _mean_lexicon(corpus, population, settings))
 

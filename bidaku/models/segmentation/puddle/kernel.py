@@ -22,7 +22,7 @@ from bidaku.language.corpus import Corpus, WordEnds
 from bidaku.language.segmentation import Units
 from bidaku.models.compiled import kernel, signed, step
 from bidaku.models.progress import report
-from bidaku.models.reading import Columns, KernelResult, Reading, largest_first
+from bidaku.models.reading import Columns, Reading, largest_first
 from bidaku.models.segmentation.pair_table import (
     ABSENT,
     find_pair,
@@ -38,6 +38,7 @@ from bidaku.models.segmentation.word_table import (
     intern_word,
     word_text,
 )
+from bidaku.models.streams import warn_of_streams
 
 WORD, BEGINNING, ENDING = range(3)
 
@@ -62,8 +63,9 @@ class PuddleMemory(NamedTuple):
     """By string: how often it has been a `WORD`, a word's `BEGINNING`, and its `ENDING`."""
 
 
-def read(corpus: Corpus, settings: PuddleSettings, rng: np.random.Generator) -> KernelResult:
+def read(corpus: Corpus, settings: PuddleSettings, rng: np.random.Generator) -> Reading:
     """Each block is read last, by a fresh model. The last one read the text in order."""
+    warn_of_streams("puddle", corpus)
     params = PuddleParameters(settings.window, settings.by_frequency, settings.variant == "wordseg")
     (text, symbols), reading = _indexed(corpus, params), Reading.blank(corpus)
     training = np.flatnonzero(~corpus.probes)

@@ -110,8 +110,7 @@ def anneal(
     stream: Stream,
 ) -> None:
     """Propose, score, and accept or undo moves at one temperature, until the work is spent."""
-    # Without `signed`, numba compiles a step once for a literal 0 and again for other numbers.
-    work = n_wrong = n_rules = size = signed(0)
+    work = n_wrong = n_rules = size = 0
     while work < stage.work:
         kind = stage.kinds[random_below(stream, len(stage.kinds))] if work else RESCORE
         work += 1
@@ -131,7 +130,7 @@ def anneal(
             continue
 
         threshold = inf if kind == RESCORE else -stage.temperature * log(1 - uniform(stream))
-        slot = old = new = signed(-1)
+        slot = old = new = -1
         if kind <= INVENT:
             rows = state.rules
             if not _propose_rules(scratch, components, rows, n_rules, kind, rank, edit, stream):

@@ -27,7 +27,7 @@ def guess_repair(
     """
     for site in range(_RANDOM_CHOICES):
         scratch.choices_made[site, 0] = random_below(stream, 2)
-    length, _, _ = derive(scratch, rules, signed(_RANDOM_CHOICES))
+    length, _, _ = derive(scratch, rules, _RANDOM_CHOICES)
     surface, segments = scratch.forms[len(rules) + 1], 0
     for at in range(scratch.lengths[rank]):
         segments += scratch.forms[rank, at] >= FIRST_SEGMENT

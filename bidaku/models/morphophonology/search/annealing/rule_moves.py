@@ -111,7 +111,7 @@ def invent(
             if has_ended or near < -1 or near >= len(form):
                 break
             symbol = signed(form[near]) if near >= 0 else WORD_END
-            item = _narrowed(components, signed(0), symbol, stream)
+            item = _narrowed(components, 0, symbol, stream)
             if uniform(stream) < specificity:
                 item = _narrowed(components, item, symbol, stream)
             if not item:
@@ -140,7 +140,7 @@ def _change(components: RuleComponents, old: int, new: int, stream: Stream) -> i
 @step
 def _focus(components: RuleComponents, change: int, old: int, stream: Stream) -> int:
     """Draw a class that has `old`, narrowed until the change keeps it within the feature table."""
-    focus = signed(0)
+    focus = 0
     for _ in range(12):
         focus, is_within = _narrowed(components, focus, old, stream) or focus, True
         for symbol in range(FIRST_SEGMENT, len(components.singleton)):

@@ -12,7 +12,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numba import njit
-from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 from bidaku.language.rewriting import (
@@ -30,7 +29,7 @@ from bidaku.language.rewriting import (
 from bidaku.models.compiled import signed, step
 
 for _shared in (advance, at_start, at_edge, look_ahead, outcomes_at, write):
-    register_jitable(_nrt=False, forceinline=True)(_shared)
+    step(_shared)
 
 LONGEST_FORM = 160
 """A form with more symbols at any stage is cut short, and so matches no word."""
@@ -105,7 +104,7 @@ def derive(scratch: DerivationScratch, rules: Array, decided: int) -> tuple[int,
 
     Return the length of the surface form, the bits spent on choices, and the number of choices.
     """
-    choices, n_derivations = signed(0), 1
+    choices, n_derivations = 0, 1
     for stage in range(len(rules)):
         rule, form, output = rules[stage], scratch.forms[stage], scratch.forms[stage + 1]
         look_ahead(rule, form, scratch.lengths[stage], scratch.rights)
@@ -174,7 +173,7 @@ def closest_derivation(
     scratch: DerivationScratch, rules: Array, word: Array
 ) -> tuple[float, float, int]:
     """Return the distance and bits of the closest derivation, and how many were tried."""
-    nearest, cheapest, decided, tried = np.inf, 0.0, signed(0), signed(0)
+    nearest, cheapest, decided, tried = np.inf, 0.0, 0, 0
     while decided or not tried:
         length, bits, choices = derive(scratch, rules, decided)
         edits = edit_distance(scratch, scratch.forms[len(rules) + 1, :length], word)

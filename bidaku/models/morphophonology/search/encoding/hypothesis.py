@@ -27,6 +27,8 @@ from bidaku.models.morphophonology.search.encoding.word_index import word_index
 from bidaku.models.morphophonology.settings import MdlSettings
 
 Slot = tuple[bytes, ...]
+MOST_WORK = 400_000
+"""With no time limit, no restart begins once the earlier ones' `work` adds up to this."""
 _rule_space = lru_cache(4)(RuleSpace)
 
 
@@ -72,6 +74,7 @@ class SearchProblem:
         deadline: float = inf,
     ) -> None:
         self.deadline, self._tokens = deadline, Counter(tokens)
+        self.work_done = 0.0
         self.settings, self.rule_space = settings, _rule_space(features, settings)
         numbers = self.rule_space.numbers
         counts = {bytes(numbers[s] for s in word): n for word, n in self._tokens.items()}
@@ -95,11 +98,13 @@ class SearchProblem:
         return type(self), (self._tokens, self.rule_space.features, self.settings, self.deadline)
 
     def check_time(self, grace: float = 0) -> None:
-        """Raise `TimeoutError` after the deadline. Tell any watcher the time; it may raise too."""
+        """Raise `TimeoutError` after the deadline. Report progress, which may raise too."""
         if (left := self.deadline - monotonic()) < -grace:
             raise TimeoutError
-        limit = self.settings.time_limit
-        progress.report(int(min(max(limit - left, 0), limit)), ceil(limit))
+        if limit := self.settings.time_limit:
+            progress.report(int(min(max(limit - left, 0), limit)), ceil(limit))
+        else:
+            progress.report(int(self.work_done), MOST_WORK)
 
     def unparsed(self, slots: Iterable[Slot], rules: EncodedRules) -> Hypothesis:
         slots, words = tuple(slots), len(self.words)

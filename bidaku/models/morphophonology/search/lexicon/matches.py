@@ -102,7 +102,7 @@ def find_matches(
     the radius, in each frame that derived none, or in every frame if `has_variants`. Any candidate
     after the first `in_use` is abandoned if it seldom fits.
     """
-    count, rights = signed(0), len(frames.rights.starts) - 1
+    count, rights = 0, len(frames.rights.starts) - 1
     for candidate in range(len(candidates.starts) - 1):
         first = matches.starts[candidate] = count
         for is_exact in (True, False):
@@ -113,10 +113,10 @@ def find_matches(
                     break
                 if not is_exact and matched[frame] and not has_variants:
                     continue
-                end = write_underlying(scratch, signed(0), string(frames.lefts, frame // rights))
+                end = write_underlying(scratch, 0, string(frames.lefts, frame // rights))
                 end = write_underlying(scratch, end, string(candidates, candidate))
                 write_underlying(scratch, end, string(frames.rights, frame % rights))
-                matched[frame], decided, tried = False, signed(0), signed(0)
+                matched[frame], decided, tried = False, 0, 0
                 while decided or not tried:
                     length, bits, choices = derive(scratch, rules, decided)
                     derived, tried = scratch.forms[len(rules) + 1, :length], tried + 1
