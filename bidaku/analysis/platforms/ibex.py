@@ -21,7 +21,7 @@ from bidaku.errors import UserError
 from bidaku.tables import column_name
 
 _SIGNATURE = re.compile(
-    r"(?m)^\"?# (Columns below this comment|The lines below this comment|\.\.\.First 7"
+    r"(?:^|[\r\n])\"?# (Columns below this comment|The lines below this comment|\.\.\.First 7"
     r"|Design number was|1\. (Results reception time|Time results were received))"
 )
 _COLUMN = re.compile(r"#\s*(?:Col\. )?([1-9]\d{0,3})[.:] (.*)")

@@ -29,9 +29,11 @@ def submission(time, *keys):
 PCIBEX = submission(100, "F", " ") + submission(200, "J")
 
 
-def test_rows_have_the_columns_that_were_last_declared(save, said):
+@pytest.mark.parametrize("line_end", ["\n", "\r"])
+def test_rows_have_the_columns_that_were_last_declared(save, said, line_end):
+    path = save("results.csv", PCIBEX.replace("\n", line_end))
     only = {"PennElementName": ["answer"]}
-    assert rows(save("results.csv", PCIBEX), "response group word participant", only=only) == [
+    assert rows(path, "response group word participant", only=only) == [
         'F|A|"wug, 5%2C|1',
         'space|A|"wug, 5%2C|1',
         'J|A|"wug, 5%2C|2',
