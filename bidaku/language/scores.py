@@ -25,23 +25,15 @@ Counts = NDArray[np.int64]
 
 
 class MatchCounts(NamedTuple):
-    """Counts for each utterance. A ratio with nothing to divide by is NaN."""
+    """The word tokens of each utterance."""
 
     hits: Counts
     proposed: Counts
     gold: Counts
 
     @property
-    def precision(self) -> NDArray[np.float64]:
-        return _ratio(self.hits, self.proposed)
-
-    @property
-    def recall(self) -> NDArray[np.float64]:
-        return _ratio(self.hits, self.gold)
-
-    @property
     def f(self) -> NDArray[np.float64]:
-        return _ratio(2 * self.hits, self.proposed + self.gold)
+        return np.asarray(2 * self.hits / (self.proposed + self.gold))
 
 
 class Score(NamedTuple):
@@ -145,8 +137,8 @@ def error_classes(corpus: Corpus, proposed: WordEnds) -> ErrorClasses:
 
 
 def token_tally(proposed: WordEnds, gold: WordEnds, offsets: Counts) -> MatchCounts:
-    hits = _token_hits(proposed, gold)
-    return MatchCounts(*(_count(flags, offsets) for flags in (hits, proposed, gold)))
+    flags = _token_hits(proposed, gold), proposed, gold
+    return MatchCounts(*(np.add.reduceat(each, offsets[:-1], dtype=np.int64) for each in flags))
 
 
 def score(proposed: Segmentation, gold: Segmentation) -> dict[str, float | None]:
@@ -180,13 +172,3 @@ def _token_hits(proposed: WordEnds, gold: WordEnds) -> WordEnds:
     hits = np.zeros_like(gold)
     hits[either] = shared & np.concatenate(([True], shared[:-1]))
     return hits
-
-
-def _count(flags: WordEnds, offsets: Counts) -> Counts:
-    return np.add.reduceat(flags, offsets[:-1], dtype=np.int64)
-
-
-def _ratio(numerator: Counts, denominator: Counts) -> NDArray[np.float64]:
-    ratio = np.full(len(numerator), np.nan)
-    np.divide(numerator, denominator, out=ratio, where=denominator > 0)
-    return ratio

@@ -25,20 +25,6 @@ from bidaku.language.phones import LENGTH
 from bidaku.notes import note
 from bidaku.tables import decode_text, is_workbook, read_bytes, require_size
 
-__all__ = [
-    "BUILT_IN",
-    "MAX_MEGABYTES",
-    "CorpusFormat",
-    "Transcript",
-    "corpus_bytes",
-    "parse_corpus",
-    "parse_training",
-    "parse_transcript",
-    "read_corpus",
-    "read_transcript",
-    "segmented_text",
-]
-
 MAX_MEGABYTES = 100
 MAX_ALPHABET = 1_000_000
 _OPENING = 20_000

@@ -14,7 +14,8 @@ from bidaku.app.tools import comparing
 from bidaku.app.tools.views.workspaces import Form, Sent, Tool
 from bidaku.app.tools.workspaces import Upload
 from bidaku.errors import UserError
-from bidaku.language.corpus_files import BUILT_IN, CorpusFormat
+from bidaku.language.corpus_files import BUILT_IN
+from bidaku.language.corpus_format import CorpusFormat
 from bidaku.models import LEARNERS, learner_named
 from bidaku.models.learner import Learner, spelled
 from bidaku.options import Options
