@@ -72,6 +72,16 @@ def test_the_rules_apply_to_somebody_elses_table(tmp_path):
     assert "“Slow” was not applied: the data lacks `rt_ms` in “judge”." in read.notes
 
 
+def test_a_mean_is_of_the_first_attempt_in_which_a_trial_that_timed_out_is_wrong(tmp_path):
+    rows = "id,attempt,timed_out,correct p,1,0,0 p,2,0,1 q,1,0,1 q,1,1,0 q,1,1,0 r,1,0,1"
+    (path := tmp_path / "theirs.csv").write_text(rows.replace(" ", "\n"))
+    model = "analyses: [{name: a, phase: pick, formula: correct ~ 1}]\n"
+    rule = "exclude: [{reason: Out, phase: pick, below: 0.5}]"
+    study = study_of(DESIGN.replace("factors: {group: [a, b]}", "") + model + rule)
+    read = read_dataset(path, Layout({"participant": "id"}), study=study)
+    assert list(read.runs["reason"]) == ["Out", "Out", ""]
+
+
 def test_a_rule_that_cannot_be_applied_is_pointed_out(measured, tmp_path):
     data, folder, _ = measured
     read = read_dataset(shutil.copy(folder / "trials.csv", tmp_path), study=data.study)

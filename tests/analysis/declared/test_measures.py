@@ -222,3 +222,16 @@ def test_a_conditions_effect_is_no_reliability():
     groups = np.arange(300) % 2
     responses, _ = scores_of(np.random.default_rng(3).normal(size=(300, 20)) + 5 * groups[:, None])
     assert abs(split_half("mean", responses, pd.Series(groups)).reliability) < 0.2
+
+
+def test_a_limit_in_sds_is_in_sample_sds():
+    rows = pd.DataFrame({"rt_ms": [500, 600, 700]})
+    for sds, left in (1, 3), (0.99, 1):
+        analysis = Analysis(name="a", phase="a", formula="rt_ms ~ 1", trim={"sds": sds})
+        assert len(trimmed(rows, analysis)[0]) == left
+
+
+def test_a_bayes_factor_against_chance_is_of_the_distance_from_chance(measured):
+    (fit,) = measured[2]["accuracy"].fits
+    log_odds = np.log(fit.against_chance.estimate / (1 - fit.against_chance.estimate))
+    assert fit.bayes_factors[0].estimate == pytest.approx(log_odds - np.log(1 / 2))

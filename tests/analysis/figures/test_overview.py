@@ -192,6 +192,15 @@ phases:
     assert charts["recall-similarity"].numbers["mean"].between(0, 1).all()
 
 
+def test_the_times_of_wrong_answers_are_left_out():
+    columns = ["trial", "correct", "rt_ms"]
+    usual = {"participant": 1, "simulated": 0, "phase": "go", "task": "choice", "frame_ms": 17}
+    usual |= {"stimulus": "a | b", "response": "a"}
+    rows = [[1, 1, 400, *usual.values()], [2, 0, 900, *usual.values()]]
+    _, times = overview(TrialTable.from_rows([*columns, *usual], rows))
+    assert list(times.numbers["mean"]) == [400]
+
+
 def test_a_spoken_phase_has_a_figure_of_its_onsets_before_anybody_transcribes():
     columns = ["participant", "trial", "speech_onset_ms"]
     usual = {"simulated": 0, "phase": "say", "task": "speak", "stimulus": "ba", "response": ""}

@@ -12,6 +12,7 @@ from bidaku.analysis.declared.results import fit_analysis
 from bidaku.analysis.exclusions import Inclusion
 from bidaku.analysis.layout import Layout
 from bidaku.analysis.report import report
+from bidaku.analysis.report.account import Account
 from bidaku.analysis.report.columns import report_table
 from bidaku.analysis.report.methods.materials import design_and_materials
 from bidaku.analysis.report.methods.procedure import procedure
@@ -46,6 +47,12 @@ def test_every_run_is_accounted_for(awkward_report):
     ]
     assert "catch" in [row["detail"] for row in rows_of(tables["left-out"].csv())]
     assert f"leave out 7 of {COUNTED + 7} runs" in awkward_report.methods["Participants"]
+
+
+def test_an_anonymous_account_lacks_the_experimenters_reason(awkward):
+    data = dataset(*awkward, Inclusion())
+    named, anonymous = (Account.of(data, is_anonymous=x).tables[-1].csv() for x in (False, True))
+    assert (b"injected" in named, b"injected" in anonymous) == (True, False)
 
 
 @pytest.mark.parametrize(
