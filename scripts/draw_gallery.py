@@ -6,12 +6,16 @@ Then run `python -m scripts.write_reference`, which puts their captions on the p
 import io
 import json
 import sys
+from dataclasses import replace
 from typing import Any
 
+import numpy as np
 from PIL import Image, ImageChops
 from playwright.sync_api import Page
 
 import bidaku
+from bidaku.analysis.exclusions import Dataset
+from bidaku.analysis.figures.charts import Chart
 from bidaku.analysis.figures.links import link_charts
 from bidaku.analysis.figures.overview import overview
 from bidaku.analysis.learner_choice import learner_for
@@ -31,6 +35,12 @@ _CHARTS = {
     "iterated-learning": "chains-structure",
 }
 """The chart that bears on a study's question, if it is not the first of its first analysis."""
+_USUAL_MS, _SD_OF_PEOPLE, _SD_OF_TRIALS = 600, 0.1, 0.2
+_ASSUMED_MS = {
+    "overnight": (40, {"phase": ["pauses-2"], "competitor": ["yes"]}),
+    "serial-reaction": (-60, {"phase": ["training", "recovery"], "word_position": ["3"]}),
+}
+"""Learners give no times. A study of times is drawn with this difference in these trials."""
 # The order that the Design page sends its frame, to show a trial still.
 _SHOW_STILL = """(number) => new Promise((shown) => {
     const frame = document.querySelector("iframe").contentWindow;
@@ -45,12 +55,31 @@ def draw_result(study: Study) -> dict[str, Any]:
         participants = sum(cell.design.participants_per_cell for cell in study.cells)
     else:
         participants = max(_LEAST, _PER_CELL * len(study.cells))
-    table = bidaku.simulate(study, participants, lapse=_LAPSE).table
-    charts = {x.name: x for x in (*link_charts(table, study), *overview(table))}
-    chart = charts[_CHARTS.get(study.name, _main_phase(study))]
+    data = bidaku.simulate(study, participants, lapse=_LAPSE)
+    if study.name in _ASSUMED_MS:
+        chart = _chart_of_times(data, study)
+    else:
+        charts = {x.name: x for x in (*link_charts(data.table, study), *overview(data.table))}
+        chart = charts[_CHARTS.get(study.name, _main_phase(study))]
     save_small(chart.render("png"), PICTURES / f"{study.name}-result.png", FIGURE_SCALE)
     simulated = {"learner": learner_for(study).name, "participants": participants, "lapse": _LAPSE}
     return simulated | {"title": chart.title, "caption": chart.caption}
+
+
+def _chart_of_times(data: Dataset, study: Study) -> Chart:
+    (change, where), frame = _ASSUMED_MS[study.name], data.table.frame
+    is_changed = frame[list(where)].isin(where).all(axis="columns")
+    rng, people = np.random.default_rng(0), frame["participant"].factorize()[0]
+    own = rng.normal(0, _SD_OF_PEOPLE, people.max() + 1)[people]
+    times = (_USUAL_MS + change * is_changed) * rng.lognormal(own, _SD_OF_TRIALS)
+    timed = replace(data, table=replace(data.table, frame=frame.assign(rt_ms=times)))
+    chart = bidaku.report(timed, study.shared.analyses[:1]).charts[0]
+    trials = " and ".join(f"`{name}` is {' or '.join(x)}" for name, x in where.items())
+    assumed = (
+        f"Learners give no times, so these are made up, to show the analysis: they were drawn "
+        f"around {_USUAL_MS} ms, and around {_USUAL_MS + change} ms where {trials}."
+    )
+    return replace(chart, caption=f"{assumed} {chart.caption}")
 
 
 def draw_screen(study: Study, page: Page, server: str) -> dict[str, Any]:
