@@ -74,6 +74,7 @@ def test_a_new_password_ends_the_accounts_other_reset_links(lab, app, client):
     assert client.get(second).status_code == 410
 
 
+@pytest.mark.parametrize("new_settings", ["sqlite"], indirect=True)
 @pytest.mark.parametrize(
     ("onward", "location"),
     [("/studies/x", "/studies/x"), ("//example.org", "/"), ("https://example.org/studies/", "/")],

@@ -9,7 +9,17 @@ from hypothesis import strategies as st
 
 from bidaku.app.building.launch import launch
 from tests.support.dashboard import contents
-from tests.support.studies import exported, finish, join, link, open_trials, run_of, save, tiny
+from tests.support.studies import (
+    exported,
+    finish,
+    join,
+    link,
+    open_trials,
+    right_answer,
+    run_of,
+    save,
+    tiny,
+)
 
 
 def test_the_first_answer_stands_whatever_is_repeated_or_reordered(lab, launched, client):
@@ -174,6 +184,14 @@ def test_a_failed_rule_repeats_then_ends_or_flags_the_run(lab, otherwise, status
 
     [row] = exported(lab, launched, "participants.csv")
     assert (row["status"], row["failed"], row["answered"]) == (status, "practice", str(trials))
+
+
+def test_an_attempt_that_was_not_needed_takes_no_answer(lab, client):
+    practice = "{name: a, task: boundaries, items: {sentences: 1}, rule: {attempts: 2}}"
+    token = join(lab, launch(lab, tiny(practice, "{name: end, task: page, text: Bye}")))
+    save(lab, token, 2, right_answer(*open_trials(lab, token)))
+    skipped = client.post(f"/run/{token}/answers", json={"trial": 3, "response": []})
+    assert (skipped.status_code, run_of(lab, token).status) == (409, "active")
 
 
 def test_the_browser_is_sent_no_key_and_no_telling_name(lab, client):

@@ -11,6 +11,7 @@ from bidaku.errors import UserError
 from tests.support.dashboard import contents
 from tests.support.studies import finish, join, link, run_of, tiny
 
+on_sqlite = pytest.mark.parametrize("new_settings", ["sqlite"], indirect=True)
 PROLIFIC = "{prolific: {completed: DONE1}}"
 
 
@@ -18,6 +19,7 @@ def agree(client, address):
     return client.post(address, json={"ticket": new_ticket(), "version": 1})
 
 
+@on_sqlite
 @pytest.mark.parametrize(
     ("session", "kind"),
     [
@@ -35,6 +37,7 @@ def test_only_prolifics_mock_session_makes_a_preview(lab, client, session, kind)
     assert run_of(lab, reply.json["token"]).kind == kind
 
 
+@on_sqlite
 @pytest.mark.parametrize(("state", "status"), [("draft", 200), ("paused", 200), ("closed", 409)])
 def test_prolific_can_preview_a_study_until_it_is_closed(lab, client, state, status):
     launched = launch(lab, tiny(recruitment=PROLIFIC))
@@ -59,12 +62,14 @@ def test_nobody_starts_a_study_that_could_not_be_finished(lab, client, monkeypat
     assert len(contents(lab)["runs"]) == 1
 
 
+@on_sqlite
 @pytest.mark.parametrize("query", ["?id=7", "?fbclid=x", "?PROLIFIC_PID={{%PROLIFIC_PID%}}"])
 def test_parameters_that_name_no_recruiter_leave_a_link_plain(lab, launched, client, query):
     assert agree(client, link(lab, launched) + query).status_code == 200
     assert not contents(lab)["identities"]
 
 
+@on_sqlite
 @pytest.mark.parametrize("given", ["", "${e://Field/ResponseID}", "[ID]", "=1", "a,b", "x" * 201])
 def test_another_service_must_give_an_id(lab, client, given):
     address = link(lab, launch(lab, tiny(recruitment="{other: {id_parameter: rid}}")), "other")
@@ -109,6 +114,13 @@ def test_a_recovery_code_lapses_and_never_opens_a_finished_run(lab, launched, mo
     assert [recovered_at(minutes) for minutes in (14, 29, 30)] == [token, token, None]
     finish(lab, token)
     assert recovered_at(14) is None
+
+
+def test_an_own_link_recovers_a_run_only_at_its_own_study(lab, launched):
+    token = join(lab, launched, identity=(who := Identity("sona", "1")))
+    both = launched, launch(lab, tiny(name="other"))
+    with lab.database.read() as connection:
+        assert [recovery.recovered(lab, connection, x, who, token) for x in both] == [token, None]
 
 
 def test_a_runs_page_keeps_its_versions_wording(lab, launched, client):

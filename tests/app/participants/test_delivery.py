@@ -14,6 +14,7 @@ from bidaku.app.participants.views.bundle import bundle
 from bidaku.stimuli.media.audio import in_pieces
 from tests.support.studies import join, link, open_trials, right_answer, tiny
 
+on_sqlite = pytest.mark.parametrize("new_settings", ["sqlite"], indirect=True)
 PACKED = {"Accept-Encoding": "gzip"}
 
 
@@ -25,6 +26,7 @@ def together(client, *names):
     return reply.status_code, files
 
 
+@on_sqlite
 def test_a_page_links_four_files_kept_for_good_with_only_its_own_tasks(lab, launched, client):
     reply = client.get(link(lab, launched), headers=PACKED)
     page = gzip.decompress(reply.data).decode()
@@ -57,6 +59,7 @@ def test_syntax_that_the_bundle_would_get_wrong_is_refused(line):
         bundle({"./b.js": line}, "./b.js", [])
 
 
+@on_sqlite
 def test_sounds_come_together_up_to_a_damaged_one_or_enough_bytes(lab, client):
     contents = [b"one", b"two", bytes(600_000), b"four"]
     one, two, large, four = (lab.media.store(content, ".flac") for content in contents)
@@ -69,6 +72,7 @@ def test_sounds_come_together_up_to_a_damaged_one_or_enough_bytes(lab, client):
         assert together(client, other) == (404, [])
 
 
+@on_sqlite
 @pytest.mark.parametrize("change", [{}, {"trial": 999}, {"response": "x"}])
 def test_an_answer_gets_the_same_reply_by_the_shortcut_as_by_its_view(
     lab, launched, client, change

@@ -121,6 +121,7 @@ def test_people_wait_for_a_missing_plug_in_and_lose_nothing(lab, client, taken):
         assert run_of(lab, finish(lab, token, private)).status == "complete"
 
 
+@pytest.mark.parametrize("new_settings", ["sqlite"], indirect=True)
 @pytest.mark.parametrize(
     ("base", "change"),
     [(TASKS["typed"], {}), (Recall, {"may_identify": False}), (Recall, {"score_columns": {}})],

@@ -69,11 +69,16 @@ def _blank_messages(connection: Connection, run: Record, design: Design) -> None
         if "message" in trial.properties and trial.properties.get("role") in roles
     ]
     stored.write(run.plan_id, blanked)
-    if outcome := connection.scalar(select(places.c.outcome).filter_by(run_id=run.id)):
-        outcome |= {"chosen": None} | ({"message": ""} if outcome["role"] in roles else {})
-        connection.execute(update(places).filter_by(run_id=run.id).values(outcome=outcome))
+    _blank_outcome(connection, run)
     if is_learner:
         connection.execute(update(responses).filter_by(run_id=run.id).values(response=""))
+
+
+def _blank_outcome(connection: Connection, run: Record) -> None:
+    """Keep only the score of the last turn that was shown. The turn itself is in the trials."""
+    if outcome := connection.scalar(select(places.c.outcome).filter_by(run_id=run.id)):
+        outcome |= {"message": "", "target": None, "chosen": None}
+        connection.execute(update(places).filter_by(run_id=run.id).values(outcome=outcome))
 
 
 def _typed(connection: Connection, run: Record, materials: Materials) -> Words:
@@ -152,7 +157,11 @@ class _Copies:
         }
         made = [(phase, column) for phase, column, text in cells if "\0" in text]
         fixed = {text for *_, text in cells if "\0" not in text}
-        return cls(design, {phase for phase, _ in made}, {column for _, column in made}, fixed)
+        columns = {column for _, column in made}
+        if design.game and design.game[0].response_kind == "category":
+            # A director who picks a label sends a copy of it.
+            columns.add("message")
+        return cls(design, {phase for phase, _ in made}, columns, fixed)
 
     def blank(self, connection: Connection, run: Record, words: Words) -> None:
         kinds = {phase.name: phase.response_kind for phase in self.design.phases}
@@ -167,6 +176,7 @@ class _Copies:
                 is_label = responses.c.response.not_in({*trial.options} & self.fixed)
                 connection.execute(answer.where(is_label).values(response=""))
         stored.write(run.plan_id, blanked)
+        _blank_outcome(connection, run)
 
     def _has_any(self, trial: Trial, words: Words) -> bool:
         rows = (trial.properties, *trial.members)

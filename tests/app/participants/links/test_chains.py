@@ -28,7 +28,7 @@ from tests.support.linked import (
     saying,
     taught,
 )
-from tests.support.studies import exported, finish, join, open_trials, right_answer, run_of
+from tests.support.studies import exported, finish, join, open_trials, right_answer, run_of, save
 
 
 def refusal(lab, launched):
@@ -114,6 +114,28 @@ def test_a_language_that_misses_the_criterion_leaves_the_place_on_offer(lab, stu
     finish(lab, token, lambda trial: "ki" if trial.task == "typed" else right_answer(trial))
     assert taught(lab, join(lab, launched)) == first
     assert places(lab, launched) == [("1", standing), ("1", "held")]
+
+
+def test_the_language_of_somebody_who_was_excluded_on_the_way_is_not_passed_on(lab):
+    launched = launch(lab, chain())
+    token = join(lab, launched)
+    with lab.database.write() as connection:
+        runs.exclude(connection, run_of(lab, token).id, "A bot")
+    finish(lab, token, saying("ki"))
+    assert (places(lab, launched), stored(lab)) == ([("1", "failed")], [])
+
+
+def test_a_pair_is_passed_on_only_once_both_have_finished(lab):
+    launched = launch(lab, chain(TRAINING, TEST, MATCH, "{name: bye, task: page, text: Bye}"))
+    quick, slow = join(lab, launched), join(lab, launched)
+    while run_of(lab, quick).status == "active":
+        go_on(lab, quick)
+        for trial in open_trials(lab, slow) if attended(lab, slow)["trials"] else ():
+            if trial.phase != "bye":
+                save(lab, slow, trial.number, right_answer(trial))
+    assert not stored(lab)
+    go_on(lab, slow)
+    assert len(stored(lab)) == 1
 
 
 def test_a_language_is_held_until_it_is_approved(lab):

@@ -8,6 +8,7 @@ from bidaku.app.building.launch import launch
 from bidaku.app.participants import runs
 from bidaku.app.participants.answers import ForeignAnswer
 from bidaku.app.participants.enrolment import TurnedAway
+from bidaku.app.participants.links import pairs
 from bidaku.app.participants.links.blocks import skip_phase
 from bidaku.app.participants.links.waiting import cues
 from bidaku.app.results.erasure import erase
@@ -139,6 +140,15 @@ def test_a_move_that_comes_at_the_last_moment_counts(lab, pair):
     run_out_of_time(lab, pair[1])
     move(lab, pair[0])
     assert attended(lab, pair[1])["trials"]
+
+
+def test_a_move_that_is_saved_while_its_time_is_being_checked_counts(lab, pair):
+    with lab.database.read() as connection:
+        before_the_move = pairs.seat_of(connection, run_of(lab, pair[1]).id)
+    move(lab, pair[0])
+    with lab.database.write() as connection:
+        assert not pairs._drop_partner(connection, before_the_move)
+    assert run_of(lab, pair[0]).status == "active"
 
 
 def test_an_outage_counts_against_nobody(lab, pair):

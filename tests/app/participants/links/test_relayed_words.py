@@ -138,6 +138,22 @@ def test_after_a_rerun_only_those_who_learnt_the_erased_language_lose_it(lab):
 
 
 @on_sqlite
+def test_a_word_that_somebody_else_also_typed_stays_with_their_heir(lab):
+    launched = launch(lab, chain())
+    gone = generation(lab, launched, "ki")
+    with lab.database.write() as connection:
+        [first] = contents(lab)["generations"]
+        chains.rerun(connection, first.pool_id, first.id)
+
+    def one_alike(trial):
+        return saying("ki" if trial.properties["meaning"] == "1-1" else "mo")(trial)
+
+    finish(lab, join(lab, launched), one_alike)
+    generation(lab, launched, "pu")
+    assert "kiaa" in {x["label"] for x in erased(lab, launched, gone) if x["generation"] == "2"}
+
+
+@on_sqlite
 def test_a_label_that_was_carried_on_unanswered_gives_way_to_the_one_before_it(lab):
     launched = launch(lab, chain(TRAINING, TEST[:-1] + ", time_limit_s: 9}", generations=5))
 
@@ -178,12 +194,25 @@ def test_nothing_is_erased_from_under_somebody_who_is_learning_it(lab, way_out):
 @pytest.mark.parametrize("passed_on", [True, False])
 def test_of_a_pair_in_a_chain_only_the_one_whose_language_went_on_takes_it_away(lab, passed_on):
     launched = launch(lab, chain(TRAINING, TEST, MATCH))
-    words = ["ki", SECRET] if passed_on else [SECRET, "ki"]
-    first = {word: join(lab, launched) for word in words}
-    play(lab, {token: saying(word) for word, token in first.items()})
+    leader, last = join(lab, launched), join(lab, launched)
+    play(lab, {leader: saying("ki"), last: saying(SECRET if passed_on else "ki")})
     play(lab, {join(lab, launched): saying(word) for word in ("mo", "pu")})
-    labels = {x["label"] for x in erased(lab, launched, first[SECRET]) if x["generation"] == "2"}
+    rows = erased(lab, launched, last if passed_on else leader)
+    labels = {x["label"] for x in rows if x["generation"] == "2"}
     assert labels == ({""} if passed_on else language_of("ki"))
+
+
+@on_sqlite
+@pytest.mark.parametrize("pairs", ["{}", "{confederate: regularizer}"])
+def test_a_game_that_is_played_by_picking_inherited_labels_keeps_none(lab, pairs):
+    match = "{name: match, task: typed, mix: partner, play: none, show: picture, key: label}"
+    launched = launch(lab, chain(TRAINING, TEST, PICK_LABEL, match, pairs=pairs))
+    size = launched.study.shared.group_size
+    first = [join(lab, launched) for _ in range(size)]
+    play(lab, {token: saying(SECRET if token == first[-1] else "ki") for token in first})
+    play(lab, {join(lab, launched): saying("mo") for _ in range(size)})
+    assert SECRET in repr([x["message"] for x in exported(lab, launched)])
+    erased(lab, launched, first[-1])
 
 
 @on_sqlite

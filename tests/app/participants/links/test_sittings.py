@@ -169,6 +169,8 @@ def test_an_id_begins_a_sitting_that_is_due_and_does_nothing_else(
 
     url = re.sub("2{24}|B{12}", "3" * 24, url)
     assert gives_nothing_away()
+    client.post(f"/run/{token}/answers", json={"trial": 4, "response": None})
+    assert client.post(url, json=fields).status_code == 409
     finish(lab, token)
     assert second in way_back(client, token) != first_way
     assert gives_nothing_away()
