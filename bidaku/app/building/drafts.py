@@ -10,7 +10,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from difflib import unified_diff
 from hashlib import sha256
-from typing import Any
 
 from sqlalchemy import Connection, delete, insert, select
 
@@ -61,7 +60,8 @@ class WorkingCopy:
 
     @property
     def stamp(self) -> str:
-        return _digest([self.files, self.assets, self.launched.stamp])
+        content = json.dumps([self.files, self.assets, self.launched.stamp], sort_keys=True)
+        return sha256(content.encode()).hexdigest()[:20]
 
     def source(self, media: Media) -> Source:
         return Source.frozen(self.launched.name, self.files, StoredFolder(media, self.assets))
@@ -153,7 +153,3 @@ def _overlay(base: Mapping[str, str], wanted: Mapping[str, str]) -> dict[str, st
 
 def _overlaid(base: Mapping[str, str], overlay: Mapping[str, str | None]) -> dict[str, str]:
     return {name: value for name, value in {**base, **overlay}.items() if value is not None}
-
-
-def _digest(value: Any) -> str:
-    return sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:20]

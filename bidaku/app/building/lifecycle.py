@@ -24,7 +24,6 @@ from bidaku.app.storage import schema
 from bidaku.app.storage.database import Record
 from bidaku.app.studies import Launched, State
 from bidaku.errors import UserError
-from bidaku.options import LocatedError
 from bidaku.study import Study, load_study
 from bidaku.study.files.editing import with_settings
 from bidaku.study.files.source import BAD_NAME, MAX_MEGABYTES, Source, is_study_name
@@ -49,11 +48,6 @@ class DraftStatus:
     @property
     def problem(self) -> UserError | None:
         return self.mistake or self.failure
-
-    @property
-    def line(self) -> int | None:
-        """The line of the study file that the problem is at, if it has one."""
-        return self.problem.line if isinstance(self.problem, LocatedError) else None
 
 
 def free_name(connection: Connection, name: str) -> str:

@@ -11,7 +11,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from bidaku.analysis.figures.overview import drawn_columns
-from bidaku.analysis.task_traits import UNKNOWN_TASK, task_traits
+from bidaku.analysis.task_traits import task_traits
 from bidaku.analysis.trial_structure import TrialQuestion
 from bidaku.analysis.trial_table import TrialTable, text_columns
 from bidaku.study import Study
@@ -20,6 +20,7 @@ from bidaku.tables import cell_text
 from bidaku.tables.blocks import Block, Codes, Column
 from bidaku.tasks.trial import Trial
 
+_Places = NDArray[np.intp] | slice
 _QUESTION = "trial question"
 """No column of a study can have this name."""
 
@@ -32,7 +33,7 @@ def question_cell(trial: Trial) -> dict[str, TrialQuestion]:
 def table_of_blocks(
     versions: Sequence[Study], blocks: Iterable[Block], *, compact: bool = False
 ) -> TrialTable:
-    """A `compact` table has only the columns and rows that the figures need, in less room."""
+    """A `compact` table has only the columns that the figures need, in less room."""
     columns, tasks = ExportColumns.of(versions), task_traits(*versions)
     factors, properties = list(columns.levels), columns.properties
     drawn = drawn_columns(versions)
@@ -40,20 +41,16 @@ def table_of_blocks(
     texts = text_columns(factors, properties)
     coded = {name: _CodedColumn() for name in (*texts.intersection(names), _QUESTION)}
     others: dict[str, list[NDArray[Any]]] = {name: [] for name in names if name not in texts}
-    # The figures of chains and pairs also read what was shown in training.
-    keeps_all = not compact or any(name in properties for name in ("chain", "pair"))
     for block in blocks:
-        named, codes = block.column("task")
-        is_kept = [keeps_all or tasks.get(x.lower(), UNKNOWN_TASK).role == "test" for x in named]
-        rows = _KeptRows(np.flatnonzero(Column(is_kept, codes).cells()))
+        rows = _RowPlaces()
         for name, gathered in coded.items():
             values, codes = block.column(name)
             if name != _QUESTION and set(map(type, values)) != {str}:
                 values = list(map(cell_text, values))
-            gathered.add(values, rows.places(codes))
+            gathered.add(values, rows.of(codes))
         for name, parts in others.items():
             values, codes = block.column(name)
-            parts.append(_array(values, as_floats=compact)[rows.places(codes)])
+            parts.append(_array(values, as_floats=compact)[rows.of(codes)])
     questions = coded.pop(_QUESTION).column()
     frame = pd.DataFrame(
         {x: coded.pop(x).categorical() if x in texts else _series(others.pop(x)) for x in names},
@@ -63,17 +60,17 @@ def table_of_blocks(
     return TrialTable.from_coded(frame, *design, tasks=tasks, questions=questions, compact=compact)
 
 
-class _KeptRows:
-    def __init__(self, rows: NDArray[np.intp]) -> None:
-        self._rows = rows
+class _RowPlaces:
+    """Where each row's value is, among a column's. Many of a block's columns share their codes."""
+
+    def __init__(self) -> None:
         self._known: dict[int, tuple[Codes, NDArray[np.intp]]] = {}
 
-    def places(self, codes: Codes | None) -> NDArray[np.intp]:
-        """Return where these rows' values are. Many of a block's columns share their codes."""
+    def of(self, codes: Codes | None) -> _Places:
         if codes is None:
-            return self._rows
+            return slice(None)
         if id(codes) not in self._known:
-            self._known[id(codes)] = codes, np.fromiter(codes, np.intp, len(codes))[self._rows]
+            self._known[id(codes)] = codes, np.fromiter(codes, np.intp, len(codes))
         return self._known[id(codes)][1]
 
 
@@ -82,7 +79,7 @@ class _CodedColumn:
         self._places: dict[Any, int] = defaultdict(count().__next__)
         self._parts: list[NDArray[Any]] = [np.empty(0, np.uint8)]
 
-    def add(self, values: Sequence[Any], rows: NDArray[np.intp]) -> None:
+    def add(self, values: Sequence[Any], rows: _Places) -> None:
         places = np.fromiter(map(self._places.__getitem__, values), np.int64, len(values))
         self._parts.append(places.astype(np.min_scalar_type(len(self._places)))[rows])
 

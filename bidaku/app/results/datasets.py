@@ -88,7 +88,7 @@ def _table(
 
     frozen = {each.version_id: each.study for each in selection.versions}
     stored = StoredRows(connection, frozen, counted)
-    blocks = stored.trials(question_cell, circumstances=not compact)
+    blocks = stored.trials(question_cell, for_figures=compact)
     return table_of_blocks(list(frozen.values()), _without_unscored(blocks), compact=compact)
 
 

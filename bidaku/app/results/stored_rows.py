@@ -80,18 +80,24 @@ class StoredRows:
         self,
         derived: Callable[[Trial], Mapping[str, Any]] | None = None,
         *,
-        circumstances: bool = True,
+        for_figures: bool = False,
     ) -> Iterator[Block]:
         """Yield the answered trials, in blocks of whole runs.
 
         `derived` gives further cells from what a trial presents, whatever its place in the run.
+        `for_figures` leaves out the rows and cells that no figure of the overview reads.
         """
         columns, fields = self._columns, dict(_FIELDS)
         has_cells = bool(derived or columns.properties or columns.has_referents)
         if not (has_cells or self._scheme.codes or self._has_second_responses):
             fields["content"] = [trials.c.stimulus, null()]
-        if not circumstances:
+        kept = []
+        if for_figures:
             del fields["circumstances"], fields["saved_at"]
+            # The figures of chains and pairs also read what was shown in training.
+            if not (self._has_second_responses or {"chain", "pair"} & {*columns.properties}):
+                phases = (phase for study in self.frozen.values() for phase in study.phases)
+                kept.append(trials.c.task.in_({x.task for x in phases if x.role == "test"}))
 
         @lru_cache(_TRIALS_REMEMBERED)
         def content_cells(stimulus: str, detail: str | None) -> dict[str, Any]:
@@ -102,7 +108,7 @@ class StoredRows:
             return {**cells, **derived(trial)} if derived else cells
 
         for batch in self._batches():
-            if answers := _Answers.read(self.connection, batch, fields):
+            if answers := _Answers.read(self.connection, fields, *_in(batch), *kept):
                 yield self._block(batch, answers, content_cells)
 
     def _block(
@@ -211,14 +217,16 @@ class _Answers:
     """Where each group of fields is in a row."""
 
     @classmethod
-    def read(cls, connection: Connection, batch: Runs, fields: _Fields) -> "_Answers | None":
+    def read(
+        cls, connection: Connection, fields: _Fields, *chosen: ColumnElement[bool]
+    ) -> "_Answers | None":
         selected: list[ColumnElement[Any]] = []
         places: dict[str, int | slice] = {}
         for name, group in fields.items():
             start = len(selected)
             selected += group
             places[name] = slice(start, len(selected)) if len(group) > 1 else start
-        query = ANSWERED_TRIALS.with_only_columns(*selected).where(*_in(batch))
+        query = ANSWERED_TRIALS.with_only_columns(*selected).where(*chosen)
         with connection.execute(query) as result:
             rows = result.cursor.fetchall()
         return cls(rows, places) if rows else None
