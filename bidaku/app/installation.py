@@ -45,9 +45,8 @@ def launch(study: "Study", *, replace: bool = False) -> str:
     from bidaku.app.building import launch as launching
 
     def approve(plan: "Relaunch") -> None:
-        is_changed = plan.changes_version or plan.correction
-        is_changed = is_changed or dict(study.files) != dict(plan.current.study.files)
-        if is_changed and not replace:
+        is_edited = dict(study.files) != dict(plan.current.study.files)
+        if (is_edited or plan.changes_version or plan.correction) and not replace:
             raise UserError(
                 f"Another study named `{study.name}` has been launched, so nothing was changed. "
                 f"Launch `study.renamed(...)` beside it, or give `replace=True`: {plan}"
