@@ -11,6 +11,7 @@ import numpy as np
 
 import bidaku
 from bidaku.analysis.fitting.comparison import compare
+from bidaku.analysis.fitting.luck import REDRAWS
 from bidaku.analysis.fitting.predictions import Answers, Baseline
 from bidaku.analysis.fitting.recovery import GeneratingLearner, drawn_answers
 from bidaku.parallel import Workers
@@ -36,6 +37,7 @@ def main() -> None:
     cohort, splits = real.cohort, real.baseline.counts.splits
     rng = np.random.default_rng(given.seed)
     link, hits = np.array([[1 / LINK["temperature"], LINK["lapse"]]]), Counter[str]()
+    no_luck = np.zeros((len(real.fitted), 2, REDRAWS))
     for own in real.fitted:
         name, described = own.search.name, [*map(own.search.describe, range(len(own.search)))]
         for setting in GENERATORS[name]:
@@ -46,7 +48,7 @@ def main() -> None:
                 x._replace(counts=x.predictions.against(answers, splits)) for x in real.fitted
             ]
             baseline = Baseline.of(cohort, answers, splits)
-            compared = compare(fitted, baseline, answers, RESAMPLES, 0, Workers())
+            compared = compare(fitted, no_luck, baseline, answers, RESAMPLES, 0, Workers())
             winner, cells = compared.differences[0]["better"], []
             truths = LINK | own.search.values(generator.candidate)
             hits.update(samples=1, right_model=int(winner == name))

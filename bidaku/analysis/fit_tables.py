@@ -17,9 +17,12 @@ StoredFit = Mapping[str, Any]
 
 LEFT_AS_USUAL = "left at its default, but other values fit about as well"
 """The note on a setting that the best candidate does not change."""
+NOT_PINNED_DOWN = "not pinned down"
 
 _UNDEFINED = "undefined"
 _LOWEST_CEILING = 0.3
+_SEED_ERRORS = 3
+"""Two seeds' results differ by √2 standard errors, and seldom by twice that."""
 _LIKELIHOOD = "log_likelihood"
 _BENCHMARKS = {"ceiling": "Noise ceiling", "baseline": "No learning"}
 _ADDED = {"score": "added", "low": "added_low", "high": "added_high"}
@@ -34,7 +37,6 @@ def conclusion(fit: StoredFit) -> str:
         )
     if not fit["comparison"]:
         return ""
-    titles, per = fit["titles"], f"in log-likelihood per {fit['decision']}"
     scores = [x for x in _of(fit, "scores", _LIKELIHOOD) if x["learner"] not in fit["flat"]]
     if not scores:
         return (
@@ -44,38 +46,75 @@ def conclusion(fit: StoredFit) -> str:
     if scores[0]["gain_low"] is None:
         return "There is no conclusion: the participants are too few to give intervals."
     top = max(scores, key=lambda row: row["held_out"])
-    name, nothing = top["learner"], f"the best model that learns nothing ({top['baseline_model']})"
-    gain, learns = _amount(top["gain"], top["gain_low"], top["gain_high"]), top["gain_low"] > 0
+    said = [*_findings(fit, top)]
+    if "added" in top:
+        said.append(
+            f"Added to the model that learns nothing, {fit['titles'][top['learner']]} gains "
+            f"{_amount(top, 'added')}, which is {verdict_on(top, 'added_')}."
+        )
+    return " ".join(said)
+
+
+def _findings(fit: StoredFit, top: Row) -> Iterator[str]:
+    name, titles, per = top["learner"], fit["titles"], f"in log-likelihood per {fit['decision']}"
+    nothing = f"the best model that learns nothing ({top['baseline_model']})"
+    gain, learns = _amount(top, "gain"), is_reliable(top, "gain_")
     leads = (x for x in _of(fit, "differences", _LIKELIHOOD) if x["better"] == name)
     lead = next((x for x in leads if fit["learners"][x["worse"]] != fit["learners"][name]), None)
+    rival = lead and titles[lead["worse"]]
     if not learns:
-        first = f"The best learner, {titles[name]}, does not reliably beat {nothing}"
-        said = [f"{first}: its gain is {gain} {per}, on held-out participants."]
-        if "added" in top:
-            added = _amount(top["added"], top["added_low"], top["added_high"])
-            verdict = _verdict(top["added_low"])
-            said.append(f"Added to that model, it gains {added}, which is {verdict}.")
+        verb = "is reliably worse than" if _is_loss(top, "gain_") else "does not reliably beat"
+        yield f"The best learner, {titles[name]}, {verb} {nothing}:"
+        yield f"its gain is {gain} {per}, on held-out participants{_doubt(top, 'gain_')}."
     elif lead:
-        said = [f"{titles[name]} predicts held-out participants best."]
+        yield f"{titles[name]} predicts held-out participants best."
     else:
-        said = [f"{titles[name]} reliably beats {nothing}, by {gain} {per}."]
+        yield f"{titles[name]} reliably beats {nothing}, by {gain} {per}."
+    if name in fit.get("constant", ()) and not learns:
+        empty = f", so any lead over {rival} is only a constant's" if lead else ""
+        yield f"It gives every {fit['decision']} the same chances{empty}."
+        return
     if lead and not any(round(lead[x], 4) for x in ("advantage", "low", "high")):
-        said.append(f"It ties with {titles[lead['worse']]}.")
+        yield f"It ties with {rival}."
     elif lead:
-        amount = _amount(lead["advantage"], lead["low"], lead["high"])
-        verdict = _verdict(lead["low"])
-        said.append(f"Its lead over {titles[lead['worse']]} is {amount} {per}, which is {verdict}.")
+        yield f"Its lead over {rival} is {_amount(lead)} {per}, which is {verdict_on(lead)}."
+        if lead["advantage"] < _seed_margin(lead, ""):
+            yield f"With another seed, {rival} could come first."
     if lead and learns:
-        said.append(f"It reliably beats {nothing}, by {gain}.")
-    return " ".join([*said, *_against_ceiling(fit, name)])
+        yield f"It reliably beats {nothing}, by {gain}."
+    yield from _against_ceiling(fit, name)
 
 
-def _amount(estimate: float, low: float, high: float) -> str:
-    return f"{estimate:z.4f} [{low:z.4f}, {high:z.4f}]"
+def _amount(row: Row, name: str = "") -> str:
+    low, high = (row[f"{name}_{end}" if name else end] for end in ("low", "high"))
+    return f"{row[name or 'advantage']:z.4f} [{low:z.4f}, {high:z.4f}]"
 
 
-def _verdict(low: float) -> str:
-    return "reliable" if low > 0 else "not reliable"
+def is_reliable(row: Row, prefix: str = "") -> bool:
+    """Return whether a lead's interval is above 0, and by more than the seed could account for."""
+    return bool((row[f"{prefix}low"] or 0) > _seed_margin(row, prefix))
+
+
+def verdict_on(row: Row, prefix: str = "") -> str:
+    if is_reliable(row, prefix):
+        return "reliable"
+    if _is_loss(row, prefix):
+        return "reliably a loss"
+    return "not reliable" + _doubt(row, prefix)
+
+
+def _doubt(row: Row, prefix: str) -> str:
+    is_doubtful = (row[f"{prefix}low"] or 0) > 0 and not is_reliable(row, prefix)
+    return " (another seed could take that interval below 0)" * is_doubtful
+
+
+def _is_loss(row: Row, prefix: str) -> bool:
+    # A link's prior and its spare parameters cost a little, which is rounded away.
+    return bool(round(row[f"{prefix}high"], 4) < -_seed_margin(row, prefix))
+
+
+def _seed_margin(row: Row, prefix: str) -> float:
+    return _SEED_ERRORS * float(row.get(f"{prefix}seed_error") or 0)
 
 
 def _against_ceiling(fit: StoredFit, learner: str) -> Iterator[str]:
@@ -83,16 +122,22 @@ def _against_ceiling(fit: StoredFit, learner: str) -> Iterator[str]:
     own = {x["measure"]: x for x in fit["comparison"]["scores"] if x["learner"] == learner}
     r, ceiling = (own.get("r", {}).get(name) for name in ("held_out", "ceiling"))
     if r is not None and (ceiling or 0) >= _LOWEST_CEILING:
-        share = f"{r / ceiling:.0%} of" if 0 < r < ceiling else "against"
-        yield f"Its held-out r with the means is {r:z.2f}, {share} the ceiling, {ceiling:.2f}."
+        yield f"Its held-out r with the means is {_share(own['r'])} the ceiling, {ceiling:.2f}."
         best = max(_of(fit, "scores", "r"), key=lambda row: row["held_out"] or -1)
         if round(best["held_out"], 2) > round(r, 2):
-            highest, title = best["held_out"], fit["titles"][best["learner"]]
-            share = f", {highest / ceiling:.0%} of it" * (0 < highest < ceiling)
-            yield f"The highest r is {highest:z.2f}{share}, for {title}."
+            title = fit["titles"][best["learner"]]
+            yield f"The highest r, for {title}, is {_share(best)} the same ceiling."
     elif (rmse := own["rmse"])["ceiling"] is not None:
         error, least = rmse["held_out"], rmse["ceiling"]
         yield f"Its held-out RMSE from the means is {error:.3f}. Noise alone gives {least:.3f}."
+
+
+def _share(score: Row) -> str:
+    """An r that could be nothing is given no share of the ceiling."""
+    r, low, high, ceiling = (score[name] for name in ("held_out", "low", "high", "ceiling"))
+    shown = f"{r:z.2f}" + ("" if low is None else f" [{low:z.2f}, {high:z.2f}]")
+    is_clear = (low or 0) > 0 and r < ceiling
+    return f"{shown}, {r / ceiling:.0%} of" if is_clear else f"{shown}, against"
 
 
 def _of(fit: StoredFit, table: str, measure: str) -> list[Row]:
@@ -138,14 +183,16 @@ def held_out_tables(fit: StoredFit, sample: "Sample") -> Iterator[ResultTable]:
         if scores[0][name] is not None
     ]
     rows += [
-        {"label": "Added to no learning", "remark": row["learner"]}
+        {"label": "Added to no learning", "remark": titles[row["learner"]]}
         | {name: row[key] for name, key in _ADDED.items()}
         for row in scores
         if "added" in row
     ]
-    for name in _GAINS:
-        gains = _of(fit, name, _LIKELIHOOD)
-        rows += [_line(f"Gain from {name}", x, "advantage", x["learner"]) for x in gains]
+    rows += [
+        _line(f"Gain from {name}", x, "advantage", titles[x["learner"]] + _doubt(x, ""))
+        for name in _GAINS
+        for x in _of(fit, name, _LIKELIHOOD)
+    ]
     title = f"{headings[_LIKELIHOOD]}, held out, with 95% intervals"
     yield ResultTable(_LIKELIHOOD, title, rows, columns, sample=sample, missing=_UNDEFINED)
     table = next(comparison_tables(fit))
@@ -160,12 +207,19 @@ def _line(label: str, row: Row, estimate: str, remark: str) -> Row:
 
 def _settings(learner: str, parameters: Sequence[Row]) -> str:
     return ", ".join(
-        "{parameter} {value} [{low}, {high}]".format(**row)
+        _setting(row)
         for row in parameters
         if row["learner"] == learner
         and row["note"] != LEFT_AS_USUAL
         and not row["parameter"].startswith(("bias in ", "cut "))
     )
+
+
+def _setting(row: Row) -> str:
+    if row["note"] == NOT_PINNED_DOWN:
+        return f"{row['parameter']} {NOT_PINNED_DOWN}"
+    is_sure_name = row["low"] == row["high"] and row["value"][:1].isalpha()
+    return ("{parameter} {value}" + " [{low}, {high}]" * (not is_sure_name)).format(**row)
 
 
 def recovery_rates(fit: StoredFit, recovery: Sequence[Row]) -> ResultTable:
@@ -190,15 +244,14 @@ def comparison_tables(fit: StoredFit) -> Iterator[ResultTable]:
         if gains := _learner_by_measure(comparison.get(name, ()), "advantage"):
             yield ResultTable(name, title, gains, wide)
     if rows := [
-        row | {"is_clear": "yes" if (row["low"] or 0) > 0 else "no"}
-        for row in comparison["differences"]
+        row | {"is_clear": "yes" if is_reliable(row) else "no"} for row in comparison["differences"]
     ]:
         columns = {
             "measure": ShownColumn("Measure", labels=headings),
             "better": ShownColumn("Ahead", labels=fit["titles"]),
             "worse": ShownColumn("Behind", labels=fit["titles"]),
             "advantage": ShownColumn("By [95% interval]", interval="[]"),
-            "is_clear": ShownColumn("Clear of zero"),
+            "is_clear": ShownColumn("Reliable"),
         }
         title = "Differences between models"
         yield ResultTable("differences", title, rows, columns, is_detail=True)

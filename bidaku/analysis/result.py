@@ -4,8 +4,9 @@ import codecs
 import json
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from bidaku.analysis.rendering import render
 from bidaku.analysis.result_table import ResultTable
@@ -71,6 +72,31 @@ class Result(ABC):
     def _short_overview(self) -> list[Part]:
         parts = self.overview()
         return [x if isinstance(x, str) else x.shortened(_MOST_PRINTED_ROWS) for x in parts]
+
+
+class ListedResult(Result):
+    """A result whose set of files varies, so that saving it keeps a list of them."""
+
+    listing: ClassVar[str]
+    """The name of that list."""
+
+    def save(self, folder: str | Path) -> list[Path]:
+        """Write `files()` into a folder, and return their paths.
+
+        An earlier result there is replaced, and its other files are removed, since they could pass
+        for this one's. If a file of the user's own would be replaced, this raises a `UserError`.
+        """
+        folder, earlier = Path(folder), set()
+        with suppress(OSError, ValueError, TypeError):
+            earlier = set(json.loads((folder / self.listing).read_bytes()))
+        paths = super().save(folder)
+        names = [path.relative_to(folder).as_posix() for path in paths]
+        stale = earlier.difference(names)
+        for path in (*folder.glob("*.*"), *folder.glob("*/*.*")):
+            if path.relative_to(folder).as_posix() in stale:
+                path.unlink()
+        (folder / self.listing).write_text(json.dumps(names, indent=2), "utf-8")
+        return paths
 
 
 def as_text(parts: Sequence[Part]) -> str:

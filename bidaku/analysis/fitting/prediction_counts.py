@@ -32,6 +32,8 @@ _TINY = 1e-12
 _ROWS = 50
 """Of weights, so many are scored at once."""
 _FEWEST_POINTS_FOR_R = 3
+FLATTEST = 0.01
+"""A curve whose SD is a smaller share of the participants' is flat, and has no r."""
 
 
 class Measure(NamedTuple):
@@ -81,9 +83,12 @@ class ObservedScores:
 
     def total(self, weights: Array, values: Array) -> Array:
         """Sum within each condition for each row of weights, side by side on the last axis."""
-        flat, edges = values.reshape(len(values), -1), pairwise(accumulate([0, *self.sizes]))
-        shape = len(weights), *values.shape[1:]
-        return np.concatenate([(weights[:, a:b] @ flat[a:b]).reshape(shape) for a, b in edges], -1)
+        flat = values.reshape(len(values), -1)
+        sums = np.empty((len(self.sizes), len(weights), flat.shape[1]))
+        for own, (first, last) in zip(sums, pairwise(accumulate([0, *self.sizes])), strict=True):
+            np.matmul(weights[:, first:last], flat[first:last], out=own)
+        by_condition = np.moveaxis(sums.reshape(*sums.shape[:2], *values.shape[1:]), 0, -2)
+        return by_condition.reshape(len(weights), *values.shape[1:-1], -1)
 
     def means(self, weights: Array, values: Array) -> Array:
         """Return `total` over the weight at each point, and 0 at a point that nobody reached."""
@@ -123,7 +128,8 @@ class Curves:
 
         y_variance, covariance = yy - y_mean**2, ey - e_mean * y_mean
         model_variance = (ee - e_mean**2) + 2 * covariance + y_variance
-        varies = (np.minimum(model_variance, y_variance) > _TINY) & (points >= _FEWEST_POINTS_FOR_R)
+        varies = (y_variance > _TINY) & (model_variance > FLATTEST**2 * y_variance)
+        varies &= points >= _FEWEST_POINTS_FOR_R
         spread = np.sqrt(np.where(varies, model_variance * y_variance, 0))
         scores = {R: ratio(covariance + y_variance, spread).clip(-1, 1), RMSE: np.sqrt(ee)}
         if LAPSE_RMSE in self.measures:
@@ -274,8 +280,8 @@ def defined_measures(counts: Sequence[PredictionCounts]) -> list[Measure]:
 
 
 def merit(measure: Measure, scores: Array) -> Array:
-    """Return scores on which more is better, undefined is worst, and rounding decides nothing."""
-    return np.where(np.isnan(scores), -np.inf, np.round(measure.sign * scores, 9))
+    """Return whole numbers that rank the scores, with undefined last and near ties equal."""
+    return np.asarray(np.fmax(np.rint(measure.sign * 1e9 * scores), -np.inf))
 
 
 def best(measure: Measure, scores: Array) -> tuple[NDArray[np.int64], NDArray[np.int64]]:

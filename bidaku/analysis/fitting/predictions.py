@@ -24,6 +24,7 @@ from bidaku.analysis.fitting.link.shrinkage import shrunk
 from bidaku.analysis.fitting.participants import Cohort
 from bidaku.analysis.fitting.prediction_counts import (
     LAPSE_RMSE,
+    LIKELIHOOD,
     RMSE,
     Array,
     Curves,
@@ -224,6 +225,17 @@ class Fitted(NamedTuple):
             found.append(link.log_likelihoods(tally, chances)[0] * (1 - half))
         return np.asarray(2 * np.mean(found, axis=0))
 
+    def likeliest(self, answers: Answers) -> tuple[Link, Array]:
+        """Return the link of the highest likelihood on everyone, and its θ as one row."""
+        candidate, basis, _ = self.best(LIKELIHOOD)
+        link = self.predictions.links[candidate][basis].whole
+        return link, link.fit(link.tally(answers.steps), answers.people.everyone)
+
+    def is_constant(self, answers: Answers) -> bool:
+        """Return whether, at its best, it does no more than give one rate for all decisions."""
+        link, theta = self.likeliest(answers)
+        return link.is_constant(theta)
+
     def best(self, measure: Measure) -> tuple[int, int, float]:
         """Return the candidate and the variant that do best on everyone, and their score."""
         scores = self.counts.scores(self.counts.people.everyone)[measure]
@@ -238,6 +250,16 @@ def _fitted(cohort: Cohort, link: Link, answers: Answers, weights: Array) -> _Li
         expected = chances @ cohort.scale.values if cohort.scale else chances[..., 0]
         means = cohort.by_point(expected[:, link.cell_of]).swapaxes(0, 1)
     return _LinkFit(link.log_likelihoods(tally, chances), means)
+
+
+def likelihood_of(
+    cohort: Cohort, outputs: Sequence[LearnerOutput], basis: int, answers: Answers
+) -> float:
+    """Return one candidate's mean log-likelihood, under links that are fitted to everyone."""
+    parts, reach = _calibrated(cohort, outputs, basis)
+    links = tuple(Link.of_scores(cohort.decisions, cohort.task.link_scores(x)) for x in parts)
+    each = [_fitted(cohort, link, answers, answers.people.everyone).likelihood for link in links]
+    return float(Jackknife(links, reach).combined(each).sum() / len(answers.steps))
 
 
 def own_probabilities(outputs: Sequence[LearnerOutput]) -> NDArray[Any]:

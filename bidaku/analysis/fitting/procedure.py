@@ -8,8 +8,11 @@ import numpy as np
 
 from bidaku.analysis.exclusions import Dataset
 from bidaku.analysis.fitting.attention import tier_notes, tier_tested_by
-from bidaku.analysis.fitting.comparison import BATCH, compare
+from bidaku.analysis.fitting.comparison import compare
 from bidaku.analysis.fitting.fit_tasks import trials_to_fit
+from bidaku.analysis.fitting.luck import run_luck
+from bidaku.analysis.fitting.methods import FitMethods
+from bidaku.analysis.fitting.parameters import BATCH
 from bidaku.analysis.fitting.participants import Cohort
 from bidaku.analysis.fitting.prediction_counts import R
 from bidaku.analysis.fitting.predictions import Answers, Baseline, Fitted
@@ -100,8 +103,8 @@ def fit(
     Returns
     -------
     Fit
-        Its `conclusion` is a paragraph, and `summary` a DataFrame. `save(folder)` writes what
-        `bidaku fit` does.
+        Its `conclusion` and `methods` are paragraphs, and `summary` is a DataFrame.
+        `save(folder)` writes what `bidaku fit` does.
 
     Examples
     --------
@@ -144,28 +147,32 @@ def fit(
     if announce:
         announce(announcement(searches, str(scored.sample)))
 
-    comparing = 2 + ceil(resamples / BATCH) if resamples else 0
+    comparing = 3 + ceil(resamples / BATCH) if resamples else 0
     later_jobs = len(searches) * (1 + comparing + ceil(recovery / EXPERIMENTS_IN_A_JOB))
     pool = Workers(workers, progress, later_jobs, cluster=cluster)
     times = _runs_for_each(cohort, runs, repeats)
-    outputs = zip(searches, run_learners(cohort, searches, times, seed, pool), strict=True)
+    outputs = run_learners(cohort, searches, times, seed, pool)
     answers = Answers.of(cohort, cohort.answers)
     splits = halves(answers.people.sizes, SPLITS, stream(seed, "splits"))
     # Every output would take longer to send to a process than to link, but resamples would not.
     has_processes, pool.processes = pool.processes, False
-    fitted = pool.map(Fitted.of, ((cohort, *each, answers, splits) for each in outputs))
-    baseline, pool.processes = Baseline.of(cohort, answers, splits), has_processes
-    compared = compare(fitted, baseline, answers, resamples, seed, pool) if resamples else None
+    jobs = ((cohort, *each, answers, splits) for each in zip(searches, outputs, strict=True))
+    fitted, baseline = pool.map(Fitted.of, jobs), Baseline.of(cohort, answers, splits)
+    compared = None
+    if resamples:
+        lucks = pool.map(run_luck, ((*x, answers, seed) for x in zip(fitted, outputs, strict=True)))
+        pool.processes = has_processes
+        compared = compare(fitted, lucks, baseline, answers, resamples, seed, pool)
     return Fit(
         sample=scored.sample,
-        cohort=cohort,
+        made=FitMethods(cohort, searches, seed, times, resamples, by, recovery),
         panels=fit_task.panels(table),
         answers=answers,
         fitted=fitted,
         baseline=baseline,
         comparison_rows=compared,
         recovery_rows=recover(fitted, answers, times, recovery, seed, pool) if recovery else [],
-        notes=[*notes, *filter(None, map(_flatness, fitted))],
+        notes=[*notes, *filter(None, (_flatness(x, answers) for x in fitted))],
     )
 
 
@@ -220,7 +227,7 @@ def announcement(searches: Sequence[Search], data: str) -> str:
     return f"Fitting {names} to {data}."
 
 
-def _flatness(fitted: Fitted) -> str:
+def _flatness(fitted: Fitted, answers: Answers) -> str:
     title, cohort = fitted.search.title, fitted.predictions.cohort
     if fitted.predictions.is_flat:
         alike = "ties on every choice" if not cohort.task.is_ordered else "scores everything alike"
@@ -228,4 +235,6 @@ def _flatness(fitted: Fitted) -> str:
     varies = len(cohort.observed) > 2 and cohort.observed[cohort.task.score_name].std() > 1e-6
     if varies and np.isnan(fitted.best(R)[2]):
         return f"{title} predicts the same mean everywhere, at every setting, so it has no r."
+    if len(cohort.observed) > 1 and fitted.is_constant(answers):
+        return f"{title} fits best where it gives every {cohort.task.decision} the same chances."
     return ""

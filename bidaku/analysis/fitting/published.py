@@ -8,7 +8,7 @@ fit the others best. The model that learns nothing predicts the mean of the othe
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
-from itertools import product
+from itertools import chain, cycle, product
 from pathlib import Path
 from textwrap import fill
 from typing import Any, NamedTuple
@@ -18,18 +18,21 @@ import pandas as pd
 
 from bidaku.analysis.figures.charts import Chart
 from bidaku.analysis.figures.curves import FittedCurves
-from bidaku.analysis.fitting.choice_items import CONTRAST
-from bidaku.analysis.fitting.comparison import defined, lead
+from bidaku.analysis.fit_tables import verdict_on
+from bidaku.analysis.fitting.comparison import called, defined, lead
 from bidaku.analysis.fitting.fit_tasks import trials_to_fit
+from bidaku.analysis.fitting.fit_tasks.choice_items import CONTRAST
 from bidaku.analysis.fitting.fit_tasks.choices import Choices
+from bidaku.analysis.fitting.methods import FitMethods, record_files
 from bidaku.analysis.fitting.participants import Cohort
-from bidaku.analysis.fitting.prediction_counts import Array
+from bidaku.analysis.fitting.prediction_counts import FLATTEST, Array
 from bidaku.analysis.fitting.predictions import TEMPERATURES, own_probabilities
 from bidaku.analysis.fitting.procedure import announcement, as_learners, plan_fit
+from bidaku.analysis.fitting.resampling import bootstrap
 from bidaku.analysis.fitting.runs import LearnerOutput, run_learners, stream
 from bidaku.analysis.fitting.search import CellSettings, Free, Search
 from bidaku.analysis.learner_choice import usual_learners_for
-from bidaku.analysis.result import Part, Result
+from bidaku.analysis.result import Files, ListedResult, Part
 from bidaku.analysis.result_table import ResultTable, Row, ShownColumn
 from bidaku.analysis.simulation import learner_settings
 from bidaku.analysis.study_table import simulated_table
@@ -44,6 +47,8 @@ from bidaku.tables import column_name, read_table
 from bidaku.tables.values import is_number, read_numbers
 
 _PLACES_IN_A_CELL, _REPEATS = 24, 4
+_RESAMPLED_PLACES = 25
+"""How many resamples of the simulated participants show the luck of the learners' own means."""
 _FEWEST_ROWS = 3
 _LAPSES, _BIASES = np.arange(0, 1, 0.05), np.arange(-4, 4.1, 0.25)
 _NUMBERS = ("mean", "sd", "se", "n")
@@ -54,6 +59,8 @@ class _Model(NamedTuple):
     links: Sequence[str]
     means: Array
     """By each candidate's each link, and by row."""
+    resampled: Array
+    """The same for each resample of the simulated participants."""
 
     def describe(self, index: int) -> str:
         candidate, link = divmod(index, len(self.links))
@@ -62,18 +69,22 @@ class _Model(NamedTuple):
     def closest(self, observed: Array) -> int:
         return int(np.square(self.means - observed).sum(axis=1).round(9).argmin())
 
-    def held_out(self, observed: Array) -> Array:
-        """Return each row's prediction, at the settings that fit the other rows best."""
-        errors = np.square(self.means - observed)
-        others = (errors.sum(axis=1, keepdims=True) - errors).round(9)
-        return np.asarray(self.means[others.argmin(axis=0), np.arange(len(observed))])
+    def held_out(self, draws: Array) -> Array:
+        """Return each row's prediction in each draw, at the settings that fit the others best."""
+        found = []
+        for observed, means in zip(draws, chain([self.means], cycle(self.resampled)), strict=False):
+            errors = np.square(means - observed)
+            others = (errors.sum(axis=1, keepdims=True) - errors).round(9)
+            found.append(means[others.argmin(axis=0), np.arange(len(observed))])
+        return np.array(found)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class MeansFit(Result):
+class MeansFit(ListedResult):
     """Learners fitted to published means, and compared on each mean when it is held out."""
 
-    cohort: Cohort
+    listing = "fit-files.json"
+    made: FitMethods
     observed: pd.DataFrame
     models: Sequence[_Model]
     draws: Array
@@ -93,6 +104,8 @@ class MeansFit(Result):
             f"{winner.title} predicts held-out means best, with an RMSE of {top['held_out']:.3f}.",
             _verdict("the mean of the other rows", lead(self._baseline, self._errors[ranked[0]])),
         ]
+        if top["r"] is None:
+            return f"{said[0]} It gives every row the same mean, so that says nothing of learning."
         rivals = [x for x in ranked if self.models[x].search.learner is not winner.learner]
         for rival in rivals[:1]:
             ahead = lead(self._errors[rival], self._errors[ranked[0]])
@@ -101,6 +114,15 @@ class MeansFit(Result):
             return " ".join([*said, "To tell if that is reliable, add `se`, or `sd` and `n`."])
         noise = np.sqrt(self.draws[1:].var(axis=0).mean())
         return " ".join([*said, f"Noise in the means alone gives an RMSE of {noise:.3f}."])
+
+    @property
+    def methods(self) -> str:
+        """A paragraph on how the fit was made."""
+        return self.made.of_means(len(self.observed))
+
+    def iter_files(self) -> Files:
+        yield from record_files(self, self.made)
+        yield from super().iter_files()
 
     @cached_property
     def tables(self) -> dict[str, ResultTable]:
@@ -121,12 +143,15 @@ class MeansFit(Result):
 
     @property
     def charts(self) -> list[Chart]:
-        task, sizes = self.cohort.task, self.observed.groupby("condition", observed=True)["n"].max()
+        task, sizes = (
+            self.made.cohort.task,
+            self.observed.groupby("condition", observed=True)["n"].max(),
+        )
         models = [
             FittedCurves(row["title"], row["setting"], row["rmse"], self._curve(model))
             for row, model in zip(self._rows, self.models, strict=True)
         ]
-        factors = " / ".join(next(iter(self.cohort.levels.values())))
+        factors = " / ".join(next(iter(self.made.cohort.levels.values())))
         shown = {"curves": self.observed, "models": models, "panels": {}, "factors": factors}
         draw = partial(task.draw, logged_label="Published", **shown)
         caption = "Filled marks are each model at its best RMSE. Hollow marks are published means."
@@ -145,7 +170,7 @@ class MeansFit(Result):
     @cached_property
     def _errors(self) -> list[Array]:
         """Each learner's held-out RMSE, on each of `draws`."""
-        return [_rmse(np.array([*map(x.held_out, self.draws)]), self.draws) for x in self.models]
+        return [_rmse(x.held_out(self.draws), self.draws) for x in self.models]
 
     @property
     def _baseline(self) -> Array:
@@ -157,7 +182,7 @@ class MeansFit(Result):
         rows, observed = [], self.draws[0]
         for model, errors in zip(self.models, self._errors, strict=True):
             curve, gain = self._curve(model).to_numpy(), lead(self._baseline, errors)
-            varies = min(curve.std(), observed.std()) > 1e-6
+            varies = observed.std() > 1e-6 and curve.std() > FLATTEST * observed.std()
             rows.append(
                 {
                     "learner": model.search.name,
@@ -167,7 +192,7 @@ class MeansFit(Result):
                     "rmse": float(_rmse(curve, observed)),
                     "held_out": float(errors[0]),
                     "baseline": float(self._baseline[0]),
-                    **dict(zip(("gain", "gain_low", "gain_high"), gain.values(), strict=True)),
+                    **called("gain", gain),
                 }
             )
         return rows
@@ -209,13 +234,16 @@ def fit_means(
         )
     by = _item_columns(listed, trials, str(means))
     cohort = Cohort.of(trials, fit_task, list(by.values()))
-    shares, observed = _matched(listed, cohort, by, str(means))
+    counted, observed = _matched(listed, cohort, by, str(means))
     settings = settings or learner_settings(study)
     searches, notes = plan_fit(cohort, trials, named, settings, free, most_settings, seed)
     if announce:
         announce(announcement(searches, f"{len(listed)} published means"))
     runs, pool = dict.fromkeys(cohort.sizes, repeats), Workers(workers, progress, cluster=cluster)
     outputs = zip(searches, run_learners(cohort, searches, runs, seed, pool), strict=True)
+    places = bootstrap([*cohort.sizes.values()], _RESAMPLED_PLACES, stream(seed, "places"))
+    weights = np.vstack([np.ones(len(cohort.people)), places])[:, cohort.decisions.owners, None]
+    shares = np.hstack([x / x.sum(axis=0) for x in weights * counted])
     models = [_model(cohort, shares, *each) for each in outputs]
     notes += [
         f"{x.search.title} predicts the same for every row, at every setting."
@@ -225,13 +253,14 @@ def fit_means(
     errors = listed["se"].to_numpy()
     noise = stream(seed, "means").normal(size=(resamples * np.isfinite(errors).all(), len(errors)))
     draws = listed["mean"].to_numpy() + np.vstack([np.zeros(len(errors)), errors * noise])
-    return MeansFit(cohort, observed, models, draws, notes)
+    made = FitMethods(cohort, searches, seed, runs, len(noise), [*by.values()])
+    return MeansFit(made, observed, models, draws, notes)
 
 
 def _model(
     cohort: Cohort, shares: Array, search: Search, outputs: Sequence[Sequence[LearnerOutput]]
 ) -> _Model:
-    """`shares` says how much each decision counts towards each row."""
+    """`shares` says how much each decision counts towards each row, in each resample in turn."""
     found, temperatures = [], np.array(TEMPERATURES.values, float)
     name, others = ("bias", _BIASES) if cohort.task.is_judged else ("lapse", _LAPSES)
     guess = 1 / cohort.decisions.sizes @ shares
@@ -242,7 +271,8 @@ def _model(
             plain = choice_probabilities(own, temperature)[:, 0] @ shares
             found += [plain + lapse * (guess - plain) for lapse in others]
     links = [f"temperature {x:g}, {name} {y:g}" for x, y in product(temperatures, others)]
-    return _Model(search, links, np.array(found))
+    means = np.reshape(found, (len(found), 1 + _RESAMPLED_PLACES, -1)).swapaxes(0, 1)
+    return _Model(search, links, means[0], means[1:])
 
 
 def _read(path: str | Path) -> pd.DataFrame:
@@ -291,9 +321,9 @@ def _item_columns(listed: pd.DataFrame, trials: TrialTable, path: str) -> dict[s
 def _matched(
     listed: pd.DataFrame, cohort: Cohort, by: Mapping[str, str], path: str
 ) -> tuple[Array, pd.DataFrame]:
-    """Return each decision's share in each row's mean, and the rows as points on the curves."""
+    """Return which decisions count towards each row, and the rows as points on the curves."""
     points, factors = cohort.observed, list(next(iter(cohort.levels.values())))
-    shares, firsts = [], []
+    counted, firsts = [], []
     for line, row in listed.iterrows():
         condition = " / ".join(row[column_name(name)] for name in factors) or "all"
         wanted = {"phase": row.get("phase"), "condition": condition}
@@ -307,14 +337,13 @@ def _matched(
         if (first := is_meant.idxmax()) in firsts:
             raise UserError(f"{path}:{line}: an earlier row is about the same trials. Merge them.")
         firsts.append(first)
-        counted = np.isin(cohort.points, cohort.columns[is_meant])
-        shares.append(counted / counted.sum())
+        counted.append(1.0 * np.isin(cohort.points, cohort.columns[is_meant]))
     mean, margin = listed["mean"].to_numpy(), 1.96 * listed["se"].to_numpy()
     columns: dict[str, Any] = {cohort.task.score_name: mean, "n": listed["n"].to_numpy()}
     observed = points.loc[firsts].assign(**columns, low=mean - margin, high=mean + margin)
     for name in cohort.task.point:
         observed[name] = observed[name].cat.remove_unused_categories()
-    return np.transpose(shares), observed.reset_index(drop=True)
+    return np.transpose(counted), observed.reset_index(drop=True)
 
 
 def _rmse(predicted: Array, observed: Array) -> Array:
@@ -325,5 +354,5 @@ def _verdict(rival: str, ahead: Row) -> str:
     said = f"Its lead over {rival} is {ahead['advantage']:z.3f}"
     if ahead["low"] is None:
         return f"{said}."
-    reliable = "reliable" if ahead["low"] > 0 else "not reliable"
-    return f"{said} [{ahead['low']:z.3f}, {ahead['high']:z.3f}], which is {reliable}."
+    verdict = verdict_on(ahead)
+    return f"{said} [{ahead['low']:z.3f}, {ahead['high']:z.3f}], which is {verdict}."

@@ -36,8 +36,7 @@ class GeneratingLearner(NamedTuple):
     @classmethod
     def of(cls, fitted: Fitted, answers: Answers) -> Self:
         candidate, basis, _ = fitted.best(LIKELIHOOD)
-        link = fitted.predictions.links[candidate][basis].whole
-        theta = link.fit(link.tally(answers.steps), answers.people.everyone)
+        link, theta = fitted.likeliest(answers)
         return cls(fitted.predictions, candidate, basis, link.unstandardised(theta))
 
     def chances(self, runs: Mapping[str, int], seed: int) -> Array:

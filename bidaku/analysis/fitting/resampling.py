@@ -13,7 +13,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import entr
+from scipy.special import entr, ndtri, stdtrit
 
 from bidaku.analysis.fitting.prediction_counts import (
     LAPSE_RMSE,
@@ -79,6 +79,15 @@ def recentred(measure: Measure, scores: Array, ceiling: Ceiling) -> Array:
         scale = np.sqrt(2 - ceiling.half**2) if measure == R and ceiling.half >= 0 else 1
         moved = estimate + scale * (resampled - np.nanmedian(resampled))
     return np.append(estimate, moved)
+
+
+def widened(scores: Array, sizes: Sequence[int]) -> Array:
+    """Spread the resamples about the estimate `scores[0]`, as Student's t is wider than the normal.
+
+    Resamples take the sample's variance for the true one, which a few participants hardly tell.
+    """
+    factor = stdtrit(sum(sizes) - len(sizes), TAILS[1]) / ndtri(TAILS[1])
+    return np.asarray(scores[0] + factor * (scores - scores[0]))
 
 
 def interval(resampled: Array) -> tuple[float, float]:

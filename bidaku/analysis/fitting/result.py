@@ -1,6 +1,6 @@
-"""A fit's tables and figures, beginning with Table 1 and Figure 4 of Meylan et al. (2012)."""
+"""What a fit returns: its conclusion, tables, figures and files."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from textwrap import fill
@@ -12,28 +12,18 @@ import pandas as pd
 from bidaku.analysis import fit_tables
 from bidaku.analysis.figures.charts import Chart
 from bidaku.analysis.figures.curves import FittedCurves
+from bidaku.analysis.fitting import tables
 from bidaku.analysis.fitting.charts.comparison import comparison_chart, recovery_chart
-from bidaku.analysis.fitting.comparison import ModelComparison, defined
+from bidaku.analysis.fitting.comparison import ModelComparison
 from bidaku.analysis.fitting.fit_tasks.base import FitTask
 from bidaku.analysis.fitting.individuals import individual_rows
+from bidaku.analysis.fitting.methods import FitMethods, record_files
 from bidaku.analysis.fitting.participants import Cohort
-from bidaku.analysis.fitting.prediction_counts import (
-    LAPSE_RMSE,
-    LAPSES,
-    LIKELIHOOD,
-    RMSE,
-    Array,
-    Measure,
-    PredictionCounts,
-    R,
-    best,
-    defined_measures,
-)
+from bidaku.analysis.fitting.prediction_counts import LIKELIHOOD, RMSE, Array, defined_measures
 from bidaku.analysis.fitting.predictions import Answers, Baseline, Fitted
-from bidaku.analysis.result import Part, Result
+from bidaku.analysis.result import Files, ListedResult, Part
 from bidaku.analysis.result_table import ResultTable, Row
 from bidaku.analysis.trial_table import Sample
-from bidaku.models.declaration import Value
 from bidaku.models.learner import Learner, spelled
 
 _LINE = 100
@@ -51,11 +41,12 @@ class ComparisonFrames(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Fit(Result):
+class Fit(ListedResult):
     """Learners fitted to participants' answers, and compared on held-out participants."""
 
+    listing = "fit-files.json"
     sample: Sample
-    cohort: Cohort
+    made: FitMethods
     panels: Mapping[str, Sequence[str]]
     answers: Answers
     fitted: Sequence[Fitted]
@@ -66,6 +57,10 @@ class Fit(Result):
     """What a reader of the results should be told."""
 
     @property
+    def cohort(self) -> Cohort:
+        return self.made.cohort
+
+    @property
     def task(self) -> type[FitTask]:
         return self.cohort.task
 
@@ -73,6 +68,11 @@ class Fit(Result):
     def conclusion(self) -> str:
         """Who wins on held-out likelihood, how reliably, and how near the ceiling."""
         return fit_tables.conclusion(self.to_dict())
+
+    @property
+    def methods(self) -> str:
+        """A paragraph on how the fit was made."""
+        return self.made.of_trials(str(self.sample))
 
     @cached_property
     def individuals(self) -> pd.DataFrame:
@@ -89,8 +89,8 @@ class Fit(Result):
         """The held-out comparison, or None if the learners were not compared."""
         if self.comparison_rows is None:
             return None
-        tables = (getattr(self.comparison_rows, name) for name in ComparisonFrames._fields)
-        return ComparisonFrames(*map(pd.DataFrame, tables))
+        rows = (getattr(self.comparison_rows, name) for name in ComparisonFrames._fields)
+        return ComparisonFrames(*map(pd.DataFrame, rows))
 
     @property
     def recovery(self) -> pd.DataFrame:
@@ -132,99 +132,28 @@ class Fit(Result):
     @cached_property
     def predicted(self) -> Array:
         """Mean scores, by row of `grid` that has an RMSE, and by row of `observed`."""
-        found = []
-        for each in self.fitted:
-            _, variants = best(RMSE, each.counts.scores(self._everyone)[RMSE][0][:, None])
-            found.append(self._curves_of(each.counts, RMSE)[np.arange(len(variants)), variants])
-        return np.vstack(found)
+        return np.vstack([*map(tables.candidate_curves, self.fitted)])
 
     @cached_property
     def grid(self) -> pd.DataFrame:
         """Each measure for each `learner` and `value` of its `parameter`, and its link."""
-        frame = pd.DataFrame([row for x in self.fitted for row in self._grid_rows(x)], dtype=object)
+        rows = [row for each in self.fitted for row in tables.grid_rows(each, self.answers)]
+        frame = pd.DataFrame(rows, dtype=object)
         return frame.infer_objects().assign(value=frame["value"])
-
-    def _grid_rows(self, fitted: Fitted) -> Iterator[Row]:
-        search, counts = fitted.search, fitted.counts
-        scores, own = counts.scores(self._everyone), self._own_scores(fitted)
-        for candidate in range(len(search)):
-            row: Row = {"learner": search.name, "parameter": search.parameter(candidate)}
-            row["value"], chosen = search.cell(candidate), {}
-            for measure in (x for x in counts.measures if candidate < len(scores[x][0])):
-                _, (chosen[measure],) = best(measure, scores[measure][:, [candidate]])
-                row[measure.name] = scores[measure][0, candidate, chosen[measure]]
-                if len((variants := counts.variants(measure)).values) > 1:
-                    row[f"{variants.name}_for_{measure.name}"] = variants.values[chosen[measure]]
-            link = fitted.predictions.links[candidate][chosen[LIKELIHOOD]].whole
-            theta = link.fit(link.tally(self.answers.steps), self._everyone)
-            for name, (value,) in link.named(link.unstandardised(theta)).items():
-                row[name + f"_for_{LIKELIHOOD.name}" * (name in ("temperature", "lapse"))] = value
-            yield row | {name: x[candidate] for name, x in own.items() if candidate < len(x)}
-
-    def _own_scores(self, fitted: Fitted) -> dict[str, Array]:
-        """Return r and RMSE of a learner's own answers, if those measures are of something else."""
-        own, *others = fitted.counts.curves
-        scores = own.scores(self.answers.people, self._everyone)
-        return {f"own_{x.name}": scores[x][0, :, 0] for x in (R, RMSE) if others}
-
-    @cached_property
-    def _summary_rows(self) -> list[Row]:
-        rows = []
-        for each in self.fitted:
-            search, own = each.search, self._own_scores(each)
-            row: Row = {"learner": search.name, "title": search.title}
-            row["parameter"] = search.parameter(0)
-            for measure in (R, RMSE):
-                candidate, variant, score = each.best(measure)
-                is_plain = candidate < search.on_grid
-                value = search.cell(candidate) if is_plain else search.describe(candidate)
-                found: dict[str, Value] = {f"{measure.name}_value": value}
-                if own:
-                    temperatures = each.counts.variants(measure).values
-                    found[f"{measure.name}_temperature"] = temperatures[variant]
-                row[measure.name] = defined(score)
-                row |= dict.fromkeys(found) if np.isnan(score) else found
-            for (name, scores), pick in zip(own.items(), (np.fmax, np.fmin), strict=False):
-                row[name] = defined(pick.reduce(scores))
-            rows.append(row | {"participants": self.participants, "simulated": self.simulated})
-        return rows
 
     @cached_property
     def curves(self) -> pd.DataFrame:
         """`observed`, and each learner at its best RMSE; also with lapses, and without limits."""
-        people = self.answers.people
-        guess = people.means(self._everyone, people.guessing)[0, self.cohort.columns]
-        columns = {} if self.task.is_ordered else {"baseline": guess}
-        for each in self.fitted:
-            name, unlimited = each.search.name, each.counts.first(each.search.on_grid)
-            for label, counts in {name: each.counts, f"{name} without limits": unlimited}.items():
-                if counts.curves:
-                    (candidate,), (variant,) = best(RMSE, counts.scores(self._everyone)[RMSE])
-                    columns[label] = self._curves_of(counts, RMSE)[candidate, variant]
-            if LAPSE_RMSE in each.counts.measures:
-                candidate, rate, _ = each.best(LAPSE_RMSE)
-                own = self._curves_of(each.counts, LAPSE_RMSE)[candidate, 0]
-                columns[f"{name} with lapses"] = own + LAPSES[rate] * (guess - own)
-        return self.observed.assign(**columns)
+        return tables.fitted_curves(self.fitted)
+
+    @cached_property
+    def _summary_rows(self) -> list[Row]:
+        return [tables.summary_row(each) | self._sizes for each in self.fitted]
 
     @cached_property
     def _ordering_rows(self) -> list[Row]:
-        score = self.task.score_name
-        sources = {score: self._observed_label} | self.titles
-        means = self.curves.groupby("condition", observed=True)[list(sources)].mean()
-        rows = []
-        for panel, names in self.panels.items():
-            own = means.loc[list(names)]
-            rows += [
-                {
-                    "panel": panel,
-                    "source": label,
-                    "order": ordering(own[column]),
-                    "matches": ordering(own[column]) == ordering(own[score]),
-                }
-                for column, label in sources.items()
-            ]
-        return rows
+        labels = {self.task.score_name: self._observed_label} | self.titles
+        return [*tables.ordering_rows(self.curves, labels, self.panels)]
 
     @cached_property
     def chart(self) -> Chart:
@@ -278,16 +207,19 @@ class Fit(Result):
             "individuals": ("Each participant's own fit", self.individuals),
             "recovery": ("Model recovery", self.recovery_rows),
         }
-        sizes = {"participants": self.participants, "simulated": self.simulated}
-        tables = {}
+        found = {}
         for name, (title, content) in contents.items():
             if len(content):
                 # As objects, so that a whole number beside a blank is not written as a float.
                 frame = pd.DataFrame(content, dtype=object)
-                frame = frame.drop(columns=list(sizes), errors="ignore")
-                frame = frame.assign(supervised=self._supervised_in(frame), **sizes)
-                tables[name] = ResultTable(name, title + self.sample.warning, frame)
-        return tables
+                frame = frame.drop(columns=list(self._sizes), errors="ignore")
+                frame = frame.assign(supervised=self._supervised_in(frame), **self._sizes)
+                found[name] = ResultTable(name, title + self.sample.warning, frame)
+        return found
+
+    def iter_files(self) -> Files:
+        yield from record_files(self, self.made)
+        yield from super().iter_files()
 
     def overview(self) -> list[Part]:
         return [self.conclusion, fit_tables.best_scores(self.to_dict()), "\n".join(self.notes)]
@@ -316,6 +248,7 @@ class Fit(Result):
             "decision": self.task.decision,
             "learners": {x.search.name: x.search.learner.name for x in self.fitted},
             "flat": [x.search.name for x in self.fitted if x.predictions.is_flat],
+            "constant": [x.search.name for x in self.fitted if x.is_constant(self.answers)],
         }
 
     def _supervised_in(self, table: pd.DataFrame) -> list[str]:
@@ -327,25 +260,11 @@ class Fit(Result):
         ]
 
     @property
-    def _everyone(self) -> Array:
-        return self.answers.people.everyone
+    def _sizes(self) -> dict[str, int]:
+        return {"participants": self.participants, "simulated": self.simulated}
 
     @property
     def _observed_label(self) -> str:
         if not self.simulated:
             return "Participants"
         return "Human and simulated participants" if self.sample.human else "Simulated participants"
-
-    def _curves_of(self, counts: PredictionCounts, measure: Measure) -> Array:
-        """Return what a measure is taken on, by candidate, variant and row of `observed`."""
-        curves = counts.curves_for(measure)
-        assert curves
-        means = counts.people.means(self._everyone, curves.predicted[0])
-        return np.asarray(means[0][..., self.cohort.columns])
-
-
-def ordering(means: pd.Series) -> str:
-    """Return the conditions from the highest mean to the lowest: `a > b = c`."""
-    ranks = means.round(9).sort_values(ascending=False, kind="stable")
-    ties = ranks.groupby(ranks, sort=False)
-    return " > ".join(" = ".join(map(str, tied.index)) for _, tied in ties)

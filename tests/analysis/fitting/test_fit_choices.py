@@ -138,8 +138,9 @@ def test_the_interval_of_a_limit_that_may_be_no_limit_says_so(study):
 
 def test_choices_of_referents_are_fitted_by_the_learners_that_can_make_them():
     data = bidaku.simulate(bidaku.load_study("cross-situational"), 8, "kachergis")
-    fitted = fit(data.table, resamples=20, runs=1, repeats=2)
-    assert list(fitted.titles) == [x.name for x in bidaku.models.LEARNERS.values() if x.associates]
+    able = [x.name for x in bidaku.models.LEARNERS.values() if x.associates]
+    fitted = fit(data.table, free={x: [] for x in able}, resamples=20, runs=1, repeats=2)
+    assert list(fitted.titles) == able
     assert set(fitted.curves["baseline"]) == {0.25}
     assert only(fitted.comparison_rows.scores, measure="log_likelihood", learner="kachergis")[
         "held_out"
@@ -158,6 +159,12 @@ def test_published_means_give_back_the_limit_that_made_them(study, tmp_path):
     assert row["setting"].startswith("attention 0.04")
     assert (row["r"] > 0.9, row["gain"] > 0) == (True, True)
     assert fitted.conclusion.startswith("Transitional probability predicts held-out means best")
+    assert "4 published means" in fitted.methods
+    # The learner's own means are of simulated participants, whose luck is in the intervals.
+    (model,) = fitted.models
+    assert 0.003 < model.resampled[:, model.closest(fitted.draws[0])].std(axis=0).mean() < 0.05
+    exact = fitted.draws[:1].repeat(9, axis=0)
+    assert model.held_out(exact).std(axis=0).min() > 0.001
     assert b"Published means" in fitted.charts[0].render("svg")
 
 

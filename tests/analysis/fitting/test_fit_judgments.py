@@ -11,7 +11,10 @@ import statsmodels.api as sm
 from scipy.special import expit, logit
 
 from bidaku.analysis.fitting import fit
+from bidaku.analysis.fitting.fit_tasks.judgments import Judgments
+from bidaku.analysis.fitting.participants import Cohort
 from bidaku.analysis.fitting.prediction_counts import LIKELIHOOD, RMSE, R
+from bidaku.analysis.fitting.predictions import Answers
 from bidaku.analysis.fitting.resampling import halves, noise_ceilings
 from bidaku.errors import UserError
 from bidaku.models import LEARNERS
@@ -155,7 +158,8 @@ def test_certain_scores_and_unanimous_answers_stay_finite():
 def test_the_likelihoods_ceiling_is_what_the_true_rates_score():
     excess = []
     for seed in range(25):
-        people = fit(answers(seed, 8, longest=2), [OWN], resamples=0).answers.people
+        cohort = Cohort.of(answers(seed, 8, longest=2), Judgments)
+        people = Answers.of(cohort, cohort.answers).people
         rates = expit(np.repeat([-0.5, 0.5], 4)[:, None] + [-0.8, 0])
         terms = people.observed * logit(rates) + np.log(1 - rates)
         ceiling = noise_ceilings(people, np.random.default_rng(seed))[LIKELIHOOD].whole
@@ -230,9 +234,8 @@ def identity_learners():
 
 
 def test_the_phonotactic_learners_are_fitted_by_default_with_identity_and_without():
-    fitted = fit(
-        identity_learners(), free={"mgl": {"confidence": [0.5]}}, resamples=100, recovery=1
-    )
+    free = {"ngram": [], "mgl": {"confidence": [0.5]}, "maxent": [], "stage": []}
+    fitted = fit(identity_learners(), free=free, resamples=100, recovery=1)
     assert list(fitted.titles) == [
         *("ngram", "mgl", "mgl without identity", "maxent", "maxent without identity", "stage")
     ]

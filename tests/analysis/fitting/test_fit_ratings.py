@@ -21,6 +21,7 @@ from bidaku.errors import UserError
 from tests.analysis.fitting.test_fit_judgments import OWN, word
 from tests.analysis.fitting.test_model_comparison import only
 from tests.analysis.trial_rows import heard, judged, run, table_of
+from tests.support.figures import leave_undrawn
 
 CUTS = np.array([-2.0, -0.3, 0.5, 1.8])
 LINEAR = replace(OWN, grid=(1,))
@@ -187,7 +188,8 @@ def test_ratings_with_decimal_commas_are_read():
     assert list(fitted.curves["mean_rating"]) == [1.5, 4, 6.25]
 
 
-def test_the_command_fits_another_labs_ratings(tmp_path):
+def test_the_command_fits_another_labs_ratings(tmp_path, monkeypatch):
+    leave_undrawn(monkeypatch)
     rng, words = np.random.default_rng(0), {"pa.pi": 5, "pi.pa": 4, "ku.ko": 2, "so.lu": 1}
     rows = [
         (who, form, liking + rng.integers(0, 3))

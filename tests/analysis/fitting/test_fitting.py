@@ -16,6 +16,7 @@ from tests.analysis.trial_rows import heard, run, table_of
 
 TP = LEARNERS["tp"]
 PARSER = replace(LEARNERS["parser"], grid=(0.01, 0.1))
+PLAIN = {"free": {"tp": ["threshold"]}, "resamples": 0}
 WORDS = ["bi.da", "ku.pa.do", "ti.go", "la.bu", "me.no.fi", "su.ra"]
 
 
@@ -45,7 +46,7 @@ def test_a_model_hears_what_each_participant_heard_in_their_order():
     rows = [*tp_run(1, listening=4), *tp_run(2, 7, listening=4), *tp_run(3, language="b")]
     only_listened = tp_run(4, 2, listening=2)
     random.Random(0).shuffle(rows)
-    fitted = fit(table_of(rows, only_listened), [TP])
+    fitted = fit(table_of(rows, only_listened), [TP], **PLAIN)
     (best,) = fitted.to_dict()["summary"]
     assert (best["rmse_value"], best["r_value"]) == (0.6, 0.6)
     assert (best["rmse"], best["r"]) == pytest.approx((0, 1))
@@ -64,7 +65,7 @@ def test_r_and_rmse_are_over_condition_and_trial_means(table):
         return np.concatenate([np.mean(scores[start::2], axis=0) for start in (0, 1)])
 
     model, people = means(0.4), means(0.6)
-    row = fit(table, [TP]).grid.set_index(["parameter", "value"]).loc["threshold", 0.4]
+    row = fit(table, [TP], **PLAIN).grid.set_index(["parameter", "value"]).loc["threshold", 0.4]
     assert row["r"] == pytest.approx(np.corrcoef(model, people)[0, 1])
     assert row["rmse"] == pytest.approx(np.sqrt(np.mean((model - people) ** 2)))
 
@@ -72,9 +73,9 @@ def test_r_and_rmse_are_over_condition_and_trial_means(table):
 def test_each_cell_gets_its_own_settings():
     late = {"count_first": False}
     table = table_of(tp_run(1), tp_run(2, settings=late, language="b"))
-    fitted = fit(table, [TP], settings=lambda _, levels: late if levels["language"] == "b" else {})
+    fitted = fit(table, [TP], settings=lambda _, x: late if x["language"] == "b" else {}, **PLAIN)
     assert fitted.summary["rmse"][0] == pytest.approx(0)
-    assert fit(table, [TP]).summary["rmse"][0] > 0.01
+    assert fit(table, [TP], **PLAIN).summary["rmse"][0] > 0.01
 
 
 def test_results_depend_on_the_seed_and_not_on_the_workers(table):
@@ -124,7 +125,8 @@ def test_limits_are_tried_by_default_and_leave_the_papers_measures_as_they_are(t
 
 def test_progress_counts_up_to_its_total(table):
     reports = []
-    fit(table, [TP], progress=lambda done, total: reports.append((done, total)))
+    few = {"runs": 1, "repeats": 2, "resamples": 150, "recovery": 1}
+    fit(table, [TP], progress=lambda done, total: reports.append((done, total)), **few)
     assert reports == [(done, len(reports)) for done in range(1, len(reports) + 1)]
     assert len(reports) > 1
 
@@ -148,7 +150,7 @@ def test_orderings_set_each_model_beside_the_participants():
 
 def test_every_file_says_that_the_participants_were_simulated(tmp_path):
     table = table_of(tp_run(1, simulated=True), tp_run(2, simulated=True))
-    files = fit(table, [TP], resamples=20).files()
+    files = fit(table, [TP], **PLAIN | {"resamples": 20}).files()
     assert {"fit.csv", "grid.csv", "curves.csv", "fit.png", "fit.pdf"} < set(files)
     assert b"2 simulated participants" in files["fit.svg"]
     for name in (name for name in files if name.endswith(".csv")):

@@ -1,6 +1,7 @@
 """The link of choices and clicks against a plain maximisation, and the baselines."""
 
 from dataclasses import replace
+from itertools import cycle
 
 import numpy as np
 import pytest
@@ -11,6 +12,7 @@ from bidaku.analysis.fitting import fit
 from bidaku.models.learner import Learner
 from bidaku.models.link import choice_probabilities, yes_probabilities
 from bidaku.models.reading import Reading
+from tests.analysis.fitting.brute_force import KINDS, shortfalls
 from tests.analysis.fitting.test_fit_judgments import Shape
 from tests.analysis.fitting.test_model_comparison import only
 from tests.analysis.trial_rows import chose, heard, run, table_of
@@ -93,6 +95,13 @@ def test_clicks_get_the_likeliest_temperature_bias_and_lapse_rate():
     assert fitted.conclusion.startswith("Letters reliably beats the best model that learns nothing")
 
 
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("seed", [1, 8, 18])
+def test_a_link_reaches_the_highest_of_its_peaks(kind, seed):
+    # With these seeds, one climb from a shallow slope ends up to 68 nats short.
+    assert max(shortfalls(kind, seed)) < 0.01
+
+
 def mostly_right(accuracy):
     """Everyone has twenty choices between the least and the most familiar letter."""
     hits = np.random.default_rng(0).random((30, 20)) < accuracy
@@ -119,7 +128,18 @@ def test_clicks_that_follow_position_are_not_credited_to_a_learner(slope):
     assert score["baseline_model"].startswith("gap position")
     assert score["gain_high"] < 0
     assert (score["added_low"] > 0) == bool(slope)
-    assert "Added to that model" in fitted.conclusion
+    assert "Letters, is reliably worse than the best model that learns nothing" in fitted.conclusion
+    assert fitted.conclusion.endswith("which is reliable." if slope else "which is not reliable.")
+
+
+def test_lapses_on_top_of_position_are_not_credited_to_a_learner():
+    """No sum of a gap's place and the trial's trend levels off as lapses do."""
+    rhythm, trials = np.array([-5, 5, -5, 0, 5, 0, -5]), cycle(np.linspace(-4, 4, 12))
+    table, *_ = clicks(3, lambda _: 0.15 + 0.7 * expit(rhythm + next(trials)))
+    score = only(
+        fit(table, [LETTERS], resamples=50).comparison_rows.scores, measure="log_likelihood"
+    )
+    assert score["added"] < 0.0005
 
 
 def test_a_drift_over_the_test_is_part_of_the_baseline():

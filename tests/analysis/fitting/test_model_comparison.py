@@ -14,6 +14,8 @@ from tests.analysis.fitting.test_fitting import PARSER, TP, tp_run
 from tests.analysis.trial_rows import chose, heard, run, table_of
 
 QUICK = {"runs": 1, "resamples": 100}
+THRESHOLDS = {"threshold": [0.4, 0.5, 0.6, 0.7]}
+RIVALS = {"free": {"tp": THRESHOLDS, "parser": ["forgetting"]}, "repeats": 2, "recovery": 2}
 
 
 @pytest.fixture(scope="module")
@@ -23,7 +25,7 @@ def lapsing():
 
 @pytest.fixture(scope="module")
 def compared(lapsing):
-    return fit(lapsing, [TP, PARSER], recovery=3, **QUICK)
+    return fit(lapsing, [TP, PARSER], **RIVALS, **QUICK)
 
 
 def only(rows, **wanted):
@@ -64,7 +66,7 @@ def test_different_learners_are_told_apart(compared):
 
 
 def test_one_learner_under_two_names_is_not_told_apart(lapsing):
-    free = {name: ["threshold"] for name in ("tp", "twin")}
+    free = {name: {"threshold": [0.4, 0.6]} for name in ("tp", "twin")}
     twin = fit(lapsing, [TP, replace(TP, name="twin")], free=free, recovery=2, **QUICK)
     assert {row["share"] for row in twin.recovery_rows} == {0.5}
     assert {(row["low"], row["high"]) for row in twin.comparison_rows.differences} == {(0, 0)}
@@ -72,14 +74,15 @@ def test_one_learner_under_two_names_is_not_told_apart(lapsing):
 
 
 def test_the_comparison_and_recovery_do_not_depend_on_the_workers(lapsing, compared):
-    again = fit(lapsing, [TP, PARSER], recovery=3, workers=1, **QUICK)
+    again = fit(lapsing, [TP, PARSER], workers=1, **RIVALS, **QUICK)
     assert (again.comparison_rows, again.recovery_rows) == (
         compared.comparison_rows,
         compared.recovery_rows,
     )
 
 
-def test_the_comparison_is_written_out_and_labelled_as_simulated(compared):
+def test_the_comparison_is_written_out_and_labelled_as_simulated(compared, monkeypatch):
+    monkeypatch.setattr("bidaku.analysis.figures.charts.FORMATS", ["svg"])
     files = compared.files()
     for name in ("comparison", "differences", "parameters", "recovery"):
         assert files[f"{name}.csv"].rstrip().endswith(b",28,28")
@@ -168,7 +171,8 @@ def test_a_choice_that_cannot_be_read_is_refused_by_participant_and_trial():
 
 def test_the_forced_choice_study_gives_back_its_learners_setting():
     table = simulated_table(42, "parser", {"forgetting": 0.008}, 0.1, study="meylan2012-2afc")
-    fitted = fit(table, [TP, replace(PARSER, grid=(0.008, 0.1))], repeats=4, **QUICK)
+    free = {"tp": [], "parser": {"forgetting": [0.008, 0.1]}}
+    fitted = fit(table, [TP, PARSER], free=free, repeats=4, **QUICK)
     lead = only(fitted.comparison_rows.differences, measure="log_likelihood")
     assert (lead["better"], lead["low"] > 0) == ("parser", True)
     assert (

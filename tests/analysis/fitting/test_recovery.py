@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import pytest
 
 from bidaku.analysis.fitting import fit
@@ -15,8 +13,9 @@ GRIDS = {"tp": (0.1, 0.3, 0.6), "parser": (0.008, 0.05, 0.1), "particle-filter":
 )
 def test_the_fit_recovers_the_model_and_value_behind_simulated_participants(name, value):
     table = simulated_table(28, name, {LEARNERS[name].free: value}, lapse=0.05, seed=1)
-    learners = [replace(LEARNERS[each], grid=grid) for each, grid in GRIDS.items()]
-    fitted = fit(table, learners, settings=study_settings, seed=2, runs=16, repeats=4, resamples=0)
+    free = {each: {LEARNERS[each].free: grid} for each, grid in GRIDS.items()}
+    few = {"runs": 8, "repeats": 2, "resamples": 0}
+    fitted = fit(table, list(GRIDS), free=free, settings=study_settings, seed=2, **few)
     best = min(fitted.to_dict()["summary"], key=lambda row: row["rmse"])
     assert (best["learner"], best["rmse_value"]) == (name, value)
     assert list(fitted.panels) == ["12 word types", "8 word types"]

@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from bidaku.analysis.fitting.choice_items import with_keys
 from bidaku.analysis.fitting.fit_tasks.base import FitTask
+from bidaku.analysis.fitting.fit_tasks.choice_items import with_keys
 from bidaku.analysis.fitting.fit_tasks.choices import Choices, ReferentChoiceTask
 from bidaku.analysis.fitting.fit_tasks.clicks import Clicks
 from bidaku.analysis.fitting.fit_tasks.judgments import Judgments, Ratings, SliderRatings

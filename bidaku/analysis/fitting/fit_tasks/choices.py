@@ -9,8 +9,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from bidaku.analysis.fitting.charts.kinds import draw_fit_by_kind
-from bidaku.analysis.fitting.choice_items import choice_kinds, key_first
 from bidaku.analysis.fitting.fit_tasks.base import FitTask, Indices, scored_trials
+from bidaku.analysis.fitting.fit_tasks.choice_items import choice_kinds, key_first
 from bidaku.analysis.rates import chances
 from bidaku.analysis.referents.choices import (
     ReferentChoices,

@@ -5,5 +5,6 @@ scale        the steps of a judgment
 calibration  a random learner's probabilities at gaps and in judgments, from a few runs
 shrinkage    the same in choices
 model        one link on one set of scores: fitting it, and what it then predicts
+starts       where to search from, since lapses can give the likelihood several peaks
 scoring      the compiled likelihood, and its maximisation
 """

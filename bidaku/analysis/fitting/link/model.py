@@ -5,7 +5,7 @@ link starts with the slope of its scores, which is one over the temperature and 
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any, NamedTuple, Self
 
@@ -13,10 +13,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
-from scipy.special import logit
+from scipy.special import logit, rel_entr
 
 from bidaku.analysis.fitting.link.decisions import Array, Decisions, Indices, Term
 from bidaku.analysis.fitting.link.scoring import Cells, Prior, fill_chances, maximise, scratch_for
+from bidaku.analysis.fitting.link.starts import BANDS, own_starts, steep_starts
 
 Tally = Any
 """A matrix, perhaps sparse, of how often each participant gave each cell each answer."""
@@ -29,7 +30,9 @@ _PRIOR_ANSWERS = 0.1
 """Added to an answer that one half may never have given, so that it stays possible in the other."""
 _STEPS_IN_A_DEVIATION = 32
 """Scores that are closer than this share a cell."""
-_USUAL_LAPSE, _HIGHEST_LAPSE = 0.1, 0.99
+_HIGHEST_LAPSE = 0.99
+_LEAST_DIVERGENCE = 1e-4
+"""In nats for each decision, which is the last digit that a fit prints."""
 
 
 class Standard(NamedTuple):
@@ -48,6 +51,7 @@ class Link:
     """How many parameters the terms have."""
     standard: Standard | None
     """None for a model that learns nothing."""
+    has_lapses: bool = False
 
     @classmethod
     def of_scores(cls, decisions: Decisions, scores: Array) -> Self:
@@ -59,7 +63,8 @@ class Link:
             scores, spread = 0 * scores, 1.0
         slope = Term(["slope"], 0 * decisions.groups, scores / spread)
         terms = [slope, decisions.bias] if decisions.is_ordered else [slope]
-        return cls.of_terms(decisions, terms, Standard(centre, spread))
+        link = cls.of_terms(decisions, terms, Standard(centre, spread))
+        return replace(link, has_lapses=decisions.scale is None)
 
     @classmethod
     def of_terms(
@@ -79,7 +84,10 @@ class Link:
         return cls(decisions, cells, compact, count, standard)
 
     def beside(self, terms: Sequence[Term]) -> Self:
-        """Return a link with this one's scores, and these terms in place of its bias."""
+        """Return a link with this one's scores, and a baseline's terms in place of its bias.
+
+        It has no lapses, as a baseline has none. What they gained would be credited to the scores.
+        """
         scores = self.cells.predictors[self.cell_of, :, 0]
         slope = Term(["slope"], 0 * self.decisions.groups, scores)
         return self.of_terms(self.decisions, [slope, *terms], self.standard)
@@ -88,6 +96,12 @@ class Link:
     def is_flat(self) -> bool:
         """Whether the learner's scores tell no options, items or gaps apart."""
         return not self.cells.predictors[..., 0].any()
+
+    def is_constant(self, theta: Array) -> bool:
+        """Return whether decisions with the same bias and options get all but the same chances."""
+        chances = pd.DataFrame(self.chances(theta)[0, self.cell_of])
+        means = chances.groupby([self.decisions.sizes, self.decisions.groups]).transform("mean")
+        return bool(rel_entr(chances, means).to_numpy().sum() / len(chances) < _LEAST_DIVERGENCE)
 
     def tally(self, answers: Indices) -> Tally:
         owners, (cells, width) = self.decisions.owners, self._shape
@@ -99,22 +113,28 @@ class Link:
         return np.bincount(owners * shape[1] + places, None, np.prod(shape)).reshape(shape) * 1.0
 
     def fit(self, tally: Tally, weights: Array, lapses: Array | None = None) -> Array:
-        """Return the likeliest θ for each row of weights. With `lapses`, for each of those."""
+        """Return the likeliest θ for each row of weights, or for one row at each of `lapses`."""
         counts = self._counts(weights @ tally)
         shares = counts.sum(axis=2, keepdims=True) / counts.sum(axis=(1, 2), keepdims=True).clip(1)
         answers = np.arange(counts.shape[2])
         is_rare = (answers > 0) & (answers < answers[-1]) | (self.decisions.scale is None)
         counts += _PRIOR_ANSWERS * shares * (is_rare & (answers < self.cells.sizes[:, None]))
-        prior, starts = self._prior(), self._guess(counts)[None].repeat(1 + self._has_lapses, 0)
-        # With lapses there may be two modes: a shallow slope, and a steep one with many lapses.
-        starts[1:, 0] = prior.centre[0]
-        heights = self._maximise(counts[:1].repeat(len(starts), axis=0), prior, starts)
-        # The rows are alike, so it saves steps to start them all from the first one's mode.
-        start = starts[[heights.argmax()]]
-        thetas = start.repeat(len(counts), axis=0)
+        prior, thetas = self._prior(), self._guess(counts)
+        # With no lapses the posterior is log-concave, so it has one peak.
+        self._maximise(counts, prior, thetas)
+        if not self.has_lapses:
+            return thetas
+        starts = np.array([thetas, *steep_starts(self.cells, counts, prior, self.chances)])
         if lapses is not None:
-            thetas, counts = (x.repeat(len(lapses), axis=0) for x in (start, counts[:1]))
-            thetas[:, -1], prior.is_held[-1] = lapses, True
+            starts, counts = starts.repeat(len(lapses), axis=1), counts.repeat(len(lapses), axis=0)
+            starts[..., -1] = lapses
+        prior.is_held[-1], heights = lapses is not None, []
+        # Each start keeps to its band of slopes, or most would go a long way to the same peak.
+        for start, (lowest, highest) in zip(starts, [(0, np.inf), *BANDS], strict=True):
+            prior.lowest[0], prior.highest[0] = lowest, highest
+            heights.append(self._maximise(counts, prior, start))
+        thetas = starts[np.argmax(heights, axis=0), np.arange(len(counts))]
+        prior.lowest[0], prior.highest[0] = 0, np.inf
         self._maximise(counts, prior, thetas)
         return thetas
 
@@ -122,8 +142,10 @@ class Link:
         """Return each participant's θ and log-likelihood. They share the cuts and the lapses."""
         prior = self._prior()._replace(centre=everyone)
         prior.precision[:], prior.is_held[self.terms :] = _OWN_PRECISION, True
-        thetas = np.tile(everyone, (self.decisions.participants, 1))
         counts = self._counts(tally.toarray() if isinstance(tally, csr_array) else tally)
+        thetas = np.tile(everyone, (len(counts), 1))
+        if everyone[-1]:
+            thetas = own_starts(self.cells, counts, prior, self.chances)
         heights = self._maximise(counts, prior, thetas)
         return thetas, heights + _OWN_PRECISION * np.square(thetas - everyone).sum(axis=1) / 2
 
@@ -176,10 +198,6 @@ class Link:
     def _size(self) -> int:
         return int(self.cells.parameters[0, -1]) + 1
 
-    @property
-    def _has_lapses(self) -> bool:
-        return self.standard is not None and self.decisions.scale is None
-
     def _maximise(self, counts: Array, prior: Prior, thetas: Array) -> Array:
         heights = np.empty(len(thetas))
         maximise(self.cells, counts, prior, thetas, heights, scratch_for(self.cells, self._size))
@@ -196,23 +214,22 @@ class Link:
             np.zeros(size, bool),
         )
         lowest[0] = 0 if self.standard else -np.inf
-        lowest[-1], highest[-1], is_held[-1] = 0, _HIGHEST_LAPSE, not self._has_lapses
+        lowest[-1], highest[-1], is_held[-1] = 0, _HIGHEST_LAPSE, True
         # The bias stands for a lone cut.
         is_held[self.terms : -1] = size == self.terms + 2
         centre = np.zeros(size)
-        if self.standard and self._has_lapses:
+        if self.standard and self.has_lapses:
             # Where the answers cannot tell temperature from lapses, the temperature is 1.
             centre[0] = self.standard.spread
         return Prior(centre, np.full(size, _PRIOR_PRECISION), lowest, highest, is_held)
 
     def _guess(self, counts: Array) -> Array:
-        theta = np.zeros(self._size)
-        theta[0], theta[-1] = self._has_lapses, _USUAL_LAPSE * self._has_lapses
+        thetas = np.zeros((len(counts), self._size))
         if self.decisions.is_ordered:
             by_step = counts.sum(axis=(0, 1)) + _PRIOR_ANSWERS
             cuts = logit(by_step.cumsum()[:-1] / by_step.sum())
-            theta[self.terms : -1] = cuts - cuts.mean()
-        return theta
+            thetas[:, self.terms : -1] = cuts - cuts.mean()
+        return thetas
 
 
 def _cell_of(sizes: Indices, terms: Sequence[Term]) -> Indices:

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from bidaku.analysis.fitting.imputed_training import ImputedTraining
+from bidaku.analysis.fitting.training.imputed import ImputedTraining
 from bidaku.analysis.task_traits import JUDGED_KINDS, TaskTraits
 from bidaku.analysis.trial_structure import structure_of
 from bidaku.analysis.trial_table import TrialTable, steady_columns
