@@ -4,11 +4,12 @@ from pathlib import Path
 import pytest
 
 from tests.support.corpora import sentences
+from tests.support.figures import leave_undrawn
 
 
 @pytest.fixture
 def files(bidaku, monkeypatch):
-    monkeypatch.setattr("bidaku.analysis.figures.charts.FORMATS", ("svg",))
+    leave_undrawn(monkeypatch)
     Path("one.txt").write_text("\n".join(sentences()))
     Path("two.txt").write_text("\n".join(sentences(seed=1)).replace("a", "A"))
     Path("roots.txt").write_text("k-t-b\nd-r-s\n")
@@ -17,6 +18,7 @@ def files(bidaku, monkeypatch):
 def test_it_writes_tables_resumes_and_leaves_nothing_of_an_earlier_design(bidaku, files):
     command = "compare one.txt capitals=two.txt --tier consonants --vowels capitals=Aiu --out out"
     first = bidaku(*command.split(), "--roots", "one=roots.txt", "--synthesis", "2")
+    assert first.stdout.startswith("On one (consonants), the best learner is")
     assert "Over-segmentation by learner" in first.stdout
     assert "capitals: its vowels were taken to be A i u." in first.stdout
     assert Path("out/roots.csv").exists()

@@ -112,7 +112,7 @@ def _draw_bars(figure: "Figure", panels: Panels, tiers: Sequence[str], corpus: s
             if high is not None:
                 # An interval from few seeds can reach beyond what a share can be.
                 high = high if measure == "oe" else min(high, 1)
-                ends = [scale * max(low, 0), scale * high]
+                ends = [scale * low, scale * high]
                 axes.plot(ends, [y, y], color=INK, linewidth=0.7, marker="|", ms=3, mew=0.7)
             longest = max(longest, reach := scale * (high or value or 0))
             label = "–" if value is None else f"{scale * value:.{digits}f}"
@@ -173,7 +173,8 @@ def _draw_complexity(
         (colour, marker), y = look(index), [over[learner, corpus] for corpus in ranking]
         axes.plot(x, y, color=colour, marker=marker, markersize=5, linewidth=0, clip_on=False)
     means = [fmean(over[learner, corpus] for learner in learners) for corpus in ranking]
-    [mean] = axes.plot(x, means, color=INK, linewidth=1.2, marker="_", markersize=12)
+    # Two corpora are always at 0 and 1, so a line between them would show no trend.
+    [mean] = axes.plot(x, means, color=INK, linewidth=1.2 * (len(x) > 2), marker="_", markersize=12)
     top = axes.secondary_xaxis("top")
     names = _merged_labels(ranking)
     ticks = [textwrap.fill(name, _TICK_WIDTH) for name in names.values()]

@@ -17,7 +17,7 @@ from bidaku.models.variant import LearnerVariant
 from bidaku.parallel import Workers
 
 MAX_CELLS = 10_000
-_STEPS = 1000
+STEPS_PER_RUN = 1000
 """A cell's share of the progress, so that a long one can report its own."""
 
 
@@ -73,9 +73,9 @@ class Grid:
         def advance(number: int, done: int, total: int) -> None:
             if is_over.is_set():
                 raise CancelledError
-            steps[number] = max(steps[number], _STEPS * done // max(total, 1))
+            steps[number] = max(steps[number], STEPS_PER_RUN * done // max(total, 1))
             if progress:
-                progress(_STEPS * reused + sum(steps), _STEPS * len(cells))
+                progress(STEPS_PER_RUN * reused + sum(steps), STEPS_PER_RUN * len(cells))
 
         jobs = [
             (cell, code_version(), None if workers.cluster else partial(advance, number))

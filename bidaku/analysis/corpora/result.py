@@ -1,20 +1,18 @@
 """A comparison of learners across corpora, as tables, figures and files."""
 
-import json
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from bidaku.analysis.corpora import error_tables, score_tables
+from bidaku import __version__
+from bidaku.analysis.corpora import error_tables, score_tables, summary
 from bidaku.analysis.corpora.cells import RunStore
 from bidaku.analysis.corpora.evaluations import Evaluation, evaluate
 from bidaku.analysis.corpora.grid import Grid
 from bidaku.analysis.corpora.settings import GridSettings
 from bidaku.analysis.corpora.texts import Text
-from bidaku.analysis.result import Files, Part, Result, as_json
+from bidaku.analysis.result import Files, ListedResult, Part, as_json
 from bidaku.analysis.result_table import ResultTable
 from bidaku.language.corpus_files import segmented_text
 from bidaku.models.progress import Watcher
@@ -24,7 +22,6 @@ from bidaku.tables import csv_chunks
 if TYPE_CHECKING:
     from bidaku.analysis.figures.charts import Chart
 
-_WRITTEN = "written.json"
 _FEWEST_SEEDS = 4
 """With three a side, a rank-sum test cannot give a p below 0.1."""
 
@@ -58,7 +55,7 @@ def compare(
     Returns
     -------
     CorpusComparison
-        Its `tables` and `charts`. `save(folder)` writes what `bidaku compare` does.
+        Its `conclusion`, `tables` and `charts`. `save(folder)` writes what `bidaku compare` does.
 
     Examples
     --------
@@ -73,16 +70,27 @@ def compare(
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class CorpusComparison(Result):
+class CorpusComparison(ListedResult):
     """The scores of each learner on each tier of each corpus, as tables and figures."""
 
+    listing = "written.json"
     grid: Grid
     evaluations: Sequence[Evaluation]
     reused: int
     """How many runs were found in the store."""
 
+    @property
+    def conclusion(self) -> str:
+        """Each corpus's best learner, and what the other tiers do to it."""
+        return summary.conclusion(self.tables)
+
+    @property
+    def methods(self) -> str:
+        """A paragraph on how the comparison was made."""
+        return summary.methods(self.grid)
+
     def overview(self) -> list[Part]:
-        return [self.tables["scores"], f"Its tables are {', '.join(self.tables)}."]
+        return [self.conclusion, self.tables["scores"], f"Its tables are {', '.join(self.tables)}."]
 
     @cached_property
     def tables(self) -> dict[str, ResultTable]:
@@ -93,13 +101,13 @@ class CorpusComparison(Result):
         tables = [
             score_tables.corpora(evaluations),
             score_tables.scores(evaluations),
+            score_tables.roots(evaluations),
+            score_tables.places(evaluations, gold_ratios, count),
+            score_tables.tests(evaluations, gold_ratios),
+            score_tables.proto_lexicons(evaluations),
             error_tables.by_corpus(evaluations, ranking),
             error_tables.by_learner(evaluations),
             complexities,
-            score_tables.roots(evaluations),
-            score_tables.places(evaluations, gold_ratios, count),
-            score_tables.proto_lexicons(evaluations),
-            score_tables.tests(evaluations, gold_ratios),
         ]
         return {table.name: table for table in tables if table.rows}
 
@@ -134,28 +142,18 @@ class CorpusComparison(Result):
             for each in self.grid.variants
         ]
         return {
+            "conclusion": self.conclusion,
+            "methods": self.methods,
+            "version": __version__,
             "design": self.grid.design.model_dump(mode="json"),
             "learners": learners,
             **{name: table.rows for name, table in self.tables.items()},
             "notes": self.notes,
         }
 
-    def save(self, folder: str | Path) -> list[Path]:
-        """Also remove an earlier comparison's other files, which could pass for this one's."""
-        folder, earlier = Path(folder), set()
-        with suppress(OSError, ValueError, TypeError):
-            earlier = set(json.loads((folder / _WRITTEN).read_bytes()))
-        paths = super().save(folder)
-        names = [path.relative_to(folder).as_posix() for path in paths]
-        stale = earlier.difference(names)
-        for path in (*folder.glob("*.*"), *folder.glob("*/*.*")):
-            if path.relative_to(folder).as_posix() in stale:
-                path.unlink()
-        (folder / _WRITTEN).write_text(json.dumps(names, indent=2), "utf-8")
-        return paths
-
     def iter_files(self) -> Files:
         yield "comparison.json", as_json(self.to_dict()).encode()
+        yield "comparison-record.txt", f"{self.conclusion}\n\nMethods. {self.methods}\n".encode()
         runs = [
             each.names | {"seed": seed} | run
             for each in self.evaluations

@@ -12,7 +12,7 @@ class MeanInterval(NamedTuple):
     mean: float | None
     low: float | None = None
     high: float | None = None
-    """With `low`, Student's 95% interval of the mean. One run has none."""
+    """With `low`, Student's 95% interval of the mean, but never below 0. One run has none."""
 
 
 def mean_interval(values: Sequence[float]) -> MeanInterval:
@@ -22,7 +22,7 @@ def mean_interval(values: Sequence[float]) -> MeanInterval:
         return MeanInterval(values[0] if values else None)
     mean, count = fmean(values), len(values)
     half = float(stdtrit(count - 1, 0.975)) * stdev(values) / count**0.5
-    return MeanInterval(mean, mean - half, mean + half)
+    return MeanInterval(mean, max(mean - half, 0), mean + half)
 
 
 def rank_sum(first: Sequence[float], second: Sequence[float]) -> float:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from bidaku import __version__
 from bidaku.analysis.effects.catalogue import Effect, Experiment, experiments
 from bidaku.analysis.effects.record import Record
 from bidaku.analysis.effects.settings import EffectsSettings
@@ -17,7 +18,7 @@ from bidaku.analysis.effects.verdicts import (
     Outcome,
     Verdict,
 )
-from bidaku.analysis.result import Files, Part, Result, as_json
+from bidaku.analysis.result import Files, ListedResult, Part, as_json
 from bidaku.analysis.result_table import ResultTable, Row, ShownColumn
 
 if TYPE_CHECKING:
@@ -41,9 +42,10 @@ RULE = (
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class EffectsComparison(Result):
+class EffectsComparison(ListedResult):
     """Simulated participants' results in the classic experiments, beside people's."""
 
+    listing = "effects-files.json"
     design: EffectsSettings
     records: Sequence[Record]
 
@@ -101,6 +103,7 @@ class EffectsComparison(Result):
 
     def to_dict(self) -> dict[str, Any]:
         return {
+            "version": __version__,
             "design": self.design.model_dump(mode="json"),
             "settings": {
                 x.variant.short_label: x.variant.settings.model_dump() for x in self.records

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
+from textwrap import fill
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -87,7 +88,11 @@ def compare(
     if result.reused:
         tell(f"Of {result.grid.size:,} runs, {result.reused:,} were kept from before.")
     result.save(out)
-    printed: list[Part] = [*result.tables.values(), "\n".join(result.notes)]
+    printed: list[Part] = [
+        fill(result.conclusion, 100),
+        *result.tables.values(),
+        "\n".join(result.notes),
+    ]
     click.echo(as_json(result.to_dict()) if wants_json else as_text(printed))
 
 

@@ -16,7 +16,7 @@ from bidaku.cli.terminal import folder_option, json_option, progress_bar, seed_o
 @click.option("--experiment", "experiments", multiple=True, metavar="NAME",
               help="By default, all.")  # fmt: skip
 @click.option("--participants", metavar="N",
-              help="The most in a cell, while an effect is undecided; 64 by default.")  # fmt: skip
+              help="The most in a cell, while an effect is undecided; 32 by default.")  # fmt: skip
 @click.option("--temperature", metavar="T",
               help="Of the Luce rule. By default, the best for each learner.")  # fmt: skip
 @seed_option

@@ -77,6 +77,7 @@ def test_baselines_are_always_shown_and_supervision_is_always_said(result):
     for table in result.tables.values():
         assert str(table).count("DiBS") == str(table).count("supervised")
     assert DIBS in result.tables["errors_by_corpus"].caption
+    assert f"On toy (full), the best learner is {DIBS}," in result.conclusion
 
 
 def test_roots_and_places_are_set_beside_the_true_and_unsegmented_lexicons(result):
@@ -97,6 +98,20 @@ def test_tiers_are_tested_against_each_other_only_where_the_seed_matters(result)
     assert tested["p"] == pytest.approx(2 / 70)
     constant = compare([TOY], DESIGN | {"learners": ["baseline:probability=1"]})
     assert "tests" not in constant.tables
+
+
+def test_the_conclusion_names_the_best_learner_and_tests_its_tiers():
+    found = compare([TOY], DESIGN | {"learners": DESIGN["learners"][:1]})
+    full, consonants = (row(found, "scores", learner=RANDOM, tier=x) for x in DESIGN["tiers"])
+    tested = row(found, "tests", measure="boundary F")
+    assert (
+        f"learner is {RANDOM}, with a token F of {100 * full['token_f']:.1f}," in found.conclusion
+    )
+    assert found.conclusion.endswith(
+        f"{100 * consonants['boundary_f']:.1f} on consonants "
+        f"(rank-sum test over seeds, p = {tested['p']:.2g})."
+    )
+    assert "means over the seeds 7 to 10" in found.methods
 
 
 def test_a_score_that_few_runs_define_is_not_tested(result):

@@ -158,6 +158,7 @@ def test_the_interval_is_students():
     values = [0.71, 0.74, 0.73, 0.75, 0.70]
     low, high = stats.ttest_1samp(values, 0).confidence_interval()
     assert mean_interval(values) == pytest.approx((0.726, low, high))
+    assert mean_interval([0, 0, 0.3]).low == 0
     assert (mean_interval([0.5]), mean_interval([])) == ((0.5, None, None), (None, None, None))
 
 
