@@ -50,6 +50,17 @@ def test_a_grammar_is_shown_and_a_saved_one_gives_the_same_scores(bidaku, lists)
     assert bidaku("judge", "maxent", *lists, "--constraints", "grammar.csv").stdout == shown.stdout
 
 
+def test_a_file_of_ones_own_is_not_replaced_by_a_grammar(bidaku, lists):
+    Path("bans.txt").write_text("*[+low]")
+    Path(lists[0]).write_text(Path(lists[0]).read_text("utf-8"), "utf-8-sig")
+    for name in ("bans.txt", lists[0]):
+        before = Path(name).read_bytes()
+        refused = bidaku("judge", "maxent", *lists, "--grammar", name, fails=True)
+        assert ("would be replaced" in refused.stderr, Path(name).read_bytes()) == (True, before)
+    for learner in ("maxent", "mgl"):
+        bidaku("judge", learner, *lists, "--grammar", "grammar.csv")
+
+
 def test_ones_own_symbols_and_constraints(bidaku):
     Path("features.csv").write_text("segment,syllabic,high\nSH,-,+\nS,-,-\nAA,+,-")
     Path("words.txt").write_text("S AA\nSHAA")

@@ -76,6 +76,8 @@ def judge(
     if not learner.judges:
         other = "segment" if learner.segments else "simulate"
         raise UserError(f"`{learner.name}` cannot judge words. Use `bidaku {other}`.")
+    if grammar:
+        _require_own(grammar, [training, test, features])
     table = read_features(features, columns.get("segment")) if features else None
     symbols = table
     if symbols is None or "features" in settings:
@@ -114,6 +116,18 @@ def judge(
         )
     text = b"".join(csv_chunks(headings, (row[: len(headings)] for row in rows)))
     click.echo(text.removeprefix(codecs.BOM_UTF8), nl=False)
+
+
+def _require_own(grammar: Path, inputs: Sequence[Path | None]) -> None:
+    """To `induce`, --grammar names a file that is read, so it may be given one here by mistake."""
+    if not grammar.is_file() or not grammar.stat().st_size:
+        return
+    is_input = any(each and each.exists() and grammar.samefile(each) for each in inputs)
+    if is_input or not grammar.read_bytes().startswith(codecs.BOM_UTF8):
+        raise UserError(
+            f"{grammar} would be replaced, and this command did not write it. --grammar names a "
+            "file to write: choose another name. To give constraints, use --constraints."
+        )
 
 
 def _lists(
