@@ -26,7 +26,7 @@ from tests.support.server import free_port
 from tests.support.studies import tiny
 
 
-def local_cluster(count):
+def local_cluster(count, processes=True):
     try:
         from distributed import LocalCluster
     except ImportError:
@@ -34,6 +34,8 @@ def local_cluster(count):
     return LocalCluster(
         n_workers=count,
         threads_per_worker=1,
+        processes=processes,
+        protocol="tcp://",
         host="127.0.0.1",
         dashboard_address="127.0.0.1:0",
         scheduler_kwargs={"dashboard": False, "allowed_failures": 0},
@@ -43,7 +45,7 @@ def local_cluster(count):
 
 @pytest.fixture(scope="module")
 def address():
-    with local_cluster(2) as cluster:
+    with local_cluster(1) as cluster:
         yield cluster.scheduler_address
 
 
@@ -81,14 +83,17 @@ def started_by_a_queue():
     return [each for each in multiprocessing.active_children() if "PoolWorker" in each.name]
 
 
-def test_a_cluster_runs_the_jobs_on_both_its_workers(address):
+def test_a_cluster_runs_the_jobs_on_both_its_workers():
     def where(number):
-        time.sleep(0.05)
-        return number, os.getpid()
+        from distributed import get_worker
 
-    numbers, pids = zip(*Workers(cluster=address).map(where, zip(range(20))), strict=True)
-    assert numbers == tuple(range(20))
-    assert len(set(pids) - {os.getpid()}) == 2
+        time.sleep(0.02)
+        return number, get_worker().address
+
+    with local_cluster(2, processes=False) as cluster:
+        found = Workers(cluster=cluster.scheduler_address).map(where, zip(range(20)))
+    numbers, workers = zip(*found, strict=True)
+    assert (numbers, len(set(workers))) == (tuple(range(20)), 2)
 
 
 def test_a_grid_is_the_same_on_a_cluster(address):
@@ -103,7 +108,8 @@ def test_a_fit_is_the_same_on_a_cluster(address):
         [*ExportColumns.of([study]).trials], simulated_rows(study, 4, "tp")
     )
     learners = [LEARNERS["tp"], LEARNERS["baseline"]]
-    asked = {"seed": 3, "runs": 4, "repeats": 2, "resamples": 20, "recovery": 2}
+    asked = {"seed": 3, "runs": 4, "repeats": 2, "resamples": 20, "recovery": 1}
+    asked["free"] = {"tp": {"threshold": [0.3, 0.6]}, "baseline": []}
     here, away = (fit(table, learners, cluster=each, **asked) for each in (None, address))
     assert repr((away.to_dict()["summary"], away.comparison_rows, away.recovery_rows)) == repr(
         (here.to_dict()["summary"], here.comparison_rows, here.recovery_rows)

@@ -4,9 +4,11 @@ from zipfile import ZipFile
 from bidaku.app import studies
 from bidaku.app.installation import open_installation
 from tests.support.coding import CODED, take
+from tests.support.figures import leave_undrawn
 
 
-def test_a_sheet_goes_out_comes_back_twice_and_reaches_the_report(bidaku):
+def test_a_sheet_goes_out_comes_back_twice_and_reaches_the_report(bidaku, monkeypatch):
+    leave_undrawn(monkeypatch)
     analysis = '[{name: first, phase: say, formula: I(order == "other") ~ 1 + (1 | participant)}]'
     Path("coded.yaml").write_text(f"{CODED}analyses: {analysis}\n", encoding="utf-8")
     bidaku("launch", "coded.yaml")

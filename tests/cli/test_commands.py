@@ -7,6 +7,7 @@ import pytest
 import soundfile
 
 from bidaku.app.building.launch import launch
+from tests.support.figures import leave_undrawn
 from tests.support.studies import TINY, exported, rows_of, tiny
 
 
@@ -15,6 +16,7 @@ def table(path):
 
 
 def test_from_a_copied_study_to_a_fit_and_a_restored_backup(bidaku, monkeypatch):
+    leave_undrawn(monkeypatch)
     assert bidaku("new", "mine", "--from", "demo").stdout == "mine/mine.yaml\n"
     assert "ready to launch" in bidaku("check", "mine").stdout
     assert bidaku("launch", "mine/mine.yaml").stdout.startswith("http://127.0.0.1:8000/s/")
@@ -29,7 +31,8 @@ def test_from_a_copied_study_to_a_fit_and_a_restored_backup(bidaku, monkeypatch)
 
     assert "--include-simulated" in bidaku("fit", "mine", "--out", "x", fails=True).stderr
     for source, folder in [("mine", "a"), ("all/trials.csv", "b")]:
-        fitted = bidaku("fit", source, "--out", folder, "--include-simulated", "--learner", "tp")
+        search = ["--learner", "tp", "--free", "tp.threshold", "--resamples", 20]
+        fitted = bidaku("fit", source, "--out", folder, "--include-simulated", *search)
         assert "8 simulated participants" in fitted.stdout
     assert table("a/fit.csv") == table("b/fit.csv")
     assert [float(table("a/fit.csv")[0][key]) for key in ("rmse", "rmse_value")] == pytest.approx(

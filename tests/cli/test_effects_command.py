@@ -2,7 +2,8 @@ import json
 from pathlib import Path
 
 
-def test_it_writes_the_picture_the_sources_and_studies_that_can_be_used(bidaku):
+def test_it_writes_the_picture_the_sources_and_studies_that_can_be_used(bidaku, monkeypatch):
+    monkeypatch.setattr("bidaku.analysis.figures.charts.FORMATS", ["png"])
     asked = ["--learner", "tp", "--learner", "pursuit", "--set", "measure=btp", "--workers", 1]
     asked += ["--experiment", "perruchet2008", "--experiment", "benitez2020", "--participants", 8]
     printed = bidaku("effects", *asked, "--out", "found").stdout

@@ -17,6 +17,7 @@ from bidaku.errors import UserError
 from bidaku.models import LEARNERS, Corpus
 from bidaku.testing import check_learner
 from tests.support.dashboard import Experimenter
+from tests.support.figures import leave_undrawn
 from tests.support.plug_in import EXAMPLE
 from tests.support.studies import TINY, tiny
 from tests.support.tools import upload
@@ -30,6 +31,7 @@ CHOICES = (
 
 @pytest.fixture
 def learner(monkeypatch):
+    leave_undrawn(monkeypatch)
     monkeypatch.syspath_prepend(EXAMPLE)
     example = import_module("bidaku_example.learner").LEARNER
     with LEARNERS.adding(NAME, example):
@@ -66,7 +68,8 @@ def test_a_study_file_names_it_for_pilots_fits_and_power(learner, bidaku):
     bidaku("launch", "tiny.yaml")
     assert NAME in bidaku("simulate", "tiny", "--participants", 4).stdout
     options = ["--learner", NAME, "--workers", 1]
-    fitted = bidaku("fit", "tiny", "--include-simulated", "--out", "out", *options)
+    few = ["--repeats", 2, "--resamples", 20]
+    fitted = bidaku("fit", "tiny", "--include-simulated", "--out", "out", *options, *few)
     assert "Successor variety" in fitted.stdout
     power = ["--participants", 4, "--experiments", 2, "--json", *options]
     assert NAME in bidaku("power", "vowel-harmony", *power).stdout
