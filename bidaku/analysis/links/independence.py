@@ -23,6 +23,12 @@ def linking_column(study: Study, phase: str) -> str | None:
     return None
 
 
+def linking_term(study: Study, phases: Iterable[str]) -> str:
+    """Return what a formula about these phases must add, such as ` + (1 | chain)`."""
+    unit = next(filter(None, (linking_column(study, phase) for phase in phases)), None)
+    return f" + (1 | {unit})" if unit else ""
+
+
 def ignored_links(study: Study, analysis: Analysis) -> Iterator[str]:
     """Yield a warning if the model has no term for the chains or the pairs."""
     for unit in sorted({linking_column(study, phase) or "" for phase in analysis.phases} - {""}):

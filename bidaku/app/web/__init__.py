@@ -13,7 +13,6 @@ from bidaku.app.lab import Lab
 from bidaku.app.operations import views as operations
 from bidaku.app.participants import views as participants
 from bidaku.app.results import views as results
-from bidaku.app.results.coding import views as coding
 from bidaku.app.tools import views as tools
 from bidaku.app.web import errors, headers
 from bidaku.app.web.public_address import PublicAddress
@@ -39,7 +38,7 @@ def create_app(lab: Lab) -> Flask:
     )
     app.extensions["lab"] = lab
     app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
-    for feature in (operations, building, tools, participants, accounts, results, coding):
+    for feature in (operations, building, tools, participants, accounts, results):
         feature.install(app)
     # These read the form, so they come after the features have set their limits on uploads.
     csrf.init_app(app)

@@ -79,6 +79,13 @@ def test_excluding_somebody_whose_language_was_passed_on_is_pointed_out(lab, edi
 
 
 @on_sqlite
+def test_the_model_that_the_report_offers_allows_for_chains(lab, editor):
+    launch(lab, chained())
+    assert '+ (1 | participant) + (1 | chain)"' in editor.get("/studies/tiny/report").text
+    assert "Power is not estimated" in editor.get("/studies/tiny/power").text
+
+
+@on_sqlite
 def test_a_long_chain_is_shown_a_dozen_generations_at_a_time(lab, editor):
     text = chained().files["tiny.yaml"].replace("generations: 3", "generations: 13")
     launched = launch(lab, study_of(text))

@@ -18,11 +18,11 @@ from bidaku.app.building.launch import launch
 from bidaku.app.participants.runs import exclude
 from bidaku.app.results.anonymity import Anonymity
 from bidaku.app.results.basis import basis_of, what_changed
-from bidaku.app.results.coding import views
 from bidaku.app.results.coding.labels import AnswerId, answer_of, label_of
 from bidaku.app.results.coding.sheets import import_sheet, sheet_zip
 from bidaku.app.results.datasets import dataset
 from bidaku.app.results.erasure import erase
+from bidaku.app.results.views import coding
 from bidaku.errors import UserError
 from tests.support.coding import CODED, speaker_of, take
 from tests.support.dashboard import Experimenter, contents
@@ -137,7 +137,7 @@ def test_each_coder_has_an_order_of_their_own_in_batches(lab, member, monkeypatc
     assert hers != his
     assert sorted(hers) == sorted(his)
     assert (ids := [answer_of(lab.secret, x) for x in hers]) != sorted(ids)
-    monkeypatch.setattr(views, "BATCH", 10)
+    monkeypatch.setattr(coding, "BATCH", 10)
     assert [x["label"] for x in offered(ada) + offered(ada, after=hers[9])] == hers
 
 

@@ -2,14 +2,19 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
 from bidaku.analysis.declared.usual import as_term, usual_formula, usual_outcome, usual_phase
+from bidaku.analysis.links.independence import linking_term
 from bidaku.app.building.form.contents import Contents, Settings, as_group, as_list, as_text
 from bidaku.app.building.form.control import Button, Control, last
 from bidaku.app.building.form.offers import MEASURES, predictors
 from bidaku.app.building.form.spot import Draft, Spot, get_at
+from bidaku.errors import UserError
+from bidaku.study import load_study
+from bidaku.study.files.source import Source
 from bidaku.tables import column_name
 from bidaku.tasks.trial import OPTION_MEANINGS
 
@@ -33,8 +38,16 @@ def _usual_outcome(study: Contents, analysis: Settings) -> str:
 
 
 def starting_formula(spot: Spot) -> str:
-    study = spot.study
-    return usual_formula(_usual_outcome(study, spot.scopes[-1].given), study.factors)
+    study, analysis = spot.study, spot.scopes[-1].given
+    return usual_formula(_usual_outcome(study, analysis), study.factors) + _links(study, analysis)
+
+
+def _links(study: Contents, analysis: Settings) -> str:
+    """Return the term for chains or pairs, whose people are not independent."""
+    with suppress(UserError):
+        whole = load_study(Source.frozen(study.file.removesuffix(".yaml"), study.files))
+        return linking_term(whole, study.phases_of(analysis))
+    return ""
 
 
 def _outcomes(study: Contents, analysis: Settings) -> list[str]:
@@ -73,7 +86,9 @@ def formula_controls(formula: Control, phase: Sequence[Control]) -> list[Control
     def compare(draft: Draft, names: Sequence[str]) -> None:
         within = [x for x in names if x not in (*study.crossed, "generation")]
         formula = usual_formula(outcome or _usual_outcome(study, analysis), names, within)
-        spot.put(draft, f"{formula} {usual[2] if usual else ''}".strip())
+        spot.put(
+            draft, f"{formula} {usual[2]}".strip() if usual else formula + _links(study, analysis)
+        )
 
     def tick(draft: Draft, posted: Sequence[str]) -> None:
         kept = [each for each in terms if each in posted]

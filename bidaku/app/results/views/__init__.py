@@ -2,9 +2,9 @@
 
 from flask import Flask
 
-from bidaku.app.results.views import chains, data, modelling, paying, reporting, studies
+from bidaku.app.results.views import chains, coding, data, modelling, paying, reporting, studies
 
 
 def install(app: Flask) -> None:
-    for views in (studies, chains, data, modelling, reporting, paying):
+    for views in (studies, chains, coding, data, modelling, reporting, paying):
         app.register_blueprint(views.pages)

@@ -1,5 +1,6 @@
 """A study's report, models of one's own, and power."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from flask import Blueprint, g, redirect, render_template, request, url_for
@@ -7,7 +8,7 @@ from flask.typing import ResponseReturnValue
 
 from bidaku.analysis.declared.usual import as_term, usual_formula, usual_outcome, usual_phase
 from bidaku.analysis.learner_choice import able_learners, learner_for
-from bidaku.analysis.links.independence import linking_column, why_no_power
+from bidaku.analysis.links.independence import linking_column, linking_term, why_no_power
 from bidaku.app import jobs
 from bidaku.app.accounts.access import for_role
 from bidaku.app.context import lab, reader
@@ -16,6 +17,7 @@ from bidaku.app.results.views.modelling import learner_titles
 from bidaku.app.results.views.study_jobs import start, topic
 from bidaku.app.studies import Launched
 from bidaku.study.export.columns import ExportColumns
+from bidaku.tasks.base import Phase
 
 pages = Blueprint("reporting", __name__, url_prefix="/studies/<name>")
 _MODEL_SETTINGS = ("phase", "rows", "each", "coding", "tests", "family", "link", "figure")
@@ -36,20 +38,25 @@ _POWER_SETTINGS = (
 )
 
 
-def _modelling(launched: Launched) -> dict[str, Any]:
-    """Return what the forms for a model offer."""
-    phases = {phase.name: phase for phase in launched.study.phases if phase.role == "test"}
+def _modelling(launched: Launched, tests: Iterable[Phase]) -> dict[str, Any]:
+    """Return what the forms for a model of these tests offer."""
+    phases = {phase.name: phase for phase in tests}
     usual = usual_phase(list(phases.values()))
     columns = ExportColumns.of([launched.study])
     names = ["participant", "stimulus", "phase_trial", *columns.levels, *columns.properties]
+    links = linking_term(launched.study, [usual.name] if usual else [])
     return {
         "phases": phases,
         "usual_phase": usual and usual.name,
-        "usual_formula": usual_formula(usual_outcome(usual), columns.levels),
+        "usual_formula": usual_formula(usual_outcome(usual), columns.levels) + links,
         "properties": list(columns.properties),
         "factors": list(columns.levels),
         "columns": list(map(as_term, names)),
     }
+
+
+def _tests(launched: Launched) -> list[Phase]:
+    return [phase for phase in launched.study.phases if phase.role == "test"]
 
 
 def _filled_in(names: tuple[str, ...]) -> dict[str, str]:
@@ -71,7 +78,7 @@ def report(launched: Launched) -> ResponseReturnValue:
         fitted=fitted,
         planning=planning,
         planned=planned,
-        **_modelling(launched),
+        **_modelling(launched, _tests(launched)),
     )
 
 
@@ -108,17 +115,16 @@ def fit_model(launched: Launched) -> ResponseReturnValue:
 @of_versions(can_pool=False)
 def power(launched: Launched) -> ResponseReturnValue:
     running, done = jobs.of_topic(lab(), reader(), f"power {launched.version_id}")
-    modelling = _modelling(launched)
-    tests = modelling["phases"]
-    modelling["phases"] = {n: x for n, x in tests.items() if not linking_column(launched.study, n)}
+    tests = _tests(launched)
+    independent = [x for x in tests if not linking_column(launched.study, x.name)]
     return render_template(
         "reporting/power.html",
-        refusal=why_no_power(launched.study, tests),
+        refusal=why_no_power(launched.study, (phase.name for phase in tests)),
         running=running,
         done=done,
         titles=learner_titles(launched.study, able_learners(launched.study)),
         default=learner_for(launched.study),
-        **modelling,
+        **_modelling(launched, independent),
     )
 
 

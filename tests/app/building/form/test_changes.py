@@ -3,11 +3,13 @@
 import pytest
 
 import bidaku
+from bidaku.analysis.declared.check import check_analyses
 from bidaku.app.building.form import phases
 from bidaku.app.building.form.differences import differences
 from bidaku.app.building.problems.fixing import with_fix
 from bidaku.app.building.unfinished import BLANK
 from tests.support.form import Filler, Page, rendered, trials_of
+from tests.support.small_chains import chained, game
 
 LISTED = """\
 title: Tiny  # shown to people
@@ -141,6 +143,14 @@ def test_the_usual_analysis_is_an_outcome_and_a_comparison():
     filler.fill("Outcome", "Reaction time (log)").fill("Compare", ["group", "legal"])
     [analysis] = filler.study.shared.analyses
     assert analysis.formula == "log(rt_ms) ~ group * legal + (legal | participant)"
+
+
+@pytest.mark.parametrize(("study", "unit"), [(chained(), "chain"), (game(), "pair")])
+def test_the_usual_analysis_does_not_take_linked_people_for_independent(study, unit):
+    filler = Filler(study.files["tiny.yaml"].replace("count: 1", "count: 4"))
+    filler.open("Analyses").press("Add an analysis")
+    assert filler.control("Formula").value.endswith(f" + (1 | {unit})")
+    check_analyses(filler.study)
 
 
 def test_a_formula_written_by_hand_survives_a_change_of_outcome():

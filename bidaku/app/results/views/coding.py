@@ -5,7 +5,6 @@ from typing import Any, get_args
 
 from flask import (
     Blueprint,
-    Flask,
     abort,
     flash,
     g,
@@ -39,13 +38,9 @@ BATCH = 200
 _SETTLING = ("disputed", "settled")
 
 
-def install(app: Flask) -> None:
-    """The limit on a sheet's size must come before the CSRF check, which reads the form."""
-    app.before_request(_allow_sheet)
-    app.register_blueprint(pages)
-
-
+@pages.before_app_request
 def _allow_sheet() -> None:
+    """The limit on a sheet's size must come before the CSRF check, which reads the form."""
     if request.endpoint == "coding.upload" and user():
         request.max_content_length = sheets.MAX_MEGABYTES * 10**6
 
