@@ -19,6 +19,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from functools import lru_cache
+from itertools import accumulate
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -104,8 +105,8 @@ def structure_of(
     # Participants share trials and answers, so each is parsed and kept only once.
     firsts, codes = distinct_rows(cells[name] for name in cells)
     distinct = zip(firsts, *(cells[name].iloc[firsts].tolist() for name in cells), strict=True)
-    rows = np.empty((len(firsts), len(_Row._fields)), object)
-    for code, (first, name, stimulus, response, correct, phase, asked) in enumerate(distinct):
+    rows: list[Any] = []
+    for first, name, stimulus, response, correct, phase, asked in distinct:
         task = tasks.get(name, UNKNOWN_TASK)
         is_scored = task.role == "test" and not phase.endswith(TIMED_OUT)
         try:
@@ -113,11 +114,12 @@ def structure_of(
                 question = questions.values[asked]
             else:
                 question = TrialQuestion.of_cells(task, stimulus, response, _TRUTH.get(correct))
-            rows[code] = np.fromiter(_row(task, question, response, is_scored), object)
+            rows.extend(_row(task, question, response, is_scored))
         except UserError as error:
             raise UserError(f"{place(first)}: {error}") from None
     types: Any = {"response_kind": "category", "is_training": "bool", "is_scored": "bool"}
-    structure = pd.DataFrame(rows, columns=list(_Row._fields), dtype=object).astype(types)
+    fields = np.fromiter(rows, object, len(rows)).reshape(-1, len(_Row._fields))
+    structure = pd.DataFrame(fields, columns=list(_Row._fields), dtype=object).astype(types)
     return structure.take(codes).set_axis(frame.index)
 
 
@@ -144,19 +146,20 @@ def _row(task: TaskTraits, question: TrialQuestion, response: str, is_scored: bo
 
 
 def _segmentations(sentence: str, response: str) -> tuple[Segmentation, Segmentation]:
-    key, answer = parse_sentence(sentence), Segmentation.parse(response)
-    if answer.units != key.units:
+    key, words = parse_sentence(sentence), response.split()
+    if ".".join(words) != ".".join(key.units):
+        Segmentation.parse(response)  # An empty syllable has a message of its own.
         raise UserError(
             f"the response “{response:.80}” is not a segmentation of “{sentence:.80}”. "
             "Both must have the same syllables."
         )
     # Answers are many, and need no copies of the syllables or of the cuts.
-    return key, Segmentation(key.units, _first_copy(answer.cuts))
+    return key, Segmentation(key.units, _cuts(*[word.count(".") for word in words]))
 
 
 @lru_cache(maxsize=2**14)
-def _first_copy(cuts: tuple[int, ...]) -> tuple[int, ...]:
-    return cuts
+def _cuts(*dots_in_words: int) -> tuple[int, ...]:
+    return tuple(accumulate(dots + 1 for dots in dots_in_words[:-1]))
 
 
 def _typed(kind: ResponseKind, text: str | None, options: tuple[str, ...]) -> Any:

@@ -72,3 +72,10 @@ def test_a_file_of_simulated_trials_needs_no_flag_and_is_never_pooled_with_peopl
         trials.assign(simulated=simulated).to_csv("export/trials.csv", index=False)
         notes = by_command(bidaku, "export/trials.csv", "rt_ms ~ 1")["notes"]
         assert notes == [f"The trials are those of {whose} participants, in: a, b."]
+
+
+def test_a_file_that_is_no_longer_an_export_is_a_plain_table(bidaku, trials):
+    pd.concat([trials, trials]).to_csv("joined.csv", index=False)
+    found = by_command(bidaku, "joined.csv", "rt_ms ~ 1")
+    assert found["observations"] == 2 * len(trials)
+    assert "for the second time" in found["notes"][0]

@@ -98,7 +98,7 @@ def _is_complete(columns: pd.DataFrame, formula: Formula) -> pd.Series:
     needed = [each.column for each in formula.variables if each.is_column]
     if not any(functions_in(each.expression) & _FILL_GAPS for each in formula.outcome):
         needed += formula.response
-    values = columns.filter(dict.fromkeys(needed)).astype(object)
+    values = columns.filter(sorted(set(needed))).astype(object)
     return (values.notna() & (values != "")).all(axis="columns")
 
 

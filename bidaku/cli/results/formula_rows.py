@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
@@ -12,12 +13,12 @@ from bidaku.cli.results.trial_source import TrialFileOptions, is_table, load_tri
 from bidaku.errors import UserError
 from bidaku.tables import cell_text, column_name, read_table
 
+if TYPE_CHECKING:
+    from bidaku.analysis.trial_table import TrialTable
+
 _OF_RUNS = {"simulated", "excluded", "status", "version"}
 """Whoever chooses a file's rows by one of these has taken the choice of runs on themselves."""
-_BY_HAND = (
-    "Every row that --only allows was taken, whether or not a report would count it. For those "
-    "that it would, name the export's folder."
-)
+_BY_HAND = "Every row that --only allows was taken, whether or not a report would count it."
 
 
 def formula_rows(
@@ -26,11 +27,18 @@ def formula_rows(
     """Return the rows, and the notes that belong with the model's own."""
     path, chooses_runs = Path(source), include_simulated or reading.chooses_runs
     if not is_table(source) or _is_export(path / "trials.csv"):
-        return _study_rows(source, formula, include_simulated, reading)
-    is_export, selection = _is_export(path), reading.selection()
+        return _study_rows(source, _counted(source, include_simulated, reading), formula, reading)
+    is_export, selection, unread = _is_export(path), reading.selection(), []
     if is_export and (chooses_runs or _OF_RUNS.isdisjoint(selection.filtered)):
-        is_pilot = _is_all_simulated(path)
-        return _study_rows(source, formula, include_simulated or is_pilot, reading, is_file=True)
+        try:
+            table = _counted(source, include_simulated or _is_all_simulated(path), reading)
+        except UserError as error:
+            if chooses_runs:
+                raise
+            # Such as two studies' files, joined. It is then a table like any other.
+            unread = [f"The file is no longer as it was exported. {error}"]
+        else:
+            return _study_rows(source, table, formula, reading, is_file=True)
     if chooses_runs:
         raise UserError(
             f"{source} is no export, so it has no runs to include or versions to choose from. "
@@ -44,7 +52,7 @@ def formula_rows(
         groups=[each.column for each in formula.groups],
     )
     results.note_columns(formula.columns)
-    return results.frame, [*results.notes, *[_BY_HAND] * is_export]
+    return results.frame, [*results.notes, *unread, *[_BY_HAND] * is_export]
 
 
 def _is_export(trials: Path) -> bool:
@@ -61,10 +69,16 @@ def _is_all_simulated(trials: Path) -> bool:
     return all(row[place] == "1" for row in table.rows)
 
 
+def _counted(source: str, include_simulated: bool, reading: TrialFileOptions) -> "TrialTable":
+    return load_trials(source, include_simulated, replace(reading, column=(), recode=(), only=()))[
+        0
+    ]
+
+
 def _study_rows(
     source: str,
+    table: "TrialTable",
     formula: Formula,
-    include_simulated: bool,
     reading: TrialFileOptions,
     *,
     is_file: bool = False,
@@ -74,8 +88,6 @@ def _study_rows(
     from bidaku.analysis.trial_structure import TIMED_OUT
 
     selection = reading.selection()
-    of_runs = replace(reading, column=(), recode=(), only=())
-    table = load_trials(source, include_simulated, of_runs)[0]
     if (frame := table.frame).empty:
         raise UserError(f"{source} has no trials that count yet.")
     if table.places is None:
