@@ -87,6 +87,8 @@ def run(lab: Lab, job: Record, progress: Progress) -> Outcome:
     result = {
         "tables": [each.for_page() for each in compared.tables.values()],
         "notes": compared.notes,
+        "conclusion": compared.conclusion,
+        "methods": compared.methods,
     }
     jobs.show_so_far(lab, job, Outcome(result))
     files = {}

@@ -8,6 +8,7 @@ from dataclasses import replace
 from zipfile import ZipFile
 
 import pytest
+from markupsafe import escape
 
 from bidaku.analysis.corpora import Text, compare
 from bidaku.app import jobs
@@ -57,6 +58,7 @@ def test_an_upload_gives_what_the_library_gives_and_its_text_stays_text(lab, own
     learners = ["baseline", "tp-batch:threshold=absolute", "tp-batch:threshold=relative"]
     design = {"learners": learners, "tiers": ["full", "listed=ktb"], "seeds": 2}
     expected = compare([Text("<i>toy", corpus_of(*sentences()), roots=["ktb", "drs"])], design)
+    assert str(escape(expected.conclusion)) in html
     for table in ("scores", "roots", "errors_by_corpus"):
         assert json.loads(archive.read("comparison.json"))[table] == expected.tables[table].rows
 
@@ -73,6 +75,7 @@ def test_a_running_job_shows_progress_stops_and_resumes(lab, owner, monkeypatch)
     worker = threading.Thread(target=perform, args=(lab, submitted(lab, owner, page)), daemon=True)
     worker.start()
     eventually(lambda: re.search(r'<progress max="3000" value="(1500|2000)"', owner.get(page).text))
+    assert " of 3 runs done" in owner.get(page).text
     owner.post(f"{page}/stop")
     assert "Stopped." in owner.get(page).text
     worker.join(10)

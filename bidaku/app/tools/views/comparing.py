@@ -7,6 +7,7 @@ from typing import Any, get_args
 from pydantic.fields import FieldInfo
 
 from bidaku.analysis.corpora import GridSettings
+from bidaku.analysis.corpora.grid import STEPS_PER_RUN
 from bidaku.analysis.corpora.settings import MAX_SEEDS
 from bidaku.analysis.corpora.texts import FULL, TIERS
 from bidaku.app.storage.database import Record
@@ -99,6 +100,7 @@ def _context() -> Mapping[str, Any]:
         "spelled": _spelled,
         "tiers": TIERS,
         "usual": GridSettings(),
+        "steps_per_run": STEPS_PER_RUN,
         "most_seeds": MAX_SEEDS,
         "most_runs": comparing.MOST_RUNS,
     }
