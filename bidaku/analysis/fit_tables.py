@@ -183,7 +183,7 @@ def held_out_tables(fit: StoredFit, sample: "Sample") -> Iterator[ResultTable]:
         if scores[0][name] is not None
     ]
     rows += [
-        {"label": "Added to no learning", "remark": titles[row["learner"]]}
+        {"label": "Added to no learning", "remark": titles[row["learner"]] + _doubt(row, "added_")}
         | {name: row[key] for name, key in _ADDED.items()}
         for row in scores
         if "added" in row

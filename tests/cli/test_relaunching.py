@@ -97,7 +97,7 @@ def test_a_study_whose_file_was_not_recorded_is_not_replaced_by_a_stranger(lab):
     launched("exp1", TINY + "recruitment: {prolific: {completed: ONE}}")
     with lab.database.write() as connection:
         connection.execute(update(schema.studies).values(origin=None))
-    other_code, retitled = "recruitment: {prolific: {completed: TWO}}", TINY.replace("tiny", "new")
+    other_code, retitled = "recruitment: {prolific: {completed: TWO}}", TINY.replace("tiny", "big")
     for stranger in (LONGER, LONGER + other_code, retitled + other_code):
         assert "--name" in launched("exp2", stranger, status=1)
     assert "at version 2" in launched("exp1", LONGER + "recruitment: {prolific: {completed: ONE}}")

@@ -209,8 +209,9 @@ def _merit(
     measure: Measure, ceiling: Ceiling, scores: Array, counts: PredictionCounts, of_runs: Array
 ) -> _Merit:
     draws = widened(recentred(measure, scores, ceiling), counts.people.sizes)
-    luck = np.append(split_luck(counts), of_runs) if measure == LIKELIHOOD else np.array([np.nan])
-    return _Merit(measure.sign * draws, luck)
+    if measure != LIKELIHOOD:
+        return _Merit(measure.sign * draws, np.array([np.nan]))
+    return _Merit(draws, np.append(split_luck(counts.each_by_split(), counts.people), of_runs))
 
 
 def _joined(batches: Sequence[Mapping[Measure, Draws]]) -> dict[Measure, Draws]:
@@ -253,10 +254,14 @@ def _added(
     """
     if len(baseline.terms) == 1 or not fitted.predictions.cohort.task.is_ordered:
         return {}
-    both = fitted.each_held_out_with(baseline, answers), baseline.counts.each_held_out()
-    decisions, sizes = weights @ answers.people.decisions, answers.people.sizes
-    beside, alone = (widened(weights @ each / decisions, sizes) for each in both)
-    return called("added", _Merit(beside, of_runs).over(_Merit(alone, 0 * of_runs)))
+    people = answers.people
+
+    def merit_of(by_split: Array, luck: Array) -> _Merit:
+        draws = weights @ by_split.mean(axis=0) / (weights @ people.decisions)
+        return _Merit(widened(draws, people.sizes), np.append(split_luck(by_split, people), luck))
+
+    beside = merit_of(fitted.each_by_split_with(baseline, answers), of_runs)
+    return called("added", beside.over(merit_of(baseline.counts.each_by_split(), 0 * of_runs)))
 
 
 def _differences(merits: Mapping[Search, _Merit]) -> Iterator[Row]:

@@ -5,28 +5,22 @@ splits, so the length of the difference of their vectors is the standard error o
 """
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import cache
 from statistics import mode
 
 import numpy as np
 from numpy.typing import NDArray
 
-from bidaku.analysis.fitting.prediction_counts import LIKELIHOOD, Array, PredictionCounts, best
+from bidaku.analysis.fitting.prediction_counts import LIKELIHOOD, Array, ObservedScores, best
 from bidaku.analysis.fitting.predictions import Answers, Fitted, likelihood_of
 from bidaku.analysis.fitting.runs import LearnerOutput, stream
 
 REDRAWS = 8
 
 
-def split_luck(counts: PredictionCounts) -> Array:
-    """Return the deviations of the splits, of whose scores the held-out score is the mean."""
-    scores = []
-    for number, split in enumerate(counts.splits):
-        fits = counts.log_likelihood[[0, 2 * number + 1, 2 * number + 2]]
-        alone = replace(counts, splits=split[None], log_likelihood=fits, curves=())
-        scores.append(alone.held_out(counts.people.everyone)[LIKELIHOOD].item())
-    return _deviations(scores) / np.sqrt(len(scores))
+def split_luck(by_split: Array, people: ObservedScores) -> Array:
+    """Take held-out log-likelihoods by split and participant, and return the splits' deviations."""
+    return _deviations(by_split.sum(axis=1) / people.decisions.sum()) / np.sqrt(len(by_split))
 
 
 def run_luck(
@@ -45,12 +39,12 @@ def run_luck(
         if scale := np.sqrt(np.mean([_ways_to_leave_out(*x.runs.tolist())[1] for x in own])):
             fewer = ([_less_a_block(each, rng) for each in own] for _ in range(REDRAWS))
             redrawn = [likelihood_of(fitted.predictions.cohort, x, basis, answers) for x in fewer]
-            found[candidate, basis] = scale * _deviations(redrawn)
+            found[candidate, basis] = scale * _deviations(np.array(redrawn))
     return np.array([found[candidate, basis] for candidate, basis in chosen])
 
 
-def _deviations(values: Sequence[float]) -> Array:
-    return np.asarray((np.array(values) - np.mean(values)) / np.sqrt(len(values) - 1))
+def _deviations(values: Array) -> Array:
+    return np.asarray((values - values.mean()) / np.sqrt(len(values) - 1))
 
 
 def _less_a_block(output: LearnerOutput, rng: np.random.Generator) -> LearnerOutput:

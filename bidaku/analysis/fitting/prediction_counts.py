@@ -236,12 +236,13 @@ class PredictionCounts:
 
     def each_held_out(self) -> Array:
         """Return each participant's log-likelihood, at the choices of halves that lack them."""
-        halves, (candidates, variants) = (
-            fit_weights(self.people, self.splits)[1:],
-            np.transpose(self.choices()),
-        )
-        chosen = self.log_likelihood[1:][np.arange(len(halves)), :, candidates, variants]
-        return np.asarray(2 * np.mean(chosen * (1 - halves), axis=0))
+        return np.asarray(self.each_by_split().mean(axis=0))
+
+    def each_by_split(self) -> Array:
+        """Return `each_held_out`, with a row for each split."""
+        candidates, variants = np.transpose(self.choices())
+        chosen = self.log_likelihood[1:][np.arange(len(candidates)), :, candidates, variants]
+        return tested_only(chosen, self.splits)
 
     def _scores(self, weights: Array, fits: Sequence[int]) -> Iterator[Scores]:
         people, decisions = self.people, (weights @ self.people.decisions)[:, None, None]
@@ -271,6 +272,11 @@ def _eligible(scores: Scores) -> Scores:
 def fit_weights(people: ObservedScores, splits: Array) -> Array:
     """Return the participants to whom each of a `PredictionCounts`' links is fitted."""
     return np.vstack([people.everyone, *(side for half in splits for side in (half, 1 - half))])
+
+
+def tested_only(by_half: Array, splits: Array) -> Array:
+    """Take everyone's values under each half's fit, and keep for each split the other half's."""
+    return np.where(splits == 0, by_half[::2], by_half[1::2])
 
 
 def defined_measures(counts: Sequence[PredictionCounts]) -> list[Measure]:

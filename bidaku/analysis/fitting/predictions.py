@@ -35,6 +35,7 @@ from bidaku.analysis.fitting.prediction_counts import (
     Variants,
     best,
     fit_weights,
+    tested_only,
 )
 from bidaku.analysis.fitting.runs import LearnerOutput
 from bidaku.analysis.fitting.search import Search
@@ -212,8 +213,8 @@ class Fitted(NamedTuple):
     def search(self) -> Search:
         return self.predictions.search
 
-    def each_held_out_with(self, baseline: Baseline, answers: Answers) -> Array:
-        """Return each participant's held-out log-likelihood, with the baseline's terms added."""
+    def each_by_split_with(self, baseline: Baseline, answers: Answers) -> Array:
+        """Return `counts.each_by_split`, with the baseline's terms added to the link."""
         halves, found = fit_weights(answers.people, self.counts.splits)[1:], []
         joined = cache(
             lambda x, basis: self.predictions.links[x][basis].whole.beside(baseline.terms)
@@ -222,8 +223,8 @@ class Fitted(NamedTuple):
             link = joined(*chosen)
             tally = link.tally(answers.steps)
             chances = link.chances(link.fit(tally, half[None]))
-            found.append(link.log_likelihoods(tally, chances)[0] * (1 - half))
-        return np.asarray(2 * np.mean(found, axis=0))
+            found.append(link.log_likelihoods(tally, chances)[0])
+        return tested_only(np.array(found), self.counts.splits)
 
     def likeliest(self, answers: Answers) -> tuple[Link, Array]:
         """Return the link of the highest likelihood on everyone, and its θ as one row."""

@@ -102,7 +102,7 @@ def test_the_luck_of_the_splits_is_how_far_other_splits_move_the_likelihood():
         for _ in range(40)
     ]
     spread = np.std([x.held_out(people.everyone)[LIKELIHOOD] for x in each], ddof=1)
-    errors = [np.linalg.norm(split_luck(x)) for x in each]
+    errors = [np.linalg.norm(split_luck(x.each_by_split(), people)) for x in each]
     assert np.mean(errors) == pytest.approx(spread, rel=0.3)
 
 

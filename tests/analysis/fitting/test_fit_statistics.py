@@ -24,6 +24,7 @@ from bidaku.analysis.fitting.resampling import (
     interval,
     noise_ceilings,
     recentred,
+    widened,
 )
 from bidaku.language.scores import score
 from bidaku.language.segmentation import Segmentation
@@ -157,7 +158,8 @@ def coverage(rng, samples, resamples, splits, error=0.04):
         scores = [counts_of(people, curves, halved).held_out(weights) for curves in models]
         row = []
         for measure in (R, RMSE):
-            true, near = (recentred(measure, x[measure], ceilings[measure]) for x in scores)
+            both = (recentred(measure, x[measure], ceilings[measure]) for x in scores)
+            true, near = (widened(x, [30]) for x in both)
             row += [(x[0], *interval(x[1:])) for x in (true, near, near - true)]
         found.append(row)
     estimates, lows, highs = np.transpose(found)
