@@ -48,7 +48,7 @@ def step(function: Function) -> Function:
 
     With `njit` it would be compiled again for each constant that it is passed.
     """
-    return cast(Function, register_jitable(**_STEP_OPTIONS)(function))
+    return register_jitable(**_STEP_OPTIONS)(function)
 
 
 class _Announcer(event.Listener):

@@ -6,6 +6,7 @@ import pytest
 
 from bidaku.errors import UserError
 from bidaku.language.corpus import Corpus
+from bidaku.language.learner_input import Naming, Use
 from bidaku.models import LEARNERS, Learner, Options, Reading, learner_named
 from bidaku.testing import check_learner
 from tests.models.languages import QUICK, corpus_of, familiarities, lexicon, sentences
@@ -131,6 +132,12 @@ def test_a_producer_remembers_only_its_latest_observations():
     state = learner.train_on_pairs(pairs, {"capacity": 5}).state
     assert sorted(state["count"]) == [2, 3]
     assert learner.train_on_pairs(pairs * 10, {"attention": 0.2}).state["count"].sum() < 100
+
+
+def test_a_producer_goes_on_forgetting_after_it_has_been_asked():
+    old, new = ([Use(("cup",), form)] * 3 + [Naming(("cup",))] * 20 for form in ("zef", "nuk"))
+    said = learner_named("regularizer").respond(old + new, {"capacity": 3, "alpha": 1000})
+    assert (set(said[3:23]), set(said[26:])) == ({"zef"}, {"nuk"})
 
 
 def test_only_random_limits_make_a_learner_random():

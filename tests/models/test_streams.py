@@ -6,6 +6,7 @@ import pytest
 from bidaku.language.corpus import Corpus
 from bidaku.models import learner_named
 from bidaku.models.progress import warn_once
+from bidaku.models.streams import with_pauses
 from tests.models.languages import familiarities
 
 FILTER = learner_named("particle-filter")
@@ -34,6 +35,13 @@ def test_neither_probes_nor_later_streams_change_how_one_is_heard(limits):
     assert among.ends[150:][: len(alone.ends)].tolist() == alone.ends.tolist()
     assert among.familiarity[2] == alone.familiarity[1]
     assert np.isnan(among.familiarity).tolist() == [False, True, False, True]
+
+
+def test_sentences_beside_a_stream_are_left_whole():
+    corpus = Corpus.of([STREAM[:100]] * 5 + [STREAM * 20])
+    paused = with_pauses(corpus, np.random.default_rng(0))
+    assert paused.offsets[:6].tolist() == corpus.offsets[:6].tolist()
+    assert paused.lengths[5:].mean() == pytest.approx(50, abs=7)
 
 
 @pytest.mark.parametrize("name", ["particle-filter", "puddle"])

@@ -36,7 +36,8 @@ def test_each_learner_takes_each_study_that_asks_for_judgments(name):
             simulated_rows(load_study(name), 1, "stage")
     elif {phase.task for phase in load_study(name).phases} & {"choice", "yes-no"}:
         for learner in PHONOTACTIC:
-            accuracy(name, learner)
+            # The search among classes takes seconds for a large inventory, and is tested apart.
+            accuracy(name, learner, {"patterns": "simple"} if learner == "mgl" else None)
     else:
         assert simulated_rows(load_study(name), 1, "stage")
 
