@@ -20,6 +20,7 @@ from bidaku.study.materials import Materials
 from bidaku.study.materials.rendering import needs_of
 from bidaku.study.plans.plan import draw_plan
 from bidaku.study.study import Study
+from bidaku.tasks.base import Phase
 from bidaku.tasks.item_phase import ItemPhase
 from bidaku.tasks.trial import Trial
 
@@ -67,8 +68,9 @@ class Correction:
         for each in draw_plan(self.study.cells[cell], materials, kind, variant, number).trials:
             redrawn[_stimuli(each)].append(each)
         for trial in (each for each in trials if each.phase in self.columns):
-            # A constraint on a corrected column gives the same trials in another order.
+            # A corrected column can put the same trials, or their options, in another order.
             alike = redrawn[_stimuli(trial)]
+            alike = [x for x in alike if self._after(trial, x).properties == x.properties] or alike
             alike = [each for each in alike if each.number == trial.number] or alike
             made = [self._after(trial, each) for each in alike]
             if not made or any(each != made[0] for each in made):
@@ -88,7 +90,8 @@ class Correction:
             return kept | {name: value for name, value in new.items() if name in names}
 
         # A typed answer's options are the spellings of its key.
-        options = model.options if model.key != trial.key else trial.options
+        is_respelt = model.key != trial.key and set(model.options) != set(trial.options)
+        options = model.options if is_respelt else trial.options
         members = tuple(map(merged, trial.members, model.members))
         properties = merged(trial.properties, model.properties)
         return replace(
@@ -137,7 +140,7 @@ def _correction(before: Study, after: Study, old: AllMaterials, new: AllMaterial
         for number in range(1, _PLANS_COMPARED + 1):
             trials = draw_plan(before.cells[cell], was, "person", variant, number).trials
             pairs = correction.with_counterparts(trials, cell, "person", variant, number)
-            _require(all(_given(x, worded) == _given(y, worded) for x, y in pairs))
+            _require(all(_look_alike(*pair, worded) for pair in pairs))
     return correction
 
 
@@ -146,16 +149,27 @@ def _edits(before: Cell, after: Cell, old: Materials, new: Materials) -> Iterato
     rest = [replace(each, pools={}, stream_words={}) for each in (old, new)]
     _require(sizes[0] == sizes[1] and rest[0] == rest[1])
     _require(needs_of(before, old) == needs_of(after, new))
+    across_phases = _columns_across_phases(after.design.phases)
     for was, phase in zip(before.design.phases, after.design.phases, strict=True):
         if isinstance(was, ItemPhase) and isinstance(phase, ItemPhase):
             pairs = list(zip(old.of_phase(was), new.of_phase(phase), strict=True))
-            yield from _edit(was, phase, pairs)
+            yield from _edit(was, phase, pairs, across_phases)
 
 
-def _edit(was: ItemPhase, phase: ItemPhase, pairs: _Pairs) -> Iterator[_Edit]:
+def _columns_across_phases(phases: Sequence[Phase]) -> set[str]:
+    """Return the columns by which one phase's items choose, or are placed by, another's."""
+    sets = [part for phase in phases if phase.item_set for part in phase.item_set.parts]
+    mixes = [phase.mix for phase in phases if isinstance(phase, ItemPhase) and phase.mix]
+    return columns_named_by(mixes).union(*(part.heard + part.unheard for part in sets))
+
+
+def _edit(
+    was: ItemPhase, phase: ItemPhase, pairs: _Pairs, across_phases: set[str]
+) -> Iterator[_Edit]:
     columns = frozenset(c for old, new in pairs for c in old | new if old.get(c) != new.get(c))
     presenting = phase.model_copy(update={"key": None, "order": None})
-    _require(columns.isdisjoint(columns_named_by([presenting])))
+    deciding = columns_named_by([presenting]) | across_phases
+    _require(deciding.isdisjoint({*columns, *(_PREFIXES.sub("", each) for each in columns)}))
     _require(not any(map(_DECIDE_THE_TRIALS.fullmatch, columns)))
     has_new_key = any(was.key_of(old) != phase.key_of(new) for old, new in pairs)
     # Feedback told people the old key, and a rule chose their path by it.
@@ -186,12 +200,17 @@ def _name_of(item: Item, phase: ItemPhase) -> str:
 
 
 def _stimuli(trial: Trial) -> tuple[str, ...]:
-    return trial.phase, *trial.parts, *trial.sounds, *trial.pictures
+    return trial.phase, *sorted([*trial.parts, *trial.sounds, *trial.pictures])
 
 
-def _given(trial: Trial, worded: set[str]) -> tuple[Any, ...]:
-    display = {name: value for name, value in trial.display.items() if name not in worded}
-    return display, trial.options, trial.forms, trial.properties, trial.members
+def _look_alike(corrected: Trial, redrawn: Trial, worded: set[str]) -> bool:
+    def given(trial: Trial) -> tuple[Any, ...]:
+        display = {name: value for name, value in trial.display.items() if name not in worded}
+        return display, trial.options, trial.forms, trial.properties, trial.members
+
+    # A choice's options are shuffled for each trial anyway.
+    is_reshuffled = corrected.parts == corrected.options != redrawn.options
+    return is_reshuffled or given(corrected) == given(redrawn)
 
 
 def _require(holds: bool) -> None:

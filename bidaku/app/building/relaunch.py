@@ -61,7 +61,7 @@ class Relaunch:
                 "This corrects keys or labels and changes nobody's trials, so it is a revision "
                 f"of version {self.number}. Its counts, link and results go on. It also holds for "
                 f"{self.who_stays}, whose answers are scored again."
-            )
+            ) + " Earlier versions keep their own keys." * (self.number > 1)
         if not self.changes_version:
             what = "Only the wording changes, so this is a revision of" if self.rewording else ""
             what = what or "Nobody's trials change, so the study stays at"

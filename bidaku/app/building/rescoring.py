@@ -1,10 +1,10 @@
 """Applying a correction to the trials that runs already have, and scoring their answers again."""
 
-from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
+from typing import Any
 
-from sqlalchemy import Connection, delete, select, update
+from sqlalchemy import Connection, bindparam, delete, select, update
 
 from bidaku.app.participants.answers import UNSCORED
 from bidaku.app.participants.phase_means import store_means
@@ -18,6 +18,38 @@ from bidaku.tasks.presentation.measured import MEASURED
 from bidaku.tasks.responses import FORMATS, BadAnswer
 from bidaku.tasks.trial import ScoredResponse, Trial
 
+_THIS_ANSWER = {"run_id": bindparam("own_run"), "trial": bindparam("own_trial")}
+
+
+@dataclass
+class _CorrectedRun:
+    id: int
+    plan_id: int
+    changed: list[tuple[Record, Trial]]
+    """Each row of its plan that changes, and what it becomes."""
+    new_keys: dict[int, Trial]
+    answered: int = 0
+    """How many answers it had when `scores` were worked out."""
+    scores: list[dict[str, Any]] = field(default_factory=list)
+
+    def score(self, connection: Connection, answered: int) -> None:
+        if answered == self.answered or not self.new_keys:
+            return
+        own = select(responses).filter_by(run_id=self.id)
+        self.answered, self.scores = answered, []
+        for row in connection.execute(own.where(responses.c.trial.in_(self.new_keys))):
+            scored = _scored(self.new_keys[row.trial], row)
+            measured = {name: row.scores[name] for name in {MEASURED} & set(row.scores)}
+            new = {"correct": scored.correct, "scores": scored.scores | measured}
+            self.scores.append({"own_run": self.id, "own_trial": row.trial, **new})
+
+    def store_scores(self, connection: Connection, status: str) -> None:
+        if self.scores:
+            connection.execute(update(responses).filter_by(**_THIS_ANSWER), self.scores)
+            if status in SCORED_ENDINGS:
+                connection.execute(delete(phase_means).filter_by(run_id=self.id))
+                store_means(connection, self.id)
+
 
 @dataclass
 class Rescoring:
@@ -25,65 +57,53 @@ class Rescoring:
 
     version_id: int
     correction: Correction
-    _changed: dict[int, list[tuple[Record, Trial]]] = field(default_factory=dict)
-    """By plan: each row that changes, and what it becomes."""
-    _new_keys: dict[int, dict[int, Trial]] = field(default_factory=dict)
-    """By run, and then by the trial's number."""
+    _runs: dict[int, _CorrectedRun] = field(default_factory=dict)
+    _unfinished: list[_CorrectedRun] = field(default_factory=list)
 
-    def prepare(self, connection: Connection) -> None:
-        """Work out the corrected trials of each run that has begun since the last call."""
-        begun = select(
-            *runs.c["id", "plan_id"], *pools.c["cell", "kind", "variant"], plans.c.number
-        )
+    def prepare(self, connection: Connection) -> list[tuple[_CorrectedRun, str]]:
+        """Return each run with its status. Only what is new since the last call is worked out."""
+        identity = *pools.c["cell", "kind", "variant"], plans.c.number
+        begun = select(*runs.c["id", "plan_id", "status", "answered"], *identity)
         begun = begun.join(plans, plans.c.id == runs.c.plan_id)
         begun = begun.join(pools, pools.c.id == runs.c.pool_id)
+        rows = connection.execute(begun.where(runs.c.version_id == self.version_id)).all()
+        for run in rows:
+            if run.id not in self._runs:
+                self._runs[run.id] = self._corrected(connection, run)
+            self._runs[run.id].score(connection, run.answered)
+        return [(self._runs[run.id], run.status) for run in rows]
+
+    def _corrected(self, connection: Connection, run: Record) -> _CorrectedRun:
         in_phases = select(*TRIAL_COLUMNS).where(trials.c.phase.in_(self.correction.columns))
-        for run in connection.execute(begun.where(runs.c.version_id == self.version_id)).all():
-            if run.plan_id in self._changed:
-                continue
-            rows = connection.execute(in_phases.filter_by(plan_id=run.plan_id)).all()
-            old = list(map(stored_trial, rows))
-            new = self.correction.corrected(old, run.cell, run.kind, run.variant, run.number)
-            changed = [each for each in zip(rows, old, new, strict=True) if each[1] != each[2]]
-            self._changed[run.plan_id] = [(row, after) for row, _, after in changed]
-            if keyed := {after.number: after for _, was, after in changed if was.key != after.key}:
-                self._new_keys[run.id] = keyed
+        rows = connection.execute(in_phases.filter_by(plan_id=run.plan_id)).all()
+        old = list(map(stored_trial, rows))
+        new = self.correction.corrected(old, run.cell, run.kind, run.variant, run.number)
+        changed = [(row, x, y) for row, x, y in zip(rows, old, new, strict=True) if x != y]
+        keyed = {after.number: after for _, before, after in changed if before.key != after.key}
+        return _CorrectedRun(run.id, run.plan_id, [(row, x) for row, _, x in changed], keyed)
 
     def write(self, connection: Connection) -> None:
         """Call this with the study locked against arrivals."""
-        self.prepare(connection)
         for cell, of_cell in enumerate(self.correction.materials):
-            for number, materials in enumerate(of_cell, 1):
-                variant = update(variants).filter_by(version_id=self.version_id, cell=cell)
-                connection.execute(
-                    variant.filter_by(number=number).values(materials=vars(materials))
-                )
+            of_version = update(variants).filter_by(version_id=self.version_id, cell=cell)
+            for number, each in enumerate(of_cell, 1):
+                connection.execute(of_version.filter_by(number=number).values(materials=vars(each)))
         stored = StoredTrials(connection)
-        for plan_id, changed in self._changed.items():
-            for row, _ in changed:
+        for run, status in self.prepare(connection):
+            for row, _ in run.changed:
                 stored.remember(row)
-            stored.write(plan_id, (trial for _, trial in changed))
-        for run_id, keyed in self._new_keys.items():
-            _score_again(connection, run_id, keyed)
+            stored.write(run.plan_id, (trial for _, trial in run.changed))
+            run.store_scores(connection, status)
+            self._unfinished += [run] * (status != "complete")
 
     def catch_up(self, database: Database) -> None:
         """On PostgreSQL, a save that overlapped `write` was scored by the old key."""
-        for run_id in () if database.file else self._new_keys:
+        for run in () if database.file else self._unfinished:
             with database.write() as connection:
-                connection.execute(select(runs.c.id).filter_by(id=run_id).with_for_update())
-                _score_again(connection, run_id, self._new_keys[run_id])
-
-
-def _score_again(connection: Connection, run_id: int, keyed: Mapping[int, Trial]) -> None:
-    answers = select(responses).filter_by(run_id=run_id).where(responses.c.trial.in_(keyed))
-    for row in connection.execute(answers).all():
-        scored = _scored(keyed[row.trial], row)
-        scores = scored.scores | {name: row.scores[name] for name in {MEASURED} & set(row.scores)}
-        answer = update(responses).filter_by(run_id=run_id, trial=row.trial)
-        connection.execute(answer.values(correct=scored.correct, scores=scores))
-    if connection.scalar(select(runs.c.status).filter_by(id=run_id)) in SCORED_ENDINGS:
-        connection.execute(delete(phase_means).filter_by(run_id=run_id))
-        store_means(connection, run_id)
+                locked = select(*runs.c["status", "answered"]).filter_by(id=run.id)
+                if now := connection.execute(locked.with_for_update()).first():
+                    run.score(connection, now.answered)
+                    run.store_scores(connection, now.status)
 
 
 def _scored(trial: Trial, row: Record) -> ScoredResponse:

@@ -6,6 +6,7 @@ from sqlalchemy import select, update
 from bidaku.analysis.exclusions import Inclusion
 from bidaku.analysis.report import report
 from bidaku.app import studies
+from bidaku.app.building import launch as launching
 from bidaku.app.building.launch import launch
 from bidaku.app.participants import pools
 from bidaku.app.participants.phase_means import stored_means
@@ -140,6 +141,56 @@ def test_whatever_changes_what_people_get_is_still_a_new_version(lab, words, jud
 
     assert changed.version == 2
     assert cells(lab, changed, "lbo.pa", "legal", "correct") == stored == [("yes", "0")]
+
+
+@on_sqlite
+def test_a_choice_whose_key_was_the_wrong_option_is_corrected_in_either_order(lab):
+    rows = [f"b{v}.ta,p{v}.ta,p{v}.ta" for v in "aiueo"]
+    right = "\n".join(["a,b,right", *rows])
+    choice = "task: choice, options: [a, b], key: right, items: {count: 4}"
+    first = launch(lab, listed(right.replace("pa.ta,pa.ta", "pa.ta,ba.ta"), choice))
+    for _ in range(6):
+        finish(lab, join(lab, first), lambda trial: 1 + (trial.options[1] > trial.options[0]))
+    before = exported(lab, first)
+
+    after = exported(lab, launch(lab, listed(right, choice)))
+
+    assert {row["correct"] for row in before} == {"0", "1"}
+    assert {(row["version"], row["correct"]) for row in after} == {("1", "1")}
+    assert [row["stimulus"] for row in after] == [row["stimulus"] for row in before]
+
+
+@on_sqlite
+@pytest.mark.parametrize("rule", ["heard", "unheard"])
+def test_a_label_by_which_a_later_phase_chooses_its_items_is_part_of_the_design(lab, rule):
+    def study(stem):
+        lists = {"words.csv": f"form,stem\nlo.lo,{stem}\n", "new.csv": "form,stem\nba,a\nbi,b\n"}
+        text = f"""
+            title: Stems
+            participants_per_cell: 9
+            items: words.csv
+            phases:
+              - {{name: learn, task: listen}}
+              - {{name: test, task: yes-no, items: {{from: new.csv, count: 1, {rule}: stem}}}}
+            """
+        return study_of(text, assets={name: each.encode() for name, each in lists.items()})
+
+    finish(lab, join(lab, launch(lab, study("a"))))
+    assert launch(lab, study("b")).version == 2
+
+
+@on_sqlite
+def test_an_answer_that_comes_while_the_correction_is_prepared_is_scored_again(lab, monkeypatch):
+    token = join(lab, launch(lab, listed(WRONG)))
+    prepared = launching._prepared_rescoring
+
+    def prepare_and_answer(*arguments):
+        rescoring = prepared(*arguments)
+        finish(lab, token, knows)
+        return rescoring
+
+    monkeypatch.setattr(launching, "_prepared_rescoring", prepare_and_answer)
+    assert cells(lab, launch(lab, listed(RIGHT)), "lbo.pa", "correct") == [("1",)]
 
 
 @on_sqlite
