@@ -19,6 +19,7 @@ LEFT_AS_USUAL = "left at its default, but other values fit about as well"
 """The note on a setting that the best candidate does not change."""
 NOT_PINNED_DOWN = "not pinned down"
 
+_SEED = "another seed"
 _UNDEFINED = "undefined"
 _LOWEST_CEILING = 0.3
 _SEED_ERRORS = 3
@@ -52,6 +53,8 @@ def conclusion(fit: StoredFit) -> str:
             f"Added to the model that learns nothing, {fit['titles'][top['learner']]} gains "
             f"{_amount(top, 'added')}, which is {verdict_on(top, 'added_')}."
         )
+    if fit.get("has_random_runs") and any(_SEED in sentence for sentence in said):
+        said.append("With more repeats, less would depend on the seed.")
     return " ".join(said)
 
 
@@ -77,9 +80,9 @@ def _findings(fit: StoredFit, top: Row) -> Iterator[str]:
     if lead and not any(round(lead[x], 4) for x in ("advantage", "low", "high")):
         yield f"It ties with {rival}."
     elif lead:
-        yield f"Its lead over {rival} is {_amount(lead)} {per}, which is {verdict_on(lead)}."
-        if lead["advantage"] < _seed_margin(lead, ""):
-            yield f"With another seed, {rival} could come first."
+        is_close = lead["advantage"] < _seed_margin(lead, "")
+        verdict = f"not reliable: {_SEED} could reverse it" if is_close else verdict_on(lead)
+        yield f"Its lead over {rival} is {_amount(lead)} {per}, which is {verdict}."
     if lead and learns:
         yield f"It reliably beats {nothing}, by {gain}."
     yield from _against_ceiling(fit, name)
@@ -105,7 +108,7 @@ def verdict_on(row: Row, prefix: str = "") -> str:
 
 def _doubt(row: Row, prefix: str) -> str:
     is_doubtful = (row[f"{prefix}low"] or 0) > 0 and not is_reliable(row, prefix)
-    return " (another seed could take that interval below 0)" * is_doubtful
+    return f" ({_SEED} could take that interval below 0)" * is_doubtful
 
 
 def _is_loss(row: Row, prefix: str) -> bool:

@@ -85,12 +85,18 @@ class FitMethods:
         }
 
     @property
+    def has_random_runs(self) -> bool:
+        return any(
+            any(map(x.learner.is_random, chain(*x.settings.values()))) for x in self.searches
+        )
+
+    @property
     def _software(self) -> str:
         return f"The fit was made with bidaku {__version__}, and the seed {self.seed}."
 
     def _runs(self) -> Iterator[str]:
         yield from (f"{x.title} was tried {_searched(x)}." for x in self.searches)
-        if any(any(map(x.learner.is_random, chain(*x.settings.values()))) for x in self.searches):
+        if self.has_random_runs:
             fewest, most = min(self.repeats.values()), max(self.repeats.values())
             runs = f"{fewest} to " * (fewest < most) + counted(most, "run")
             yield f"A random learner made {runs} in each participant's place."

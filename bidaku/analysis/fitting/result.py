@@ -245,6 +245,7 @@ class Fit(ListedResult):
             "titles": self.titles,
             "measures": list(self.measures.items()),
             "notes": self.notes,
+            "has_random_runs": self.made.has_random_runs,
             "decision": self.task.decision,
             "learners": {x.search.name: x.search.learner.name for x in self.fitted},
             "flat": [x.search.name for x in self.fitted if x.predictions.is_flat],

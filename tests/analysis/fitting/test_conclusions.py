@@ -60,8 +60,9 @@ def test_an_interval_that_another_seed_could_take_below_zero_is_not_called_relia
     unsure, mark = said(fitted, LUCKY, LUCKY)
     assert ("does not reliably beat" in unsure, mark) == (True, "no")
     assert "not reliable (another seed could take that interval below 0)" in unsure
-    assert "could come first" not in unsure
-    assert "Noisy could come first" in said(fitted, CLEAR, (0.005, -0.01, 0.02, 0.002))[0]
+    assert ("could reverse it" in unsure, "more repeats" in unsure) == (False, True)
+    assert "more repeats" not in sure
+    assert "another seed could reverse it" in said(fitted, CLEAR, (0.005, -0.01, 0.02, 0.002))[0]
 
 
 @pytest.mark.parametrize(("error", "verb"), [(0, "is reliably worse"), (0.01, "does not reliably")])
