@@ -11,7 +11,7 @@ from functools import cached_property, partial
 from itertools import chain, cycle, product
 from pathlib import Path
 from textwrap import fill
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -21,13 +21,13 @@ from bidaku.analysis.figures.curves import FittedCurves
 from bidaku.analysis.fit_tables import verdict_on
 from bidaku.analysis.fitting.comparison import called, defined, lead
 from bidaku.analysis.fitting.fit_tasks import trials_to_fit
-from bidaku.analysis.fitting.fit_tasks.choice_items import CONTRAST
 from bidaku.analysis.fitting.fit_tasks.choices import Choices
 from bidaku.analysis.fitting.methods import FitMethods, record_files
 from bidaku.analysis.fitting.participants import Cohort
 from bidaku.analysis.fitting.prediction_counts import FLATTEST, Array
 from bidaku.analysis.fitting.predictions import TEMPERATURES, own_probabilities
 from bidaku.analysis.fitting.procedure import announcement, as_learners, plan_fit
+from bidaku.analysis.fitting.published_table import item_columns, matched_rows, read_means
 from bidaku.analysis.fitting.resampling import bootstrap
 from bidaku.analysis.fitting.runs import LearnerOutput, run_learners, stream
 from bidaku.analysis.fitting.search import CellSettings, Free, Search
@@ -36,22 +36,17 @@ from bidaku.analysis.result import Files, ListedResult, Part
 from bidaku.analysis.result_table import ResultTable, Row, ShownColumn
 from bidaku.analysis.simulation import learner_settings
 from bidaku.analysis.study_table import simulated_table
-from bidaku.analysis.trial_table import Sample, TrialTable
+from bidaku.analysis.trial_table import Sample
 from bidaku.errors import UserError
 from bidaku.models.learner import Learner
 from bidaku.models.link import choice_probabilities, yes_probabilities
-from bidaku.options import suggest
 from bidaku.parallel import Workers, one_blas_thread
 from bidaku.study import Study
-from bidaku.tables import column_name, read_table
-from bidaku.tables.values import is_number, read_numbers
 
 _PLACES_IN_A_CELL, _REPEATS = 24, 4
 _RESAMPLED_PLACES = 25
 """How many resamples of the simulated participants show the luck of the learners' own means."""
-_FEWEST_ROWS = 3
 _LAPSES, _BIASES = np.arange(0, 1, 0.05), np.arange(-4, 4.1, 0.25)
-_NUMBERS = ("mean", "sd", "se", "n")
 
 
 class _Model(NamedTuple):
@@ -221,7 +216,7 @@ def fit_means(
     The table has a column for each of the study's factors, `mean`, and if they are known `se`, or
     `sd` and `n`. It may have `phase` and item columns. The other arguments are those of `fit`.
     """
-    listed = _read(means)
+    listed = read_means(means)
     trials = simulated_table(study, _PLACES_IN_A_CELL * len(study.cells), seed=seed)
     if "phase" in listed and listed["phase"].nunique() == 1:
         task = task or listed["phase"].iloc[0]
@@ -232,9 +227,9 @@ def fit_means(
             f"Means can be fitted for choices and yes/no answers, not {fit_task.subject}. Name "
             "another phase with --fit-to."
         )
-    by = _item_columns(listed, trials, str(means))
+    by = item_columns(listed, trials, str(means))
     cohort = Cohort.of(trials, fit_task, list(by.values()))
-    counted, observed = _matched(listed, cohort, by, str(means))
+    counted, observed = matched_rows(listed, cohort, by, str(means))
     settings = settings or learner_settings(study)
     searches, notes = plan_fit(cohort, trials, named, settings, free, most_settings, seed)
     if announce:
@@ -273,77 +268,6 @@ def _model(
     links = [f"temperature {x:g}, {name} {y:g}" for x, y in product(temperatures, others)]
     means = np.reshape(found, (len(found), 1 + _RESAMPLED_PLACES, -1)).swapaxes(0, 1)
     return _Model(search, links, means[0], means[1:])
-
-
-def _read(path: str | Path) -> pd.DataFrame:
-    """Return the table by line, with `mean` and `se` as proportions."""
-    text = read_table(path, needs=["mean"])
-    listed = pd.DataFrame(text.rows, list(text.lines), list(text.columns), object)
-    if len(listed) < _FEWEST_ROWS:
-        raise UserError(
-            f"{path} needs {_FEWEST_ROWS} means or more, since a link can meet any two. Add "
-            "conditions or kinds of item."
-        )
-    for name in _NUMBERS:
-        written = listed.get(name, pd.Series("", listed.index)).str.rstrip("% ")
-        numbers = read_numbers(written.unique())
-        listed[name] = written.map(numbers or {}).astype(float)
-        is_odd = ~written.map(is_number) if numbers is None else listed[name] < 0
-        if (is_odd := is_odd | (written == "") & (name == "mean")).any():
-            raise UserError(
-                f"{path}:{is_odd.idxmax()}: `{name}` should be a number from 0 up, not "
-                f"“{written[is_odd].iloc[0]:.40}”."
-            )
-    listed["se"] = listed["se"].fillna(listed["sd"] / np.sqrt(listed["n"].where(listed["n"] > 0)))
-    if (listed["mean"] > 1).any():
-        if (is_odd := (listed["mean"] > 100) | listed["mean"].between(0, 1, "neither")).any():
-            raise UserError(
-                f"{path}:{is_odd.idxmax()}: write every `mean` as a proportion, or every one as a "
-                "percentage."
-            )
-        listed[["mean", "se"]] /= 100
-    return listed
-
-
-def _item_columns(listed: pd.DataFrame, trials: TrialTable, path: str) -> dict[str, str]:
-    """Return the trials' name for each column that tells kinds of item apart."""
-    known = {column_name(name): name for name in (CONTRAST, "stimulus", *trials.properties)}
-    factors = [*map(column_name, trials.factors)]
-    if lacking := [name for name in factors if name not in listed]:
-        raise UserError(f"{path} has no column `{lacking[0]}`, a factor of the study. Add it.")
-    names = [x for x in listed.columns if x not in (*_NUMBERS, *factors, "phase")]
-    if odd := [name for name in names if name not in known]:
-        hint = suggest(odd[0], known)
-        raise UserError(f"{path}: the study has no column `{odd[0]}`. Rename or remove it. {hint}")
-    return {name: known[name] for name in names}
-
-
-def _matched(
-    listed: pd.DataFrame, cohort: Cohort, by: Mapping[str, str], path: str
-) -> tuple[Array, pd.DataFrame]:
-    """Return which decisions count towards each row, and the rows as points on the curves."""
-    points, factors = cohort.observed, list(next(iter(cohort.levels.values())))
-    counted, firsts = [], []
-    for line, row in listed.iterrows():
-        condition = " / ".join(row[column_name(name)] for name in factors) or "all"
-        wanted = {"phase": row.get("phase"), "condition": condition}
-        wanted["kind"] = ", ".join(f"{y}: {row[x] or '(none)'}" for x, y in by.items())
-        is_meant = pd.Series(True, points.index)
-        for name, value in ((x, y) for x, y in wanted.items() if y):
-            offered = points[name][is_meant].astype(str)
-            if not (is_meant := is_meant & (points[name].astype(str) == value)).any():
-                hint = suggest(value, offered.unique())
-                raise UserError(f"{path}:{line}: the test has no {name} “{value:.60}”. {hint}")
-        if (first := is_meant.idxmax()) in firsts:
-            raise UserError(f"{path}:{line}: an earlier row is about the same trials. Merge them.")
-        firsts.append(first)
-        counted.append(1.0 * np.isin(cohort.points, cohort.columns[is_meant]))
-    mean, margin = listed["mean"].to_numpy(), 1.96 * listed["se"].to_numpy()
-    columns: dict[str, Any] = {cohort.task.score_name: mean, "n": listed["n"].to_numpy()}
-    observed = points.loc[firsts].assign(**columns, low=mean - margin, high=mean + margin)
-    for name in cohort.task.point:
-        observed[name] = observed[name].cat.remove_unused_categories()
-    return np.transpose(counted), observed.reset_index(drop=True)
 
 
 def _rmse(predicted: Array, observed: Array) -> Array:

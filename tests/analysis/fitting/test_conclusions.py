@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from scipy.special import logit
+from scipy.stats import ttest_1samp
 
 from bidaku.analysis.fit_tables import comparison_tables, conclusion
 from bidaku.analysis.fitting import fit
@@ -135,3 +136,10 @@ def test_six_participants_seldom_make_noise_look_reliable():
     leads = rng.normal(size=(600, 6)) @ weights.T
     assert np.mean([interval(x[1:])[0] > 0 for x in leads]) > 0.05
     assert np.mean([interval(widened(x, sizes)[1:])[0] > 0 for x in leads]) < 0.04
+
+
+def test_the_interval_of_a_gain_is_about_students():
+    fitted = fit(choices(2, people=8, trials=100)[0], [LETTERS], resamples=400)
+    score = only(fitted.comparison_rows.scores, measure="log_likelihood")
+    low, high = ttest_1samp(fitted.individuals["gain"], 0).confidence_interval()
+    assert score["gain_high"] - score["gain_low"] == pytest.approx(high - low, rel=0.12)

@@ -8,6 +8,8 @@ import pytest
 import bidaku
 from bidaku.analysis.fit_tables import comparison_tables, conclusion
 from bidaku.analysis.fitting import fit, fit_means
+from bidaku.analysis.fitting.published import _Model
+from bidaku.analysis.fitting.published_table import read_means
 from bidaku.analysis.fitting.training import trained_as_in
 from bidaku.errors import UserError
 from bidaku.models.reading import Reading
@@ -122,7 +124,8 @@ def test_a_limit_is_recovered_with_what_it_gains(study):
     fitted = fit(data, ["tp"], free={"tp": ["limits"]}, resamples=50, runs=1)
     rows = fitted.comparison_rows
     assert only(rows.parameters, measure="log_likelihood", parameter="attention")["value"] == "0.04"
-    assert only(rows.limits, measure="log_likelihood")["low"] > 0
+    gain = only(rows.limits, measure="log_likelihood")
+    assert min(gain["low"], gain["seed_error"]) > 0
     assert (fitted.curves["tp"] != fitted.curves["tp without limits"]).any()
 
 
@@ -166,6 +169,18 @@ def test_published_means_give_back_the_limit_that_made_them(study, tmp_path):
     exact = fitted.draws[:1].repeat(9, axis=0)
     assert model.held_out(exact).std(axis=0).min() > 0.001
     assert b"Published means" in fitted.charts[0].render("svg")
+
+
+def test_a_published_mean_has_no_part_in_choosing_what_predicts_it():
+    means = np.array([[0.5, 0.6, 0.9], [0.52, 0.62, 0.7]])
+    found = _Model(None, (), means, ()).held_out(np.array([[0.5, 0.6, 0.7]]))
+    assert found.tolist() == [[0.52, 0.62, 0.9]]
+
+
+def test_percentages_become_proportions_with_standard_errors(tmp_path):
+    (path := tmp_path / "means.csv").write_text("mean,sd,n,se\n60%,20,16,\n70,,,3\n80,9,9,\n")
+    found = read_means(path)
+    assert [*found["mean"], *found["se"]] == pytest.approx([0.6, 0.7, 0.8, 0.05, 0.03, 0.03])
 
 
 @pytest.mark.parametrize(

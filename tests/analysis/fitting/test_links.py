@@ -9,6 +9,8 @@ from scipy.optimize import minimize
 from scipy.special import expit, logit
 
 from bidaku.analysis.fitting import fit
+from bidaku.analysis.fitting.link.decisions import Decisions
+from bidaku.analysis.fitting.link.model import Link
 from bidaku.models.learner import Learner
 from bidaku.models.link import choice_probabilities, yes_probabilities
 from bidaku.models.reading import Reading
@@ -205,6 +207,15 @@ def test_each_participant_gets_a_temperature_of_their_own():
     assert own["temperature"][:10].max() < own["temperature"][10:].min()
     assert own["gain"][:10].min() > own["gain"][10:].mean()
     assert own["log_likelihood"].mean() > own["held_out"].mean()
+
+
+def test_a_participant_far_from_everyone_is_not_put_down_to_lapses():
+    """Near everyone's bias, a few more clicks would look like lapses, so that is a peak too."""
+    owners, scores = np.repeat([0, 1], 400), np.tile([-1.0, 1.0], 400)[:, None]
+    decisions = Decisions(owners, 2, 0 * owners, 2 + 0 * owners, True, None, ["bias"], 0 * owners)
+    link, clicked = Link.of_scores(decisions, scores), (scores[:, 0] > 0) | (owners == 1)
+    thetas, _ = link.fit_each(link.tally(1 * clicked), np.array([9, 0, 0, 0.3]))
+    assert (thetas[0, 1], thetas[1, 1] > 4) == (pytest.approx(0, abs=0.01), True)
 
 
 def knowing_by_luck(chance):
