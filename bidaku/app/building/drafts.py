@@ -19,7 +19,9 @@ from bidaku.app.storage.media import Media, StoredFolder
 from bidaku.app.storage.schema import drafts
 from bidaku.app.studies import Launched
 from bidaku.errors import UserError
+from bidaku.stimuli.items import is_recording
 from bidaku.study.files.source import Source
+from bidaku.study.materials.recorded_words import RecordedWords, files_that_say, recorded_words
 from bidaku.study.materials.tables import files_by_pattern
 
 
@@ -35,6 +37,8 @@ class WorkingCopy:
     assets: dict[str, str]
     begun_at: str
     """The stamp of the version that its edits were made to."""
+    recorded_words: RecordedWords
+    """What the version says with a folder of recordings, if the copy has any new recording."""
 
     @property
     def file(self) -> str:
@@ -42,16 +46,17 @@ class WorkingCopy:
 
     @property
     def changed(self) -> list[str]:
-        """The current version's files that it alters, and new ones that would make items."""
+        """The current version's files that it alters, and new ones that it would take up."""
         frozen = {**self.launched.study.files, **self.launched_assets}
         mine = self.files | self.assets
         return [name for name, content in frozen.items() if mine.get(name) != content] + self.added
 
     @property
     def added(self) -> list[str]:
-        """The new files that fit a `files` pattern. Any other matters only once it is named."""
+        """The new files that a `files` pattern or a voice finds. Others matter once named."""
         found = files_by_pattern(self.launched.study, self.assets)
-        return [name for name in found if name not in self.launched_assets]
+        found += files_that_say(self.recorded_words, self.assets)
+        return [name for name in dict.fromkeys(found) if name not in self.launched_assets]
 
     @property
     def is_outdated(self) -> bool:
@@ -135,7 +140,19 @@ def _copy_based_on(
     row = connection.execute(select(drafts).filter_by(study_id=launched.id)).first()
     files = _overlaid(launched.study.files, row.files if row else {})
     own = _overlaid(assets, row.assets if row else {})
-    return WorkingCopy(launched, assets, files, own, row.stamp if row else launched.stamp)
+    may_replace = any(map(is_recording, assets)) and any(map(is_recording, own.keys() - assets))
+    words = _recorded_words(connection, launched) if may_replace else frozenset()
+    return WorkingCopy(launched, assets, files, own, row.stamp if row else launched.stamp, words)
+
+
+def _recorded_words(connection: Connection, launched: Launched) -> RecordedWords:
+    # Kept with the parsed version, since every page of the builder asks.
+    made, key = launched.study.folder.made, (recorded_words, launched.version_id)
+    if key not in made:
+        materials = studies.launched_materials(connection, launched.version_id)
+        made[key] = recorded_words(launched.study, materials)
+    words: RecordedWords = made[key]
+    return words
 
 
 def _store(connection: Connection, copy: WorkingCopy, base: WorkingCopy, begun_at: str) -> None:

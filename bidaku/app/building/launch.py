@@ -36,9 +36,10 @@ from bidaku.app.storage.schema import (
 from bidaku.app.studies import Launched, State
 from bidaku.errors import UserError
 from bidaku.options import SettingError, suggest
-from bidaku.study import Materials, Study
+from bidaku.study import Study
 from bidaku.study.cells import located
 from bidaku.study.export.columns import item_properties
+from bidaku.study.materials import AllMaterials
 from bidaku.study.materials.rendering import ByPhase, Progress
 from bidaku.study.plug_ins import frozen_files
 
@@ -200,7 +201,7 @@ def _add_study(connection: Connection, name: str, owner: int | None) -> int:
 def _add_variants(
     connection: Connection,
     version_id: int,
-    materials: Sequence[Sequence[Materials]],
+    materials: AllMaterials,
     media: Sequence[Sequence[ByPhase[list[str]]]],
 ) -> None:
     """Store the variants and their pools in few statements, since answers wait for them."""

@@ -1,6 +1,6 @@
 """The sounds, pictures and files that a launch puts on disk, before any row names them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 
 from sqlalchemy import select
@@ -15,6 +15,7 @@ from bidaku.errors import UserError
 from bidaku.stimuli.media.audio import Delivery, in_pieces
 from bidaku.study import Materials, Study, check_study
 from bidaku.study.checks.review import given_materials
+from bidaku.study.materials import AllMaterials
 from bidaku.study.materials.rendering import ByPhase, Progress, needs_of, render_media, render_one
 from bidaku.study.sharing.bundle import frozen_stimuli, restore_media
 
@@ -26,7 +27,7 @@ def checked_materials(study: Study) -> list[list[Materials]]:
 
 @contextmanager
 def new_media(
-    lab: Lab, study: Study, materials: Sequence[Sequence[Materials]], progress: Progress
+    lab: Lab, study: Study, materials: AllMaterials, progress: Progress
 ) -> Iterator[list[list[ByPhase[list[str]]]]]:
     """Store a new version's files. If that or the block fails, none of them is left behind."""
 

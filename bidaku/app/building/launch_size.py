@@ -1,6 +1,6 @@
 """Whether a launch will fit on the disk, before it writes anything."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from contextlib import suppress
 
 from pydantic_core import to_json
@@ -12,19 +12,18 @@ from bidaku.errors import UserError
 from bidaku.stimuli.media.audio import Delivery, joined_bytes
 from bidaku.stimuli.media.compression import compressed
 from bidaku.stimuli.media.parts import is_synthesised
-from bidaku.study import Materials, Study, draw_plan
-from bidaku.study.materials import possible_pictures, seeded
+from bidaku.study import Study, draw_plan
+from bidaku.study.materials import AllMaterials, possible_pictures, seeded
 from bidaku.study.materials.rendering import render_one
 from bidaku.study.plans.size import BYTES_PER_SECOND, distinct_sounds, is_speech, speech_seconds
 
-_Drawn = Sequence[Sequence[Materials]]
 _BLOCK_BYTES = 4096
 _ROW_BYTES = 200
 _READY_PLANS_PER_CELL = 100
 _ROUGH_SAMPLE, _CLOSE_SAMPLE, _SAMPLE_BYTES = 2, 50, 30_000_000
 
 
-def require_room_for_launch(lab: Lab, study: Study, materials: _Drawn) -> None:
+def require_room_for_launch(lab: Lab, study: Study, materials: AllMaterials) -> None:
     """Refuse a launch that the disk has no room for, by a rough estimate and then a close one."""
     by_delivery: dict[Delivery | None, set[str]] = {None: _pictures(study, materials)}
     by_delivery.update(distinct_sounds(study, materials).items())
@@ -43,14 +42,14 @@ def files_of(suffix: str, content: bytes) -> list[tuple[bytes, str]]:
     return [(piece, suffix) for piece in pieces]
 
 
-def _pictures(study: Study, materials: _Drawn) -> set[str]:
+def _pictures(study: Study, materials: AllMaterials) -> set[str]:
     cells = zip(study.cells, materials, strict=True)
     return {
         name for cell, each in cells for one in each for _, name in possible_pictures(cell, one)
     }
 
 
-def _row_bytes(study: Study, materials: _Drawn) -> int:
+def _row_bytes(study: Study, materials: AllMaterials) -> int:
     """Estimate the size of each variant's row, and of the plans that are kept ready."""
     plan = draw_plan(study.cells[0], materials[0][0])
     plan_bytes = sum(len(to_json(vars(content))) + _ROW_BYTES for _, content in plan.placed)

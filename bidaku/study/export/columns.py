@@ -11,7 +11,7 @@ from bidaku.stimuli.invented_script import SCRIPT_COLUMN, SCRIPT_MEANING
 from bidaku.study.cells import located
 from bidaku.study.export.codable import require_codable
 from bidaku.study.export.codes import CodingScheme
-from bidaku.study.materials import Materials
+from bidaku.study.materials import AllMaterials
 from bidaku.study.materials.stored import materials_of
 from bidaku.study.plans.column_names import (
     ANSWER_MEANINGS,
@@ -157,7 +157,7 @@ def _made_columns(design: Design) -> dict[str, str]:
     return made
 
 
-def item_properties(study: Study, materials: Sequence[Sequence[Materials]] = ()) -> Sequence[str]:
+def item_properties(study: Study, materials: AllMaterials = ()) -> Sequence[str]:
     """Return the items' columns that reach the export."""
     if study.properties is not None:
         return study.properties

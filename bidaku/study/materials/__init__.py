@@ -1,6 +1,6 @@
 """What one variant of one cell fixes for its participants: words, sentences, foils, pictures."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from hashlib import sha256
@@ -76,6 +76,10 @@ class Materials:
         return [
             i for name, pool in self.pools.items() if name.split()[0] == phase.name for i in pool
         ]
+
+
+AllMaterials = Sequence[Sequence[Materials]]
+"""A study's materials, by cell and then by variant."""
 
 
 def pool_name(phase: Phase, part: int = 0, *, foils: bool = False) -> str:

@@ -8,7 +8,7 @@ from bidaku.options import SettingError
 from bidaku.stimuli.media.audio import Delivery, render
 from bidaku.stimuli.media.pictures import render_visual
 from bidaku.study.cells import Cell
-from bidaku.study.materials import Materials, possible_pictures, possible_sounds
+from bidaku.study.materials import AllMaterials, Materials, possible_pictures, possible_sounds
 from bidaku.study.study import Study
 
 T = TypeVar("T")
@@ -37,7 +37,7 @@ def render_one(study: Study, delivery: Delivery | None, name: str) -> tuple[str,
 
 def render_media(
     study: Study,
-    materials: Sequence[Sequence[Materials]],
+    materials: AllMaterials,
     store: Callable[[str, str, bytes], T],
     progress: Progress,
 ) -> list[list[ByPhase[T]]]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from bidaku.study.cells import Cell
-from bidaku.study.materials import Materials
+from bidaku.study.materials import AllMaterials, Materials
 from bidaku.study.materials.making import draw_materials
 from bidaku.study.study import Study
 
@@ -17,7 +17,7 @@ class _LaunchedCell(Cell):
     stored: Sequence[Materials]
 
 
-def with_stored(study: Study, materials: Sequence[Sequence[Materials]]) -> Study:
+def with_stored(study: Study, materials: AllMaterials) -> Study:
     """Return the study with these materials, which are by cell and then by variant."""
     study.folder.is_launched = True
     cells = (

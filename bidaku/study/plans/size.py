@@ -13,7 +13,7 @@ from bidaku.stimuli.sets import ItemSet
 from bidaku.stimuli.speech.kal.inventory import RATE
 from bidaku.stimuli.speech.prosody import length_ms, write_script
 from bidaku.study.cells import Cell
-from bidaku.study.materials import Materials, possible_sounds, seeded
+from bidaku.study.materials import AllMaterials, Materials, possible_sounds, seeded
 from bidaku.study.materials.making import draw_materials
 from bidaku.study.plans.plan import draw_plan
 from bidaku.study.study import Study
@@ -50,7 +50,7 @@ def draw_within_limits(study: Study) -> list[list[Materials]]:
     return drawn
 
 
-def distinct_sounds(study: Study, materials: Sequence[Sequence[Materials]]) -> Sounds:
+def distinct_sounds(study: Study, materials: AllMaterials) -> Sounds:
     sounds: Sounds = defaultdict(set)
     for cell, variants in zip(study.cells, materials, strict=True):
         for delivery, of_phase in _by_phase(cell, variants).values():

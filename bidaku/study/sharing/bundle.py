@@ -24,7 +24,8 @@ from bidaku.stimuli.media.videos import read_video
 from bidaku.study.changes import same_design
 from bidaku.study.export.used_columns import UsedColumns
 from bidaku.study.files.source import Source
-from bidaku.study.materials import Materials, possible_pictures, possible_sounds
+from bidaku.study.materials import AllMaterials, Materials, possible_pictures, possible_sounds
+from bidaku.study.materials.recorded_words import files_that_say, recorded_words
 from bidaku.study.materials.rendering import ByPhase, Progress
 from bidaku.study.materials.tables import files_by_pattern
 from bidaku.study.plans.plan import draw_plan
@@ -55,7 +56,7 @@ class Frozen:
 def shared_files(
     study: Study,
     assets: Sequence[str],
-    materials: Sequence[Sequence[Materials]],
+    materials: AllMaterials,
     media: Sequence[Sequence[ByPhase[T]]],
     fetch: Callable[[T], tuple[str, bytes]],
     *,
@@ -109,7 +110,7 @@ def frozen_stimuli(study: Study) -> Frozen | None:
         return None
     try:
         frozen = TypeAdapter(Frozen).validate_json(contents[MANIFEST])
-        if not _is_unchanged(study, frozen):
+        if not _is_unchanged(study, frozen) or _has_new_files(study, frozen):
             return None
         _require_whole(study, frozen)
     except (LookupError, UserError, ValueError):
@@ -123,13 +124,17 @@ def frozen_stimuli(study: Study) -> Frozen | None:
 
 def _is_unchanged(study: Study, frozen: Frozen) -> bool:
     contents = study.folder.contents
-    return (
-        same_design(load_study(Source.frozen(frozen.name, frozen.files)), study)
-        and frozen.assets.keys() >= set(files_by_pattern(study, study.folder.paths()))
-        and all(
-            name in contents and sha256(contents[name]).hexdigest() == digest
-            for name, digest in frozen.assets.items()
-        )
+    return same_design(load_study(Source.frozen(frozen.name, frozen.files)), study) and all(
+        name in contents and sha256(contents[name]).hexdigest() == digest
+        for name, digest in frozen.assets.items()
+    )
+
+
+def _has_new_files(study: Study, frozen: Frozen) -> bool:
+    """A pattern or a voice's folder takes up a new file with no change of settings."""
+    names, words = study.folder.paths(), recorded_words(study, frozen.materials)
+    return bool(
+        {*files_by_pattern(study, names), *files_that_say(words, names)} - set(frozen.assets)
     )
 
 

@@ -17,7 +17,7 @@ from bidaku.stimuli.items import Item
 from bidaku.stimuli.media.recorded_voice import SYLLABLE_ONSETS, is_table
 from bidaku.stimuli.speech.voice_marks import voices_in
 from bidaku.study.export.used_columns import UsedColumns
-from bidaku.study.materials import Materials, possible_sounds
+from bidaku.study.materials import AllMaterials, Materials, possible_sounds
 from bidaku.study.materials.tables import tables_in_use
 from bidaku.study.plans.column_names import property_name
 from bidaku.study.sharing.workbooks import workbook
@@ -27,14 +27,13 @@ from bidaku.tables.writing import padded
 
 Rows = list[tuple[str, ...]]
 """The header, then each row."""
-_Drawn = Sequence[Sequence[Materials]]
 _ONLY_SHEET = "Sheet1"
 _TWIN = "twin number"
 """Tells apart items that differed only in unused columns. Its space keeps it out of the export."""
 
 
 def shared_lists(
-    study: Study, assets: Collection[str], used: UsedColumns, materials: _Drawn = ()
+    study: Study, assets: Collection[str], used: UsedColumns, materials: AllMaterials = ()
 ) -> dict[str, bytes]:
     """Return the new content of each of the `assets` that is a table."""
     lists, read = {}, _columns_read(study, used)
@@ -111,7 +110,7 @@ def _columns_read(study: Study, used: UsedColumns) -> dict[str, dict[str | None,
     return read
 
 
-def _lists_of_recordings(study: Study, materials: _Drawn) -> set[str]:
+def _lists_of_recordings(study: Study, materials: AllMaterials) -> set[str]:
     """Return the lists from which any voice takes its recordings."""
     voices = (
         voice

@@ -6,7 +6,7 @@ from typing import Any
 
 from bidaku.notes import note
 from bidaku.study.export.columns import item_properties
-from bidaku.study.materials import WORDS_ALONE, Materials
+from bidaku.study.materials import WORDS_ALONE, AllMaterials
 from bidaku.study.materials.rendering import ByPhase
 from bidaku.study.plans.plan import draw_plan
 from bidaku.study.study import Study
@@ -24,7 +24,7 @@ def readable_name(name: str, suffix: str, content: bytes) -> str:
 
 def stimulus_lists(
     study: Study,
-    materials: Sequence[Sequence[Materials]],
+    materials: AllMaterials,
     media: Sequence[Sequence[ByPhase[str]]],
 ) -> dict[str, bytes]:
     """Return `words.csv`, and in `trials.csv` the first person's plan in each variant."""

@@ -13,7 +13,7 @@ from tests.support.builder import LISTED, Builder, copy_of, current, hidden, wor
 from tests.support.dashboard import contents
 from tests.support.media import recording, zipped
 from tests.support.pages import on_sqlite
-from tests.support.studies import TINY, join, link, tiny
+from tests.support.studies import TINY, join, link, study_of, tiny
 
 LONGER = TINY.replace("sentences: 3", "sentences: 4")
 ONE_WORD = TINY.replace("[2, 2, 3]", "[2]")
@@ -208,6 +208,20 @@ def test_an_upload_that_fits_a_pattern_waits_as_a_change(lab, admin):
         admin.send("build", to=decision)
         assert (current(lab).version, copy_of(lab).changed) == (version, [])
     assert "ku" in str(contents(lab)["variants"][-1].media)
+
+
+@on_sqlite
+def test_a_new_recording_waits_as_a_change_only_if_the_voice_would_say_it(lab, admin):
+    spoken = "items: {rows: [{form: [ˈba.ku]}]}\nvoice: {recordings: .}"
+    text = f"title: T\nparticipants_per_cell: 2\nphases: [{{name: a, task: listen}}]\n{spoken}"
+    launch(lab, study_of(text, "tiny", {"ba.wav": recording(), "ku.wav": recording(hz=300)}))
+    admin.upload({"ˈku.wav": recording(hz=660)})
+    assert not copy_of(lab).changed
+    admin.upload({"ˈba.wav": recording(hz=880)})
+    assert copy_of(lab).changed == ["ˈba.wav"]
+    assert "ˈba.wav" in admin.get("/studies/tiny/build").text
+    admin.send("build", to="apply")
+    assert (current(lab).version, copy_of(lab).changed) == (2, [])
 
 
 @on_sqlite

@@ -18,7 +18,7 @@ from bidaku.tables import parse_table
 from tests.support.dashboard import contents
 from tests.support.media import picture, recording, video, zipped
 from tests.support.pages import on_sqlite
-from tests.support.studies import finish, join, open_trials, rows_of, tiny
+from tests.support.studies import finish, join, open_trials, rows_of, study_of, tiny
 
 ASSETS = {
     "list.csv": b"sound,picture\nba.ogg,a.png",
@@ -107,6 +107,15 @@ def test_a_shared_study_that_was_edited_is_made_afresh(lab, tmp_path):
     files = files_of(lab, launch(lab, tiny()))
     files["tiny.yaml"] = files["tiny.yaml"].replace(b"sentences: 3", b"sentences: 5")
     assert len(open_trials(lab, join(lab, launch(lab, loaded(files, tmp_path))))) == 5
+
+
+@on_sqlite
+def test_a_shared_study_is_made_afresh_if_its_voice_finds_a_new_recording(lab, tmp_path):
+    spoken = "items: {rows: [{form: ˈba}]}\nvoice: {recordings: .}"
+    text = f"title: T\nparticipants_per_cell: 2\nphases: [{{name: a, task: listen}}]\n{spoken}"
+    files = files_of(lab, launch(lab, study_of(text, "tiny", {"ba.wav": recording()})))
+    assert frozen_stimuli(loaded(files | {"ˈku.wav": recording(hz=660)}, tmp_path))
+    assert not frozen_stimuli(loaded(files | {"ˈba.wav": recording(hz=880)}, tmp_path))
 
 
 @on_sqlite
