@@ -188,7 +188,7 @@ def test_a_draw_that_the_grammar_cannot_give_is_refused(items, settings, said):
 
 def test_a_deal_is_each_participants_own_and_holds_in_every_phase_and_foil():
     study = designed(
-        "{name: a, task: listen, show: meaning}",
+        "{name: a, task: listen, show: meaning, items: {sentences: 20}}",
         "{name: b, task: choice, items: {from: nouns, foils: {of: picture}}}",
         items=MARKED[:-1] + ', columns: {meaning: "{nouns_picture}"}}',
         tables=DEALT,
@@ -292,6 +292,29 @@ def test_a_setting_that_a_deal_would_falsify_is_refused(dealt, settings, said):
     items = f"{{rows: [{{form: ba.di, kind: a}}, {{form: ku.po, kind: b}}], deal: {dealt}}}"
     with pytest.raises(UserError, match=rf"design.yaml:\d+: .*{said}"):
         forms(items, f"{{name: a, task: yes-no, items: {{{settings}}}}}")
+
+
+@pytest.mark.parametrize(
+    ("training", "items", "is_unused"),
+    [
+        ("items", MARKED, True),
+        ("copy", MARKED, True),
+        ("{sentences: 20}", MARKED, False),
+        ("{stream: 20}", MARKED, False),
+        ("{from: copy, count: 10}", MARKED, False),
+        ("items", MARKED.replace("{grammar", "{count: 10, grammar"), False),
+        ("items", MARKED.replace("40", "60"), False),
+    ],
+)
+def test_the_check_warns_of_weights_that_no_phase_draws_by(training, items, is_unused):
+    study = designed(
+        f"{{name: a, task: listen, items: {training}}}",
+        "{name: b, task: yes-no, items: items}",
+        items=items,
+        tables=f"{{{NOUNS}, {VERBS}, copy: {{from: items}}}}",
+    )
+    said = [str(each) for each in review(study).warnings if each.name == "unused-weights"]
+    assert ["`marker`" in each for each in said] == [True] * is_unused
 
 
 def test_the_check_the_codebook_and_the_methods_say_what_the_grammar_did():

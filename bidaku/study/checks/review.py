@@ -14,12 +14,12 @@ from bidaku.study.checks.features import feature_cues
 from bidaku.study.checks.file_findings import file_findings
 from bidaku.study.checks.findings import Finding, Remark, merge, span
 from bidaku.study.checks.planned_runs import PlannedCell, plan_cell
-from bidaku.study.checks.proportions import proportions
+from bidaku.study.checks.proportions import proportions, unused_weights
 from bidaku.study.checks.real_words import known_words, real_words
 from bidaku.study.checks.trained_items import trained_items
 from bidaku.study.checks.transitions import transitions, undotted_words
 from bidaku.study.export.columns import require_distinct_columns
-from bidaku.study.materials import Materials
+from bidaku.study.materials import AllMaterials, Materials
 from bidaku.study.materials.stored import stored_materials
 from bidaku.study.plans.size import draw_within_limits
 from bidaku.study.settings.check_catalogue import TITLES
@@ -30,13 +30,13 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _Remarks = Iterator[tuple[PlannedCell | None, Remark]]
-_Drawn = Sequence[Sequence[Materials]]
 _OF_EACH_CELL = (
     leakage.doubtful_claims,
     leakage.overlap,
     transitions,
     undotted_words,
     proportions,
+    unused_weights,
     order.repeats,
     order.uneven_blocks,
     foils.foil_frequency,
@@ -59,7 +59,7 @@ class Review:
     findings: Sequence[Finding]
     """The gravest first."""
     lengths: Sequence[length.Length]
-    materials: _Drawn
+    materials: AllMaterials
 
     @property
     def blocking(self) -> list[Finding]:
@@ -84,7 +84,7 @@ class Review:
         return "\n".join([heading, *lines])
 
 
-def check_study(study: Study, materials: _Drawn | None = None) -> list[list[Materials]]:
+def check_study(study: Study, materials: AllMaterials | None = None) -> list[list[Materials]]:
     """Return the materials of each variant of each cell, or raise the first mistake."""
     groups = _groups(study, materials or draw_within_limits(study))
     with located(study.cells[0].lines):
@@ -95,7 +95,7 @@ def check_study(study: Study, materials: _Drawn | None = None) -> list[list[Mate
     return [list(group.variants) for group in groups]
 
 
-def review(study: Study, materials: _Drawn | None = None) -> Review:
+def review(study: Study, materials: AllMaterials | None = None) -> Review:
     """Check a study's design for confounds and mistakes, and estimate its length.
 
     Parameters
@@ -139,13 +139,13 @@ def review(study: Study, materials: _Drawn | None = None) -> Review:
     return Review(findings, lengths, [group.variants for group in groups])
 
 
-def given_materials(study: Study) -> _Drawn:
+def given_materials(study: Study) -> AllMaterials:
     """Return the materials stored with a launched or shared study, or else draw them."""
     frozen = frozen_stimuli(study)
     return frozen.materials if frozen else stored_materials(study) or draw_within_limits(study)
 
 
-def _groups(study: Study, materials: _Drawn) -> list[PlannedCell]:
+def _groups(study: Study, materials: AllMaterials) -> list[PlannedCell]:
     require_distinct_columns(study)
     return [plan_cell(study, *each) for each in zip(study.cells, materials, strict=True)]
 

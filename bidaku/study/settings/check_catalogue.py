@@ -21,6 +21,7 @@ TITLES: dict[Severity, dict[str, str]] = {
         "undotted-words": "Some words have no dots between their syllables",
         "repeats": "A word comes twice running",
         "uneven-blocks": "Participants get different mixes",
+        "unused-weights": "A grammar's weights have no effect",
         "feature-cue": "A feature gives the words away",
         "stream-edges": "A stream starts and stops abruptly",
         "stream-gaps": "Silence in the recordings marks the words",
