@@ -189,8 +189,10 @@ def add(
     [added] = _ADD.run(connection, run | block)
     is_heir = bool(study.shared.chains) and about["kind"] in ("person", "simulated")
     if is_heir or any(gate.waits_for == "partner" for gate in gates_of(plan)):
-        place = {"generation": generation.number if is_heir else None, "standing": "held"}
-        connection.execute(insert(places), {"run_id": added.id, "pool_id": pool_id, **place})
+        number = generation.number if is_heir else None
+        place = {"generation": number, "authors": generation.authors}
+        held = {"run_id": added.id, "pool_id": pool_id, "standing": "held"}
+        connection.execute(insert(places), {**held, **place})
     return int(added.id)
 
 

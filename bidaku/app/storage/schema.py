@@ -307,6 +307,8 @@ places = Table(
     Column("waits_since", Integer),
     # What the run was last shown of a turn, with the score so far.
     Column("outcome", JSON(none_as_null=True)),
+    # For each meaning, the run whose answer this one was taught as its label.
+    Column("authors", JSON(none_as_null=True)),
 )
 
 # Each language that a chain has passed on. A chain is a pool.
@@ -320,6 +322,8 @@ generations = Table(
     _needed("language", JSON),
     _needed("is_approved", Boolean),
     _needed("created_at", DateTime),
+    # For each meaning, the run whose answer its label is. The study's own labels have none.
+    Column("authors", JSON(none_as_null=True)),
     UniqueConstraint("pool_id", "number"),
     # An old page must not approve the generation that has replaced the one that it showed.
     sqlite_autoincrement=True,

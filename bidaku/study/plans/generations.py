@@ -26,6 +26,8 @@ class Generation(NamedTuple):
     number: int = 1
     language: Language | None = None
     """What the generation before it produced. The first learns the variant's own."""
+    authors: Mapping[str, int] = {}
+    """For each meaning whose label is a stored run's answer, that run's id."""
 
 
 FIRST_GENERATION = Generation()

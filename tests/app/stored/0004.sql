@@ -12,7 +12,7 @@ CREATE TABLE bonus_lists (
 	CONSTRAINT pk_bonus_lists PRIMARY KEY (id), 
 	CONSTRAINT fk_bonus_lists_study_id FOREIGN KEY(study_id) REFERENCES studies (id) ON DELETE CASCADE
 );
-INSERT INTO "bonus_lists" VALUES(1,1,'sona','2027-01-04 16:57:34.944618');
+INSERT INTO "bonus_lists" VALUES(1,1,'sona','2027-01-04 17:40:44.665784');
 CREATE TABLE bonus_payments (
 	id INTEGER NOT NULL, 
 	list_id INTEGER NOT NULL, 
@@ -35,7 +35,7 @@ CREATE TABLE codes (
 	coded_at DATETIME NOT NULL, 
 	CONSTRAINT fk_codes_run_id FOREIGN KEY(run_id) REFERENCES runs (id) ON DELETE CASCADE
 );
-INSERT INTO "codes" VALUES(1,4,3,'transcription','sample','ba',0,'2027-01-04 16:57:35.519058');
+INSERT INTO "codes" VALUES(1,4,3,'transcription','sample','ba',0,'2027-01-04 17:40:44.972533');
 CREATE TABLE decisions (
 	run_id INTEGER NOT NULL, 
 	phase TEXT NOT NULL, 
@@ -53,13 +53,13 @@ CREATE TABLE drafts (
 	CONSTRAINT pk_drafts PRIMARY KEY (study_id), 
 	CONSTRAINT fk_drafts_study_id FOREIGN KEY(study_id) REFERENCES studies (id) ON DELETE CASCADE
 );
-INSERT INTO "drafts" VALUES(1,'{"tiny.yaml":"title: A tiny study\ncontact: lab@example.org\nlanguage:\n  words: {lengths: [2, 2, 3], variants: 2, unlike: none}\n  sentence_length: 2\nvoice: {consonant_ms: 20, vowel_ms: 40}\nphases:\n  - {name: consent, task: consent, text: Do you agree?}\n  - {name: sound, task: sound-check, rule: {attempts: 1}}\n  - {name: hear, task: listen, items: {sentences: 1}}\n  - {name: segment, task: boundaries, items: {sentences: 1}}\n  - {name: pick, task: choice, items: {words: 1, foils: non-words}}\n  - {name: judge, task: yes-no, items: {words: 1}}\n  - {name: ask, task: form, questions: [{name: speaks, ask: Which language?, required: yes}]}\ndebrief: Reworded.\nfactors: {group: [ʃ]}\nparticipants_per_cell: 3\nbonuses: [{amount: 1, phase: pick, top: 1}]\n"}','{}','1f8a7b76bfce3603');
+INSERT INTO "drafts" VALUES(1,'{"tiny.yaml":"title: A tiny study\ncontact: lab@example.org\nlanguage:\n  words: {lengths: [2, 2, 3], variants: 2, unlike: none}\n  sentence_length: 2\nvoice: {consonant_ms: 20, vowel_ms: 40}\nphases:\n  - {name: consent, task: consent, text: Do you agree?}\n  - {name: sound, task: sound-check, rule: {attempts: 1}}\n  - {name: hear, task: listen, items: {sentences: 1}}\n  - {name: segment, task: boundaries, items: {sentences: 1}}\n  - {name: pick, task: choice, items: {words: 1, foils: non-words}}\n  - {name: judge, task: yes-no, items: {words: 1}}\n  - {name: ask, task: form, questions: [{name: speaks, ask: Which language?, required: yes}]}\ndebrief: Reworded.\nfactors: {group: [ʃ]}\nparticipants_per_cell: 3\nbonuses: [{amount: 1, phase: pick, top: 1}]\n"}','{}','aa331da8f3d89371');
 CREATE TABLE facts (
 	name TEXT NOT NULL, 
 	value TEXT NOT NULL, 
 	CONSTRAINT pk_facts PRIMARY KEY (name)
 );
-INSERT INTO "facts" VALUES('secret','83e93bb24984c9d5e6e1491f579e6f96c6530b6a64a7129af463907bf31ef4b6');
+INSERT INTO "facts" VALUES('secret','1bb6b1c17587f694051a20a55d06aa4ad56c239a61d5046dfd893e1575d21e9e');
 CREATE TABLE generations (
 	id INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT, 
 	pool_id INTEGER NOT NULL, 
@@ -67,12 +67,12 @@ CREATE TABLE generations (
 	run_id INTEGER, 
 	language JSON NOT NULL, 
 	is_approved BOOLEAN NOT NULL, 
-	created_at DATETIME NOT NULL, 
+	created_at DATETIME NOT NULL, authors JSON, 
 	CONSTRAINT fk_generations_pool_id FOREIGN KEY(pool_id) REFERENCES pools (id) ON DELETE CASCADE, 
 	CONSTRAINT fk_generations_run_id FOREIGN KEY(run_id) REFERENCES runs (id) ON DELETE SET NULL, 
 	CONSTRAINT uq_generations_pool_id_number UNIQUE (pool_id, number)
 );
-INSERT INTO "generations" VALUES(1,25,1,4,'[["one","kupo"],["two","badi"]]',1,'2027-01-04 16:57:35.504185');
+INSERT INTO "generations" VALUES(1,25,1,4,'[["one","kupo"],["two","badi"]]',1,'2027-01-04 17:40:44.970453','{"one":4,"two":4}');
 CREATE TABLE identities (
 	run_id INTEGER NOT NULL, 
 	study_id INTEGER NOT NULL, 
@@ -94,7 +94,7 @@ CREATE TABLE invitations (
 	CONSTRAINT pk_invitations PRIMARY KEY (token_hash), 
 	CONSTRAINT fk_invitations_user_id FOREIGN KEY(user_id) REFERENCES users (id) ON DELETE CASCADE
 );
-INSERT INTO "invitations" VALUES('c681be2e76ef53ea0872878621bd230914f6326bb7b7e9eeecb9ff2babd92317',NULL,0,'2027-01-11 16:57:33.187067',0);
+INSERT INTO "invitations" VALUES('d5a76dd21203fe58ed073c5c4ce808d437b0e891306acd90dcec1ec86d8a7055',NULL,0,'2027-01-11 17:40:43.572334',0);
 CREATE TABLE job_files (
 	job_id INTEGER NOT NULL, 
 	name TEXT NOT NULL, 
@@ -121,7 +121,7 @@ CREATE TABLE jobs (
 	CONSTRAINT fk_jobs_user_id FOREIGN KEY(user_id) REFERENCES users (id) ON DELETE CASCADE, 
 	CONSTRAINT fk_jobs_workspace_id FOREIGN KEY(workspace_id) REFERENCES workspaces (id) ON DELETE CASCADE
 );
-INSERT INTO "jobs" VALUES(1,'charts',1,NULL,NULL,'sample','{}','done',0,0,NULL,'{"charts":[]}','2027-01-04 16:57:35.091131');
+INSERT INTO "jobs" VALUES(1,'charts',1,NULL,NULL,'sample','{}','done',0,0,NULL,'{"charts":[]}','2027-01-04 17:40:44.722931');
 CREATE TABLE links (
 	token TEXT NOT NULL, 
 	study_id INTEGER NOT NULL, 
@@ -130,31 +130,31 @@ CREATE TABLE links (
 	CONSTRAINT fk_links_study_id FOREIGN KEY(study_id) REFERENCES studies (id) ON DELETE CASCADE, 
 	CONSTRAINT uq_links_study_id_recruiter UNIQUE (study_id, recruiter)
 );
-INSERT INTO "links" VALUES('7338c4c7a092f886',1,'plain');
-INSERT INTO "links" VALUES('d23c1592005fb5c9',1,'prolific');
-INSERT INTO "links" VALUES('068e2eb7e917df8d',1,'sona');
-INSERT INTO "links" VALUES('70e09357a4b0df53',1,'mturk');
-INSERT INTO "links" VALUES('b2f041f02966f1e9',1,'supervised');
-INSERT INTO "links" VALUES('528a11c84de5005f',1,'other');
-INSERT INTO "links" VALUES('19bd78009ffe2074',2,'plain');
-INSERT INTO "links" VALUES('8428a8c37d49f308',2,'prolific');
-INSERT INTO "links" VALUES('e0d4abfe0b4e24b7',2,'sona');
-INSERT INTO "links" VALUES('89e8cb820a6f1c17',2,'mturk');
-INSERT INTO "links" VALUES('61d08a2f695542ad',2,'supervised');
-INSERT INTO "links" VALUES('609bc178896961fa',2,'other');
-INSERT INTO "links" VALUES('a20464ec004eec93',3,'plain');
-INSERT INTO "links" VALUES('a27111adce214bc5',3,'prolific');
-INSERT INTO "links" VALUES('4ac02611894900f6',3,'sona');
-INSERT INTO "links" VALUES('a6421ff103e5a789',3,'mturk');
-INSERT INTO "links" VALUES('d45879499a218ad3',3,'supervised');
-INSERT INTO "links" VALUES('2dc4376076f02b51',3,'other');
+INSERT INTO "links" VALUES('1e4187cbd565f20b',1,'plain');
+INSERT INTO "links" VALUES('8a7f9ffa3a8507a9',1,'prolific');
+INSERT INTO "links" VALUES('cd0c4d804d011591',1,'sona');
+INSERT INTO "links" VALUES('e60aabe59ec50ee7',1,'mturk');
+INSERT INTO "links" VALUES('a21d7f0398a9a2ce',1,'supervised');
+INSERT INTO "links" VALUES('f378a26d47e97801',1,'other');
+INSERT INTO "links" VALUES('37cdd18149cb47b5',2,'plain');
+INSERT INTO "links" VALUES('093a3b66d9a373a7',2,'prolific');
+INSERT INTO "links" VALUES('8961f0b288d80d31',2,'sona');
+INSERT INTO "links" VALUES('765f4193f1bdbc00',2,'mturk');
+INSERT INTO "links" VALUES('97ba20a32995e913',2,'supervised');
+INSERT INTO "links" VALUES('40a66c6b3d888d84',2,'other');
+INSERT INTO "links" VALUES('687ec495d5883f41',3,'plain');
+INSERT INTO "links" VALUES('2299aee834577ae4',3,'prolific');
+INSERT INTO "links" VALUES('dfd909f8a58c27e3',3,'sona');
+INSERT INTO "links" VALUES('189eb04ef0ff9be9',3,'mturk');
+INSERT INTO "links" VALUES('ef910f907b565e76',3,'supervised');
+INSERT INTO "links" VALUES('e2da53d488d26aa5',3,'other');
 CREATE TABLE login_attempts (
 	id INTEGER NOT NULL, 
 	name_hash TEXT NOT NULL, 
 	made_at DATETIME NOT NULL, 
 	CONSTRAINT pk_login_attempts PRIMARY KEY (id)
 );
-INSERT INTO "login_attempts" VALUES(1,'af2bdbe1aa9b6ec1e2ade1d694f41fc71a831d0268e9891562113d8a62add1bf','2027-01-04 16:57:33.190322');
+INSERT INTO "login_attempts" VALUES(1,'af2bdbe1aa9b6ec1e2ade1d694f41fc71a831d0268e9891562113d8a62add1bf','2027-01-04 17:40:43.576380');
 CREATE TABLE members (
 	study_id INTEGER NOT NULL, 
 	user_id INTEGER NOT NULL, 
@@ -186,13 +186,13 @@ CREATE TABLE places (
 	leads BOOLEAN, 
 	wait_until DATETIME, 
 	waits_since INTEGER, 
-	outcome JSON, 
+	outcome JSON, authors JSON, 
 	CONSTRAINT pk_places PRIMARY KEY (run_id), 
 	CONSTRAINT fk_places_run_id FOREIGN KEY(run_id) REFERENCES runs (id) ON DELETE CASCADE, 
 	CONSTRAINT fk_places_pool_id FOREIGN KEY(pool_id) REFERENCES pools (id) ON DELETE CASCADE, 
 	CONSTRAINT fk_places_partner_id FOREIGN KEY(partner_id) REFERENCES runs (id) ON DELETE SET NULL
 );
-INSERT INTO "places" VALUES(4,25,1,'passed',NULL,NULL,NULL,NULL,NULL,NULL,NULL);
+INSERT INTO "places" VALUES(4,25,1,'passed',NULL,NULL,NULL,NULL,NULL,NULL,NULL,'{}');
 CREATE TABLE plans (
 	id INTEGER NOT NULL, 
 	pool_id INTEGER NOT NULL, 
@@ -279,21 +279,21 @@ CREATE TABLE responses (
  WITHOUT ROWID
 
 ;
-INSERT INTO "responses" VALUES(1,1,'agreed',NULL,'{}',NULL,0,0,0,0,NULL,0,'2027-01-04 16:57:34.750641');
-INSERT INTO "responses" VALUES(1,2,'music',1,'{}',NULL,0,0,0,0,NULL,0,'2027-01-04 16:57:34.765802');
-INSERT INTO "responses" VALUES(1,3,'',NULL,'{}',NULL,0,0,0,0,NULL,0,'2027-01-04 16:57:34.775418');
-INSERT INTO "responses" VALUES(1,4,'mo.da ti.ra',1,'{"token_precision":1.0,"token_recall":1.0,"token_f":1.0,"boundary_precision":1.0,"boundary_recall":1.0,"boundary_f":1.0}',NULL,0,0,0,0,NULL,0,'2027-01-04 16:57:34.779303');
-INSERT INTO "responses" VALUES(1,5,'pa.ne.go',1,'{}',NULL,0,0,0,0,NULL,0,'2027-01-04 16:57:34.783147');
-INSERT INTO "responses" VALUES(1,6,'yes',NULL,'{}',NULL,0,0,0,0,NULL,0,'2027-01-04 16:57:34.784323');
-INSERT INTO "responses" VALUES(1,7,'{"speaks": "English"}',NULL,'{}',NULL,0,0,0,0,NULL,0,'2027-01-04 16:57:34.788192');
-INSERT INTO "responses" VALUES(2,1,'agreed',NULL,'{}',NULL,0,0,0,0,NULL,0,'2027-01-04 16:57:34.909690');
-INSERT INTO "responses" VALUES(3,1,'agreed',NULL,'{}',NULL,0,0,0,0,NULL,0,'2027-01-04 16:57:35.248496');
-INSERT INTO "responses" VALUES(3,2,'',NULL,'{}',NULL,0,0,0,0,NULL,0,'2027-01-04 16:57:35.259371');
-INSERT INTO "responses" VALUES(4,1,'',NULL,'{}',NULL,0,0,0,0,NULL,0,'2027-01-04 16:57:35.419356');
-INSERT INTO "responses" VALUES(4,2,'',NULL,'{}',NULL,0,0,0,0,NULL,0,'2027-01-04 16:57:35.425202');
-INSERT INTO "responses" VALUES(4,3,'',NULL,'{"measured timing":{"recording":"4-3.wav","recording_start_ms":0,"recording_ms":100.0,"speech_onset_ms":null,"peak_db":-12.0,"sample_rate":16000,"microphone_processing":"unknown","input_latency_ms":null}}',NULL,0,0,0,0,NULL,0,'2027-01-04 16:57:35.457582');
-INSERT INTO "responses" VALUES(4,4,'kupo',1,'{"similarity":1.0,"edit_distance":0,"normalised_distance":0.0,"syllable_recall":1.0,"bigram_recall":1.0,"trigram_recall":null}',NULL,0,0,0,0,NULL,0,'2027-01-04 16:57:35.490053');
-INSERT INTO "responses" VALUES(4,5,'badi',1,'{"similarity":1.0,"edit_distance":0,"normalised_distance":0.0,"syllable_recall":1.0,"bigram_recall":1.0,"trigram_recall":null}',NULL,0,0,0,0,NULL,0,'2027-01-04 16:57:35.491206');
+INSERT INTO "responses" VALUES(1,1,'agreed',NULL,'{}',NULL,0,0,0,0,NULL,0,'2027-01-04 17:40:44.490815');
+INSERT INTO "responses" VALUES(1,2,'music',1,'{}',NULL,0,0,0,0,NULL,0,'2027-01-04 17:40:44.504732');
+INSERT INTO "responses" VALUES(1,3,'',NULL,'{}',NULL,0,0,0,0,NULL,0,'2027-01-04 17:40:44.519319');
+INSERT INTO "responses" VALUES(1,4,'mo.da ti.ra',1,'{"token_precision":1.0,"token_recall":1.0,"token_f":1.0,"boundary_precision":1.0,"boundary_recall":1.0,"boundary_f":1.0}',NULL,0,0,0,0,NULL,0,'2027-01-04 17:40:44.522479');
+INSERT INTO "responses" VALUES(1,5,'pa.ne.go',1,'{}',NULL,0,0,0,0,NULL,0,'2027-01-04 17:40:44.524902');
+INSERT INTO "responses" VALUES(1,6,'yes',NULL,'{}',NULL,0,0,0,0,NULL,0,'2027-01-04 17:40:44.525998');
+INSERT INTO "responses" VALUES(1,7,'{"speaks": "English"}',NULL,'{}',NULL,0,0,0,0,NULL,0,'2027-01-04 17:40:44.532583');
+INSERT INTO "responses" VALUES(2,1,'agreed',NULL,'{}',NULL,0,0,0,0,NULL,0,'2027-01-04 17:40:44.652792');
+INSERT INTO "responses" VALUES(3,1,'agreed',NULL,'{}',NULL,0,0,0,0,NULL,0,'2027-01-04 17:40:44.808091');
+INSERT INTO "responses" VALUES(3,2,'',NULL,'{}',NULL,0,0,0,0,NULL,0,'2027-01-04 17:40:44.811648');
+INSERT INTO "responses" VALUES(4,1,'',NULL,'{}',NULL,0,0,0,0,NULL,0,'2027-01-04 17:40:44.911191');
+INSERT INTO "responses" VALUES(4,2,'',NULL,'{}',NULL,0,0,0,0,NULL,0,'2027-01-04 17:40:44.912153');
+INSERT INTO "responses" VALUES(4,3,'',NULL,'{"measured timing":{"recording":"4-3.wav","recording_start_ms":0,"recording_ms":100.0,"speech_onset_ms":null,"peak_db":-12.0,"sample_rate":16000,"microphone_processing":"unknown","input_latency_ms":null}}',NULL,0,0,0,0,NULL,0,'2027-01-04 17:40:44.941385');
+INSERT INTO "responses" VALUES(4,4,'kupo',1,'{"similarity":1.0,"edit_distance":0,"normalised_distance":0.0,"syllable_recall":1.0,"bigram_recall":1.0,"trigram_recall":null}',NULL,0,0,0,0,NULL,0,'2027-01-04 17:40:44.961783');
+INSERT INTO "responses" VALUES(4,5,'badi',1,'{"similarity":1.0,"edit_distance":0,"normalised_distance":0.0,"syllable_recall":1.0,"bigram_recall":1.0,"trigram_recall":null}',NULL,0,0,0,0,NULL,0,'2027-01-04 17:40:44.963263');
 CREATE TABLE revisions (
 	version_id INTEGER NOT NULL, 
 	number INTEGER NOT NULL, 
@@ -303,7 +303,7 @@ CREATE TABLE revisions (
 	CONSTRAINT pk_revisions PRIMARY KEY (version_id, number), 
 	CONSTRAINT fk_revisions_version_id FOREIGN KEY(version_id) REFERENCES versions (id) ON DELETE CASCADE
 );
-INSERT INTO "revisions" VALUES(1,1,'{"tiny.yaml":"title: A tiny study\ncontact: lab@example.org\nlanguage:\n  words: {lengths: [2, 2, 3], variants: 2, unlike: none}\n  sentence_length: 2\nvoice: {consonant_ms: 20, vowel_ms: 40}\nphases:\n  - {name: consent, task: consent, text: Do you agree?}\n  - {name: sound, task: sound-check, rule: {attempts: 1}}\n  - {name: hear, task: listen, items: {sentences: 1}}\n  - {name: segment, task: boundaries, items: {sentences: 1}}\n  - {name: pick, task: choice, items: {words: 1, foils: non-words}}\n  - {name: judge, task: yes-no, items: {words: 1}}\n  - {name: ask, task: form, questions: [{name: speaks, ask: Which language?, required: yes}]}\nfactors: {group: [ʃ]}\nparticipants_per_cell: 3\nbonuses: [{amount: 1, phase: pick, top: 1}]\n"}','a2793cc1dab4c11a','2027-01-04 16:57:34.882218',NULL);
+INSERT INTO "revisions" VALUES(1,1,'{"tiny.yaml":"title: A tiny study\ncontact: lab@example.org\nlanguage:\n  words: {lengths: [2, 2, 3], variants: 2, unlike: none}\n  sentence_length: 2\nvoice: {consonant_ms: 20, vowel_ms: 40}\nphases:\n  - {name: consent, task: consent, text: Do you agree?}\n  - {name: sound, task: sound-check, rule: {attempts: 1}}\n  - {name: hear, task: listen, items: {sentences: 1}}\n  - {name: segment, task: boundaries, items: {sentences: 1}}\n  - {name: pick, task: choice, items: {words: 1, foils: non-words}}\n  - {name: judge, task: yes-no, items: {words: 1}}\n  - {name: ask, task: form, questions: [{name: speaks, ask: Which language?, required: yes}]}\nfactors: {group: [ʃ]}\nparticipants_per_cell: 3\nbonuses: [{amount: 1, phase: pick, top: 1}]\n"}','a6fad8f7454e5b64','2027-01-04 17:40:44.634951',NULL);
 CREATE TABLE runs (
 	id INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT, 
 	token TEXT NOT NULL, 
@@ -330,10 +330,10 @@ CREATE TABLE runs (
 	CONSTRAINT uq_runs_plan_id UNIQUE (plan_id), 
 	CONSTRAINT uq_runs_token UNIQUE (token)
 );
-INSERT INTO "runs" VALUES(1,'a7ed5de2f0730802fdb4278a5f5c6f17',1,2,1,'person','complete',NULL,NULL,'8RFKGV4R',3,7,0,7,0,NULL,'2027-01-04 16:57:34.743514','2027-01-04 16:57:34.788192','2027-01-04 16:57:34.788333',1,NULL,NULL);
-INSERT INTO "runs" VALUES(2,'956e9a272dc8cfb0140fd5c065e17a6f',1,1,2,'person','active',NULL,NULL,'DCDUZMWF',1,2,1,1,0,NULL,'2027-01-04 16:57:34.909415','2027-01-04 16:57:34.909690',NULL,2,NULL,NULL);
-INSERT INTO "runs" VALUES(3,'ccccb5c8a1265d1d71fd790c38fbfb2c',2,10,3,'person','paused',NULL,NULL,'C279A3DV',3,2,0,2,0,NULL,'2027-01-04 16:57:35.245365','2027-01-04 16:57:35.259371',NULL,1,NULL,NULL);
-INSERT INTO "runs" VALUES(4,'308ca47df8c051b2639d326434f57412',3,25,4,'person','complete',NULL,NULL,'DYXVGKFQ',1,5,0,5,0,NULL,'2027-01-04 16:57:35.411020','2027-01-04 16:57:35.491206','2027-01-04 16:57:35.491351',1,NULL,NULL);
+INSERT INTO "runs" VALUES(1,'f222660d3d645553ba7af7acbef9a82b',1,2,1,'person','complete',NULL,NULL,'CYVV93S6',3,7,0,7,0,NULL,'2027-01-04 17:40:44.471978','2027-01-04 17:40:44.532583','2027-01-04 17:40:44.532708',1,NULL,NULL);
+INSERT INTO "runs" VALUES(2,'58b387a22a9c2bd2e4d96ade6c07d0db',1,1,2,'person','active',NULL,NULL,'26W24MJB',1,2,1,1,0,NULL,'2027-01-04 17:40:44.652537','2027-01-04 17:40:44.652792',NULL,2,NULL,NULL);
+INSERT INTO "runs" VALUES(3,'b665c2c82f002c8e7513cc647816db12',2,10,3,'person','paused',NULL,NULL,'7KDA2KFZ',3,2,0,2,0,NULL,'2027-01-04 17:40:44.807872','2027-01-04 17:40:44.811648',NULL,1,NULL,NULL);
+INSERT INTO "runs" VALUES(4,'c665cbb52ccae9ef4a039cc3ca5d4fa6',3,25,4,'person','complete',NULL,NULL,'WDHMQVRN',1,5,0,5,0,NULL,'2027-01-04 17:40:44.907094','2027-01-04 17:40:44.963263','2027-01-04 17:40:44.963408',1,NULL,NULL);
 CREATE TABLE sittings (
 	run_id INTEGER NOT NULL, 
 	number INTEGER NOT NULL, 
@@ -346,7 +346,7 @@ CREATE TABLE sittings (
 	CONSTRAINT pk_sittings PRIMARY KEY (run_id, number), 
 	CONSTRAINT fk_sittings_run_id FOREIGN KEY(run_id) REFERENCES runs (id) ON DELETE CASCADE
 );
-INSERT INTO "sittings" VALUES(3,2,'HVD6DPAC','2027-01-04 16:57:35.260514','2027-01-05 04:57:35.260514','2027-01-05 16:57:35.260514',NULL,NULL);
+INSERT INTO "sittings" VALUES(3,2,'4SDJ5KXW','2027-01-04 17:40:44.815802','2027-01-05 05:40:44.815802','2027-01-05 17:40:44.815802',NULL,NULL);
 CREATE TABLE studies (
 	id INTEGER NOT NULL, 
 	name TEXT NOT NULL, 
@@ -360,9 +360,9 @@ CREATE TABLE studies (
 	CONSTRAINT uq_studies_name UNIQUE (name), 
 	CONSTRAINT uq_studies_pilot_key UNIQUE (pilot_key)
 );
-INSERT INTO "studies" VALUES(1,'tiny','open',1,'31334d9985e765600715c3549f59c09e','2027-01-04 16:57:34.684280',29984697,2,NULL);
-INSERT INTO "studies" VALUES(2,'days','open',1,'dd0556bb6d8115145728a20c85896dc7','2027-01-04 16:57:35.215938',29984697,1,NULL);
-INSERT INTO "studies" VALUES(3,'chain','open',1,'715ae1c02e58c9e24ecc509de701a713','2027-01-04 16:57:35.375575',29984697,1,NULL);
+INSERT INTO "studies" VALUES(1,'tiny','open',1,'0c531b9423e32b1902e6c93c6f6d8ffa','2027-01-04 17:40:44.408562',29984740,2,NULL);
+INSERT INTO "studies" VALUES(2,'days','open',1,'b0ef66aba345d4e06631be2ca2e1be42','2027-01-04 17:40:44.791848',29984740,1,NULL);
+INSERT INTO "studies" VALUES(3,'chain','open',1,'725daa45dccdb5053c0bfc51354f7a36','2027-01-04 17:40:44.883374',29984740,1,NULL);
 CREATE TABLE trials (
 	plan_id INTEGER NOT NULL, 
 	number INTEGER NOT NULL, 
@@ -406,7 +406,7 @@ CREATE TABLE users (
 	CONSTRAINT uq_users_login_key UNIQUE (login_key), 
 	CONSTRAINT uq_users_name UNIQUE (name)
 );
-INSERT INTO "users" VALUES(1,'sample','scrypt:8192:8:10$Whb7nP1SNHfp6iKl$719ba440062572728c41a6fc544f0f3c26f62fa67eb811072d75410d1bab967a43d895ef30a2de00507f9ca58708f4ce157af9e3717f362159346057d86b78a5',1,'3132b91f74a37325f56285bad28768bc');
+INSERT INTO "users" VALUES(1,'sample','scrypt:8192:8:10$oWYZPSFBL5Hxe2fJ$b54752e410b77cb80c2657ac371d291d6d1e61384e72137a7b23fe29a96c95adcfb7e515d69c2bed96e730bc4b2f8ac2efbe61fd84d31248dc66fb1a1edf330f',1,'7c8812d7e0034c943fb763a709b964b5');
 CREATE TABLE variants (
 	id INTEGER NOT NULL, 
 	version_id INTEGER NOT NULL, 
@@ -418,13 +418,13 @@ CREATE TABLE variants (
 	CONSTRAINT fk_variants_version_id FOREIGN KEY(version_id) REFERENCES versions (id) ON DELETE CASCADE, 
 	CONSTRAINT uq_variants_version_id_cell_number UNIQUE (version_id, cell, number)
 );
-INSERT INTO "variants" VALUES(1,1,0,1,'{"words":[{"form":"vu.si","length":"2","word_number":"1"},{"form":"be.ku","length":"2","word_number":"2"},{"form":"mi.de.po","length":"3","word_number":"3"}],"pools":{"hear":[{"form":"vu.si be.ku"}],"segment":[{"form":"be.ku mi.de.po"}],"pick":[{"form":"mi.de.po","length":"3","word_number":"3","foil":"vu.ku.mi"}],"judge":[{"form":"vu.si","length":"2","word_number":"1"}]},"spelling":{},"stream_words":{},"decks":{},"page_pictures":{},"meanings":[],"spoken_labels":[],"spaces_count":true}','{"(words)":{"vu.si":["c85ca1b24f9697bc781f6386b6bbd59e.flac"],"be.ku":["a1899e0c7adda9cc96516b2327713799.flac"],"mi.de.po":["51173313ba809184698d31a289a91b5f.flac"]},"sound":{"ˈbæs.kɪt":["f4c13c91ad9a0127f65b32382aef4682.flac"],"ˈkɔ.fi":["c20ede4bfe6bf58304b54ea2f0524d83.flac"],"ˈdɑk.tɚ":["1c20984ef89b85e332f4789356bbd386.flac"],"ˈfæ.mə.li":["bf1194a5614af810147c3123c09bf6eb.flac"],"ˈmju.zɪk":["c3578c3c22551285f02c7b70bde993b9.flac"],"ˈpeɪ.pɚ":["c417060e5ecc797aa506d6bc4ae3ac6c.flac"],"ˈplæ.nɪt":["5f539fb2a5b2d9da19c9488aa54f3a4f.flac"],"ˈteɪ.bəl":["e4829c5be0f5b3d95a632bb352ecaaf9.flac"]},"hear":{"vu.si be.ku":["25018dca2acbc28353aeaac40732ed49.flac"]},"segment":{"be.ku mi.de.po":["44406c370b77005d552bb9431f1796ac.flac"]},"pick":{"mi.de.po":["51173313ba809184698d31a289a91b5f.flac"],"vu.ku.mi":["0e636b668f2b191d789fc8520a2d6f45.flac"]},"judge":{"vu.si":["c85ca1b24f9697bc781f6386b6bbd59e.flac"]}}');
-INSERT INTO "variants" VALUES(2,1,0,2,'{"words":[{"form":"mo.da","length":"2","word_number":"1"},{"form":"ti.ra","length":"2","word_number":"2"},{"form":"pa.ne.go","length":"3","word_number":"3"}],"pools":{"hear":[{"form":"mo.da ti.ra"}],"segment":[{"form":"mo.da ti.ra"}],"pick":[{"form":"pa.ne.go","length":"3","word_number":"3","foil":"pa.go.ra"}],"judge":[{"form":"pa.ne.go","length":"3","word_number":"3"}]},"spelling":{},"stream_words":{},"decks":{},"page_pictures":{},"meanings":[],"spoken_labels":[],"spaces_count":true}','{"(words)":{"mo.da":["62124016cbc8197c345fcc2763bf28e6.flac"],"ti.ra":["94f577d33fc2e0ac9485a8ec2626e210.flac"],"pa.ne.go":["be8e797cc54ea7b71c8ff5571841da82.flac"]},"sound":{"ˈbæs.kɪt":["f4c13c91ad9a0127f65b32382aef4682.flac"],"ˈkɔ.fi":["c20ede4bfe6bf58304b54ea2f0524d83.flac"],"ˈdɑk.tɚ":["1c20984ef89b85e332f4789356bbd386.flac"],"ˈfæ.mə.li":["bf1194a5614af810147c3123c09bf6eb.flac"],"ˈmju.zɪk":["c3578c3c22551285f02c7b70bde993b9.flac"],"ˈpeɪ.pɚ":["c417060e5ecc797aa506d6bc4ae3ac6c.flac"],"ˈplæ.nɪt":["5f539fb2a5b2d9da19c9488aa54f3a4f.flac"],"ˈteɪ.bəl":["e4829c5be0f5b3d95a632bb352ecaaf9.flac"]},"hear":{"mo.da ti.ra":["400f950f7ba99976ef3ab675dcaa9873.flac"]},"segment":{"mo.da ti.ra":["400f950f7ba99976ef3ab675dcaa9873.flac"]},"pick":{"pa.ne.go":["be8e797cc54ea7b71c8ff5571841da82.flac"],"pa.go.ra":["cdcd18fbc077903b53831b2d1caaef36.flac"]},"judge":{"pa.ne.go":["be8e797cc54ea7b71c8ff5571841da82.flac"]}}');
-INSERT INTO "variants" VALUES(3,2,0,1,'{"words":[{"form":"vu.si","length":"2","word_number":"1"},{"form":"be.ku","length":"2","word_number":"2"},{"form":"mi.de.po","length":"3","word_number":"3"}],"pools":{},"spelling":{},"stream_words":{},"decks":{},"page_pictures":{},"meanings":[],"spoken_labels":[],"spaces_count":true}','{"(words)":{"vu.si":["c85ca1b24f9697bc781f6386b6bbd59e.flac"],"be.ku":["a1899e0c7adda9cc96516b2327713799.flac"],"mi.de.po":["51173313ba809184698d31a289a91b5f.flac"]}}');
-INSERT INTO "variants" VALUES(4,2,0,2,'{"words":[{"form":"mo.da","length":"2","word_number":"1"},{"form":"ti.ra","length":"2","word_number":"2"},{"form":"pa.ne.go","length":"3","word_number":"3"}],"pools":{},"spelling":{},"stream_words":{},"decks":{},"page_pictures":{},"meanings":[],"spoken_labels":[],"spaces_count":true}','{"(words)":{"mo.da":["62124016cbc8197c345fcc2763bf28e6.flac"],"ti.ra":["94f577d33fc2e0ac9485a8ec2626e210.flac"],"pa.ne.go":["be8e797cc54ea7b71c8ff5571841da82.flac"]}}');
-INSERT INTO "variants" VALUES(5,2,1,1,'{"words":[{"form":"vu.si","length":"2","word_number":"1"},{"form":"be.ku","length":"2","word_number":"2"},{"form":"mi.de.po","length":"3","word_number":"3"}],"pools":{},"spelling":{},"stream_words":{},"decks":{},"page_pictures":{},"meanings":[],"spoken_labels":[],"spaces_count":true}','{"(words)":{"vu.si":["c85ca1b24f9697bc781f6386b6bbd59e.flac"],"be.ku":["a1899e0c7adda9cc96516b2327713799.flac"],"mi.de.po":["51173313ba809184698d31a289a91b5f.flac"]}}');
-INSERT INTO "variants" VALUES(6,2,1,2,'{"words":[{"form":"mo.da","length":"2","word_number":"1"},{"form":"ti.ra","length":"2","word_number":"2"},{"form":"pa.ne.go","length":"3","word_number":"3"}],"pools":{},"spelling":{},"stream_words":{},"decks":{},"page_pictures":{},"meanings":[],"spoken_labels":[],"spaces_count":true}','{"(words)":{"mo.da":["62124016cbc8197c345fcc2763bf28e6.flac"],"ti.ra":["94f577d33fc2e0ac9485a8ec2626e210.flac"],"pa.ne.go":["be8e797cc54ea7b71c8ff5571841da82.flac"]}}');
-INSERT INTO "variants" VALUES(7,3,0,1,'{"words":[],"pools":{"learn":[{"meaning":"one","label":"kupo","label dealt":"⟦items|0|label⟧"},{"meaning":"two","label":"badi","label dealt":"⟦items|1|label⟧"}],"say":[{"meaning":"one","label":"kupo","label dealt":"⟦items|0|label⟧"},{"meaning":"two","label":"badi","label dealt":"⟦items|1|label⟧"}],"test":[{"meaning":"one","label":"kupo","label dealt":"⟦items|0|label⟧"},{"meaning":"two","label":"badi","label dealt":"⟦items|1|label⟧"}]},"spelling":{},"stream_words":{},"decks":{"items":[{"label":"kupo"},{"label":"badi"}]},"page_pictures":{},"meanings":["one","two"],"spoken_labels":[],"spaces_count":true}','{}');
+INSERT INTO "variants" VALUES(1,1,0,1,'{"words":[{"form":"vu.si","length":"2","word_number":"1"},{"form":"be.ku","length":"2","word_number":"2"},{"form":"mi.de.po","length":"3","word_number":"3"}],"pools":{"hear":[{"form":"vu.si be.ku"}],"segment":[{"form":"be.ku mi.de.po"}],"pick":[{"form":"mi.de.po","length":"3","word_number":"3","foil":"vu.ku.mi"}],"judge":[{"form":"vu.si","length":"2","word_number":"1"}]},"spelling":{},"stream_words":{},"decks":{},"page_pictures":{},"meanings":[],"spoken_labels":[],"spaces_count":true,"namesakes":{}}','{"(words)":{"vu.si":["c85ca1b24f9697bc781f6386b6bbd59e.flac"],"be.ku":["a1899e0c7adda9cc96516b2327713799.flac"],"mi.de.po":["51173313ba809184698d31a289a91b5f.flac"]},"sound":{"ˈbæs.kɪt":["f4c13c91ad9a0127f65b32382aef4682.flac"],"ˈkɔ.fi":["c20ede4bfe6bf58304b54ea2f0524d83.flac"],"ˈdɑk.tɚ":["1c20984ef89b85e332f4789356bbd386.flac"],"ˈfæ.mə.li":["bf1194a5614af810147c3123c09bf6eb.flac"],"ˈmju.zɪk":["c3578c3c22551285f02c7b70bde993b9.flac"],"ˈpeɪ.pɚ":["c417060e5ecc797aa506d6bc4ae3ac6c.flac"],"ˈplæ.nɪt":["5f539fb2a5b2d9da19c9488aa54f3a4f.flac"],"ˈteɪ.bəl":["e4829c5be0f5b3d95a632bb352ecaaf9.flac"]},"hear":{"vu.si be.ku":["25018dca2acbc28353aeaac40732ed49.flac"]},"segment":{"be.ku mi.de.po":["44406c370b77005d552bb9431f1796ac.flac"]},"pick":{"mi.de.po":["51173313ba809184698d31a289a91b5f.flac"],"vu.ku.mi":["0e636b668f2b191d789fc8520a2d6f45.flac"]},"judge":{"vu.si":["c85ca1b24f9697bc781f6386b6bbd59e.flac"]}}');
+INSERT INTO "variants" VALUES(2,1,0,2,'{"words":[{"form":"mo.da","length":"2","word_number":"1"},{"form":"ti.ra","length":"2","word_number":"2"},{"form":"pa.ne.go","length":"3","word_number":"3"}],"pools":{"hear":[{"form":"mo.da ti.ra"}],"segment":[{"form":"mo.da ti.ra"}],"pick":[{"form":"pa.ne.go","length":"3","word_number":"3","foil":"pa.go.ra"}],"judge":[{"form":"pa.ne.go","length":"3","word_number":"3"}]},"spelling":{},"stream_words":{},"decks":{},"page_pictures":{},"meanings":[],"spoken_labels":[],"spaces_count":true,"namesakes":{}}','{"(words)":{"mo.da":["62124016cbc8197c345fcc2763bf28e6.flac"],"ti.ra":["94f577d33fc2e0ac9485a8ec2626e210.flac"],"pa.ne.go":["be8e797cc54ea7b71c8ff5571841da82.flac"]},"sound":{"ˈbæs.kɪt":["f4c13c91ad9a0127f65b32382aef4682.flac"],"ˈkɔ.fi":["c20ede4bfe6bf58304b54ea2f0524d83.flac"],"ˈdɑk.tɚ":["1c20984ef89b85e332f4789356bbd386.flac"],"ˈfæ.mə.li":["bf1194a5614af810147c3123c09bf6eb.flac"],"ˈmju.zɪk":["c3578c3c22551285f02c7b70bde993b9.flac"],"ˈpeɪ.pɚ":["c417060e5ecc797aa506d6bc4ae3ac6c.flac"],"ˈplæ.nɪt":["5f539fb2a5b2d9da19c9488aa54f3a4f.flac"],"ˈteɪ.bəl":["e4829c5be0f5b3d95a632bb352ecaaf9.flac"]},"hear":{"mo.da ti.ra":["400f950f7ba99976ef3ab675dcaa9873.flac"]},"segment":{"mo.da ti.ra":["400f950f7ba99976ef3ab675dcaa9873.flac"]},"pick":{"pa.ne.go":["be8e797cc54ea7b71c8ff5571841da82.flac"],"pa.go.ra":["cdcd18fbc077903b53831b2d1caaef36.flac"]},"judge":{"pa.ne.go":["be8e797cc54ea7b71c8ff5571841da82.flac"]}}');
+INSERT INTO "variants" VALUES(3,2,0,1,'{"words":[{"form":"vu.si","length":"2","word_number":"1"},{"form":"be.ku","length":"2","word_number":"2"},{"form":"mi.de.po","length":"3","word_number":"3"}],"pools":{},"spelling":{},"stream_words":{},"decks":{},"page_pictures":{},"meanings":[],"spoken_labels":[],"spaces_count":true,"namesakes":{}}','{"(words)":{"vu.si":["c85ca1b24f9697bc781f6386b6bbd59e.flac"],"be.ku":["a1899e0c7adda9cc96516b2327713799.flac"],"mi.de.po":["51173313ba809184698d31a289a91b5f.flac"]}}');
+INSERT INTO "variants" VALUES(4,2,0,2,'{"words":[{"form":"mo.da","length":"2","word_number":"1"},{"form":"ti.ra","length":"2","word_number":"2"},{"form":"pa.ne.go","length":"3","word_number":"3"}],"pools":{},"spelling":{},"stream_words":{},"decks":{},"page_pictures":{},"meanings":[],"spoken_labels":[],"spaces_count":true,"namesakes":{}}','{"(words)":{"mo.da":["62124016cbc8197c345fcc2763bf28e6.flac"],"ti.ra":["94f577d33fc2e0ac9485a8ec2626e210.flac"],"pa.ne.go":["be8e797cc54ea7b71c8ff5571841da82.flac"]}}');
+INSERT INTO "variants" VALUES(5,2,1,1,'{"words":[{"form":"vu.si","length":"2","word_number":"1"},{"form":"be.ku","length":"2","word_number":"2"},{"form":"mi.de.po","length":"3","word_number":"3"}],"pools":{},"spelling":{},"stream_words":{},"decks":{},"page_pictures":{},"meanings":[],"spoken_labels":[],"spaces_count":true,"namesakes":{}}','{"(words)":{"vu.si":["c85ca1b24f9697bc781f6386b6bbd59e.flac"],"be.ku":["a1899e0c7adda9cc96516b2327713799.flac"],"mi.de.po":["51173313ba809184698d31a289a91b5f.flac"]}}');
+INSERT INTO "variants" VALUES(6,2,1,2,'{"words":[{"form":"mo.da","length":"2","word_number":"1"},{"form":"ti.ra","length":"2","word_number":"2"},{"form":"pa.ne.go","length":"3","word_number":"3"}],"pools":{},"spelling":{},"stream_words":{},"decks":{},"page_pictures":{},"meanings":[],"spoken_labels":[],"spaces_count":true,"namesakes":{}}','{"(words)":{"mo.da":["62124016cbc8197c345fcc2763bf28e6.flac"],"ti.ra":["94f577d33fc2e0ac9485a8ec2626e210.flac"],"pa.ne.go":["be8e797cc54ea7b71c8ff5571841da82.flac"]}}');
+INSERT INTO "variants" VALUES(7,3,0,1,'{"words":[],"pools":{"learn":[{"meaning":"one","label":"kupo","label dealt":"⟦items|0|label⟧"},{"meaning":"two","label":"badi","label dealt":"⟦items|1|label⟧"}],"say":[{"meaning":"one","label":"kupo","label dealt":"⟦items|0|label⟧"},{"meaning":"two","label":"badi","label dealt":"⟦items|1|label⟧"}],"test":[{"meaning":"one","label":"kupo","label dealt":"⟦items|0|label⟧"},{"meaning":"two","label":"badi","label dealt":"⟦items|1|label⟧"}]},"spelling":{},"stream_words":{},"decks":{"items":[{"label":"kupo"},{"label":"badi"}]},"page_pictures":{},"meanings":["one","two"],"spoken_labels":[],"spaces_count":true,"namesakes":{}}','{}');
 CREATE TABLE versions (
 	id INTEGER NOT NULL, 
 	study_id INTEGER NOT NULL, 
@@ -440,9 +440,9 @@ CREATE TABLE versions (
 	CONSTRAINT fk_versions_study_id FOREIGN KEY(study_id) REFERENCES studies (id) ON DELETE CASCADE, 
 	CONSTRAINT uq_versions_study_id_number UNIQUE (study_id, number)
 );
-INSERT INTO "versions" VALUES(1,1,1,'{"tiny.yaml":"title: A tiny study\ncontact: lab@example.org\nlanguage:\n  words: {lengths: [2, 2, 3], variants: 2, unlike: none}\n  sentence_length: 2\nvoice: {consonant_ms: 20, vowel_ms: 40}\nphases:\n  - {name: consent, task: consent, text: Do you agree?}\n  - {name: sound, task: sound-check, rule: {attempts: 1}}\n  - {name: hear, task: listen, items: {sentences: 1}}\n  - {name: segment, task: boundaries, items: {sentences: 1}}\n  - {name: pick, task: choice, items: {words: 1, foils: non-words}}\n  - {name: judge, task: yes-no, items: {words: 1}}\n  - {name: ask, task: form, questions: [{name: speaks, ask: Which language?, required: yes}]}\ndebrief: Reworded.\nfactors: {group: [ʃ]}\nparticipants_per_cell: 3\nbonuses: [{amount: 1, phase: pick, top: 1}]\n"}','{}','["length","word_number"]','2027-01-04 16:57:34.691092','1f8a7b76bfce3603','0.2.0','2027-01-04 16:57:34.691077',2,'{}');
-INSERT INTO "versions" VALUES(2,2,1,'{"days.yaml":"title: A tiny study\ncontact: lab@example.org\nfactors:\n  group: [a, b]\nlanguage:\n  words: {lengths: [2, 2, 3], variants: 2, unlike: none}\n  sentence_length: 2\nvoice: {consonant_ms: 20, vowel_ms: 40}\nphases:\n  - {name: consent, task: consent, text: Do you agree?}\n  - {name: today, task: page, text: Hello.}\n  - {name: later, task: page, text: Hello again.}\nparticipants_per_cell: 1\nsittings: [{from: later, hours: [12, 24]}]\n"}','{}','["sitting"]','2027-01-04 16:57:35.216657','2380a2a656c8e20c','0.2.0','2027-01-04 16:57:35.216652',1,NULL);
-INSERT INTO "versions" VALUES(3,3,1,'{"chain.yaml":"title: A chain that speaks\nchains: {count: 1, generations: 2, from: test}\ntables: {names: {rows: [{form: [ba.di, ku.po]}]}}\nitems: {rows: [{meaning: [one, two]}], labels: names}\nphases:\n  - {name: learn, task: listen, play: none, show: [meaning, label]}\n  - {name: say, task: speak, items: {count: 1}, play: none, show: meaning}\n  - {name: test, task: typed, play: none, show: meaning, key: label, alphabet: a-z}\n"}','{}','["meaning","label","chain","generation","seen"]','2027-01-04 16:57:35.376269','6565bbbfd40494cc','0.2.0','2027-01-04 16:57:35.376264',1,NULL);
+INSERT INTO "versions" VALUES(1,1,1,'{"tiny.yaml":"title: A tiny study\ncontact: lab@example.org\nlanguage:\n  words: {lengths: [2, 2, 3], variants: 2, unlike: none}\n  sentence_length: 2\nvoice: {consonant_ms: 20, vowel_ms: 40}\nphases:\n  - {name: consent, task: consent, text: Do you agree?}\n  - {name: sound, task: sound-check, rule: {attempts: 1}}\n  - {name: hear, task: listen, items: {sentences: 1}}\n  - {name: segment, task: boundaries, items: {sentences: 1}}\n  - {name: pick, task: choice, items: {words: 1, foils: non-words}}\n  - {name: judge, task: yes-no, items: {words: 1}}\n  - {name: ask, task: form, questions: [{name: speaks, ask: Which language?, required: yes}]}\ndebrief: Reworded.\nfactors: {group: [ʃ]}\nparticipants_per_cell: 3\nbonuses: [{amount: 1, phase: pick, top: 1}]\n"}','{}','["length","word_number"]','2027-01-04 17:40:44.411240','aa331da8f3d89371','0.2.0','2027-01-04 17:40:44.411233',2,'{}');
+INSERT INTO "versions" VALUES(2,2,1,'{"days.yaml":"title: A tiny study\ncontact: lab@example.org\nfactors:\n  group: [a, b]\nlanguage:\n  words: {lengths: [2, 2, 3], variants: 2, unlike: none}\n  sentence_length: 2\nvoice: {consonant_ms: 20, vowel_ms: 40}\nphases:\n  - {name: consent, task: consent, text: Do you agree?}\n  - {name: today, task: page, text: Hello.}\n  - {name: later, task: page, text: Hello again.}\nparticipants_per_cell: 1\nsittings: [{from: later, hours: [12, 24]}]\n"}','{}','["sitting"]','2027-01-04 17:40:44.792677','d92a3783901cbcf7','0.2.0','2027-01-04 17:40:44.792671',1,NULL);
+INSERT INTO "versions" VALUES(3,3,1,'{"chain.yaml":"title: A chain that speaks\nchains: {count: 1, generations: 2, from: test}\ntables: {names: {rows: [{form: [ba.di, ku.po]}]}}\nitems: {rows: [{meaning: [one, two]}], labels: names}\nphases:\n  - {name: learn, task: listen, play: none, show: [meaning, label]}\n  - {name: say, task: speak, items: {count: 1}, play: none, show: meaning}\n  - {name: test, task: typed, play: none, show: meaning, key: label, alphabet: a-z}\n"}','{}','["meaning","label","chain","generation","seen"]','2027-01-04 17:40:44.884038','19aa862eb1e0faf6','0.2.0','2027-01-04 17:40:44.884033',1,NULL);
 CREATE TABLE workspace_files (
 	workspace_id INTEGER NOT NULL, 
 	name TEXT NOT NULL, 
@@ -460,7 +460,7 @@ CREATE TABLE workspaces (
 	created_at DATETIME NOT NULL, 
 	CONSTRAINT fk_workspaces_user_id FOREIGN KEY(user_id) REFERENCES users (id) ON DELETE CASCADE
 );
-INSERT INTO "workspaces" VALUES(1,1,'sample','sample','{}','2027-01-04 16:57:35.103695');
+INSERT INTO "workspaces" VALUES(1,1,'sample','sample','{}','2027-01-04 17:40:44.733043');
 CREATE INDEX ix_jobs_topic ON jobs (topic);
 CREATE INDEX ix_runs_version_id_status_last_seen_at ON runs (version_id, status, last_seen_at);
 CREATE INDEX ix_pools_variant_id ON pools (variant_id);

@@ -17,7 +17,7 @@ from bidaku.app.storage.prepared import Prepared
 from bidaku.app.storage.schema import decisions, generations, places, pools, responses, runs, trials
 from bidaku.app.studies import latest_study
 from bidaku.errors import UserError
-from bidaku.study import Study
+from bidaku.study import Materials, Study
 from bidaku.study.plans.generations import (
     Generation,
     Language,
@@ -97,23 +97,30 @@ def take(connection: Connection, study: Study, vacancy: Vacancy) -> Generation:
 
 
 def generation_in(connection: Connection, study: Study, pool: Record, number: int) -> Generation:
-    before = select(generations.c.language).filter_by(pool_id=pool.id, number=number - 1)
-    language = connection.scalar(before)
-    if language and not all(label for _, label in language):
+    chain = chain_number(study, pool.cell, pool.variant)
+    query = select(generations).filter_by(pool_id=pool.id, number=number - 1)
+    if (before := connection.execute(query).first()) is None:
+        return Generation(chain, number)
+    language, authors = before.language, before.authors or {}
+    if erased := {meaning for meaning, label in language if not label}:
         # A label that was erased gives way to the one that it had replaced.
-        earlier = generation_in(connection, study, pool, number - 1).language or first_language(
+        earlier = generation_in(connection, study, pool, number - 1)
+        replaced = earlier.language or first_language(
             study.cells[pool.cell].design, materials_in(connection, pool)
         )
-        language = [own if own[1] else old for own, old in zip(language, earlier, strict=True)]
-    return Generation(chain_number(study, pool.cell, pool.variant), number, language)
+        language = [own if own[1] else old for own, old in zip(language, replaced, strict=True)]
+        authors = {meaning: x for meaning, x in authors.items() if meaning not in erased}
+        authors |= {meaning: x for meaning, x in earlier.authors.items() if meaning in erased}
+    return Generation(chain, number, language, authors)
 
 
-def language_produced(connection: Connection, run: Record, learnt: Language) -> Language:
-    """Return the language in the run's answers. What it did not name keeps its `learnt` label."""
+def labels_given(connection: Connection, run: Record, materials: Materials) -> Language:
+    """Return the language in the run's answers, with blanks for what it did not name."""
     settings = cell_of(connection, run).design.chains
     assert settings
     said = ANSWERED_TRIALS.where(responses.c.run_id == run.id, trials.c.phase == settings.source)
-    return produced(settings, learnt, map(stored_move, connection.execute(said)))
+    unnamed = [(meaning, "") for meaning in materials.meanings]
+    return produced(settings, unnamed, map(stored_move, connection.execute(said)))
 
 
 def pass_on(connection: Connection, run: Record) -> None:
@@ -140,11 +147,13 @@ def pass_on(connection: Connection, run: Record) -> None:
     producer = partner.run_id if place.leads else run.id
     learnt = generation_in(connection, study, pool, place.generation)
     taught = learnt.language or first_language(cell.design, materials)
-    language = language_produced(connection, by_id(connection, producer), taught)
+    given = labels_given(connection, by_id(connection, producer), materials)
+    language = [own if own[1] else old for own, old in zip(given, taught, strict=True)]
+    authors = {**learnt.authors, **{meaning: producer for meaning, x in given if x}}
     heir = Generation(learnt.chain, learnt.number + 1, language)
     _set_standing(connection, group, (problem := obstacle(cell, materials, heir)) or "passed")
     if not problem:
-        made = {"run_id": producer, "language": language, "created_at": now()}
+        made = {"run_id": producer, "language": language, "authors": authors, "created_at": now()}
         made |= {"is_approved": run.kind == "simulated" or not cell.design.chains.approve}
         connection.execute(
             insert(generations), {"pool_id": pool.id, "number": learnt.number, **made}

@@ -1,6 +1,10 @@
 """An erasure reaches the copies that others were shown of what a person typed, and no more."""
 
+import re
+from contextlib import suppress
 from functools import partial
+from random import Random
+from string import ascii_lowercase
 
 import pytest
 
@@ -9,6 +13,7 @@ from bidaku.analysis.links.generations import generation_measures, generations_i
 from bidaku.app import jobs
 from bidaku.app.building.launch import launch
 from bidaku.app.participants import runs
+from bidaku.app.participants.enrolment import TurnedAway
 from bidaku.app.participants.links import chains
 from bidaku.app.results.anonymity import Anonymity
 from bidaku.app.results.datasets import dataset
@@ -16,6 +21,7 @@ from bidaku.app.results.erasure import erase
 from bidaku.errors import UserError
 from tests.support.dashboard import Experimenter, contents
 from tests.support.linked import (
+    ITEMS,
     MATCH,
     TEST,
     TRAINING,
@@ -29,13 +35,30 @@ from tests.support.linked import (
     saying,
     taught,
 )
-from tests.support.studies import exported, finish, join, open_trials, run_of
+from tests.support.studies import (
+    exported,
+    finish,
+    join,
+    open_trials,
+    right_answer,
+    run_of,
+    save,
+    study_of,
+)
 
 on_sqlite = pytest.mark.parametrize("new_settings", ["sqlite"], indirect=True)
 SECRET = "zoeq"
 PICK_LABEL = "{name: pick, task: choice, show: picture, written: yes, items: {foils: {of: label}}}"
 PICK_PICTURE = "{name: see, task: choice, play: none, show: label, items: {foils: {of: picture}}}"
+TIMED_TEST = TEST[:-1] + ", time_limit_s: 9}"
+MEANINGS = ("1-1", "1-2", "2-1", "2-2")
+WORD = re.compile(r"\bzq[a-z]{2}\b")
 OWN = ("participant", "trial", "meaning", "picture", "correct", "similarity", "success", "status")
+
+
+def text_of(*tables):
+    """A row's own `repr` leaves out the middle of a long value."""
+    return repr([tuple(row) for rows in tables for row in rows])
 
 
 def erased(lab, launched, token):
@@ -44,11 +67,17 @@ def erased(lab, launched, token):
     others = [row for row in exported(lab, launched) if row["participant"] != str(run_id)]
     erase(lab, launched.id, run_id)
     after = exported(lab, launched)
-    assert SECRET not in repr(contents(lab))
+    assert SECRET not in text_of(*contents(lab).values())
     assert [list(map(x.get, OWN)) for x in after] == [list(map(x.get, OWN)) for x in others]
     for old, new in zip(others, after, strict=True):
         assert SECRET in old["response"] or new["response"] == old["response"]
     return after
+
+
+def rerun(lab, index):
+    made = contents(lab)["generations"][index]
+    with lab.database.write() as connection:
+        chains.rerun(connection, made.pool_id, made.id)
 
 
 def generation(lab, launched, word):
@@ -100,9 +129,7 @@ def test_a_rerun_after_an_erased_generation_goes_back_to_a_language_that_is_whol
     launched = launch(lab, chain())
     tokens = [generation(lab, launched, word) for word in ("ki", SECRET, "mo")]
     erased(lab, launched, tokens[1])
-    with lab.database.write() as connection:
-        last = contents(lab)["generations"][-1]
-        chains.rerun(connection, last.pool_id, last.id)
+    rerun(lab, -1)
     assert taught(lab, token := join(lab, launched)) == language_of("ki")
     assert open_trials(lab, token)[0].properties["generation"] == "2"
 
@@ -128,9 +155,7 @@ def test_anonymous_data_has_what_a_matcher_picked_and_no_message(lab):
 def test_after_a_rerun_only_those_who_learnt_the_erased_language_lose_it(lab):
     launched = launch(lab, chain())
     gone, _ = (generation(lab, launched, word) for word in (SECRET, "mo"))
-    with lab.database.write() as connection:
-        first = contents(lab)["generations"][0]
-        chains.rerun(connection, first.pool_id, first.id)
+    rerun(lab, 0)
     for word in ("ki", "pu"):
         generation(lab, launched, word)
     rows = erased(lab, launched, gone)
@@ -141,9 +166,7 @@ def test_after_a_rerun_only_those_who_learnt_the_erased_language_lose_it(lab):
 def test_a_word_that_somebody_else_also_typed_stays_with_their_heir(lab):
     launched = launch(lab, chain())
     gone = generation(lab, launched, "ki")
-    with lab.database.write() as connection:
-        [first] = contents(lab)["generations"]
-        chains.rerun(connection, first.pool_id, first.id)
+    rerun(lab, 0)
 
     def one_alike(trial):
         return saying("ki" if trial.properties["meaning"] == "1-1" else "mo")(trial)
@@ -155,7 +178,7 @@ def test_a_word_that_somebody_else_also_typed_stays_with_their_heir(lab):
 
 @on_sqlite
 def test_a_label_that_was_carried_on_unanswered_gives_way_to_the_one_before_it(lab):
-    launched = launch(lab, chain(TRAINING, TEST[:-1] + ", time_limit_s: 9}", generations=5))
+    launched = launch(lab, chain(TRAINING, TIMED_TEST, generations=5))
 
     def all_but_one(word, trial):
         is_late = trial.task == "typed" and trial.properties["meaning"] == "1-1"
@@ -221,3 +244,170 @@ def test_labels_that_were_chosen_among_the_studys_own_stay(lab):
     gone, _ = (finish(lab, join(lab, launched)) for _ in range(2))
     before = exported(lab, launched)[8:]
     assert erased(lab, launched, gone) == before
+
+
+def labels_of(lab, launched, token):
+    own = str(run_of(lab, token).id)
+    return {x["meaning"]: x["label"] for x in exported(lab, launched) if x["participant"] == own}
+
+
+def naming(words):
+    """Somebody who types these words for these meanings, and runs out of time on the others."""
+
+    def answer(trial):
+        if trial.task != "typed":
+            return right_answer(trial)
+        return words.get(trial.properties["meaning"], {"timed_out": True})
+
+    return answer
+
+
+@on_sqlite
+def test_a_label_goes_by_whose_it_is_and_not_by_how_it_looks(lab):
+    launched = launch(lab, chain(TRAINING, TIMED_TEST, generations=4))
+    gone = finish(lab, join(lab, launched), naming({"1-1": "o"}))
+    finish(lab, join(lab, launched), naming({"1-2": "o", "2-1": "moab", "2-2": "pu"}))
+    heir = generation(lab, launched, "ki")
+    erase(lab, launched.id, run_of(lab, gone).id)
+    assert labels_of(lab, launched, heir) == {"1-1": "", "1-2": "o", "2-1": "moab", "2-2": "pu"}
+
+
+@on_sqlite
+def test_a_language_that_somebody_else_typed_alike_after_a_rerun_stays(lab):
+    launched = launch(lab, chain())
+    gone = generation(lab, launched, "ki")
+    rerun(lab, 0)
+    _, heir = (generation(lab, launched, word) for word in ("ki", "mo"))
+    erase(lab, launched.id, run_of(lab, gone).id)
+    assert set(labels_of(lab, launched, heir).values()) == language_of("ki")
+
+
+@on_sqlite
+def test_a_word_that_is_also_in_the_list_goes_only_where_it_is_the_label(lab):
+    items = ITEMS.replace(
+        "[{shape: [1, 2],", "[{shape: 1, colour: blue, number: [1, 2]}, {shape: 2, colour: red,"
+    )
+    ask = PICK_PICTURE.replace("picture}}", "colour}}, written: yes")
+    test = TEST.replace("show: picture", "show: colour")
+    settings = (
+        f"chains: {{count: 1, generations: 3, from: test}}\nphases: [{TRAINING}, {ask}, {test}]"
+    )
+    launched = launch(lab, study_of(items + settings))
+    words = {"1-1": "blue", "1-2": "ki", "2-1": "mo", "2-2": "pu"}
+    gone = finish(lab, join(lab, launched), naming(words))
+    generation(lab, launched, "la")
+    before = exported(lab, launched)[12:]
+    after = erased(lab, launched, gone)
+    assert {x["label"] for x in after} == {""}
+    assert not any("blue" in x["stimulus"] for x in after[:4])
+    assert [(x["stimulus"], x["colour"]) for x in after[4:]] == [
+        (x["stimulus"], x["colour"]) for x in before[4:]
+    ]
+
+
+@on_sqlite
+@pytest.mark.parametrize(
+    "phase",
+    [
+        "{name: maze, task: word-by-word, play: none, options: [label, meaning]}",
+        f"{PICK_LABEL}\n  - {{name: sure, task: rating, mix: same-item}}",
+        "{name: both, task: listen, play: none, show: [picture, label], together: 2}",
+    ],
+)
+def test_a_trial_with_several_labels_keeps_those_of_other_people(lab, phase):
+    launched = launch(lab, chain(TRAINING, phase, TIMED_TEST))
+    gone = finish(lab, join(lab, launched), naming({"1-1": SECRET}))
+    finish(lab, join(lab, launched), naming({"1-2": "zqaa", "2-1": "zqab", "2-2": "zqac"}))
+    generation(lab, launched, "ki")
+    before, after = (
+        WORD.findall(repr([x[name] for x in rows for name in x if not name.startswith("trial_")]))
+        for rows in (exported(lab, launched), erased(lab, launched, gone))
+    )
+    assert after == before
+
+
+def random_history(lab, launched, rng, steps):
+    """Do things to a chain at random. After each, yield the words of everybody not yet erased."""
+    words, under_way = {}, []
+    for step in range(steps):
+        action = rng.choices(("type", "finish", "rerun", "time out", "exclude"), (14, 2, 2, 1, 1))[
+            0
+        ]
+        if action == "type":
+            with suppress(TurnedAway):
+                token, name = join(lab, launched), f"zq{ascii_lowercase[step]}"
+                named = rng.sample(MEANINGS, rng.randint(1, 3))
+                words[token] = {x: f"{name}{'abcd'[MEANINGS.index(x)]}" for x in named}
+                is_slow = rng.random() < 0.2
+                for trial in open_trials(lab, token)[: -1 if is_slow else None]:
+                    save(lab, token, trial.number, naming(words[token])(trial))
+                under_way += [token] * is_slow
+        elif action == "rerun" and (made := contents(lab)["generations"]):
+            rerun(lab, rng.randrange(len(made)))
+        elif action == "exclude" and words:
+            with lab.database.write() as connection:
+                runs.exclude(connection, run_of(lab, rng.choice(list(words))).id, "At random")
+        elif action == "time out" and (waiting := [x for x in under_way if x in words]):
+            fall_silent(lab, waiting[-1])
+            with lab.database.write() as connection:
+                runs.time_out_silent(connection, launched)
+        elif action == "finish" and under_way and (token := under_way.pop()) in words:
+            finish(lab, token, naming(words[token]))
+        yield words
+
+
+def erase_exactly(lab, launched, token, words):
+    """Erase a run, and check that its words go, and that all other words and answers stay."""
+    gone, before = run_of(lab, token), contents(lab)
+    learning = {x.plan_id for x in before["runs"] if x.status == "active" and not x.excluded}
+    in_use = WORD.findall(text_of(x for x in before["trials"] if x.plan_id in learning))
+    if set(in_use) & set(words[token].values()):
+        with pytest.raises(UserError, match="still learning"):
+            erase(lab, launched.id, gone.id)
+        assert contents(lab) == before
+        return
+    erase(lab, launched.id, gone.id)
+    own, after = set(words.pop(token).values()), contents(lab)
+    assert not own & set(WORD.findall(text_of(*after.values())))
+    others = [row for row in before["trials"] if row.plan_id != gone.plan_id]
+    for old, new in zip(others, after["trials"], strict=True):
+        had = WORD.findall(repr((old.stimulus, old.detail["options"], old.detail["properties"])))
+        has = WORD.findall(repr((new.stimulus, new.detail["options"], new.detail["properties"])))
+        assert has == [word for word in had if word not in own]
+        assert new == old or own & set(had)
+    others = [row for row in before["responses"] if row.run_id != gone.id]
+    for old, new in zip(others, after["responses"], strict=True):
+        assert new._asdict() == old._asdict() | ({"response": ""} if old.response in own else {})
+    languages = {row.id: row.language for row in before["generations"]}
+    for row in after["generations"]:
+        assert row.language == [[x, "" if word in own else word] for x, word in languages[row.id]]
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_in_any_history_an_erasure_takes_its_own_words_and_no_others(lab, seed):
+    launched = launch(lab, chain(TRAINING, PICK_LABEL, TIMED_TEST, generations=20))
+    rng = Random(f"{seed} {lab.database.engine.name}")
+    for words in random_history(lab, launched, rng, 16):
+        if words and rng.random() < 0.25:
+            erase_exactly(lab, launched, rng.choice(list(words)), words)
+    for token in rng.sample(list(words), len(words)):
+        erase_exactly(lab, launched, token, words)
+
+
+def test_an_upgrade_finds_the_authors_in_a_chain_that_was_stored_without_them(lab):
+    launched = launch(lab, chain(TRAINING, TIMED_TEST, generations=20))
+    list(random_history(lab, launched, Random(1), 20))
+    before = contents(lab)
+    assert {"passed", "rerun"} <= {x.standing for x in before["places"] if x.authors}
+    with lab.database.write() as connection:
+        for table, column in (
+            ("places", "authors"),
+            ("generations", "authors"),
+            ("revisions", "corrections"),
+        ):
+            connection.exec_driver_sql(f"ALTER TABLE {table} DROP COLUMN {column}")
+        connection.exec_driver_sql("UPDATE alembic_version SET version_num = '0003'")
+    lab.database.migrate()
+    after = contents(lab)
+    for table in ("places", "generations"):
+        assert [x.authors for x in after[table]] == [x.authors for x in before[table]]
