@@ -158,6 +158,10 @@ def shorthand(expand: Callable[[str], Any]) -> BeforeValidator:
     return BeforeValidator(lambda given: expand(given) if isinstance(given, str) else given)
 
 
+ONE_OR_A_LIST = shorthand(lambda word: [word])
+"""Lets a list of words be written as its only word."""
+
+
 def listed_if_alone(given: Any) -> Any:
     """Let a list of groups of settings be written as its only group."""
     return [given] if isinstance(given, Mapping) else given

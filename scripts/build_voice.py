@@ -26,7 +26,6 @@ from bidaku.stimuli.speech.kal.inventory import (
     RATE,
     RECORDINGS_FILE,
     SILENCE,
-    SONORANTS,
     VOWELS,
 )
 from bidaku.stimuli.speech.kal.overlap_add import SOURCE_PERIOD, best_shift
@@ -38,6 +37,7 @@ Recorded = tuple[int, Marks, Floats]
 """The number of a diphone's middle pitch mark, its marks and its waveform."""
 
 STOPS = PLOSIVES | AFFRICATES
+SONORANTS = VOWELS | {"m", "n", "ng", "l", "r", "w", "y"}
 SIBILANTS = AFFRICATES | {"s", "z", "sh", "zh"}
 APPROXIMANTS = {"w", "y", "r", "l"}
 

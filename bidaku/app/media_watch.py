@@ -15,6 +15,7 @@ from bidaku.app.storage.schema import runs, studies, versions
 Faults = dict[int, list[str]]
 """Some of the files that each version lacks, by its id."""
 _REPORT = "media-faults.json"
+_HASHING_SECONDS = 0.05
 _MOST_REPORTED = 20
 _IS_RECRUITING = (studies.c.state == "open") & (studies.c.version == versions.c.number)
 _IS_BEING_TAKEN = (
@@ -28,7 +29,7 @@ class MediaWatch:
     lab: Lab
     _names: dict[tuple[int, str], set[str]] = field(default_factory=dict)
 
-    def scan(self, hashing_seconds: float = 0.05) -> Faults:
+    def scan(self) -> Faults:
         """Check every file's length, and the hash of as many new ones as there is time for."""
         with self.lab.database.read() as connection:
             self._names = {
@@ -36,7 +37,7 @@ class MediaWatch:
                 or media_of_version(connection, version_id)
                 for version_id, stamp in connection.execute(_IN_USE).all()
             }
-        media, deadline = self.lab.media, time.monotonic() + hashing_seconds
+        media, deadline = self.lab.media, time.monotonic() + _HASHING_SECONDS
         lacking = {
             name
             for name in set().union(*self._names.values())

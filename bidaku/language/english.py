@@ -1,4 +1,4 @@
-"""Lists and counts in English sentences."""
+"""Lists, counts and capitals in English sentences."""
 
 from collections.abc import Iterable
 
@@ -6,6 +6,15 @@ from collections.abc import Iterable
 def listed(parts: Iterable[object], joint: str = "and") -> str:
     *most, last = list(map(str, parts)) or [""]
     return f"{', '.join(most)} {joint} {last}" if most else last
+
+
+def comma_separated(text: str) -> list[str]:
+    return [part.strip() for part in text.split(",")]
+
+
+def capitalised(text: str) -> str:
+    """Unlike `str.capitalize`, this leaves all but the first letter alone."""
+    return text[:1].upper() + text[1:]
 
 
 def times(count: int) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from bidaku.errors import UserError
+from bidaku.language.english import comma_separated
 from bidaku.language.phones import STRESS_MARKS, is_vowel
 from bidaku.language.segmentation import Units
 
@@ -22,7 +23,7 @@ def read_units(written: Sequence[str]) -> Units:
     """
     units = [unicodedata.normalize("NFC", each) for each in written]
     if len(units) == 1 and "," in units[0]:
-        units = [each.strip() for each in units[0].split(",")]
+        units = comma_separated(units[0])
     units = [" " if each == "space" else each for each in units if each]
     is_one_text = len(units) - units.count(" ") == 1
     split = (_letters(x) if is_one_text or _RANGE.fullmatch(x) else [x] for x in units)

@@ -3,8 +3,9 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
+from itertools import product
 from random import Random
 from typing import Annotated
 
@@ -12,7 +13,7 @@ from pydantic import AfterValidator, Field
 
 from bidaku.asking import Ask
 from bidaku.language.phones import normalise, without_stress, without_voice
-from bidaku.options import Path, SettingError, shorthand, suggest
+from bidaku.options import ONE_OR_A_LIST, Path, SettingError, suggest
 from bidaku.tables import column_name
 
 Item = dict[str, str]
@@ -59,8 +60,8 @@ def _named(heading: str) -> str:
 
 
 Column = Annotated[str, AfterValidator(_named), Ask(offers="columns")]
-OneOrMore = Annotated[tuple[str, ...], Field(min_length=1), shorthand(lambda one: [one])]
-Columns = Annotated[tuple[Column, ...], shorthand(lambda one: [one])]
+OneOrMore = Annotated[tuple[str, ...], Field(min_length=1), ONE_OR_A_LIST]
+Columns = Annotated[tuple[Column, ...], ONE_OR_A_LIST]
 Filter = Annotated[dict[Column, OneOrMore], Ask(offers="values", entry="filter")]
 
 
@@ -196,3 +197,8 @@ def filtered(items: Sequence[Item], where: Filter, path: Path) -> list[Item]:
     if not (kept := [item for item in items if passes(item, where)]):
         raise SettingError(path, "no item has all these values. Drop one.")
     return kept
+
+
+def combinations_of(columns: Mapping[str, Sequence[str]]) -> list[Item]:
+    """Cross the columns' values. Of a study's factors, this gives its cells in their order."""
+    return [dict(zip(columns, values, strict=True)) for values in product(*columns.values())]

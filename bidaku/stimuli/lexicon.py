@@ -10,7 +10,7 @@ from bidaku.asking import Ask
 from bidaku.errors import UserError
 from bidaku.language.phones import normalise, phones
 from bidaku.language.segmentation import Segmentation, Units
-from bidaku.options import Options, SettingError, problem_at, shorthand
+from bidaku.options import ONE_OR_A_LIST, Options, SettingError, problem_at
 from bidaku.stimuli.context import StimulusContext
 from bidaku.stimuli.items import Item
 
@@ -33,7 +33,7 @@ def _distinct_phones(inventory: tuple[str, ...]) -> tuple[str, ...]:
 Inventory = Annotated[tuple[str, ...], Field(min_length=1), AfterValidator(_distinct_phones)]
 Count = Annotated[int, Field(ge=1, le=20)]
 SentenceLength = Annotated[int, Field(ge=1, le=LONGEST_SENTENCE)]
-SentenceLengths = Annotated[tuple[SentenceLength, ...], shorthand(lambda one: [one])]
+SentenceLengths = Annotated[tuple[SentenceLength, ...], ONE_OR_A_LIST]
 
 
 def _distinct_forms(given: tuple[str, ...]) -> tuple[str, ...]:

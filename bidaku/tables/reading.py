@@ -92,9 +92,7 @@ def parse_table(
     return _table(records, header_index(records, needs, path), path, needs, delimiter)
 
 
-def table_of_records(
-    records: Iterable[Record], path: str | Path, needs: Sequence[str] = ()
-) -> Table:
+def table_of_records(records: Iterable[Record], path: str | Path) -> Table:
     """Make a table from pairs of a line number and its cells. The first is the header."""
     cleaned = (
         (line, tuple([unicodedata.normalize("NFC", cell).strip() for cell in cells]))
@@ -102,7 +100,7 @@ def table_of_records(
     )
     filled = [(line, cells) for line, cells in cleaned if any(cells)]
     _require_rows(filled, path)
-    return _table(filled, 0, path, needs, "")
+    return _table(filled, 0, path, (), "")
 
 
 def _require_rows(records: Sequence[Record], path: str | Path) -> None:

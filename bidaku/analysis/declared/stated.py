@@ -11,6 +11,7 @@ from bidaku.analysis.declared.smaller_rows import MADE_COLUMNS
 from bidaku.analysis.mixed.formula import parse_formula
 from bidaku.analysis.mixed.variables import DataColumn
 from bidaku.analysis.trial_table import TrialTable
+from bidaku.language.english import comma_separated
 from bidaku.options import SettingError, suggest, within
 from bidaku.study.settings.analyses import Analysis
 
@@ -25,7 +26,7 @@ def stated_analysis(table: TrialTable, formula: str, settings: Mapping[str, str]
     given: dict[str, Any] = {"name": "model", "formula": formula}
     for key, value in settings.items():
         name, _, part = key.partition(".")
-        parsed = [each.strip() for each in value.split(",")] if "," in value else value
+        parsed = comma_separated(value) if "," in value else value
         if part and not isinstance(given.setdefault(name, {}), dict):
             raise SettingError((name,), "this is set twice. Remove one.")
         (given[name] if part else given)[part or name] = parsed

@@ -13,7 +13,7 @@ from bidaku.analysis.declared.model_rows import factor_of, factor_predictors
 from bidaku.analysis.mixed.expressions import Call, Constant, Expression, Name, call_text
 from bidaku.analysis.mixed.formula import Formula, Term, Variable
 from bidaku.analysis.mixed.functions import FACTORS, Kind, arguments_of, kind_of, listed, unwrapped
-from bidaku.analysis.report.r_literals import Code, is_plain, literal
+from bidaku.analysis.report.r_literals import RCode, is_plain, literal
 from bidaku.errors import UserError
 from bidaku.study.settings.analyses import Analysis
 from bidaku.tables import column_name, read_numbers
@@ -41,7 +41,7 @@ class RFormula:
             f"({self._sum(terms)} | {':'.join(map(self._group, group))})"
             for terms, group in formula.random
         ]
-        self.code = Code(" +\n    ".join([f"{outcome} ~ {' + '.join(fixed)}", *random]))
+        self.code = RCode(" +\n    ".join([f"{outcome} ~ {' + '.join(fixed)}", *random]))
 
     def predictor(self, variable: Variable) -> str:
         if self._kind(variable.expression) == "number":

@@ -8,13 +8,13 @@ _UNSAFE = re.compile(r'[^ -~]|["\\]')
 _RESERVED = {"if", "else", "repeat", "while", "function", "for", "in", "next", "break"}
 
 
-class Code(str):
+class RCode(str):
     """R that we wrote, as opposed to text."""
 
 
 def literal(value: Any) -> str:
     """Return text, numbers, flags and nested lists of them as R constants, in ASCII."""
-    if isinstance(value, Code):
+    if isinstance(value, RCode):
         return value
     if isinstance(value, str):
         return f'"{_UNSAFE.sub(_escaped, value)}"'

@@ -19,7 +19,7 @@ from bidaku.analysis.mixed.inference.transformations import Transformation
 from bidaku.analysis.mixed.study_rows import answer_columns
 from bidaku.analysis.rendering import render
 from bidaku.analysis.report.r_formula import RFormula, respelt_code
-from bidaku.analysis.report.r_literals import Code, literal
+from bidaku.analysis.report.r_literals import RCode, literal
 from bidaku.analysis.trial_structure import TIMED_OUT
 from bidaku.analysis.trial_table import TRIAL_IN_FILE, TrialTable
 from bidaku.errors import UserError
@@ -102,7 +102,7 @@ def _model(results: AnalysisResults, table: TrialTable) -> dict[str, Any] | None
 
     def wanted(values: Mapping[str, Sequence[str]]) -> dict[str, Any]:
         return {
-            column_name(name): Code(f"number({literal(each)})") if name in numbers else each
+            column_name(name): RCode(f"number({literal(each)})") if name in numbers else each
             for name, each in values.items()
         }
 
@@ -192,7 +192,7 @@ def _transformation(results: AnalysisResults) -> Transformation | None:
     return None
 
 
-def _undoing(transformation: Transformation) -> Code:
+def _undoing(transformation: Transformation) -> RCode:
     """Return an R function that turns the outcome back into its column's units."""
     code = "y"
     for curve, slope, shift in transformation.steps:
@@ -204,7 +204,7 @@ def _undoing(transformation: Transformation) -> Code:
             code = f"({code}^(1 / {np.log2(curve.of(np.array(2.0))):.10g}))"
         else:
             code = _INVERSES[curve.name].format(code)
-    return Code(f"function(y) {code}")
+    return RCode(f"function(y) {code}")
 
 
 def _chance(results: AnalysisResults, transformation: Transformation | None) -> float | None:

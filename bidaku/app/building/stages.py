@@ -11,7 +11,7 @@ from bidaku.app.studies import Launched
 from bidaku.study.export.codes import CodingScheme
 
 
-class Page(NamedTuple):
+class StagePage(NamedTuple):
     label: str
     endpoint: str
     role: Role
@@ -36,32 +36,32 @@ def _has_coding(connection: Connection, launched: Launched) -> bool:
 
 
 STAGES = {
-    "Overview": (Page("Overview", "studies.overview", "viewer"),),
+    "Overview": (StagePage("Overview", "studies.overview", "viewer"),),
     "Design": (
-        Page("Design", "design.page", "editor"),
-        Page("Files", "uploading.files", "editor"),
-        Page("Study file", "editor.file", "editor"),
-        Page("Conditions", "studies.conditions", "viewer"),
-        Page("Check", "checking.check", "viewer"),
-        Page("Power", "reporting.power", "viewer"),
+        StagePage("Design", "design.page", "editor"),
+        StagePage("Files", "uploading.files", "editor"),
+        StagePage("Study file", "editor.file", "editor"),
+        StagePage("Conditions", "studies.conditions", "viewer"),
+        StagePage("Check", "checking.check", "viewer"),
+        StagePage("Power", "reporting.power", "viewer"),
     ),
     "Run": (
-        Page("Launch", "editing.steps", "editor", _is_draft),
-        Page("Recruit", "recruiting.links", "editor"),
-        Page("Participants", "data.participants", "viewer"),
-        Page("Chains", "chains.progress", "viewer", _has_chains),
-        Page("Pay", "paying.pay", "editor"),
-        Page("Changes", "editing.steps", "editor", _is_launched),
+        StagePage("Launch", "editing.steps", "editor", _is_draft),
+        StagePage("Recruit", "recruiting.links", "editor"),
+        StagePage("Participants", "data.participants", "viewer"),
+        StagePage("Chains", "chains.progress", "viewer", _has_chains),
+        StagePage("Pay", "paying.pay", "editor"),
+        StagePage("Changes", "editing.steps", "editor", _is_launched),
     ),
     "Results": (
-        Page("Report", "reporting.report", "viewer"),
-        Page("Models", "modelling.models", "viewer"),
-        Page("Coding", "coding.overview", "coder", _has_coding),
-        Page("Data", "data.downloads", "viewer"),
+        StagePage("Report", "reporting.report", "viewer"),
+        StagePage("Models", "modelling.models", "viewer"),
+        StagePage("Coding", "coding.overview", "coder", _has_coding),
+        StagePage("Data", "data.downloads", "viewer"),
     ),
     "Settings": (
-        Page("Team", "editing.team", "owner"),
-        Page("Copy or delete", "editing.manage", "editor"),
+        StagePage("Team", "editing.team", "owner"),
+        StagePage("Copy or delete", "editing.manage", "editor"),
     ),
 }
 """The study's first page, and then each stage's pages. A stage opens on the first of them."""
@@ -69,7 +69,7 @@ STAGES = {
 
 def stages_for(
     connection: Connection, launched: Launched, roles: Collection[Role]
-) -> dict[str, list[Page]]:
+) -> dict[str, list[StagePage]]:
     """Return the pages that somebody with these roles has, and no stage that has none."""
     own = {
         stage: [page for page in pages if page.role in roles and page.applies(connection, launched)]

@@ -10,9 +10,10 @@ from itertools import accumulate
 from typing import Any, NamedTuple
 
 from bidaku.app.building.form.contents import as_text
-from bidaku.app.building.preview.drawing import Size, duration, levels_of
+from bidaku.app.building.preview.drawing import Size, duration
 from bidaku.errors import UserError
 from bidaku.language.english import counted
+from bidaku.stimuli.items import combinations_of
 from bidaku.study.cells import read_factors, skips
 from bidaku.study.checks.findings import span
 from bidaku.study.files.document import Document
@@ -32,7 +33,7 @@ _MIXES = {
 
 
 @dataclass(frozen=True)
-class Block:
+class PhaseBlock:
     index: int
     """Of its phase, in the file."""
     name: str
@@ -67,30 +68,30 @@ class Block:
         return " · ".join(filter(None, parts))
 
 
-class Row(NamedTuple):
+class TimelineRow(NamedTuple):
     label: str
     cells: Sequence[int]
-    blocks: Sequence[Block]
+    blocks: Sequence[PhaseBlock]
     length: str
 
     @property
-    def runs(self) -> list[list[Block]]:
+    def runs(self) -> list[list[PhaseBlock]]:
         """Its blocks, with those that are mixed together."""
-        runs: list[list[Block]] = []
+        runs: list[list[PhaseBlock]] = []
         for block in self.blocks:
             runs += [] if runs and block.mix else [[]]
             runs[-1].append(block)
         return runs
 
     @property
-    def to_scale(self) -> Iterator[tuple[Block, float]]:
+    def to_scale(self) -> Iterator[tuple[PhaseBlock, float]]:
         """Each block, with the second at which it starts."""
         starts = accumulate((each.seconds for each in self.blocks), initial=0.0)
         return zip(self.blocks, starts, strict=False)
 
 
 class Timeline(NamedTuple):
-    rows: Sequence[Row]
+    rows: Sequence[TimelineRow]
     factors: Mapping[str, Sequence[str]]
     levels: Sequence[Mapping[str, str]]
     """Of each cell."""
@@ -107,8 +108,8 @@ def timeline_of(document: Document, sizes: Mapping[int, Mapping[int, Size]], own
     factors: Mapping[str, Sequence[str]] = {}
     with suppress(UserError):
         factors = read_factors(document)
-    levels = levels_of(factors)
-    alike: dict[object, tuple[list[Block], list[int]]] = {}
+    levels = combinations_of(factors)
+    alike: dict[object, tuple[list[PhaseBlock], list[int]]] = {}
     for cell, its_levels in enumerate(levels):
         blocks = _blocks(document.settings(factors, its_levels, [])[0], its_levels)
         key = cell if len(levels) <= _ROWS_UNMERGED else tuple(blocks)
@@ -120,11 +121,11 @@ def timeline_of(document: Document, sizes: Mapping[int, Mapping[int, Size]], own
 
 
 def _row(
-    blocks: Sequence[Block],
+    blocks: Sequence[PhaseBlock],
     cells: Sequence[int],
     levels: Sequence[Mapping[str, str]],
     sizes: Mapping[int, Mapping[int, Size]],
-) -> Row:
+) -> TimelineRow:
     drawn = [sizes[cell] for cell in cells if cell in sizes]
     sized = [replace(x, sizes=tuple(of[x.index] for of in drawn if x.index in of)) for x in blocks]
     is_known = drawn and all(each.sizes or each.is_skipped for each in sized)
@@ -138,10 +139,10 @@ def _row(
     if len(cells) > 1:
         many = counted(len(cells), "group")
         label = f"{label} ({many})" if label else "All " * (len(cells) == len(levels)) + many
-    return Row(label or "Everybody", cells, sized, duration(totals) if is_known else "")
+    return TimelineRow(label or "Everybody", cells, sized, duration(totals) if is_known else "")
 
 
-def _blocks(settings: Mapping[str, Any], levels: Mapping[str, str]) -> list[Block]:
+def _blocks(settings: Mapping[str, Any], levels: Mapping[str, str]) -> list[PhaseBlock]:
     phases = [each if isinstance(each, dict) else {} for each in _listed(settings.get("phases"))]
     names = [as_text(each.get("name")) or f"Phase {n}" for n, each in enumerate(phases, 1)]
     pauses = {
@@ -156,7 +157,7 @@ def _blocks(settings: Mapping[str, Any], levels: Mapping[str, str]) -> list[Bloc
         if sorted(moved) == order:
             order, within = moved, stated
     return [
-        Block(
+        PhaseBlock(
             index,
             names[index],
             as_text(phases[index].get("task")),

@@ -25,7 +25,7 @@ _MOST_COLUMNS = 60
 _MOST_KINDS = 16
 
 
-class Reading(NamedTuple):
+class ListReading(NamedTuple):
     table: Table
     notes: tuple[str, ...]
     """What the reader said of the file."""
@@ -62,16 +62,16 @@ def _columns(media: Media, name: str, stored: str, sheet: str | None, encoding: 
         return {}
 
 
-def read_list(held: StoredFolder, name: str, sheet: str | None, encoding: str) -> Reading:
+def read_list(held: StoredFolder, name: str, sheet: str | None, encoding: str) -> ListReading:
     return _read(held.media, name, held.names[name], sheet, encoding)
 
 
 @lru_cache(maxsize=8)
-def _read(media: Media, name: str, stored: str, sheet: str | None, encoding: str) -> Reading:
+def _read(media: Media, name: str, stored: str, sheet: str | None, encoding: str) -> ListReading:
     """A file's stored name is its hash, so the cache stays right."""
     with collecting() as notes:
         table = Folder(StoredFolder(media, {name: stored}), encoding).table(name, sheet)
-    return Reading(table, tuple(notes))
+    return ListReading(table, tuple(notes))
 
 
 def sheet_names(held: StoredFolder, name: str) -> list[str]:

@@ -23,29 +23,29 @@ CHOICES = "choices made"
 _ROUNDING = 1e-6
 
 
-class Choice(NamedTuple):
+class RuleChoice(NamedTuple):
     column: str
     value: str
     weight: float | None
 
 
-_NO_MORE = Choice("", "", None)
+_NO_MORE = RuleChoice("", "", None)
 
 
 class _Row(NamedTuple):
-    choices: tuple[Choice, ...]
+    choices: tuple[RuleChoice, ...]
     item: Item
     is_allowed: bool
 
 
-def as_text(choices: Iterable[Choice]) -> str:
+def as_text(choices: Iterable[RuleChoice]) -> str:
     return "\n".join(f"{each.column}\t{each.value}\t{each.weight or ''}" for each in choices)
 
 
 @lru_cache(maxsize=2**15)
-def choices_in(text: str) -> tuple[Choice, ...]:
+def choices_in(text: str) -> tuple[RuleChoice, ...]:
     lines = (line.split("\t") for line in text.split("\n") if line)
-    return tuple(Choice(x[0], x[1], float(x[-1]) if x[-1] else None) for x in lines)
+    return tuple(RuleChoice(x[0], x[1], float(x[-1]) if x[-1] else None) for x in lines)
 
 
 def is_from_grammar(items: Sequence[Item]) -> bool:
@@ -57,8 +57,8 @@ class ProportionalDraw:
 
     def __init__(self, rng: Random, path: Path, *, reuse: bool, vary: str | None = None) -> None:
         self._rng, self._path, self._reuse, self._vary = rng, path, reuse, vary
-        self._owed: defaultdict[Choice, float] = defaultdict(float)
-        self._exhausted: dict[Choice, None] = {}
+        self._owed: defaultdict[RuleChoice, float] = defaultdict(float)
+        self._exhausted: dict[RuleChoice, None] = {}
 
     def draw(
         self, items: Sequence[Item], count: int, is_allowed: Callable[[Item], bool] | None = None
@@ -80,22 +80,26 @@ class ProportionalDraw:
         self._require_weights_met()
         return self._rng.sample(drawn, len(drawn))
 
-    def _choices(self, item: Item) -> tuple[Choice, ...]:
+    def _choices(self, item: Item) -> tuple[RuleChoice, ...]:
         choices = choices_in(item[CHOICES])
         return (
-            (Choice(f"{self._vary} ", item[self._vary], None), *choices) if self._vary else choices
+            (RuleChoice(f"{self._vary} ", item[self._vary], None), *choices)
+            if self._vary
+            else choices
         )
 
-    def _share_out(self, count: int, branches: Mapping[Choice, Sequence[_Row]]) -> Counter[Choice]:
+    def _share_out(
+        self, count: int, branches: Mapping[RuleChoice, Sequence[_Row]]
+    ) -> Counter[RuleChoice]:
         total = sum(choice.weight or 1 for choice in branches)
-        room: dict[Choice, float] = {}
+        room: dict[RuleChoice, float] = {}
         for choice, rows in branches.items():
             self._owed[choice] += count * (choice.weight or 1) / total
             allowed = sum(row.is_allowed for row in rows)
             room[choice] = inf if allowed and self._reuse else allowed
         queue = [self._claim(choice) for choice in branches if room[choice]]
         heapify(queue)
-        shares: Counter[Choice] = Counter()
+        shares: Counter[RuleChoice] = Counter()
         for _ in range(count):
             *_, choice = heappop(queue)
             shares[choice] += 1
@@ -105,7 +109,7 @@ class ProportionalDraw:
         self._exhausted |= {x: None for x in branches if x.weight and shares[x] == room[x]}
         return shares
 
-    def _claim(self, choice: Choice) -> tuple[float, float, Choice]:
+    def _claim(self, choice: RuleChoice) -> tuple[float, float, RuleChoice]:
         """Rank whole debts first. Parts of one are paid by lot, lest two choices keep in step."""
         owed = round(self._owed[choice], 6)
         rank = self._rng.random() ** (1 / owed) if 0 < owed < 1 else owed

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from bidaku.options import Path, SettingError
 from bidaku.stimuli.dealing import is_twin, twin_of
-from bidaku.stimuli.grammar.proportions import CHOICES, Choice, as_text
+from bidaku.stimuli.grammar.proportions import CHOICES, RuleChoice, as_text
 from bidaku.stimuli.grammar.rules import COPY, NO_WORDS, Alternative, Grammar, bare, summed
 from bidaku.stimuli.grammar.words import MEDIA, Word, joined, media_of
 from bidaku.stimuli.items import Item, foil_columns, require_columns
@@ -75,9 +75,9 @@ class _Sentence:
     choose: Chooser
     words: list[Word] = field(default_factory=list)
     columns: Item = field(default_factory=dict)
-    first: list[Choice] = field(default_factory=list)
+    first: list[RuleChoice] = field(default_factory=list)
     """The choices that have weights or lead to some, which are shared out before the `rest`."""
-    rest: list[Choice] = field(default_factory=list)
+    rest: list[RuleChoice] = field(default_factory=list)
     uses: Counter[str] = field(default_factory=Counter)
     states: list[str] = field(default_factory=list)
     drawn: set[int] = field(default_factory=set)
@@ -241,14 +241,16 @@ class _Maker:
             sentence.states.append(name)
         if len(self.grammar.rules[name]) > 1:
             column = sentence.column(role + self.names[name])
-            self._record(sentence, name, Choice(column, str(chosen), chosen.weight))
+            self._record(sentence, name, RuleChoice(column, str(chosen), chosen.weight))
             if not name.isdecimal():
                 sentence.columns[column] = str(chosen)
         return chosen
 
     def _draw_word(self, sentence: _Sentence, table: str, column: str) -> None:
         word = self.grammar.terminals[table][sentence.choose(self.totals[table])]
-        self._record(sentence, table, Choice(column, f"{word.text} #{word.number}", word.weight))
+        self._record(
+            sentence, table, RuleChoice(column, f"{word.text} #{word.number}", word.weight)
+        )
         sentence.drawn.add(len(sentence.words))
         sentence.words.append(word)
         own = next(filter(word.row.get, MEDIA))
@@ -263,7 +265,7 @@ class _Maker:
             if twin := word.row.get(twin_of(own)):
                 sentence.columns[twin_of(f"{column}_{own}")] = twin
 
-    def _record(self, sentence: _Sentence, symbol: str, choice: Choice) -> None:
+    def _record(self, sentence: _Sentence, symbol: str, choice: RuleChoice) -> None:
         (sentence.first if symbol in self.grammar.weighted else sentence.rest).append(choice)
 
 

@@ -14,10 +14,11 @@ from bidaku.stimuli.dealing import mark, refuse_dealt, twin_of
 from bidaku.stimuli.file_columns import complete_file_names, require_whole_forms
 from bidaku.stimuli.item_tables import ItemTable, OtherTable
 from bidaku.stimuli.item_tables.made_columns import columns_in_template
-from bidaku.stimuli.item_tables.sources import combinations_of, require_few, rows_of
+from bidaku.stimuli.item_tables.sources import require_few, rows_of
 from bidaku.stimuli.item_tables.voices import give_voices
 from bidaku.stimuli.items import (
     Item,
+    combinations_of,
     drawn_pictures,
     is_picture,
     is_recording,

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
-from itertools import product
 from math import prod
 from random import Random
 
@@ -18,6 +17,7 @@ from bidaku.stimuli.item_tables.forms import constrained, generate_forms
 from bidaku.stimuli.items import (
     MAX_ITEMS,
     Item,
+    combinations_of,
     filtered,
     grouped,
     require_columns,
@@ -65,10 +65,6 @@ def rows_of(
 def require_few(count: int, path: Path) -> None:
     if count > MAX_ITEMS:
         raise SettingError(path, f"this makes over {MAX_ITEMS:,} items. Use fewer.")
-
-
-def combinations_of(columns: Mapping[str, Sequence[str]]) -> list[Item]:
-    return [dict(zip(columns, values, strict=True)) for values in product(*columns.values())]
 
 
 def _listed(file: str, sheet: str | None, folder: Folder) -> list[Item]:

@@ -10,7 +10,7 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, Field, model_validator
 
 from bidaku.asking import Ask
-from bidaku.options import Options, Path, SettingError, problem_at, shorthand
+from bidaku.options import ONE_OR_A_LIST, Options, Path, SettingError, problem_at, shorthand
 from bidaku.stimuli.dealing import refuse_dealt, twin_of
 from bidaku.stimuli.grammar.violations import Edit, as_item
 from bidaku.stimuli.items import (
@@ -75,7 +75,7 @@ class Foils(Options):
     """Take the part-words that were heard most nearly as often as the word: to within a quarter."""
     edits: Annotated[
         tuple[Edit, ...],
-        shorthand(lambda one: [one]),
+        ONE_OR_A_LIST,
         Ask(
             "What a violation does to a word",
             when={"kind": "violations"},
@@ -92,7 +92,7 @@ class Foils(Options):
     `insert` or `delete`. It is exported as `edit`, and its place as `edit_at`."""
     at: Annotated[
         tuple[Place, ...],
-        shorthand(lambda one: [one]),
+        ONE_OR_A_LIST,
         Ask(
             "Where the violation is",
             when={"kind": "violations"},

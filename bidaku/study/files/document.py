@@ -11,6 +11,7 @@ from ruamel.yaml.error import YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
 
 from bidaku.fixes import Fix
+from bidaku.language.english import comma_separated
 from bidaku.options import LocatedError, Path, SettingError, suggest
 
 MAX_DEPTH = 30
@@ -149,7 +150,7 @@ class Document:
             raise self._error(by, f"`by` should name one factor. {suggest(factor, factors)}")
         branches: dict[str, Node] = {}
         for key, value in node.value:
-            for level in (part.strip() for part in key.value.split(",")):
+            for level in comma_separated(key.value):
                 if level not in (*factors[factor], "by", "otherwise"):
                     hint = suggest(level, factors[factor])
                     raise self._error(key, f"`{factor}` has no level “{level}”. {hint}")

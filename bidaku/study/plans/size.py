@@ -6,6 +6,7 @@ from contextlib import suppress
 from math import ceil
 
 from bidaku.errors import UserError
+from bidaku.language.english import counted
 from bidaku.options import SettingError
 from bidaku.stimuli.items import is_recording
 from bidaku.stimuli.media.audio import TONES, Delivery
@@ -167,7 +168,7 @@ def _require_few(study: Study, what: str, count: float, limit: int = MAX_TOTAL_I
         return
     cells, variants = len(study.cells), max(cell.design.variants for cell in study.cells)
     problem = (
-        f"{cells} cell{'s' * (cells > 1)} × {variants} variant{'s' * (variants > 1)} would make "
+        f"{counted(cells, 'cell')} × {counted(variants, 'variant')} would make "
         f"about {count:,.0f} {what} or more, and the limit for a study is {limit:,}. "
         "Use fewer `variants`, levels of `factors`, or items."
     )

@@ -6,7 +6,8 @@ from typing import Annotated, Literal, Self
 from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, model_validator
 
 from bidaku.asking import Ask
-from bidaku.options import Options, listed_if_alone, problem_at, shorthand
+from bidaku.language.english import comma_separated
+from bidaku.options import ONE_OR_A_LIST, Options, listed_if_alone, problem_at, shorthand
 from bidaku.stimuli.items import OneOrMore
 from bidaku.tasks.base import Name
 from bidaku.tasks.pass_rule import ANSWER_TIMES, looks_like_seconds
@@ -17,7 +18,6 @@ Test = Literal["sequential", "drop", "anova"]
 FamilyName = Literal["binomial", "gaussian", "ordinal", "gamma", "poisson"]
 AGAINST_CHANCE = "chance"
 """The name of the test of the overall mean against chance."""
-_LISTED = shorthand(lambda one: [one])
 _ONE_OR_MORE = BeforeValidator(listed_if_alone)
 _JOINED = BeforeValidator(lambda x: ", ".join(map(str, x)) if isinstance(x, list) else x)
 _PhaseNames = Annotated[tuple[str, ...], shorthand(lambda names: re.findall(r"[^,\s]+", names))]
@@ -51,7 +51,9 @@ class SimpleEffect(Options):
     ]
     """A predictor. Every pair of its levels is compared."""
     within: Annotated[
-        tuple[str, ...], _LISTED, Ask("At each level of", first=True, offers="predictors", hint="")
+        tuple[str, ...],
+        ONE_OR_A_LIST,
+        Ask("At each level of", first=True, offers="predictors", hint=""),
     ] = ()
     """Other predictors. The comparisons are made at each combination of their levels."""
 
@@ -76,7 +78,7 @@ class Trim(Options):
     """Or so many median absolute deviations from the median, scaled as SDs, as by R's `mad`."""
     within: Annotated[
         tuple[str, ...],
-        _LISTED,
+        ONE_OR_A_LIST,
         Ask(
             "Measured within each",
             first=True,
@@ -170,7 +172,7 @@ class Analysis(Options):
     """Rows to leave out for an extreme value, as in `{below: 200, sds: 3, within: participant}`.
     Each of several rules sees what the earlier ones left."""
     numeric: Annotated[
-        tuple[str, ...], _LISTED, Ask("Read as numbers", offers="predictors", hint="")
+        tuple[str, ...], ONE_OR_A_LIST, Ask("Read as numbers", offers="predictors", hint="")
     ] = ()
     """Factors and item properties to read as numbers. The others are categories."""
     coding: Annotated[
@@ -190,7 +192,7 @@ class Analysis(Options):
     """Each category's baseline, or with `sum` the level coded -1."""
     tests: Annotated[
         tuple[Test, ...],
-        _LISTED,
+        ONE_OR_A_LIST,
         Ask(
             "More tests",
             hint="",
@@ -224,7 +226,7 @@ class Analysis(Options):
     """The correction for making several comparisons, simple effects or tests against chance. By
     default simple effects get Tukey's, and the others none."""
     means: Annotated[
-        tuple[str, ...], _LISTED, Ask("Estimated means for", offers="predictors", hint="")
+        tuple[str, ...], ONE_OR_A_LIST, Ask("Estimated means for", offers="predictors", hint="")
     ] = ()
     """The predictors whose estimated marginal means are given. By default, the categorical ones."""
     chance: Annotated[float | None, Ask("Chance level")] = None
@@ -248,7 +250,7 @@ class Analysis(Options):
     comparison or `chance`, as in `{group: 0.5}`."""
     figure: Annotated[
         tuple[str, ...],
-        _LISTED,
+        ONE_OR_A_LIST,
         Ask(
             "Draw the figure by",
             offers="predictors",
@@ -260,7 +262,7 @@ class Analysis(Options):
 
     @property
     def phases(self) -> list[str]:
-        return [name.strip() for name in self.phase.split(",")]
+        return comma_separated(self.phase)
 
     @property
     def outcome(self) -> str:

@@ -8,13 +8,12 @@ from pydantic import Field, model_validator
 
 from bidaku.asking import Ask
 from bidaku.language.english import listed
-from bidaku.options import Options, SettingError, problem_at, shorthand, suggest
+from bidaku.options import ONE_OR_A_LIST, Options, SettingError, problem_at, suggest
 from bidaku.study.settings.analyses import require_limits
 from bidaku.tasks.base import Phase
 
 DECIMALS = 6
 """A mean is rounded to so many, so that it meets a limit however its terms were added up."""
-_LISTED = shorthand(lambda one: [one])
 _BASIS = "Based on"
 
 
@@ -36,7 +35,7 @@ class Exclusion(Options):
     """The name of a form's question. Simulated participants' answers are ignored."""
     answers: Annotated[
         tuple[str, ...],
-        _LISTED,
+        ONE_OR_A_LIST,
         Ask(
             "Leave out those who answered",
             first=True,
@@ -48,7 +47,7 @@ class Exclusion(Options):
     """Leave out those who gave one of these answers. Case does not matter."""
     unless: Annotated[
         tuple[str, ...],
-        _LISTED,
+        ONE_OR_A_LIST,
         Ask(
             "Leave out all but those who answered",
             when={"question": True, "answers": False},

@@ -6,7 +6,7 @@ from typing import Annotated
 from pydantic import AfterValidator, Field
 
 from bidaku.asking import Ask
-from bidaku.options import problem_at, shorthand, suggest
+from bidaku.options import ONE_OR_A_LIST, problem_at, suggest
 from bidaku.study.settings.mixed_phases import is_mixed
 from bidaku.tasks.base import Phase
 
@@ -33,9 +33,7 @@ def _can_name_orders(blocks: dict[str, tuple[str, ...]]) -> dict[str, tuple[str,
     return blocks
 
 
-_Names = Annotated[
-    tuple[str, ...], Field(min_length=1), shorthand(lambda name: [name]), Ask(offers="phases")
-]
+_Names = Annotated[tuple[str, ...], Field(min_length=1), ONE_OR_A_LIST, Ask(offers="phases")]
 Blocks = Annotated[
     dict[str, _Names],
     Field(min_length=2, max_length=12),

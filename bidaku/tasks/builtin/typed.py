@@ -20,7 +20,7 @@ from bidaku.language.productions import (
 )
 from bidaku.language.spelling import Spelling, bare_words
 from bidaku.language.typed_alphabet import TypedAlphabet, read_units, syllables_from, units_in
-from bidaku.options import SettingError, problem_at, shorthand
+from bidaku.options import ONE_OR_A_LIST, SettingError, problem_at
 from bidaku.stimuli.invented_script import in_pictures
 from bidaku.stimuli.items import Item, is_picture
 from bidaku.tasks.base import OWN_MODULES, TrialContext
@@ -78,7 +78,7 @@ class TypedAnswer(Production):
     `alphabet` of syllables gets those."""
     alphabet: Annotated[
         tuple[str, ...],
-        shorthand(lambda letters: [letters]),
+        ONE_OR_A_LIST,
         Ask(
             "All that can be typed",
             "do",

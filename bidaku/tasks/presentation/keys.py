@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import AfterValidator
 
 from bidaku.asking import Ask
-from bidaku.options import problem_at, shorthand
+from bidaku.options import ONE_OR_A_LIST, problem_at
 
 NAMED_KEYS = ("space", "enter", "left", "right", "up", "down")
 
@@ -20,9 +20,7 @@ def _distinct_keys(given: tuple[str, ...]) -> tuple[str, ...]:
     return keys
 
 
-Keys = Annotated[
-    tuple[str, ...], shorthand(lambda one: [one]), AfterValidator(_distinct_keys), Ask("Keys", "do")
-]
+Keys = Annotated[tuple[str, ...], ONE_OR_A_LIST, AfterValidator(_distinct_keys), Ask("Keys", "do")]
 
 
 def require_key_count(keys: tuple[str, ...], count: int) -> None:

@@ -8,7 +8,7 @@ from bidaku.analysis.report.methods.item_draws import describe_draws, plain_name
 from bidaku.analysis.report.methods.item_kinds import COUNTED, ItemKinds, kind_name, words_of
 from bidaku.analysis.report.methods.item_sets import sentences_about
 from bidaku.analysis.report.methods.prose import across, sentence
-from bidaku.language.english import counted, listed, times
+from bidaku.language.english import capitalised, counted, listed, times
 from bidaku.language.spelling import Spelling
 from bidaku.stimuli.media.audio import duration_ms
 from bidaku.study import Cell, Study, draw_plan
@@ -205,7 +205,7 @@ def _presentation(phase: ItemPhase, cell: Cell, is_heard: bool) -> list[str]:
         f"a trial ended by itself after {phase.time_limit_s or 0:g} s": phase.time_limit_s,
         "feedback followed each answer": phase.feedback,
     }
-    return [f"{x[0].upper()}{x[1:]}." * bool(holds) for x, holds in facts.items()]
+    return [f"{capitalised(x)}." * bool(holds) for x, holds in facts.items()]
 
 
 def _rule(phase: Phase, trials: int) -> str:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from bidaku.language.english import listed
+from bidaku.language.english import capitalised, listed
 from bidaku.study import Cell
 
 _NUMBER = re.compile(r"((?<![\w“-])\d+(?:[,.–]\d+)*)")
@@ -63,7 +63,7 @@ def _merged(sentences: Sequence[str], wheres: Sequence[str], shared: str) -> str
     if split := _one_difference(sentences, _BRACKETED):
         before, asides, after = split
         first, *others = map("{}, {}".format, wheres, asides)
-        return before + ". ".join([first, *map(_capitalised, others)]) + after
+        return before + ". ".join([first, *map(capitalised, others)]) + after
     rests = [said.removeprefix(shared).removesuffix(".") for said in sentences]
     if len(rests[0]) > _LONGEST_REPEATED and (numbers_only := _differing(sentences, _NUMBER)):
         _, *others = map(listed, zip(*numbers_only.values(), strict=True))
@@ -75,10 +75,6 @@ def _merged(sentences: Sequence[str], wheres: Sequence[str], shared: str) -> str
 def _in_turn(parts: Sequence[str], wheres: Sequence[str]) -> str:
     *most, last = map("{} {}".format, parts, wheres)
     return "".join(f"{each}; " for each in most) + "and " * bool(most) + last
-
-
-def _capitalised(text: str) -> str:
-    return text[0].upper() + text[1:]
 
 
 def _by_own_level(cells: Sequence[Cell], sentences: Sequence[str]) -> str:
@@ -141,7 +137,7 @@ def _prefaced(said: str, place: _Place) -> str:
     where = next(_wheres([place]))
     if phase := _PHASE.match(said):
         return f"{phase[0]} ({where}){said[phase.end() :]}"
-    return f"{_capitalised(where)}, {said[0].lower()}{said[1:]}"
+    return f"{capitalised(where)}, {said[0].lower()}{said[1:]}"
 
 
 def _place(some: Sequence[Cell], every: Sequence[Cell]) -> _Place:

@@ -15,7 +15,7 @@ from bidaku.analysis.figures.effects import draw_effects, draw_residuals
 from bidaku.analysis.rates import mean_rates
 from bidaku.analysis.report.results.observed import Observed
 from bidaku.errors import UserError
-from bidaku.language.english import listed
+from bidaku.language.english import capitalised, listed
 
 _MOST_ALONG, _MOST_COLOURS, _MOST_PANELS = 40, 8, 12
 _BINS_ALONG, _BINS_ELSEWHERE, _POINTS_ON_A_CURVE = 10, 3, 15
@@ -61,11 +61,11 @@ def effect_chart(
         people=_placed(people, cells, roles).rename(columns={_VALUE: "value"}),
         estimates=_placed(estimates, cells, roles).rename(columns=_PLAIN),
         names=[listed(each) for each in roles],
-        measure=f"{what[0].upper()}{what[1:]}{f' ({unit})' * bool(unit)}",
+        measure=f"{capitalised(what)}{f' ({unit})' * bool(unit)}",
         is_proportion=first.is_proportion,
         chance=chance,
     )
-    title = f"{what[0].upper()}{what[1:]}{f' by {listed(cells)}' * bool(len(cells.columns))}"
+    title = f"{capitalised(what)}{f' by {listed(cells)}' * bool(len(cells.columns))}"
     numbers = estimates.rename(columns={x: y for x, y in _PLAIN.items() if y not in cells})
     title = f"{title}: {analysis.name}{results.sample.warning}"
     return Chart(name, title, told, results.sample, draw, numbers)

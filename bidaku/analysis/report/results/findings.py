@@ -13,7 +13,7 @@ from bidaku.analysis.mixed.variables import Factor
 from bidaku.analysis.report.columns import p_in_sentence
 from bidaku.analysis.report.methods.item_kinds import kind_name
 from bidaku.analysis.report.results.observed import Observed
-from bidaku.language.english import listed
+from bidaku.language.english import capitalised, listed
 from bidaku.study.settings.analyses import AGAINST_CHANCE, Analysis
 
 Levels = Mapping[str, Sequence[str]]
@@ -182,7 +182,7 @@ class _Writer:
             combinations = product(*factors.values())
             cells = [{n: [v] for n, v in zip(factors, x, strict=True)} for x in combinations]
             return f"{self._means(cells, held)}; {said}"
-        return f"{self._at(held)}, {said}" if held else said[0].upper() + said[1:]
+        return f"{self._at(held)}, {said}" if held else capitalised(said)
 
     def _main_effect(self, term: Term) -> list[Effect] | None:
         """Return the difference between marginal means, if a term has just one.

@@ -10,6 +10,7 @@ from functools import cached_property
 from typing import Any, Self
 
 from bidaku.errors import UserError
+from bidaku.language.english import comma_separated
 from bidaku.options import Path
 from bidaku.stimuli.item_tables.made_columns import TEMPLATE_FIELD
 from bidaku.stimuli.items import LIST_SUFFIXES, is_recording
@@ -35,11 +36,6 @@ ONE_COLUMN = re.compile(r"\{([^{}:]+)\}")
 
 def is_varied(given: Any) -> bool:
     return isinstance(given, dict) and "by" in given
-
-
-def levels_in(key: str) -> list[str]:
-    """Return the levels that one branch of a varied setting is for."""
-    return [level.strip() for level in key.split(",")]
 
 
 def as_group(given: Any) -> Settings:
@@ -156,7 +152,7 @@ class Contents:
 
     def phases_of(self, group: Settings) -> list[str]:
         """Return the phases that an analysis, or the like, names."""
-        return [name for each in self.texts(group.get("phase")) for name in levels_in(each)]
+        return [name for each in self.texts(group.get("phase")) for name in comma_separated(each)]
 
     @property
     def tests(self) -> list[str]:

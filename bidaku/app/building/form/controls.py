@@ -20,8 +20,9 @@ from bidaku.app.building.form.control import Button, Control, last
 from bidaku.app.building.form.entries import entries, mapping, started
 from bidaku.app.building.form.formulas import formula_controls
 from bidaku.app.building.form.renaming import written_out
-from bidaku.app.building.form.spot import Draft, Spot, as_plain, capitalised, expanded
+from bidaku.app.building.form.spot import Draft, Spot, as_plain, expanded
 from bidaku.app.building.form.varying import varied, with_vary_buttons
+from bidaku.language.english import capitalised
 from bidaku.stimuli.file_columns import ROLES
 from bidaku.stimuli.item_tables import ItemTable
 from bidaku.stimuli.item_tables.made_columns import as_template

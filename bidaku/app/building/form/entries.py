@@ -11,8 +11,9 @@ from bidaku.app.building.form.control import Build, Button, Control, flattened, 
 from bidaku.app.building.form.formulas import starting_formula, usual_test
 from bidaku.app.building.form.inputs import NUMBERS, blank, choice
 from bidaku.app.building.form.offers import COMPLETE, columns_at, offered
-from bidaku.app.building.form.spot import Draft, Spot, capitalised, get_at
+from bidaku.app.building.form.spot import Draft, Spot, get_at
 from bidaku.errors import UserError
+from bidaku.language.english import capitalised
 from bidaku.study.declarations import SettingType, declarations, merged
 from bidaku.tables import column_name
 

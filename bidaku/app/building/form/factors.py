@@ -8,11 +8,12 @@ from typing import Any
 
 from bidaku.analysis.declared.usual import as_term
 from bidaku.app.building.form import renaming
-from bidaku.app.building.form.contents import OTHERWISE, Settings, as_group, as_list, levels_in
+from bidaku.app.building.form.contents import OTHERWISE, Settings, as_group, as_list
 from bidaku.app.building.form.control import Button, Control, last
 from bidaku.app.building.form.spot import Draft, Spot
 from bidaku.app.building.form.varying import branch_for
 from bidaku.errors import UserError
+from bidaku.language.english import comma_separated
 
 _HINT = (
     "Each person gets one level of each factor. "
@@ -99,7 +100,7 @@ def _with_level(settings: Settings, factor: str, levels: list[str], new: str) ->
 
 def _without_level(settings: Settings, factor: str, levels: list[str], level: str) -> Settings:
     def branches(varied: Settings) -> Any:
-        keys = {key: [x for x in levels_in(key) if x != level] for key in varied}
+        keys = {key: [x for x in comma_separated(key) if x != level] for key in varied}
         kept = {", ".join(keys[key]): value for key, value in varied.items() if keys[key]}
         return kept if len(kept) > 1 or len(varied) == 1 else branch_for(varied, level)
 

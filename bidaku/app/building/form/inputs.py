@@ -18,7 +18,8 @@ from bidaku.app.building.form.contents import (
 from bidaku.app.building.form.control import Control, last
 from bidaku.app.building.form.offers import COMPLETE, offered
 from bidaku.app.building.form.renaming import as_name, code_renamed, named_anew, require_free
-from bidaku.app.building.form.spot import Draft, Spot, as_plain, capitalised, expanded
+from bidaku.app.building.form.spot import Draft, Spot, as_plain, expanded
+from bidaku.language.english import capitalised
 from bidaku.stimuli.item_tables.made_columns import TEMPLATE_FIELD, as_template
 from bidaku.tables import column_name
 

@@ -17,10 +17,10 @@ from bidaku.app.building.form.contents import (
     as_list,
     as_text,
     is_varied,
-    levels_in,
 )
 from bidaku.app.building.form.spot import asked_type, entry_of, expanded
 from bidaku.errors import UserError
+from bidaku.language.english import comma_separated
 from bidaku.options import Path
 from bidaku.stimuli.item_tables.made_columns import TEMPLATE_FIELD, as_template
 from bidaku.study.declarations import Declaration, SettingType, declarations, merged
@@ -243,8 +243,8 @@ def level_renamed(study: Contents, factor: str, old: str, new: str) -> Settings:
     def branches(varied: Settings) -> Settings:
         # A setting that is the level's own name keeps the value that it had.
         own = {key: x for key, x in varied.items() if key != "by"} or {x: x for x in levels}
-        keys = {key: ", ".join(levels.get(x, x) for x in levels_in(key)) for key in own}
-        is_same = {key: levels_in(key) == levels_in(keys[key]) for key in own}
+        keys = {key: ", ".join(levels.get(x, x) for x in comma_separated(key)) for key in own}
+        is_same = {key: comma_separated(key) == comma_separated(keys[key]) for key in own}
         return {"by": varies} | {key if is_same[key] else keys[key]: own[key] for key in own}
 
     return as_group(with_branches(settings, varies, branches))

@@ -13,6 +13,7 @@ from pydantic import BeforeValidator
 
 from bidaku.app.building.form.contents import Contents, Settings, as_group
 from bidaku.asking import Ask, Condition, Heading
+from bidaku.language.english import capitalised
 from bidaku.options import Options, Path
 from bidaku.study.declarations import Declaration, SettingType, declarations, merged
 from bidaku.study.wording import Wording
@@ -197,10 +198,6 @@ def label_of(name: str, declared: Declaration) -> str:
         return declared.ask.label
     *words, last = name.split("_")
     return capitalised(" ".join([*words, _UNITS.get(last, last) if words else last]))
-
-
-def capitalised(text: str) -> str:
-    return text[:1].upper() + text[1:]
 
 
 def as_plain(value: Any) -> Any:

@@ -3,11 +3,12 @@
 from dataclasses import replace
 from typing import Any
 
-from bidaku.app.building.form.contents import OTHERWISE, Settings, as_text, levels_in
+from bidaku.app.building.form.contents import OTHERWISE, Settings, as_text
 from bidaku.app.building.form.control import Build, Button, Control
 from bidaku.app.building.form.inputs import blank, default_of
 from bidaku.app.building.form.offers import columns_at
 from bidaku.app.building.form.spot import Draft, Spot
+from bidaku.language.english import comma_separated
 from bidaku.stimuli.items import own_sound
 from bidaku.study.cells import SHARED_SETTINGS
 
@@ -56,7 +57,9 @@ def _present_value(control: Control) -> Any:
 
 
 def branch_for(branches: Settings, level: str) -> Any:
-    own = (value for key, value in branches.items() if key != "by" and level in levels_in(key))
+    own = (
+        value for key, value in branches.items() if key != "by" and level in comma_separated(key)
+    )
     return next(own, branches.get(OTHERWISE))
 
 
@@ -74,7 +77,7 @@ def varied(spot: Spot, build: Build) -> Control:
         inner = replace(spot, given=written.get(key), path=(*spot.path, key), label=label)
         inner = replace(inner, id=f"{spot.id}-for-{position}", varied_by=(*spot.varied_by, factor))
         control = build(inner.staying().asking(hint="", first=True))
-        if not {*levels, OTHERWISE}.issuperset(levels_in(key)):
+        if not {*levels, OTHERWISE}.issuperset(comma_separated(key)):
             id = f"{inner.id}-remove"
             remove = Button(id, "Remove", f"Remove {key}", lambda draft: inner.put(draft, None))
             control.buttons.append(remove)

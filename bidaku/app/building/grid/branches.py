@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from bidaku.app.building.form.contents import OTHERWISE, is_varied, levels_in
+from bidaku.app.building.form.contents import OTHERWISE, is_varied
+from bidaku.language.english import comma_separated
 from bidaku.options import Path
 
 
@@ -48,5 +49,5 @@ class Group:
 
     def _branch(self, varied: dict[str, Any]) -> str:
         level = self.levels[varied["by"]]
-        keys = (x for x in self._spelt_out(varied) if level in levels_in(x))
+        keys = (x for x in self._spelt_out(varied) if level in comma_separated(x))
         return next(keys, OTHERWISE)

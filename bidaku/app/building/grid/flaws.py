@@ -19,6 +19,7 @@ from bidaku.app.building.grid.named_media import (
 from bidaku.app.building.grid.study_lists import VOICE, ItemList, StudyLists
 from bidaku.errors import UserError
 from bidaku.fixes import Fix
+from bidaku.language.english import abridged
 from bidaku.notes import collecting
 from bidaku.stimuli.file_columns import FILE_COLUMNS, FILE_HEADING
 from bidaku.stimuli.item_tables import ItemTable
@@ -196,8 +197,7 @@ def _of_voice(lists: StudyLists, inspection: Inspection, query: dict[str, str]) 
         for kind, file, message in inspection.faults(unit.file) if unit else ():
             yield Flaw(kind, message, f"{title} › {name}", True, query | cell, file)
     if named := sorted(lacking):
-        more = f" and {len(named) - _SYLLABLES_NAMED:,} more" * (len(named) > _SYLLABLES_NAMED)
-        message = f"The voice has no recording of {', '.join(named[:_SYLLABLES_NAMED])}{more}."
+        message = f"The voice has no recording of {abridged(named, _SYLLABLES_NAMED)}."
         cell = {"row": str(syllables.index(named[0]) + 1), "column": "form"}
         fix = Fix("Go back to the built-in voice", {("voice",): None})
         yield Flaw("unrecorded", f"{message} Record each.", title, True, query | cell, fix=fix)

@@ -5,7 +5,7 @@ written rows that it touches, and keeps them as lists while it can.
 """
 
 from collections.abc import Sequence
-from itertools import accumulate, product
+from itertools import accumulate
 from math import prod
 from typing import Any
 
@@ -13,7 +13,7 @@ from bidaku.app.building.form.contents import is_varied, written_values
 from bidaku.app.building.grid.branches import Group
 from bidaku.app.building.grid.sheet import Edit, Row, Sheet
 from bidaku.errors import UserError
-from bidaku.stimuli.items import MAX_ITEMS
+from bidaku.stimuli.items import MAX_ITEMS, combinations_of
 from bidaku.tables import column_name
 
 Written = dict[str, Any]
@@ -61,8 +61,7 @@ def _values(row: Written, group: Group) -> dict[str, list[str]]:
 
 
 def _items(row: Written, columns: Row, group: Group) -> list[Row]:
-    values = _values(row, group)
-    items = (dict(zip(values, each, strict=True)) for each in product(*values.values()))
+    items = combinations_of(_values(row, group))
     return [tuple(item.get(column, "") for column in columns) for item in items]
 
 

@@ -13,14 +13,13 @@ from bidaku.app.building.form.contents import ONE_COLUMN, as_text, is_varied, wr
 from bidaku.app.building.grid import inline_rows
 from bidaku.app.building.grid.branches import Group
 from bidaku.app.building.grid.sheet import Sheet
-from bidaku.app.building.preview.drawing import levels_of
-from bidaku.app.building.uploaded_lists import Reading, read_list
+from bidaku.app.building.uploaded_lists import ListReading, read_list
 from bidaku.errors import UserError
 from bidaku.options import Path
 from bidaku.stimuli.file_columns import ROLES
 from bidaku.stimuli.folder import Folder
 from bidaku.stimuli.item_tables.made_columns import as_template
-from bidaku.stimuli.items import LIST_SUFFIXES
+from bidaku.stimuli.items import LIST_SUFFIXES, combinations_of
 from bidaku.study.cells import read_factors
 from bidaku.study.files.document import Document
 from bidaku.study.files.editing import plain
@@ -119,7 +118,7 @@ class StudyLists:
         return self.group.locate(self.written, path)
 
     def every_group(self) -> Iterator["StudyLists"]:
-        return (StudyLists(self.contents, levels) for levels in levels_of(self.group.factors))
+        return (StudyLists(self.contents, levels) for levels in combinations_of(self.group.factors))
 
     def factors_of(self, which: ItemList) -> list[str]:
         """List the factors on which a list depends."""
@@ -142,7 +141,7 @@ class StudyLists:
         forms = forms if isinstance(forms, list) else [forms]
         return Sheet(("form",), tuple((str(self.group.value(each)),) for each in forms))
 
-    def reading(self, which: ItemList) -> Reading:
+    def reading(self, which: ItemList) -> ListReading:
         name = self.folder.find(which.file)
         return read_list(self.contents.held, name, which.sheet, self.folder.encoding)
 

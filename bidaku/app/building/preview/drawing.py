@@ -5,7 +5,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
-from itertools import product
 from statistics import fmean
 from typing import NamedTuple
 
@@ -14,6 +13,7 @@ from bidaku.app.building.preview.faults import Fault, in_groups, phase_of
 from bidaku.app.building.preview.mistakes import DrawnCell, draw_cell
 from bidaku.app.building.unfinished import NO_TRIALS, unfinished
 from bidaku.errors import UserError
+from bidaku.stimuli.items import combinations_of
 from bidaku.study import Cell, Study, draw_materials, draw_plan
 from bidaku.study.cells import read_factors
 from bidaku.study.checks.acoustics import Recordings
@@ -53,7 +53,7 @@ class Drawing:
         self.name, self.source = contents.file.removesuffix(".yaml"), replace(source, text=text)
         self.document = Document(contents.file, text)
         self.factors = read_factors(self.document)
-        self.levels = levels_of(self.factors)
+        self.levels = combinations_of(self.factors)
         self.sizes: dict[int, dict[int, Size]] = {}
         self._drawn: dict[int, DrawnCell] = {}
         """Only the last cell to be drawn keeps its items and trials."""
@@ -125,11 +125,6 @@ def duration(seconds: Sequence[float]) -> str:
     if max(seconds) < 90:
         return f"{span((max(each, 1) for each in seconds), '.0f')} s"
     return f"{span((each / 60 for each in seconds), '.1f' if max(seconds) < 600 else ',.0f')} min"
-
-
-def levels_of(factors: Mapping[str, Sequence[str]]) -> list[dict[str, str]]:
-    """Return each cell's levels, in the order of a study's cells."""
-    return [dict(zip(factors, each, strict=True)) for each in product(*factors.values())]
 
 
 def file_indices(cell: Cell) -> dict[str, int]:

@@ -37,7 +37,7 @@ class Who(NamedTuple):
     person: int
 
 
-class Row(NamedTuple):
+class ExampleRow(NamedTuple):
     number: int
     """From 1, in its phase and any that it is mixed with."""
     cells: Sequence[str]
@@ -50,7 +50,7 @@ class Example(NamedTuple):
     """Why it has no trials, or how they differ from real ones."""
     total: int = 0
     columns: Sequence[str] = ()
-    rows: Sequence[Row] = ()
+    rows: Sequence[ExampleRow] = ()
     tallies: Sequence[tuple[str, str]] = ()
     """Each column that has a few kinds, and how often each comes in the whole phase."""
     trials: Sequence[dict[str, Any]] = ()
@@ -93,7 +93,9 @@ def example(contents: CopyFiles, state: str, who: Who, wanted: int | str, first:
         note="You take both roles here, and no message is passed on." * is_game,
         total=len(placed),
         columns=list(columns),
-        rows=[Row(first + n + 1, [x[n] for x in columns.values()]) for n in range(len(trials))],
+        rows=[
+            ExampleRow(first + n + 1, [x[n] for x in columns.values()]) for n in range(len(trials))
+        ],
         tallies=list(_tallies([content for _, content in placed], columns)),
         trials=[
             playable(_as_welcome(each, cell), watch, f"{prefix}~{each.number}")

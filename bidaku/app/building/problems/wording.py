@@ -8,6 +8,7 @@ from typing import Any
 
 from bidaku.app.building.form.study_form import StudyForm
 from bidaku.errors import UserError
+from bidaku.language.english import capitalised
 from bidaku.options import Path
 from bidaku.study.files.document import Document
 from bidaku.study.files.editing import plain
@@ -57,7 +58,7 @@ def in_labels(message: str, path: Path, form: StudyForm) -> str:
         message = of_the_file.sub("", message)
     text = _CODE.sub(reworded, message)
     # A file's name keeps its case.
-    return text if re.match(r"\S*[./]\w", text) else text[:1].upper() + text[1:]
+    return text if re.match(r"\S*[./]\w", text) else capitalised(text)
 
 
 def _groups_near(path: Path) -> Iterator[Path]:

@@ -47,7 +47,7 @@ def title_of(launched: Launched) -> str:
 
 
 @pages.app_template_global()
-def own_stages() -> dict[str, list[stages.Page]]:
+def own_stages() -> dict[str, list[stages.StagePage]]:
     return stages.stages_for(reader(), g.current, g.roles)
 
 

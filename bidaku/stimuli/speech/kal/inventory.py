@@ -27,7 +27,6 @@ _CONSONANTS = {letter: letter for letter in "pbtdkgfvszmnlrw"} | {
 NAMES = _CONSONANTS | _VOWELS
 
 VOWELS = frozenset(_VOWELS.values())
-SONORANTS = VOWELS | {"m", "n", "ng", "l", "r", "w", "y"}
 AFFRICATES = frozenset({"ch", "jh"})
 PLOSIVES = frozenset({"p", "b", "t", "d", "k", "g"})
 FRICATIVES = frozenset({"f", "th", "s", "z", "sh", "zh", "hh"})
