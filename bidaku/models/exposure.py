@@ -9,6 +9,7 @@ import numpy as np
 
 from bidaku.errors import UserError
 from bidaku.language.corpus import Corpus, ranges
+from bidaku.language.english import counted
 from bidaku.language.features import Features
 from bidaku.language.phones import phones
 from bidaku.language.segmentation import Segmentation, Units
@@ -32,7 +33,7 @@ class CorpusExposure:
             raise UserError("There are no utterances to learn from.")
 
     def __str__(self) -> str:
-        return f"{len(self.corpus):,} utterance{'s' * (len(self.corpus) != 1)}"
+        return counted(len(self.corpus), "utterance")
 
     def units_of(self, item: Item) -> Units:
         """Split a test item at its dots and spaces, and then into units like the corpus's."""
@@ -69,7 +70,7 @@ class ListExposure:
             self.counts[word] = self.counts.get(word, 0) + count
 
     def __str__(self) -> str:
-        return f"{len(self.counts):,} word{'s' * (len(self.counts) != 1)}"
+        return counted(len(self.counts), "word")
 
     @cached_property
     def corpus(self) -> Corpus:

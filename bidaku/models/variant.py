@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from bidaku.errors import UserError
+from bidaku.errors import UserError, prefixed
 from bidaku.models import learner_named
 from bidaku.models.declaration import Value
 from bidaku.models.learner import Learner, spelled
@@ -77,10 +77,8 @@ def _variant(stated: str | Learner, shared: Mapping[str, Any]) -> LearnerVariant
         if not equals:
             raise UserError(f"“{stated:.60}” should be written NAME:setting=value,setting=value.")
         given[key] = value
-    try:
+    with prefixed(f"Learner {learner.name}"):
         settings = learner.checked(given)
-    except UserError as error:
-        raise UserError(f"Learner {learner.name}: {error}") from None
     # A sampler's scores depend on how long it ran, so that is always said.
     shown = tuple(x for x in fields if x in given or x == "sweeps")
     return LearnerVariant(learner, settings, shown)

@@ -3,10 +3,9 @@
 import io
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
 from typing import NamedTuple
 
-from bidaku.errors import UserError
+from bidaku.errors import UserError, prefixed
 from bidaku.language.features import Features
 from bidaku.language.patterns import Classes
 from bidaku.language.rules import Rule
@@ -47,7 +46,7 @@ def parse_grammar(text: str, file: str, features: Features) -> Grammar:
     rules: list[Rule] = []
     morphemes: list[list[Form]] = []
     for line, statement, continues in _statements(text):
-        with _on_line(file, line):
+        with prefixed(f"{file}:{line}"):
             if _ARROW.search(statement):
                 rules.append(_rule(statement, features))
             elif continues and lists and lists[-1].line == continues:
@@ -95,14 +94,6 @@ def _statements(text: str) -> Iterator[tuple[int, str, int | None]]:
 
 def _ending_at(line: int, *kinds: list[_Entry]) -> list[_Entry] | None:
     return next((entries for entries in kinds if entries and entries[-1].line == line), None)
-
-
-@contextmanager
-def _on_line(file: str, line: int) -> Iterator[None]:
-    try:
-        yield
-    except UserError as error:
-        raise UserError(f"{file}:{line}: {error}") from None
 
 
 def _new_name(name: str, lists: Sequence[_Entry]) -> str:
@@ -179,7 +170,7 @@ def _from_afters(
     first, last = ({name: state} for state, name in EDGES.items())
     transitions, named = set(), set()
     for line, name, text in afters:
-        with _on_line(file, line):
+        with prefixed(f"{file}:{line}"):
             origin = _state(name, {**states, **first})
             following = [_state(to, {**states, **last}) for to in text.replace(",", " ").split()]
         transitions |= {(origin, to) for to in following}
@@ -194,7 +185,7 @@ def _from_shapes(
 ) -> frozenset[tuple[int, int]]:
     allowed: set[Walk] = set() if shapes else {tuple(states.values())}
     for line, _, text in shapes:
-        with _on_line(file, line):
+        with prefixed(f"{file}:{line}"):
             allowed |= expansions(_template(text, states))
     transitions = transitions_of(allowed)
     if (unwanted := next((w for w in walks(transitions) if w not in allowed), None)) is not None:

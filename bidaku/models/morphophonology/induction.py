@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from bidaku.errors import UserError
+from bidaku.errors import prefixed
 from bidaku.models.morphophonology.findings import (
     Findings,
     about_grammar,
@@ -42,8 +42,6 @@ def score(problem: Problem, asked: Sequence[str] = (), learned: Grammar | None =
 
 
 def _about(problem: Problem, name: str, grammar: Grammar, asked: Sequence[str]) -> Findings:
-    try:
+    with prefixed(name):
         found = about_grammar(problem, grammar)
-    except UserError as error:
-        raise UserError(f"{name}: {error}") from None
     return {"name": name, **found, "asked": about_words(problem, grammar, asked)}

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple, Self
 
-from bidaku.errors import UserError
+from bidaku.errors import UserError, prefixed
 from bidaku.language.features import Features
 from bidaku.language.headings import note_columns
 from bidaku.models.phonotactics.notation import Constraint
@@ -41,11 +41,9 @@ def read_constraints(path: str | Path, features: Features) -> list[str]:
     entries = []
     for line, (tier, constraint, weight) in _rows(read_bytes(path, 1), path):
         entry = ": ".join(filter(None, (tier.lower(), constraint, weight)))
-        try:
+        with prefixed(f"{path}:{line}"):
             _weight(weight)
             GivenConstraint.parse(entry, features)
-        except UserError as error:
-            raise UserError(f"{path}:{line}: {error}") from None
         entries.append(entry)
     if not entries:
         raise UserError(f"{path} has no constraints. Put one on each line, such as *#[+nasal].")
