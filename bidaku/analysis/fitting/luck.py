@@ -20,7 +20,8 @@ REDRAWS = 8
 
 def split_luck(by_split: Array, people: ObservedScores) -> Array:
     """Take held-out log-likelihoods by split and participant, and return the splits' deviations."""
-    return _deviations(by_split.sum(axis=1) / people.decisions.sum()) / np.sqrt(len(by_split))
+    scores = by_split.sum(axis=1) / people.decisions.sum()
+    return _deviations(scores / np.sqrt(len(scores)))
 
 
 def run_luck(

@@ -133,10 +133,10 @@ class Link:
         for start, (lowest, highest) in zip(starts, [(0, np.inf), *BANDS], strict=True):
             prior.lowest[0], prior.highest[0] = lowest, highest
             heights.append(self._maximise(counts, prior, start))
-        thetas = starts[np.argmax(heights, axis=0), np.arange(len(counts))]
+        chosen: Array = starts[np.argmax(heights, axis=0), np.arange(len(counts))]
         prior.lowest[0], prior.highest[0] = 0, np.inf
-        self._maximise(counts, prior, thetas)
-        return thetas
+        self._maximise(counts, prior, chosen)
+        return chosen
 
     def fit_each(self, tally: Tally, everyone: Array) -> tuple[Array, Array]:
         """Return each participant's θ and log-likelihood. They share the cuts and the lapses."""
