@@ -108,6 +108,8 @@ def _section(title: str, text: str) -> str:
         return fenced("pycon", text)
     if title == "References":
         return f"See {text}"
+    if title == "Notes":
+        return text
     entries = _ENTRY.findall(text)
     if title in ("Returns", "Raises"):
         return "\n".join(f"**{title}** {kind}. {' '.join(x.split())}" for kind, x in entries)

@@ -18,7 +18,7 @@ from bidaku.tasks.presentation.measured import MEASURED
 from bidaku.tasks.responses import FORMATS, BadAnswer
 from bidaku.tasks.trial import ScoredResponse, Trial
 
-_THIS_ANSWER = {"run_id": bindparam("own_run"), "trial": bindparam("own_trial")}
+_RESCORE = update(responses).filter_by(run_id=bindparam("own_run"), trial=bindparam("own_trial"))
 
 
 @dataclass
@@ -45,7 +45,7 @@ class _CorrectedRun:
 
     def store_scores(self, connection: Connection, status: str) -> None:
         if self.scores:
-            connection.execute(update(responses).filter_by(**_THIS_ANSWER), self.scores)
+            connection.execute(_RESCORE, self.scores)
             if status in SCORED_ENDINGS:
                 connection.execute(delete(phase_means).filter_by(run_id=self.id))
                 store_means(connection, self.id)
