@@ -93,13 +93,13 @@ def judge_growth(
         report.at_most(f"{label}, growth in memory", growth, MOST_MEMORY_GROWTH)
 
 
-def judge_waits(site: Site, database: str, export: Cost, report: Report) -> None:
+def judge_waits(settings: Settings, database: str, export: Cost, report: Report) -> None:
     command = [sys.executable, "-m", "benchmarks.serving.figures"]
-    printed = subprocess.check_output(command, env=environment(site.lab.settings))
-    figures = Cost(*map(float, printed.split()))
+    printed = subprocess.check_output(command, env=environment(settings))
+    seconds, megabytes = map(float, printed.split())
     report.at_most(f"{database} export, CPU seconds", export.cpu, 4)
-    report.at_most(f"{database} overview figures, CPU seconds", figures.cpu, 2)
-    report.at_most(f"{database} overview figures, MB", figures.megabytes, 250)
+    report.at_most(f"{database} overview figures, CPU seconds", seconds, 2)
+    report.at_most(f"{database} overview figures, MB", megabytes, 250)
 
 
 def measure(site: Site, postgresql: PostgreSQL, report: Report) -> None:
@@ -116,7 +116,7 @@ def measure(site: Site, postgresql: PostgreSQL, report: Report) -> None:
             pass
         with restored(site, backups[LARGE], new_url()) as (copy, large):
             judge_growth(database, small, large, report)
-            judge_waits(copy, database, large["export"], report)
+            judge_waits(copy.lab.settings, database, large["export"], report)
             asyncio.run(time_pages(copy, database, report))
 
 
