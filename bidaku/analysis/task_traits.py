@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from bidaku.study import Study
 from bidaku.tasks import TASKS
-from bidaku.tasks.base import Phase, ResponseKind, Role
+from bidaku.tasks.base import Phase, Role
+from bidaku.tasks.responses import ResponseKind
 
 JUDGED_KINDS: tuple[ResponseKind, ...] = ("binary", "ordinal", "number")
 """The kinds of response that say how familiar one item is."""

@@ -31,7 +31,7 @@ from bidaku.errors import UserError
 from bidaku.language.segmentation import Segmentation
 from bidaku.stimuli.items import is_picture, is_recording
 from bidaku.tables.blocks import Column
-from bidaku.tasks.base import ResponseKind
+from bidaku.tasks.responses import ResponseKind
 from bidaku.tasks.trial import parts_of
 
 TIMED_OUT = " (timed out)"

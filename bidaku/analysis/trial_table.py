@@ -20,7 +20,7 @@ from bidaku.study import Study
 from bidaku.study.plans.column_names import LATER_SCORES
 from bidaku.tables import cell_text
 from bidaku.tables.blocks import Column, factorized
-from bidaku.tasks.base import ResponseKind
+from bidaku.tasks.responses import ResponseKind
 
 NEEDED = ("participant", "simulated", "phase", "trial", "task", "stimulus", "response")
 TRIAL_IN_FILE = "trial_in_file"

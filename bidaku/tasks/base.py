@@ -20,8 +20,7 @@ from bidaku.stimuli.media.audio import Delivery
 from bidaku.stimuli.sets import ItemSet
 from bidaku.stimuli.speech import Voice
 from bidaku.tasks.pass_rule import COMMON_SHARES, PassRule
-from bidaku.tasks.responses import FORMATS, BadAnswer
-from bidaku.tasks.responses import ResponseKind as ResponseKind
+from bidaku.tasks.responses import FORMATS, BadAnswer, ResponseKind
 from bidaku.tasks.trial import Content, ScoredResponse, Trial
 
 

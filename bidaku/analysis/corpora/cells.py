@@ -12,7 +12,7 @@ from typing import Protocol
 import numpy as np
 
 import bidaku
-from bidaku.errors import UserError
+from bidaku.errors import UserError, prefixed
 from bidaku.language.corpus import Corpus, WordEnds
 from bidaku.models import is_built_in
 from bidaku.models.progress import Watcher, watching
@@ -73,13 +73,8 @@ class GridCell:
                 "A worker has other versions of bidaku, numpy or numba, so its results could "
                 "differ. Install the same ones on every machine, and start the workers again."
             )
-        try:
-            with watching(watcher):
-                ends = self.variant.learner.learn(
-                    self.corpus, self.variant.settings, self.seed
-                ).ends
-        except UserError as error:
-            raise UserError(f"{self.variant.label} on {self.place}: {error}") from None
+        with prefixed(f"{self.variant.label} on {self.place}"), watching(watcher):
+            ends = self.variant.learner.learn(self.corpus, self.variant.settings, self.seed).ends
         return zlib.compress(np.packbits(ends).tobytes())
 
     def ends_in(self, content: bytes | None) -> WordEnds | None:

@@ -10,6 +10,7 @@ from bidaku.analysis.corpora.evaluations import Evaluation
 from bidaku.analysis.figures.charts import INK, PAGE_WIDTH, Chart, file_stem, key, look
 from bidaku.analysis.result_table import ResultTable
 from bidaku.analysis.trial_table import Sample
+from bidaku.language.english import capitalised
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -121,7 +122,7 @@ def _draw_bars(figure: "Figure", panels: Panels, tiers: Sequence[str], corpus: s
             )
         if (true := rows[0].get("true_oe")) is not None:
             axes.axvline(true, color=INK, linewidth=0.6, linestyle=(0, (4, 3)), alpha=0.6)
-        axes.set_title(textwrap.fill(title[0].upper() + title[1:], 18), size=8.5)
+        axes.set_title(textwrap.fill(capitalised(title), 18), size=8.5)
         axes.set_xlabel("O/E" if measure == "oe" else "%")
         _row_axis(axes, learners)
     grid[0].set_xlim(0, 1.3 * longest or 1)
@@ -150,7 +151,7 @@ def _draw_error_classes(figure: "Figure", rows: Rows, by: str) -> None:
             ink = _ON_LIGHT if index else _ON_DARK
             axes.bar_label(bars, labels, label_type="center", size=7, color=ink)
             left = [a + b for a, b in zip(left, shares, strict=True)]
-        axes.set(title=tier[0].upper() + tier[1:], xlim=(0, 100), xlabel="% of true word tokens")
+        axes.set(title=capitalised(tier), xlim=(0, 100), xlabel="% of true word tokens")
         _row_axis(axes, names)
     handles, _ = grid[0].get_legend_handles_labels()
     words = ["Correct", "Over-segmented", "Under-segmented", "Mis-segmented"]

@@ -1,7 +1,7 @@
 """A corpus under comparison, with what is known of its language."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import cached_property
 from math import isfinite
@@ -9,7 +9,7 @@ from math import isfinite
 from bidaku.analysis.corpora.complexity import WINDOW
 from bidaku.analysis.corpora.places import Places, find_places
 from bidaku.analysis.corpora.roots import split_roots
-from bidaku.errors import UserError
+from bidaku.errors import UserError, prefixed
 from bidaku.language.corpus import Corpus, WordEnds
 from bidaku.language.segmentation import Units
 from bidaku.language.tiers import CorpusTier, find_vowels, listed_symbols, vowel_like
@@ -142,9 +142,5 @@ class Text:
                 "so its complexity is overstated."
             )
 
-    @contextmanager
-    def _named(self, part: str = "") -> Iterator[None]:
-        try:
-            yield
-        except UserError as error:
-            raise UserError(f"Corpus {self.name}{part}: {error}") from None
+    def _named(self, part: str = "") -> AbstractContextManager[None]:
+        return prefixed(f"Corpus {self.name}{part}")

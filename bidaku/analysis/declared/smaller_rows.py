@@ -12,7 +12,7 @@ from bidaku.analysis.trial_structure import is_speech, parse_sentence
 from bidaku.analysis.trial_table import TrialTable
 from bidaku.options import SettingError
 from bidaku.tables import cell_text
-from bidaku.tasks.base import ResponseKind
+from bidaku.tasks.responses import ResponseKind
 
 TOKEN_COLUMNS = ("word", "length", "position", "occurrences", "correct")
 TARGET_COLUMNS = ("target_number", "target_ms", "correct", "detection_ms")

@@ -20,7 +20,7 @@ from bidaku.analysis.links.generations import has_chains
 from bidaku.analysis.rates import accuracies, choice_entropies, item_means, mean_rates, yes_rates
 from bidaku.analysis.trial_table import TrialTable
 from bidaku.language.productions import RECALL_SCORES
-from bidaku.tasks.base import ResponseKind
+from bidaku.tasks.responses import ResponseKind
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -9,7 +9,7 @@ from bidaku.analysis.trial_structure import parse_sentence
 from bidaku.analysis.trial_table import TrialTable
 from bidaku.language.features import built_in_features
 from bidaku.language.segmentation import Units
-from bidaku.tasks.base import ResponseKind
+from bidaku.tasks.responses import ResponseKind
 
 _GLOSSES = {
     "all": ": the whole word",

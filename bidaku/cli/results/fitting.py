@@ -12,7 +12,6 @@ from bidaku.cli.parallel import parallel_options
 from bidaku.cli.results.training import TrainingOptions, training_options
 from bidaku.cli.results.trial_source import (
     TrialFileOptions,
-    comma_separated,
     is_table,
     reading_options,
 )
@@ -25,6 +24,7 @@ from bidaku.cli.terminal import (
     tell,
 )
 from bidaku.errors import UserError
+from bidaku.language.english import comma_separated
 
 
 def _count(name: str, least: int, most: int, meaning: str) -> Callable[[Any], Any]:
@@ -89,7 +89,7 @@ def fit(
 
     chosen = [learner_named(name) for name in learners]
     searched = {
-        key.strip(): [value.strip() for value in values.split(",")] if listed else None
+        key.strip(): comma_separated(values) if listed else None
         for key, listed, values in (given.partition("=") for given in free)
     }
     if both := sorted(searched.keys() & settings.keys()):

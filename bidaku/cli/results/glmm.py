@@ -7,8 +7,9 @@ from typing import Any, Literal
 
 import click
 
-from bidaku.cli.results.trial_source import TrialFileOptions, comma_separated, row_options
+from bidaku.cli.results.trial_source import TrialFileOptions, row_options
 from bidaku.cli.terminal import json_option, name_value_pairs, simulated_option
+from bidaku.language.english import comma_separated
 
 _FAMILIES = "binomial", "gaussian", "ordinal", "gamma", "poisson"
 _TESTS = {

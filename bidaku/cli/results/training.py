@@ -11,13 +11,13 @@ import click
 from bidaku.cli.finding import any_study
 from bidaku.cli.results.trial_source import (
     TrialFileOptions,
-    comma_separated,
     is_table,
     load_trials,
     pairs,
 )
 from bidaku.cli.terminal import tell
 from bidaku.errors import UserError
+from bidaku.language.english import comma_separated
 
 if TYPE_CHECKING:
     from bidaku.analysis.trial_table import TrialTable

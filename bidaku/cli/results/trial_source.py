@@ -14,6 +14,7 @@ from bidaku.cli.finding import any_study, launched_study
 from bidaku.cli.installation import open_lab
 from bidaku.cli.terminal import tell, version_option
 from bidaku.errors import UserError
+from bidaku.language.english import comma_separated
 
 if TYPE_CHECKING:
     from bidaku.analysis.exclusions import Dataset
@@ -76,10 +77,6 @@ def _split(given: str, mark: str, example: str) -> tuple[str, str]:
     if not found:
         raise UserError(f"“{given:.60}” has no “{mark}”. Write it as in {example}.")
     return left.strip(), right.strip()
-
-
-def comma_separated(given: str) -> list[str]:
-    return [part.strip() for part in given.split(",")]
 
 
 def pairs(given: str, example: str) -> dict[str, str]:

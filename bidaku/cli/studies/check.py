@@ -10,6 +10,7 @@ import click
 from bidaku.cli.finding import any_study
 from bidaku.cli.terminal import progress_bar, version_option
 from bidaku.errors import UserError
+from bidaku.language.english import counted
 from bidaku.notes import collecting, note
 
 if TYPE_CHECKING:
@@ -54,7 +55,7 @@ def check(study: str, out: Path | None, study_version: "AskedVersions") -> None:
         raise UserError(f"{loaded.name} cannot be launched until this is put right: {names}.")
     check_analyses(with_stored(loaded, reviewed.materials))
     count = len(reviewed.warnings)
-    caveat = f", with {count} warning{'s' * (count > 1)} to consider" * bool(count)
+    caveat = f", with {counted(count, 'warning')} to consider" * bool(count)
     click.echo(f"\n{loaded.name} is ready to launch{caveat}.")
 
 

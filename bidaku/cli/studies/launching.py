@@ -10,6 +10,7 @@ from bidaku.cli.finding import any_study, launched_name, origin_of
 from bidaku.cli.installation import open_lab
 from bidaku.cli.terminal import progress_bar, tell
 from bidaku.errors import UserError
+from bidaku.language.english import counted
 
 if TYPE_CHECKING:
     from bidaku.app.building.relaunch import Relaunch
@@ -84,7 +85,7 @@ def _tell_warnings(study: "Study") -> None:
     from bidaku.study import review
 
     if warnings := review(study).warnings:
-        tell(f"The design check has {len(warnings)} warning{'s' * (len(warnings) > 1)}:")
+        tell(f"The design check has {counted(len(warnings), 'warning')}:")
         for warning in warnings:
             tell(f"  {warning}")
 

@@ -18,8 +18,8 @@ from bidaku.errors import UserError
 from bidaku.models.learner import Learner
 from bidaku.options import look_up
 from bidaku.tables.values import is_number, read_numbers
-from bidaku.tasks.base import ResponseKind
 from bidaku.tasks.builtin.word_by_word import WORD_POSITION
+from bidaku.tasks.responses import ResponseKind
 
 FIT_TASKS: dict[ResponseKind, type[FitTask]] = {
     each.response_kind: each for each in (Clicks, Choices, Judgments, Ratings, SliderRatings)

@@ -19,7 +19,7 @@ from bidaku.analysis.trial_table import TrialTable
 from bidaku.errors import UserError
 from bidaku.language.segmentation import Segmentation
 from bidaku.models.reading import Reading
-from bidaku.tasks.base import ResponseKind
+from bidaku.tasks.responses import ResponseKind
 
 Indices = NDArray[np.int64]
 

@@ -18,7 +18,7 @@ from bidaku.analysis.trial_table import TrialTable
 from bidaku.errors import UserError
 from bidaku.language.english import listed
 from bidaku.models.reading import Reading
-from bidaku.tasks.base import ResponseKind
+from bidaku.tasks.responses import ResponseKind
 
 _WIDER_SCALE = 1.5
 """As 1 to 7 is to 1 to 5."""
