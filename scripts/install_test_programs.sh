@@ -11,10 +11,10 @@ apt_install() {
   $as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@"
 }
 
-if [ -z "${BIDAKU_TEST_CHROMIUM:-}" ] && ! has chromium; then
+if [ -z "${BIDAKU_TEST_CHROMIUM:-}" ] && ! has chromium-headless-shell; then
   # Ubuntu's package is only a pointer to a snap, so only Debian's is used.
   if is_debian; then
-    apt_install chromium fonts-dejavu-core
+    apt_install chromium chromium-headless-shell fonts-dejavu-core
   else
     "$1/playwright" install --with-deps chromium
   fi

@@ -1,11 +1,9 @@
 import gc
 import os
-import shutil
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
-from playwright.sync_api import sync_playwright
 
 from bidaku.app.accounts import logins
 from bidaku.app.lab import Lab
@@ -15,7 +13,6 @@ from tests.support.postgresql import PostgreSQL, programs
 from tests.support.preloaded import PreloadedServer
 from tests.support.savings import QUICK_HASHING, share_compiled_templates
 from tests.support.server import Server
-from tests.support.voices import known_signal, wav
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
@@ -98,24 +95,3 @@ def example_installed(example_folder, monkeypatch):
     """Commands and servers that the test starts have the example plug-in. The test has not."""
     monkeypatch.setenv("PYTHONPATH", path_with(example_folder))
     return example_folder
-
-
-@pytest.fixture(scope="session")
-def chromium():
-    """The browser's path, or None for Playwright's own download."""
-    return os.environ.get("BIDAKU_TEST_CHROMIUM") or shutil.which("chromium")
-
-
-@pytest.fixture(scope="module")
-def browser(chromium, tmp_path_factory):
-    """Its microphone plays the known signal, to any page that is allowed to listen."""
-    (file := tmp_path_factory.mktemp("microphone") / "known.wav").write_bytes(
-        wav(known_signal(44100), 44100)
-    )
-    fake = ["--use-fake-device-for-media-stream", f"--use-file-for-fake-audio-capture={file}"]
-    with sync_playwright() as playwright:
-        if not (chromium or Path(playwright.chromium.executable_path).exists()):
-            missing("Chromium")
-        launched = playwright.chromium.launch(executable_path=chromium, args=fake)
-        yield launched
-        launched.close()

@@ -1,7 +1,6 @@
-"""Every kind of page, under axe and at the width of a phone."""
+"""Every kind of page, under axe in both themes and at the width of a phone."""
 
 from itertools import chain
-from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
@@ -9,7 +8,7 @@ from playwright.sync_api import expect
 from bidaku.app.accounts.roles import INCLUDES
 from bidaku.app.building.launch import launch
 from bidaku.app.building.stages import stages_for
-from tests.conftest import missing
+from tests.support.accessibility import NARROW, faults
 from tests.support.corpora import sentences
 from tests.support.sittings import PHASES, TOMORROW, let_pass
 from tests.support.studies import finish, join, link, tiny
@@ -19,23 +18,9 @@ from tests.support.visitor import PATIENT, Participant, go_to, is_drawn, log_in_
 pytestmark = pytest.mark.parametrize("new_settings", ["sqlite"], indirect=True)
 
 
-AXE = Path(__file__).parents[2] / "node_modules/axe-core/axe.min.js"
-PHONE = {"width": 360, "height": 700}
-
-
-@pytest.fixture(params=["light", "dark"])
-def phone(request, new_page):
-    if not AXE.exists():
-        missing("axe, which `make check` fetches,")
-    return new_page(viewport=PHONE, color_scheme=request.param, reduced_motion="reduce")
-
-
-def faults(page):
-    page.evaluate(AXE.read_text())
-    violations = page.evaluate("axe.run({ preload: false })")["violations"]
-    found = [(each["id"], each["nodes"][0]["html"]) for each in violations]
-    is_too_wide = page.evaluate("document.documentElement.scrollWidth") > PHONE["width"]
-    return found + ["scrolls sideways"] * is_too_wide
+@pytest.fixture
+def phone(new_page):
+    return new_page(**NARROW)
 
 
 def test_participant_pages(lab, server, phone):
@@ -79,16 +64,6 @@ def test_dashboard_pages(lab, server, phone):
         assert faults(phone) == [], page.label
 
 
-def faults_in_both_themes(page):
-    """For a page that is too slow to reach twice."""
-    found = []
-    for theme in ("dark", "light"):
-        page.emulate_media(color_scheme=theme)
-        found += faults(page)
-    return found
-
-
-@pytest.mark.parametrize("phone", ["light"], indirect=True)
 def test_corpus_pages(lab, server, phone):
     log_in_as_admin(phone, lab, server.url).get_by_role("link", name="Corpora").click()
     text = "\n".join(sentences()).encode()
@@ -97,44 +72,42 @@ def test_corpus_pages(lab, server, phone):
     )
     phone.get_by_role("button", name="Upload").click()
     phone.get_by_role("checkbox", name="consonants").check()
-    assert faults_in_both_themes(phone) == []
+    assert faults(phone) == []
     phone.get_by_role("button", name="Run").click()
     is_drawn(phone.locator("figure img").first)
     expect(phone.get_by_role("button", name="Stop")).to_be_hidden()
-    assert faults_in_both_themes(phone) == []
+    assert faults(phone) == []
     phone.get_by_role("main").get_by_role("link", name="Corpora", exact=True).click()
     expect(phone.get_by_role("row", name="toy")).to_contain_text("done")
-    assert faults_in_both_themes(phone) == []
+    assert faults(phone) == []
 
 
-@pytest.mark.parametrize("phone", ["light"], indirect=True)
 def test_grammar_pages(lab, server, phone):
     log_in_as_admin(phone, lab, server.url).get_by_role("link", name="Grammars").click()
     phone.get_by_label("Paste them").fill("rat\nrada\nkot\nkota")
-    assert faults_in_both_themes(phone) == []
+    assert faults(phone) == []
     phone.get_by_role("button", name="Continue").click()
     for part in ("Features (built-in", "What rules can see", "Your own analysis"):
         phone.get_by_text(part).click()
     phone.get_by_label("A grammar of your own").fill("stem: rad\nsuffix: 0, a\nd -> t / _ #")
     phone.get_by_label("What to run").select_option("score")
-    assert faults_in_both_themes(phone) == []
+    assert faults(phone) == []
     phone.get_by_role("button", name="Run", exact=True).click()
     phone.get_by_text("Every word").click(**PATIENT)
-    assert faults_in_both_themes(phone) == []
+    assert faults(phone) == []
 
 
-@pytest.mark.parametrize("phone", ["light"], indirect=True)
 def test_effects_pages(lab, server, phone):
     log_in_as_admin(phone, lab, server.url).get_by_role("link", name="Effects").click()
-    assert faults_in_both_themes(phone) == []
+    assert faults(phone) == []
     phone.get_by_role("button", name="Choose learners").click()
     for box in phone.get_by_role("checkbox").all():
         box.set_checked(box.get_attribute("value") in ("tp", "gomez2002"))
-    assert faults_in_both_themes(phone) == []
+    assert faults(phone) == []
     phone.get_by_role("button", name="Run", exact=True).click()
     is_drawn(phone.locator("figure img").first)
     phone.locator("summary", has_text="More middle words").click()
-    assert faults_in_both_themes(phone) == []
+    assert faults(phone) == []
 
 
 def test_pages_between_sittings(lab, server, phone):

@@ -4,8 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from bidaku.app.building.launch import launch
-from tests.browser.test_accessibility import AXE, PHONE, faults_in_both_themes
-from tests.conftest import missing
+from tests.support.accessibility import NARROW, faults
 from tests.support.small_chains import chained, game, named
 from tests.support.studies import finish, join
 from tests.support.visitor import PATIENT, go_to, is_drawn, log_in_as_admin
@@ -15,9 +14,7 @@ pytestmark = pytest.mark.parametrize("new_settings", ["sqlite"], indirect=True)
 
 @pytest.fixture
 def phone(new_page):
-    if not AXE.exists():
-        missing("axe, which `make check` fetches,")
-    return new_page(viewport=PHONE, reduced_motion="reduce")
+    return new_page(**NARROW)
 
 
 def test_a_generation_is_approved_as_it_comes_in_and_later_rerun(lab, server, phone):
@@ -30,18 +27,18 @@ def test_a_generation_is_approved_as_it_comes_in_and_later_rerun(lab, server, ph
     finish(lab, join(lab, launched), named("kamo", "ki", "mo", "mu"))
     held = phone.get_by_role("link", name="chain 1", exact=True)
     expect(held).to_be_visible(**PATIENT)
-    assert faults_in_both_themes(phone) == []
+    assert faults(phone) == []
     held.click()
     is_drawn(phone.locator(".languages img").first)
     expect(phone.get_by_role("row", name="1-1")).to_contain_text("kamo")
-    assert faults_in_both_themes(phone) == []
+    assert faults(phone) == []
     phone.get_by_role("button", name="Approve").click()
     expect(phone.get_by_text("Generation 2: free")).to_be_attached()
 
     phone.get_by_role("link", name="Chain 1").click()
     phone.get_by_role("link", name="Rerun generation 1").click()
     expect(phone.get_by_text("Generation 1: participant 2")).to_be_visible()
-    assert faults_in_both_themes(phone) == []
+    assert faults(phone) == []
     phone.get_by_role("button", name="Rerun generation 1").click()
     expect(phone.get_by_text("Generation 1: free; 2 not passed on")).to_be_attached()
 
@@ -55,4 +52,4 @@ def test_the_overview_follows_the_waiting_room(lab, server, phone):
     finish(lab, join(lab, launched))
 
     expect(waiting).to_have_text("1", **PATIENT)
-    assert faults_in_both_themes(phone) == []
+    assert faults(phone) == []

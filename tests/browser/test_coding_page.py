@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from bidaku.app.building.launch import launch
 from bidaku.study import load_study
 from bidaku.study.files.source import Source
-from tests.browser.test_accessibility import faults, phone  # noqa: F401
+from tests.support.accessibility import NARROW, faults
 from tests.support.coding import CODED, take
 from tests.support.studies import QUICK_VOICE, exported, join, study_of
 from tests.support.visitor import Participant, log_in_as_admin
@@ -88,8 +88,8 @@ def test_answers_are_classified_and_put_right_by_single_keys(lab, server, launch
     assert column(lab, launched, "order") == ["noun-first"] + ["other"] * 7
 
 
-def test_the_pages_are_accessible(lab, server, launched, phone):  # noqa: F811
-    begin(phone, lab, server, "transcription")
+def test_the_pages_are_accessible(lab, server, launched, new_page):
+    begin(phone := new_page(**NARROW), lab, server, "transcription")
     assert faults(phone) == []
     phone.goto(f"{server.url}/studies/tiny/coding/codes/order")
     phone.keyboard.press("1")

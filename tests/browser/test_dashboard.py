@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 from bidaku.app.building.launch import launch
 from bidaku.app.lab import Lab
+from tests.support.pages import on_sqlite
 from tests.support.preloaded import PreloadedServer
 from tests.support.server import free_port
 from tests.support.stand_ins import Proxy, standing_in
@@ -22,6 +23,7 @@ from tests.support.visitor import (
 )
 
 
+@on_sqlite
 def test_a_new_server_opens_on_a_labelled_demo_that_can_be_fitted(new_settings, page):
     with PreloadedServer(new_settings()) as server:
         try_link = server.process.stdout.readline().split()[-1]
@@ -49,6 +51,7 @@ def test_a_new_server_opens_on_a_labelled_demo_that_can_be_fitted(new_settings, 
         expect(page.locator("[data-task=sound-check]")).to_be_visible()
 
 
+@on_sqlite
 def test_launch_preview_watch_download_pause_and_close(lab, server, new_page):
     page = log_in_as_admin(
         new_page(permissions=["clipboard-read", "clipboard-write"]), lab, server.url
@@ -94,6 +97,7 @@ def test_launch_preview_watch_download_pause_and_close(lab, server, new_page):
         expect(visitor.get_by_text(seen)).to_be_visible()
 
 
+@on_sqlite
 def test_everybodys_text_stays_text(lab, server, start, new_page):
     markup = "<img src=x onerror=alert(1)></script></textarea>"
     form = f"{{name: ask, task: form, questions: [{{name: a, ask: '{markup}', required: yes}}]}}"
@@ -113,6 +117,7 @@ def test_everybodys_text_stays_text(lab, server, start, new_page):
 
 
 @pytest.mark.parametrize("strips", [True, False])
+@on_sqlite
 def test_a_run_a_login_and_an_export_work_under_a_sub_path(new_settings, page, new_page, strips):
     with standing_in(Proxy) as proxy:
         base = f"{proxy.url}/lab/bidaku"

@@ -12,8 +12,7 @@ from bidaku.app.building import drafts, lifecycle
 from bidaku.app.lab import Lab
 from bidaku.app.settings import Settings
 from bidaku.app.storage import schema
-from tests.browser.test_accessibility import AXE, PHONE, faults_in_both_themes
-from tests.conftest import missing
+from tests.support.accessibility import NARROW, faults
 from tests.support.builder import copy_of
 from tests.support.design_page import (
     add_phase,
@@ -259,13 +258,11 @@ def test_the_file_saves_as_it_is_typed_marks_its_mistakes_and_shares_undo(draft)
 
 
 def test_axe_finds_nothing(draft):
-    if not AXE.exists():
-        missing("axe, which `make check` fetches,")
     more = "  - {name: sure, task: rating, mix: same-item, skip: yes}\n  - {name: x, task: nope}\n"
     text = STUDY + more + "sittings: [{from: pick, hours: [1, 2]}]\n"
-    page = draft.begin(text, "design?open=phase-2", viewport=PHONE, reduced_motion="reduce")
-    assert faults_in_both_themes(page) == []
+    page = draft.begin(text, "design?open=phase-2", **NARROW)
+    assert faults(page) == []
     press(page, "Add a phase")
-    assert faults_in_both_themes(page) == []
+    assert faults(page) == []
     page.goto(page.url.replace("/design", "/file"))
-    assert faults_in_both_themes(page) == []
+    assert faults(page) == []

@@ -10,7 +10,7 @@ from bidaku.app.building.launch import launch
 from bidaku.app.lab import Lab
 from bidaku.app.settings import Settings
 from bidaku.study import load_study
-from tests.browser.test_accessibility import AXE, PHONE, faults
+from tests.support.accessibility import NARROW, faults
 from tests.support.builder import copy_of
 from tests.support.grid import (
     cell,
@@ -166,11 +166,9 @@ def test_using_an_uploaded_list_can_be_undone(site, opened):
     expect(cell(page, "form", 1)).to_have_value("typed", **PATIENT)
 
 
-@pytest.mark.skipif(not AXE.exists(), reason="`make check` fetches axe")
-@pytest.mark.parametrize("scheme", ["light", "dark"])
-def test_the_grid_and_the_files_are_accessible_on_a_phone(site, opened, scheme):
+def test_the_grid_and_the_files_are_accessible_on_a_phone(site, opened):
     files = {"w.csv": b"form,sound,picture\nba,a.wav,shape-1\nku,b.wav,\n", "a.wav": b"x"}
-    page = opened(JUDGED + "items: w.csv\n", files, viewport=PHONE, color_scheme=scheme)
+    page = opened(JUDGED + "items: w.csv\n", files, **NARROW)
     press(page, "IPA keyboard")
     assert faults(page) == []
     press(page, "Record row 1")

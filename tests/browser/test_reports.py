@@ -2,6 +2,7 @@
 
 from zipfile import ZipFile
 
+import pytest
 from playwright.sync_api import expect
 
 from bidaku.analysis.learner_choice import learner_for
@@ -10,14 +11,33 @@ from bidaku.app.building.launch import launch
 from bidaku.app.participants.pilot import Directly, simulate
 from bidaku.app.results.history import when_declared
 from bidaku.app.studies import SelectedVersions
-from bidaku.study import load_study
-from tests.support.studies import join, tiny
+from tests.support.studies import join, study_of, tiny
 from tests.support.visitor import PATIENT, go_to, is_drawn, log_in_as_admin
 
+JUDGING = """
+title: Judging
+participants_per_cell: 20
+items:
+  rows:
+    - {form: [pa.ki, pi.ka], part: learn, attested: yes, vowel: a}
+    - {form: pu.ko, part: test, attested: yes, vowel: u}
+    - {form: pe.ke, part: test, attested: yes, vowel: e}
+    - {form: nu.so, part: test, attested: no, vowel: u}
+    - {form: me.ge, part: test, attested: no, vowel: e}
+phases:
+  - {name: consent, task: consent, text: Do you agree?}
+  - {name: training, task: listen, items: {where: {part: learn}}}
+  - {name: test, task: yes-no, items: {where: {part: test}}}
+analyses:
+  - {name: main, phase: test, formula: response ~ vowel + (1 | participant)}
+"""
 
+
+# The other long visits are on SQLite.
+@pytest.mark.parametrize("new_settings", ["postgresql"], indirect=True)
 def test_the_report_a_model_of_ones_own_and_power(lab, server, page):
-    launched = launch(lab, study := load_study("linzen2014-control"))
-    simulate(Directly(lab, launched), study, Simulator(learner_for(study), lapse=0.2), 30)
+    launched = launch(lab, study := study_of(JUDGING))
+    simulate(Directly(lab, launched), study, Simulator(learner_for(study), lapse=0.2), 12)
     log_in_as_admin(page, lab, server.url)
 
     go_to(page, "Report")

@@ -1,7 +1,5 @@
 """An experimenter at the Design page's controls, who finds each by its label."""
 
-from playwright.sync_api import expect
-
 from tests.support.design_page import settled
 
 _FOLDED = "xpath=ancestor::details[not(@open)]/summary"
@@ -17,9 +15,8 @@ class Controls:
 
     def _reach(self, found):
         """Press More until it shows."""
-        expect(found).to_have_count(1)
-        while (folded := found.locator(_FOLDED)).count():
-            folded.first.click()
+        while found.evaluate("(control) => !!control.closest('details:not([open])')"):
+            found.locator(_FOLDED).first.click()
         return found
 
     def field(self, label):

@@ -4,13 +4,14 @@ import re
 
 from playwright.sync_api import expect
 
+from tests.support.visitor import once_shown
+
 _PATIENT = {"timeout": 60_000}
 
 
 def settled(page):
     """Wait until every change is saved, and the page shows it."""
-    expect(page.locator("#design")).to_be_visible(**_PATIENT)
-    expect(page.locator("#design[aria-busy], #controls[aria-busy]")).to_have_count(0, **_PATIENT)
+    once_shown(page, "#design:not([aria-busy], :has(#controls[aria-busy]))", **_PATIENT)
 
 
 def reviewed(page):

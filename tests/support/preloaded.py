@@ -84,7 +84,8 @@ def _serve(arguments, variables, output):
 
     os.setsid()
     os.environ.clear()
-    os.environ.update(variables)
+    # A job's own processes would each import everything again.
+    os.environ.update(variables, LOKY_MAX_CPU_COUNT="1")
     os.dup2(output.fileno(), sys.stdout.fileno())
     with (
         patch.object(gunicorn_server, "companions", _fork_companions),

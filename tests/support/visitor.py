@@ -51,7 +51,20 @@ PHONE = {"viewport": {"width": 360, "height": 640}, "has_touch": True, "is_mobil
 _CHECK = ".microphone-check"
 SOUNDS = "**/media/*.{flac,chunks}"
 _HELD = []
+_FIRST_SHOWN = """(selector) => {
+    const shown = [...document.querySelectorAll(selector)].find(
+      (each) => each.offsetHeight && each.checkVisibility({ visibilityProperty: true }));
+    return shown && { class: shown.className, ...shown.dataset };
+}"""
 expect.set_options(timeout=20_000)
+
+
+def once_shown(view, selector, **options):
+    """Wait for an element, and return its class and data.
+
+    This is for waits that come by the hundred. A locator's soon looks only twice a second.
+    """
+    return view.wait_for_function(_FIRST_SHOWN, arg=selector, polling=30, **options).json_value()
 
 
 class Participant:
@@ -80,10 +93,11 @@ class Participant:
     def trial(self):
         """Wait for the next trial; None if the run has ended instead."""
         answered = "".join(f':not([data-trial="{number}"])' for number in self.given)
-        shown = self.view.locator(f"[data-trial]{answered}:visible, [data-ending], {_CHECK}")
-        if "microphone-check" in shown.get_attribute("class"):
+        awaited = f"[data-trial]{answered}, [data-ending], {_CHECK}"
+        if "microphone-check" in (shown := once_shown(self.view, awaited))["class"]:
             self.check_microphone()
-        if (number := shown.get_attribute("data-trial")) is None:
+            shown = once_shown(self.view, awaited)
+        if (number := shown.get("trial")) is None:
             return None
         in_plan = select(*TRIAL_COLUMNS).join_from(trials, runs, runs.c.plan_id == trials.c.plan_id)
         wanted = in_plan.where(runs.c.token == self.token, trials.c.number == int(number))
@@ -91,8 +105,6 @@ class Participant:
             return stored_trial(connection.execute(wanted).one())
 
     def check_microphone(self):
-        if self.page.context.browser.browser_type.name == "chromium":
-            self.page.context.grant_permissions(["microphone"])
         for name in ("Turn the microphone on", "Record", "Yes, go on"):
             self.press(name)
         expect(self.view.locator(_CHECK)).to_have_count(0)
@@ -112,13 +124,11 @@ class Participant:
         if trial.task in ("detect", "speak") or trial.display.get("time_limit_ms"):
             # These end by themselves, perhaps before we have seen them open.
             return
-        is_open = self.view.locator(".controls:enabled")
+        once_shown(self.view, ".controls:enabled, #start-sound")
         # A page that was only reloaded may not make a sound until it is touched.
-        sound_button = self.view.locator("#start-sound:visible")
-        expect(is_open.or_(sound_button).first).to_be_visible()
-        if sound_button.count():
+        if self.view.locator("#start-sound").is_visible():
             self.view.locator("body").press("a")
-            expect(is_open).to_be_visible()
+            once_shown(self.view, ".controls:enabled")
 
     def answer(self, choose=right_answer):
         """Answer the next trial."""

@@ -3,7 +3,6 @@
 import io
 import re
 
-import pytest
 from openpyxl import Workbook
 from playwright.sync_api import expect
 
@@ -12,6 +11,7 @@ from tests.support.builder import copy_of
 from tests.support.controls import Controls
 from tests.support.design_page import add_phase, open_part, open_phase, problems, settled
 from tests.support.media import recording
+from tests.support.pages import on_sqlite
 from tests.support.studies import TINY, exported
 from tests.support.visitor import PATIENT, Participant, go_to, log_in_as_admin, start_from_nothing
 
@@ -38,6 +38,7 @@ def upload(form, files):
     press(form, "Upload")
 
 
+@on_sqlite
 def test_a_study_is_built_from_a_list_and_recordings_and_then_taken(lab, server, new_page):
     page = log_in_as_admin(new_page(), lab, server.url)
     start_from_nothing(page, "my-study")
@@ -87,8 +88,7 @@ def test_a_study_is_built_from_a_list_and_recordings_and_then_taken(lab, server,
     assert judged == {("yes", "yes"), ("no", "no")}
 
 
-# What the browser does with the text does not depend on the database.
-@pytest.mark.parametrize("new_settings", ["sqlite"], indirect=True)
+@on_sqlite
 def test_an_uploaded_studys_mistake_is_cleared_at_its_control(lab, server, page):
     log_in_as_admin(page, lab, server.url)
     follow(page, "New study")

@@ -51,7 +51,7 @@ def address(lab, server):
     return lambda launched, recruiter="plain": server.url + link(lab, launched, recruiter)
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def _logged_in(browser, lab, server):
     with lab.database.write() as connection:
         invitation = logins.invite(connection, is_admin=True)

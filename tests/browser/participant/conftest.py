@@ -11,9 +11,10 @@ from werkzeug.serving import WSGIRequestHandler, make_server
 from werkzeug.wrappers import Request, Response
 
 from bidaku.app.lab import Lab
+from bidaku.app.participants.long_polls import LongPolls
 from bidaku.app.settings import Settings
-from bidaku.app.web import create_app
 from tests.conftest import missing
+from tests.support.pages import app  # noqa: F401
 from tests.support.server import eventually
 
 
@@ -29,8 +30,8 @@ def lab(tmp_path):
 
 
 @pytest.fixture
-def server(lab):
-    app = create_app(lab)
+def server(lab, app):  # noqa: F811
+    app.extensions["long_polls"] = LongPolls(lab.database)
     # Buffered, since this server leaves a file open when its connection drops.
     whole = Request.application(lambda asked: Response.from_app(app, asked.environ, buffered=True))
     running = make_server("127.0.0.1", 0, whole, threaded=True, request_handler=_Handler)

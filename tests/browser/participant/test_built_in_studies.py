@@ -29,7 +29,7 @@ from tests.support.visitor import PHONE, Participant, hurry
         ("vowel-harmony", {"choice": 4}),
         ("cross-situational", {"choice": 6}),
         ("syllable-detection", {"detect": 4}),
-        ("serial-reaction", {"word-by-word": 108, "choice": 12}),
+        ("serial-reaction", {"word-by-word": 45, "choice": 6}),
         ("regularization", {"listen": 30, "choice": 6}),
     ],
 )

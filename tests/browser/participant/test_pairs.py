@@ -11,8 +11,7 @@ from bidaku.app.participants import long_polls
 from bidaku.app.participants.links import pairs
 from bidaku.app.storage.database import now
 from bidaku.app.storage.schema import places
-from tests.browser.test_accessibility import AXE, PHONE, faults
-from tests.conftest import missing
+from tests.support.accessibility import NARROW, faults
 from tests.support.games import short_game
 from tests.support.studies import exported, join, link, run_of
 from tests.support.visitor import WATCH_AUDIO, Participant, hold_back
@@ -216,21 +215,17 @@ def test_a_confederate_seems_to_take_time_over_each_move(lab, arrive):
     assert min(times[1] - times[0], times[3] - times[2]) > 500
 
 
-@pytest.mark.parametrize("scheme", ["light", "dark"])
-def test_every_screen_suits_a_phone_and_a_screen_reader(lab, arrive, scheme):
-    if not AXE.exists():
-        missing("axe, which `make check` fetches,")
+def test_every_screen_suits_a_phone_and_a_screen_reader(lab, arrive):
     launched = launch(lab, short_game(LASTING_OUTCOMES))
-    phone = {"viewport": PHONE, "color_scheme": scheme, "reduced_motion": "reduce"}
 
     def check(person, selector, spoken):
         expect(person.page.locator(selector)).to_be_visible()
         expect(person.page.locator("#running > [aria-live]")).to_contain_text(spoken)
         assert faults(person.page) == []
 
-    first = arrive(launched, **phone)
+    first = arrive(launched, **NARROW)
     check(first, "[data-interlude=partner]", "Finding you")
-    second = arrive(launched, **phone)
+    second = arrive(launched, **NARROW)
     check(first, ".controls:enabled", "You are the sender")
     check(second, "[data-interlude=move]", "Waiting for your partner")
     direct(first, message := "wug" * 10)

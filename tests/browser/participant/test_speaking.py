@@ -124,7 +124,6 @@ def test_without_a_microphone_nothing_begins_and_there_is_a_way_out(
 
 def test_a_silent_microphone_is_noticed_in_the_check_and_in_mid_run(start, page):
     page.add_init_script(MICROPHONE_FAULTS)
-    page.context.grant_permissions(["microphone"])
     participant = start(speaking(3, "record_from: button"))
 
     def is_told_and_mends_it():

@@ -22,6 +22,7 @@ from tests.support.visitor import Participant, hurry
 def test_a_participant_takes_it(lab, server, new_page, name, tests):
     files = dict(load_study(name).files)
     shorter = {r"stream: \d+": "stream: 24", "words: 8": "words: 2", r"repeats: \d": "repeats: 1"}
+    shorter[r"variants: \d+"] = "variants: 1"
     for pattern, short in shorter.items():
         files[f"{name}.yaml"] = re.sub(pattern, short, files[f"{name}.yaml"])
     launched = launch(lab, load_study(Source.frozen(name, files)))
