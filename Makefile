@@ -4,10 +4,9 @@ BIN := .venv/bin
 PYTEST := OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --dist worksteal
 # These need no browser, server, R or PostgreSQL, and compile little. The slowest are left out.
 QUICK := tests/language tests/tables tests/tasks tests/study tests/docs/test_manual.py \
-	tests/test_options.py tests/stimuli/test_ordering.py tests/stimuli/test_sequences.py \
+	tests/test_options.py tests/stimuli \
 	--deselect tests/docs/test_manual.py::test_each_example_study_can_be_launched_and_taken \
-	$(addprefix --ignore=tests/, tasks/test_renamed_tasks.py study/checks/test_review.py \
-		study/test_vocabulary.py study/test_size.py study/test_shared_files.py)
+	$(addprefix --ignore=tests/, tasks/test_renamed_tasks.py study/checks/test_review.py)
 
 .PHONY: run test quick check docs wheels development
 

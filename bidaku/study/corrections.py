@@ -16,7 +16,7 @@ from bidaku.study.cells import Cell
 from bidaku.study.changes import changes
 from bidaku.study.checks.review import given_materials
 from bidaku.study.export.used_columns import columns_named_by
-from bidaku.study.materials import Materials
+from bidaku.study.materials import AllMaterials, Materials
 from bidaku.study.materials.rendering import needs_of
 from bidaku.study.plans.plan import draw_plan
 from bidaku.study.study import Study
@@ -30,8 +30,6 @@ _PREFIXES = re.compile(r"^(item_|foil\d*_)")
 _PLANS_COMPARED = 3
 _MOST_QUOTED = 12
 
-AllMaterials = Sequence[Sequence[Materials]]
-"""By cell, and then by variant."""
 _Pairs = Sequence[tuple[Item, Item]]
 
 
