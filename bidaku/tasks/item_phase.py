@@ -128,6 +128,10 @@ class ItemPhase(ItemSettings):
         """Return the possible responses, if they are the same on every trial."""
         return FORMATS[self.response_kind].options
 
+    def offered(self, item: Item) -> Sequence[str]:
+        """Return the columns that are the options, in a task that `takes_foils`."""
+        return ()
+
     def offers_stimuli(self, trial: Trial) -> bool:
         """Return whether the trial is a choice between the things that it presents."""
         is_choice = self.response_kind == "category" and not self.fixed_options()

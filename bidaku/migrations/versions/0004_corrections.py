@@ -73,7 +73,7 @@ def _labels(connection: sa.Connection, stored: sa.MetaData, pool_id: int) -> tup
     """Return each run's meanings with their labels, and who gave each answer to a meaning."""
     runs, trials, responses = (stored.tables[x] for x in ("runs", "trials", "responses"))
     answer = (responses.c.run_id == runs.c.id) & (responses.c.trial == trials.c.number)
-    rows = sa.select(runs.c.id, trials.c.task, trials.c.detail, *responses.c["response", "scores"])
+    rows = sa.select(runs.c.id, trials.c.detail, *responses.c["response", "scores"])
     rows = rows.join_from(runs, trials, trials.c.plan_id == runs.c.plan_id)
     shown, gave = defaultdict(set), defaultdict(set)
     for row in connection.execute(
@@ -83,6 +83,7 @@ def _labels(connection: sa.Connection, stored: sa.MetaData, pool_id: int) -> tup
         if meaning and label:
             shown[row.id].add((meaning, label))
         # An option that was picked is not the picker's writing.
-        if row.response and row.task != "choice" and not row.scores.get("timed_out"):
+        is_picked = "options" in row.detail["display"]
+        if row.response and not is_picked and not row.scores.get("timed_out"):
             gave[meaning, row.response].add(row.id)
     return shown, gave

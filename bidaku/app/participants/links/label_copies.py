@@ -13,8 +13,6 @@ from bidaku.study.plans.generations import Language
 from bidaku.study.settings.design import Design
 from bidaku.study.settings.links import LABEL, MEANING
 from bidaku.study.settings.mixed_phases import leader_of
-from bidaku.tasks.builtin.choice import Choice
-from bidaku.tasks.builtin.word_by_word import WordByWord
 from bidaku.tasks.item_phase import ItemPhase
 from bidaku.tasks.presentation.shown import units_of
 from bidaku.tasks.trial import Trial, flattened
@@ -104,7 +102,8 @@ class LabelCopies:
 
     def _is_picked_label(self, message: str) -> bool:
         """A director who picks a label sends a copy of it, whichever meaning was asked for."""
-        if not isinstance(director := self._director, Choice):
+        director = self._director
+        if not (isinstance(director, ItemPhase) and director.takes_foils):
             return False
         offered = {"foil", *director.offered({})}
         cells = self._cells[director.name]
@@ -120,7 +119,7 @@ class LabelCopies:
         def kept(text: str, columns: Container[str], of: set[str | None] = own) -> str:
             return "" if self._has(trial.phase, text, columns, of) else text
 
-        if isinstance(phase, Choice) and not phase.answers:
+        if phase.takes_foils and not phase.fixed_options():
             offered = {"foil", *(_origin({}, name)[1] for name in phase.offered(rows[0]))}
             every = {_origin(row, name)[0] for row in rows for name in row}
             options = tuple(kept(text, offered, every) for text in trial.options)
@@ -130,7 +129,7 @@ class LabelCopies:
         parts = tuple(kept(text, presented) for text in trial.parts)
         if phase.response_kind in _NO_WORDS:
             return replace(trial, parts=parts)
-        if isinstance(phase, WordByWord):
+        if "word_options" in phase.made_columns:
             return self._blanked_word(
                 replace(trial, parts=parts), phase.shown_in_units(rows[0]), own
             )
