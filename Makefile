@@ -1,5 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# Libraries are installed uncompiled, so with this set every process would compile them afresh.
+unexport PYTHONDONTWRITEBYTECODE
 # The tests' own workers take the cores, so OpenBLAS's threads would only spin.
 PYTEST := OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --dist worksteal
 # These need no browser, server, R or PostgreSQL, and compile little. The slowest are left out.
@@ -16,7 +18,6 @@ run:
 
 test: development
 	scripts/install_test_programs.sh $(BIN)
-	$(BIN)/python -m compileall -q bidaku
 	$(PYTEST) --numprocesses 4 $(ARGS)
 
 quick: development

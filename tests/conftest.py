@@ -14,9 +14,20 @@ from tests.support.preloaded import PreloadedServer
 from tests.support.savings import QUICK_HASHING, share_compiled_templates
 from tests.support.server import Server
 
+BROWSER_TESTS = Path(__file__).with_name("browser")
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
 share_compiled_templates()
+
+
+def pytest_collection_modifyitems(items):
+    """Spread the browser's modules among the others, which can compute while those wait."""
+    modules, place = dict.fromkeys(item.path for item in items), {}
+    for in_browser in (False, True):
+        group = [x for x in modules if x.is_relative_to(BROWSER_TESTS) == in_browser]
+        place |= {path: number / len(group) for number, path in enumerate(group)}
+    items.sort(key=lambda item: (place[item.path], item.path))
 
 
 def pytest_collection_finish():

@@ -14,6 +14,7 @@ import pytest
 from click.testing import CliRunner
 
 from bidaku.cli import main
+from tests.support.figures import leave_undrawn
 from tests.support.manual import PAGES, fenced, name_of
 
 NEEDS_MORE = re.compile(
@@ -100,7 +101,9 @@ def run_commands_here(code):
 
 
 @pytest.mark.parametrize("page", [*filter(examples, PAGES), RELEASED], ids=name_of)
-def test_the_examples_run(page, folder, capsys):
+def test_the_examples_run(page, folder, capsys, monkeypatch):
+    if name_of(page) != "README.md":
+        leave_undrawn(monkeypatch)
     names = {"frame": answers()}
     for language, code, shown in examples(page):
         if language == "python":

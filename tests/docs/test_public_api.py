@@ -61,7 +61,7 @@ def test_importing_loads_nothing_heavy():
 
 
 def test_a_launched_study_is_changed_only_on_request():
-    assert CliRunner().invoke(main, ["new", "mine", "--from", "linzen2014-identity"]).exit_code == 0
+    assert CliRunner().invoke(main, ["new", "mine", "--from", "triplet-stream"]).exit_code == 0
     link = bidaku.launch(bidaku.load_study("mine"))
     assert bidaku.launch(bidaku.load_study("mine")) == link
     file = Path("mine/mine.yaml")
